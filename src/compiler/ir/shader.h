@@ -1,0 +1,70 @@
+#pragma once
+
+#include "compiler/ir/instr.h"
+
+#include <memory>
+
+namespace tepui::ir {
+
+enum class Stage : uint8_t { Vertex, TessControl, TessEvaluation, Geometry, Fragment, Compute };
+constexpr unsigned kStageCount = 6;
+
+// Locations below this are the program's own. Built-ins follow, two locations (8 floats) each.
+constexpr uint32_t kGenericLocations = 32;
+
+constexpr uint32_t builtin_location(Builtin builtin) {
+    return kGenericLocations + 2 * static_cast<uint32_t>(builtin);
+}
+
+// Every parameter is a deref, and a return value is one more parameter. The caller makes the copies that its
+// language asks for, so the callee may read and write the parameter in place.
+struct Parameter {
+    std::string name;
+    const Type* type = nullptr;
+    Mode mode = Mode::function_temp;
+    Precision precision = Precision::None;
+};
+
+struct Function {
+    std::string name; // GLSL adds the parameter types, so that equal names are one overload
+    std::vector<Parameter> parameters;
+    std::vector<std::unique_ptr<Variable>> locals;
+    Region body; // ends in a return; empty if another shader of the stage defines the function
+
+    bool is_defined() const { return body.first; }
+    Variable* add_local(const Type* type, std::string local_name = {});
+};
+
+enum class FloatControl : uint8_t { PreserveDenormals, PreserveSpecialValues };
+
+struct ShaderInfo {
+    std::array<uint32_t, 3> workgroup_size{1, 1, 1};
+    bool early_fragment_tests = false;
+    Flags<FloatControl> float_controls;
+    // Bytes of mem_shared and of each invocation's scratch memory, once variables are lowered.
+    uint32_t shared_size = 0;
+    uint32_t scratch_size = 0;
+};
+
+struct Shader {
+    explicit Shader(Stage shader_stage) : stage(shader_stage) {}
+
+    Stage stage;
+    ShaderInfo info;
+    std::vector<std::unique_ptr<Variable>> variables; // of every mode but function_temp
+    std::vector<std::unique_ptr<Function>> functions;
+    Function* entry = nullptr;          // null for a GLSL shader without main
+    std::vector<uint8_t> constant_data; // mem_constant, once variables are lowered
+    uint32_t value_count = 0;
+    Arena arena;
+
+    Variable* add_variable(Mode mode, const Type* type, std::string name = {});
+    Function* add_function(std::string name);
+    // The first variable of a mode that is this built-in, or null.
+    Variable* find_builtin(Mode mode, Builtin builtin) const;
+};
+
+// "vertex", "fragment" and so on.
+std::string_view stage_name(Stage stage);
+
+} // namespace tepui::ir

@@ -1,0 +1,6 @@
+subdir('ir')
+subdir('analysis')
+subdir('opt')
+subdir('lower')
+subdir('spirv')
+subdir('glsl')

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "compiler/ir/shader.h"
+
+// The fixed lists of passes between a front end and a back end, in the order of their use.
+namespace tepui::compiler {
+
+// Inlines every call and brings variables to SSA form, leaving the entry function alone with single-level
+// breaks and continues. Interface variables stay, even unused ones. Returns false, with the cause in `error`,
+// on recursion, on a call to an undefined function, or past a limit of the compiler.
+bool prepare(ir::Shader& shader, std::string& error);
+
+// Runs the value and variable passes a bounded number of times. Any prepared shader will do.
+void optimize(ir::Shader& shader);
+
+// Optimises the interface of two adjacent stages, matched by location and component: removes what the
+// consumer does not read, propagates constants and packs the rest. An input that nothing writes reads zero.
+// A null consumer reads nothing. Built-ins stay.
+void link_stages(ir::Shader& producer, ir::Shader* consumer);
+
+// Removes the variables of these modes that no instruction names.
+void remove_unused_variables(ir::Shader& shader, ir::Modes modes);
+
+struct BackendOptions {
+    bool scalar = true;   // split arithmetic, phis, inputs, outputs and loads into scalars
+    bool fuse_fma = true; // turn inexact multiply-adds into ffma, alike in every shader
+};
+
+// Replaces every variable and deref of a prepared shader by the explicit operations of ir/ops.def, and
+// optimises. Outputs are stored once, at the top level just before the return. Opaque variables and buffers
+// must have their set and binding, and no other `uniform` variable may be left.
+void lower_for_backend(ir::Shader& shader, const BackendOptions& options);
+
+// Prints the shader under TEPUI_DEBUG=ir.
+void dump(const ir::Shader& shader, const char* when);
+
+} // namespace tepui::compiler

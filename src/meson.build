@@ -1,0 +1,29 @@
+# Each folder adds its static library to the shared library that holds it.
+core_parts = []
+gl_parts = []
+
+# We load into programs that bring their own libstdc++, and our workers may outlive a dlclose.
+guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+private_link_args = guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
+
+subdir('util')
+subdir('format')
+subdir('compiler')
+subdir('meta')
+subdir('drivers/cpu')
+subdir('device')
+
+libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args,
+                               override_options: ['b_lundef=false'])
+
+subdir('linker')
+subdir('gl')
+
+libtepui_gl = shared_library('tepui_gl', link_whole: gl_parts, link_with: libtepui_core,
+                             link_args: private_link_args, override_options: ['b_lundef=false'])
+
+subdir('winsys')
+subdir('egl')
+subdir('glx')
+subdir('vulkan')
+subdir('tools')

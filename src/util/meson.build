@@ -1,0 +1,7 @@
+libutil = static_library(
+  'util',
+  files('arena.cpp', 'log.cpp', 'options.cpp'),
+  include_directories: includes,
+  dependencies: [threads, xxhash],
+)
+core_parts += libutil

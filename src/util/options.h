@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tepui {
+
+// The switches of TEPUI_DEBUG: enumerator, name, meaning.
+#define TEPUI_DEBUG_SWITCHES(X)                                                                              \
+    X(Help, "help", "list these switches")                                                                   \
+    X(Errors, "errors", "print each API error with its cause")                                               \
+    X(Source, "source", "print GLSL source as it is compiled")                                               \
+    X(Ir, "ir", "print the IR after the front end, after linking and as the back end gets it")               \
+    X(Passes, "passes", "print the IR after each pass that changes it")                                      \
+    X(Validate, "validate", "validate the IR after each pass")                                               \
+    X(Simd, "simd", "print the CPU driver's SIMD IR")                                                        \
+    X(Code, "code", "print generated machine code")                                                          \
+    X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")                                    \
+    X(Avx2, "avx2", "generate 8 lanes, whatever the CPU has")                                                \
+    X(Avx512, "avx512", "generate 16 lanes, if the CPU has AVX-512")                                         \
+    X(Interpret16, "interpret16", "run 16 lanes in the SIMD IR's interpreter, to test them on any CPU")
+
+enum class Debug : uint8_t {
+#define X(enumerator, name, meaning) enumerator,
+    TEPUI_DEBUG_SWITCHES(X)
+#undef X
+};
+
+// Whether TEPUI_DEBUG names the switch. The variable is read once.
+bool debug(Debug which);
+
+// One bit per Debug value in a comma-separated list. Each unknown name adds a line to `complaints`.
+uint32_t parse_debug_switches(std::string_view list, std::string& complaints);
+
+// TEPUI_THREADS, or else the number of CPUs that the process may use.
+unsigned thread_count();
+
+// TEPUI_DEVICE, or an empty string.
+std::string_view requested_device();
+
+} // namespace tepui
