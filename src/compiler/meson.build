@@ -1,4 +1,5 @@
 subdir('ir')
+subdir('ir/library')
 subdir('analysis')
 subdir('opt')
 subdir('lower')

@@ -1,0 +1,6 @@
+libir_library = static_library(
+  'ir_library',
+  files('bits.cpp', 'float.cpp', 'geometric.cpp', 'matrix.cpp', 'transcendental.cpp', 'vector.cpp'),
+  include_directories: includes,
+)
+core_parts += libir_library
