@@ -29,6 +29,7 @@ public:
     bool relaxed = false;
 
     void move_before(Instr* instr);
+    // After a phi is where it first becomes visible.
     void move_after(Instr* instr);
     void move_to_start(Region& region);
     // Before the region's jump, if it has one.
@@ -106,10 +107,19 @@ public:
     Phi* add_result(Construct* construct, unsigned components, unsigned bit_size);
     Phi* add_header_phi(Construct* loop, unsigned components, unsigned bit_size);
 
-    // Inserts an instruction that was unlinked or cloned.
+    // An instruction of the opcode's class, neither folded nor inserted.
+    Instr* create(Op op, std::span<const Value> sources, unsigned components = 0, unsigned bit_size = 0);
+    // Inserts an instruction that was created or unlinked.
     void insert(Instr* instr);
 
 private:
+    template <typename T = Instr>
+    T* emit(Op op, std::span<const Value> sources, unsigned components = 0, unsigned bit_size = 0);
+    Deref* emit_deref(Op op, std::span<const Value> sources, const Type* type, Mode mode);
+    void jump(Op op, Construct* target, std::span<const Value> values);
+    void close(Region& region);
+    Phi* add_phi(Construct* construct, bool in_header, unsigned components, unsigned bit_size);
+
     Region* region_ = nullptr;
     Instr* before_ = nullptr; // null at the region's end
 };

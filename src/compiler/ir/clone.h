@@ -11,6 +11,7 @@ struct CloneMap {
     std::vector<Value> values; // by the original's id, grown on demand; also maps constructs, for jumps
     std::unordered_map<const Variable*, Variable*> variables;
     std::unordered_map<const Function*, Function*> functions;
+    std::span<const Value> arguments; // if not empty, what each deref_param stands for
 
     Value get(Value original) const;
     void set(const Instr* original, Value copy);

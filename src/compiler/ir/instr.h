@@ -27,6 +27,8 @@ struct Use {
     Use** link = nullptr; // the pointer to this use
 
     void set(Value new_value);
+    // Leaves the value's list of uses. `value` stays readable.
+    void detach();
 };
 
 struct Instr {
@@ -53,12 +55,12 @@ struct Instr {
     bool has_one_use() const { return first_use && !first_use->next; }
     void replace_uses(Value replacement);
 
-    // The table's effect, except that loads from memory that cannot change are Pure.
+    // The table's effect, except that loads from memory that cannot change, and explicit levels, are Pure.
     Effect effect() const;
 
     // Takes the instruction out of its region and keeps its sources, to insert it elsewhere.
     void unlink();
-    // Unlinks it and drops its sources, and those of everything nested in it.
+    // Unlinks it, and everything nested in it, for good. Their sources stay readable but are no longer uses.
     void remove();
 
     // The instruction as its class, or null if it is of another.
@@ -129,6 +131,7 @@ struct Jump : Instr {
 struct Construct : Instr {
     static constexpr InstrClass kClass = InstrClass::Construct;
     std::array<Region, 2> region_storage;
+    // Only the builder and remove_phi() resize these two.
     std::span<Phi*> header;
     std::span<Phi*> results;
     Jump* first_jump = nullptr; // the list of jumps that target it

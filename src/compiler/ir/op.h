@@ -57,6 +57,9 @@ inline const OpInfo& info(Op op) {
     return kOpInfo[static_cast<unsigned>(op)];
 }
 
+// The bit size of an arithmetic result, from those of the first and last sources and the one asked for.
+unsigned result_bit_size(Op op, unsigned first, unsigned last, unsigned given);
+
 // One component of an arithmetic operation. `bits` is the size of the first source. Sources and the result
 // are bits, with zeros above their size.
 uint64_t evaluate(Op op, std::span<const uint64_t> sources, unsigned bits, unsigned result_bits);

@@ -63,6 +63,18 @@ struct Type {
     std::string name;    // of a struct
     std::vector<Member> members;
 
+    // Worked out when the type is interned: a walk over nested structs could take exponential time.
+    struct Summary {
+        const Type* plain = nullptr; // null if the type has no layout
+        uint64_t explicit_size = 0;
+        uint32_t scalars = 0;
+        uint32_t locations = 0;
+        uint32_t depth = 0;
+        bool has_opaque = false;
+
+        bool operator==(const Summary&) const = default;
+    } summary;
+
     bool is_vector() const { return kind == Kind::Vector; }
     bool is_scalar() const { return kind == Kind::Vector && components == 1; }
     bool is_matrix() const { return kind == Kind::Matrix; }
@@ -74,13 +86,15 @@ struct Type {
     const Type* child(uint32_t index) const { return is_struct() ? members[index].type : element; }
     const Type* without_arrays() const;
     // The same type with no offsets, strides or row-major marks.
-    const Type* without_layout() const;
-    bool contains_opaque() const;
+    const Type* without_layout() const { return summary.plain ? summary.plain : this; }
+    bool contains_opaque() const { return summary.has_opaque; }
     // Both counts saturate at UINT32_MAX, so that callers can compare them with a limit.
-    uint32_t scalar_count() const;
-    uint32_t location_count() const; // 16-byte input or output locations
+    uint32_t scalar_count() const { return summary.scalars; }
+    uint32_t location_count() const { return summary.locations; } // 16-byte input or output locations
     // The bytes up to the end of the last member, under an explicit layout.
-    uint64_t explicit_size() const;
+    uint64_t explicit_size() const { return summary.explicit_size; }
+    // The most arrays and structs that are nested in each other.
+    uint32_t depth() const { return summary.depth; }
 
     bool operator==(const Type&) const = default;
 };
