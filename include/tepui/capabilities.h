@@ -1,0 +1,86 @@
+#pragma once
+
+#include "util/flags.h"
+
+#include <array>
+#include <string>
+
+namespace tepui::hal {
+
+// No driver offers more than these, so arrays on both sides of the interface can have a fixed size.
+constexpr unsigned kMaxColorAttachments = 8;
+constexpr unsigned kMaxVertexAttributes = 32;
+constexpr unsigned kMaxVertexBuffers = 32;
+constexpr unsigned kMaxSets = 8;
+constexpr unsigned kMaxSlots = 128; // of each kind
+constexpr unsigned kMaxMipLevels = 15;
+
+enum class FormatFeature : uint8_t {
+    Sampled,
+    Filtered,
+    ColorAttachment,
+    Blended,
+    DepthStencilAttachment,
+    Storage,
+    StorageAtomic,
+    Vertex,
+    TexelBuffer,
+    StorageTexelBuffer,
+};
+using FormatFeatures = Flags<FormatFeature>;
+
+enum class Feature : uint8_t {
+    Compute,
+    DescriptorSets,
+    DynamicResourceIndexing, // of arrays of textures and buffers, by a value that is uniform in the draw
+    StoresInGraphics,        // stores and atomics in vertex and fragment shaders
+    IndependentBlend,
+    DualSourceBlend,
+    LogicOp,
+    DepthClamp,
+    DepthBiasClamp,
+    DepthBounds,
+    PolygonModes,
+    SampleShading,
+    ClipAndCullDistances,
+    CubeArrays,
+    Anisotropy,
+    Timestamps,
+};
+
+// All that GL and Vulkan derive their versions, extensions and limits from.
+struct Capabilities {
+    std::string name; // "Tepui", the driver, and its vector width or GPU
+    bool is_cpu = false;
+    Flags<Feature, uint64_t> features;
+    uint64_t memory_size = 0;
+
+    uint32_t max_image_size = 0; // 1D, 2D, cube, and attachments
+    uint32_t max_image_size_3d = 0;
+    uint32_t max_image_layers = 0;
+    uint32_t max_texel_buffer_elements = 0;
+    uint32_t sample_counts = 1; // the counts, or-ed together
+    float max_lod_bias = 0;
+    float max_anisotropy = 1;
+
+    uint32_t max_buffer_range = 0;
+    uint32_t buffer_alignment = 0;   // of the offsets of uniform, storage and texel buffers
+    uint32_t max_constants_size = 0; // bytes, for all stages together
+    uint32_t max_slots = 0;
+    uint32_t max_set_descriptors = 0;
+
+    uint32_t max_vertex_attributes = 0;
+    uint32_t max_varying_locations = 0;
+    uint32_t max_color_attachments = 0;
+    float max_point_size = 1;
+    float max_line_width = 1;
+    uint32_t subpixel_bits = 0;
+    uint32_t subtexel_bits = 0;
+
+    uint32_t max_shared_size = 0;
+    uint32_t max_workgroup_invocations = 0;
+    uint32_t max_workgroup_count = 0;
+    uint32_t subgroup_size = 0;
+};
+
+} // namespace tepui::hal

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "compiler/ir/shader.h"
+#include "tepui/encoder.h"
+
+// The driver interface. GL and Vulkan validate and track above it; a driver never knows which one called.
+// Devices and timelines may be used from any thread. What allocates device memory returns null when
+// there is none; host allocations throw std::bad_alloc.
+namespace tepui::hal {
+
+constexpr uint64_t kForever = ~uint64_t{0};
+
+// A vertex shader with an optional fragment shader, or a compute shader. Each has been through
+// compiler::prepare, and its inputs and outputs match its neighbour's by location and component. Buffers and
+// opaque variables have a set and binding, or ir::kSlotSet and their first slot. The driver links, lowers and
+// optimises.
+struct ProgramDesc {
+    std::vector<std::unique_ptr<ir::Shader>> shaders;
+    std::array<SetLayout, kMaxSets> sets;
+};
+
+class Program : public RefCounted {};
+
+// A counter that only grows, set by the host or by finished submits.
+class Timeline : public RefCounted {
+public:
+    virtual uint64_t value() = 0;
+    virtual void signal(uint64_t value) = 0;
+};
+
+struct TimelinePoint {
+    Timeline* timeline = nullptr;
+    uint64_t value = 0;
+};
+
+struct Submit {
+    std::span<const TimelinePoint> waits;
+    std::span<Encoder* const> encoders;
+    // Reached when this submit and all earlier ones have finished. The host then sees what they wrote.
+    std::span<const TimelinePoint> signals;
+};
+
+enum class WaitResult : uint8_t { Reached, Timeout, DeviceLost };
+
+// Submits start in order. One thread at a time may use a queue. Its destructor waits for its work.
+class Queue : public RefCounted {
+public:
+    // Returns at once. What the host wrote before the call is visible to the commands.
+    virtual void submit(const Submit& submit) = 0;
+};
+
+class Device : public RefCounted {
+public:
+    virtual const Capabilities& capabilities() const = 0;
+    virtual FormatFeatures format_features(Format format) const = 0;
+
+    // The contents are undefined, but never another process's.
+    virtual Ref<Memory> allocate(uint64_t size) = 0;
+    // Lets the device use the caller's pages, which outlive the result. Null if it cannot.
+    virtual Ref<Memory> import_host_memory(void* pages, uint64_t size) = 0;
+
+    virtual Ref<Image> create_image(const ImageDesc& desc) = 0;
+    virtual Ref<View> create_view(Image* image, const ViewDesc& desc) = 0;
+    virtual Ref<View> create_buffer_view(const BufferRange& range, Format format) = 0;
+    virtual Ref<Sampler> create_sampler(const SamplerDesc& desc) = 0;
+
+    // Descriptors are plain bytes, which may be copied; zeros are a null descriptor.
+    virtual uint32_t descriptor_size() const = 0;
+    virtual void write_descriptor(ir::ResourceKind kind, const Descriptor& descriptor, void* bytes) = 0;
+
+    // Null, with the cause in `error`, if the shaders exceed what the device can run.
+    virtual Ref<Program> create_program(ProgramDesc desc, std::string& error) = 0;
+    virtual Ref<QueryPool> create_query_pool(QueryType type, uint32_t count) = 0;
+    virtual Ref<Encoder> create_encoder() = 0;
+    virtual Ref<Queue> create_queue() = 0;
+    virtual Ref<Timeline> create_timeline(uint64_t initial_value) = 0;
+
+    // Waits for all of the points, or for any. The thread may do the device's work meanwhile.
+    virtual WaitResult wait(std::span<const TimelinePoint> points, bool any, uint64_t timeout_ns) = 0;
+
+    // An image bound to memory of its own.
+    Ref<Image> allocate_image(const ImageDesc& desc) {
+        Ref<Image> image = create_image(desc);
+        Ref<Memory> memory = allocate(image->requirements().size);
+        if (!memory)
+            return {};
+        image->bind(std::move(memory), 0);
+        return image;
+    }
+};
+
+} // namespace tepui::hal

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "format/format.h"
+
+#include <cstddef>
+
+namespace tepui {
+
+// One texel of an uncompressed colour format. Absent channels read (0, 0, 0, 1); sRGB is decoded and encoded.
+Color unpack_color(Format format, const void* texel);
+void pack_color(Format format, const Color& color, void* texel);
+
+// One aspect of a texel. Packing leaves the other aspect's bits alone.
+float unpack_depth(Format format, const void* texel);
+void pack_depth(Format format, float depth, void* texel);
+uint8_t unpack_stencil(Format format, const void* texel);
+void pack_stencil(Format format, uint8_t stencil, void* texel);
+
+template <typename Void>
+struct Rows {
+    Format format;
+    Void* data;
+    ptrdiff_t pitch; // between rows of blocks; may be negative
+};
+
+// Converts a rectangle of texels. The destination's channel i gets the source's swizzle[i]. The source may be
+// compressed. Depth and stencil convert to themselves. sRGB values are moved as they are, not decoded.
+void convert(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
+             const Swizzle4& swizzle = kIdentitySwizzle);
+
+} // namespace tepui

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "tepui/hal.h"
+
+// All that EGL and GLX see of the state tracker. Nothing here throws.
+namespace tepui::gl {
+
+class Context;
+
+enum class Api : uint8_t { Es, Compatibility, Core };
+
+struct FramebufferConfig {
+    Format color = Format::Undefined;
+    Format depth_stencil = Format::Undefined;
+    uint32_t samples = 1;
+    bool double_buffered = true;
+};
+
+// Where a window's colour buffers come from and go. Its images have their top row first.
+class WindowBackend {
+public:
+    virtual ~WindowBackend() = default;
+
+    // The image for the next frame, at the window's size now and the caller's until present(). Its format is
+    // the config's. Null if the window is gone or there is no memory.
+    virtual Ref<hal::Image> acquire() = 0;
+    // Whether the window's size differs from that of the acquired image. It may ask the window system.
+    virtual bool was_resized() = 0;
+    // Shows the acquired image once `ready` is reached. acquire() without present() drops the image.
+    virtual void present(hal::TimelinePoint ready) = 0;
+    virtual void wait_for_presents() = 0;
+};
+
+// A default framebuffer. GL owns its depth, multisample and front buffers, and all of a pbuffer.
+class Drawable : public RefCounted {
+public:
+    virtual hal::Extent3D extent() = 0;
+    // Submits the current context's work and shows the back buffer.
+    virtual void swap_buffers() = 0;
+    // Whether the back buffer keeps its contents over a swap.
+    virtual void set_preserved(bool preserved) = 0;
+};
+
+// Both give null if there is no memory.
+Ref<Drawable> create_window(hal::Device& device, const FramebufferConfig& config,
+                            std::unique_ptr<WindowBackend> backend);
+Ref<Drawable> create_pbuffer(hal::Device& device, const FramebufferConfig& config, uint32_t width,
+                             uint32_t height);
+
+struct ContextDesc {
+    Api api = Api::Compatibility;
+    unsigned version = 10; // the least that will do: ten times the major version, plus the minor
+    bool debug = false;
+    bool forward_compatible = false;
+    Context* share = nullptr;
+};
+
+// The version that a context of this API gets, or 0 if there is none.
+unsigned highest_version(const hal::Device& device, Api api);
+
+// Null if the version is not to be had, or there is no memory.
+Context* create_context(hal::Device& device, const ContextDesc& desc);
+// The context is current on no thread.
+void destroy_context(Context* context);
+
+// Flushes the thread's old context. The context may be null; so may both drawables, for no default
+// framebuffer. The context holds its drawables.
+void make_current(Context* context, Drawable* draw, Drawable* read);
+// Of the thread's context, if it has one.
+void flush();
+void finish();
+
+// The one address of a GL function, for every context and API; null for a name that we do not know.
+void* get_proc_address(const char* name);
+
+} // namespace tepui::gl
