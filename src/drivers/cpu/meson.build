@@ -1,0 +1,7 @@
+subdir('simd')
+subdir('x86')
+subdir('texel')
+subdir('resource')
+subdir('sampler')
+subdir('transfer')
+subdir('shader')

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "drivers/cpu/simd/builder.h"
+#include "util/ref.h"
+
+#include <string>
+
+namespace tepui::cpu {
+
+// The lanes that routines are generated for: 8 or 16, by the CPU and TEPUI_DEBUG.
+unsigned vector_lanes();
+
+// Generated code, which any number of threads may run at once. It expects round-to-nearest with exceptions
+// masked, as jobs of the worker pool have it. The code is freed with the object.
+class Routine : public RefCounted {
+public:
+    void run(const void* argument) const { entry_(argument, this); }
+
+protected:
+    void (*entry_)(const void* argument, const Routine* self) = nullptr;
+};
+
+// Optimises the builder's function and makes it runnable: as machine code, or in the interpreter if the CPU
+// lacks that width. `name` is for perf and for dumps. Throws std::bad_alloc.
+Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name);
+
+} // namespace tepui::cpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "drivers/cpu/shader/translate.h"
+
+namespace tepui::cpu {
+
+// The argument of a compute routine, which runs `count` workgroups along x, starting at `first`.
+struct ComputeJob {
+    const Bindings* bindings;
+    std::array<uint32_t, 3> workgroup_count;
+    std::array<uint32_t, 3> first;
+    uint32_t count;
+};
+
+// Shared memory and the state of waiting invocations live in the routine's frame.
+void build_compute_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment);
+
+} // namespace tepui::cpu
