@@ -1,0 +1,14 @@
+# Each folder adds its files. The entry points that they define are found by dispatch/.
+gl_sources = []
+foreach folder : ['context', 'program']
+  subdir(folder)
+endforeach
+subdir('dispatch')
+
+libgl = static_library(
+  'gl',
+  gl_sources, gl_dispatch_sources, gl_generated, gl_entry_points,
+  include_directories: includes,
+  dependencies: [threads, xxhash],
+)
+gl_parts += libgl

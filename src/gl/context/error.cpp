@@ -1,0 +1,67 @@
+#include "gl/context/context.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::gl {
+
+#define THROW_FORMATTED(code, format)                                                                        \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    std::string message = vstrprintf(format, arguments);                                                     \
+    va_end(arguments);                                                                                       \
+    throw Error {                                                                                            \
+        code, std::move(message)                                                                             \
+    }
+
+void fail(GLenum code, const char* format, ...) {
+    THROW_FORMATTED(code, format);
+}
+
+void invalid_value(const char* format, ...) {
+    THROW_FORMATTED(GL_INVALID_VALUE, format);
+}
+
+void invalid_operation(const char* format, ...) {
+    THROW_FORMATTED(GL_INVALID_OPERATION, format);
+}
+
+void invalid_enum(const char* what, GLenum token) {
+    fail(GL_INVALID_ENUM, "%s is not a valid %s", token_name(token).c_str(), what);
+}
+
+void report_error(Context& context, const char* function, const Error& error) noexcept {
+    if (context.error == GL_NO_ERROR)
+        context.error = error.code;
+    if (!debug(Debug::Errors))
+        return;
+    try {
+        log_message("%s in %s: %s", token_name(error.code).c_str(), function, error.message.c_str());
+    } catch (const std::bad_alloc&) {
+        // The error is set; only its message is lost.
+    }
+}
+
+void report_error(Context& context, const Error& error) noexcept {
+    const uint16_t slot = context.running.load(std::memory_order_relaxed);
+    report_error(context, slot == Context::kIdle ? "the window system" : function_name(slot), error);
+}
+
+void report_exception(Context& context) noexcept {
+    try {
+        throw;
+    } catch (const Error& error) {
+        report_error(context, error);
+    } catch (...) {
+        report_error(context, {GL_OUT_OF_MEMORY, "out of memory"});
+    }
+}
+
+void refuse_call(const Context&) {
+    invalid_operation("the context's version and extensions do not have this function");
+}
+
+GLenum api::GetError(Context& context) {
+    return std::exchange(context.error, GL_NO_ERROR);
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace tepui::gl {
+
+// The limits that are the state tracker's own. The others are the device's capabilities.
+constexpr unsigned kMaxGenericAttributes = 16;
+constexpr unsigned kMaxTextureUnits = 32;      // of all stages together
+constexpr unsigned kMaxStageTextureUnits = 16; // of each stage
+constexpr unsigned kMaxTextureCoords = 8;      // and the units of the fixed functions
+constexpr unsigned kMaxLights = 8;
+constexpr unsigned kMaxClipPlanes = 8;
+
+} // namespace tepui::gl

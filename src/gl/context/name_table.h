@@ -1,0 +1,55 @@
+#pragma once
+
+#include "gl/dispatch/types.h"
+#include "util/ref.h"
+
+#include <unordered_map>
+
+namespace tepui::gl {
+
+// What a name stands for. It lives on after its deletion for as long as it is bound or attached.
+class Object : public RefCounted {
+public:
+    explicit Object(GLuint object_name) : name(object_name) {}
+
+    const GLuint name;
+};
+
+// The names of one kind of object. A name can be reserved before it has an object. Zero is never in it.
+class Names {
+public:
+    // Reserves a name that is not in use.
+    GLuint generate() {
+        do
+            ++last_generated_;
+        while (last_generated_ == 0 || is_reserved(last_generated_));
+        objects_[last_generated_];
+        return last_generated_;
+    }
+    bool is_reserved(GLuint name) const { return objects_.contains(name); }
+    void insert(Ref<Object> object) {
+        const GLuint name = object->name;
+        objects_[name] = std::move(object);
+    }
+    // Frees the name, if it is in use. The object's destructor may use the table.
+    void erase(GLuint name) { objects_.extract(name); }
+
+protected:
+    Object* find_object(GLuint name) const {
+        const auto found = objects_.find(name);
+        return found == objects_.end() ? nullptr : found->second.get();
+    }
+
+private:
+    std::unordered_map<GLuint, Ref<Object>> objects_;
+    GLuint last_generated_ = 0;
+};
+
+template <typename T>
+class NameTable : public Names {
+public:
+    // Null if the name has no object.
+    T* find(GLuint name) const { return static_cast<T*>(find_object(name)); }
+};
+
+} // namespace tepui::gl

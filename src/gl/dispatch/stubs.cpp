@@ -1,0 +1,130 @@
+#include "gl/context/context.h"
+#include "gl/dispatch/normalize.h"
+#include "gl/window_api.h"
+
+#include <algorithm>
+
+namespace tepui::gl {
+namespace {
+
+enum class Slot : uint16_t {
+#define FUNCTION(name) name,
+#include "gl/dispatch/entry_points.def"
+    Count
+};
+
+// Says which function the context is in, and holds the share group's lock if another context could want it.
+class CallScope {
+public:
+    CallScope(Context& context, Slot slot) : context_(context) {
+        context.running.store(static_cast<uint16_t>(slot), std::memory_order_relaxed);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        locked_ = context.shared->has_several_contexts.load(std::memory_order_relaxed);
+        if (locked_) [[unlikely]]
+            context.shared->mutex.lock();
+    }
+    ~CallScope() {
+        if (locked_) [[unlikely]]
+            context_.shared->mutex.unlock();
+        context_.running.store(Context::kIdle, std::memory_order_release);
+    }
+
+private:
+    Context& context_;
+    bool locked_;
+};
+
+template <typename Signature>
+struct Stubs;
+
+template <typename Result, typename... Args>
+struct Stubs<Result(Context&, Args...)> {
+    [[gnu::noinline]] static Result call(Args... args, Slot slot) noexcept {
+        Context* context = current_context;
+        if (!context)
+            return Result();
+        const CallScope scope(*context, slot);
+        try {
+            const Function function = context->dispatch[static_cast<size_t>(slot)];
+            if (!function) [[unlikely]]
+                refuse_call(*context);
+            return reinterpret_cast<Result (*)(Context&, Args...)>(function)(*context, args...);
+        } catch (...) {
+            report_exception(*context);
+            return Result();
+        }
+    }
+
+    template <Slot slot>
+    static Result stub(Args... args) {
+        return call(args..., slot);
+    }
+};
+
+// The result serves any function that returns an integer or a pointer, and so does the empty parameter list.
+[[gnu::noinline]] intptr_t report_missing(const char* name) {
+    if (current_context)
+        report_error(*current_context, name, {GL_INVALID_OPERATION, "not implemented"});
+    return 0;
+}
+
+#define MISSING(name)                                                                                        \
+    intptr_t missing_##name() {                                                                              \
+        return report_missing("gl" #name);                                                                   \
+    }
+#include "gl/dispatch/entry_points.def"
+
+struct NamedFunction {
+    std::string_view name;
+    void* address;
+};
+
+// Sorted by name.
+const NamedFunction kNamedFunctions[] = {
+#define NAME(name, function)                                                                                 \
+    {"gl" #name, reinterpret_cast<void*>(Stubs<decltype(api::function)>::stub<Slot::function>)},
+#define MISSING(name) {"gl" #name, reinterpret_cast<void*>(missing_##name)},
+#include "gl/dispatch/entry_points.def"
+};
+
+const NamedFunction kFunctions[] = {
+#define FUNCTION(name) {"gl" #name, reinterpret_cast<void*>(api::name)},
+#include "gl/dispatch/entry_points.def"
+};
+
+constexpr Provision kProvisions[] = {
+#define PROVISION(function, flavors, version, ext)                                                           \
+    {static_cast<uint16_t>(Slot::function), Flavors::from_bits(flavors), version, Ext::ext},
+#include "gl/dispatch/entry_points.def"
+};
+
+} // namespace
+
+// Through the table, so that the other tables need only the widest function of each family.
+#define CONVERSION(declaration, target, ...)                                                                 \
+    void api::declaration {                                                                                  \
+        const Function function = context_.dispatch[static_cast<size_t>(Slot::target)];                      \
+        reinterpret_cast<decltype(&api::target)>(function)(context_, __VA_ARGS__);                           \
+    }
+#include "gl/dispatch/entry_points.def"
+
+DispatchTable make_dispatch_table(const Profile& profile) {
+    DispatchTable table(static_cast<size_t>(Slot::Count));
+    for (const Provision& provision : kProvisions) {
+        if (profile.has(provision))
+            table[provision.item] = reinterpret_cast<Function>(kFunctions[provision.item].address);
+    }
+    return table;
+}
+
+const char* function_name(unsigned slot) {
+    return kFunctions[slot].name.data();
+}
+
+void* get_proc_address(const char* name) {
+    const auto* found =
+        std::ranges::lower_bound(kNamedFunctions, std::string_view(name), {}, &NamedFunction::name);
+    return found != std::end(kNamedFunctions) && found->name == name ? found->address : nullptr;
+}
+
+} // namespace tepui::gl

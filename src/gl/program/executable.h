@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gl/context/name_table.h"
+#include "gl/state/builtin_uniforms.h"
+#include "gl/texture/target.h"
+#include "tepui/hal.h"
+
+namespace tepui::gl {
+
+struct SamplerSlot {
+    TextureTarget target = TextureTarget::D2;
+    bool shadow = false;
+    uint8_t unit = 0;
+};
+
+struct BuiltinConstant {
+    BuiltinUniform source;
+    uint32_t offset = 0; // in the constants
+};
+
+// What a draw needs of a linked program. Whoever changes the current one sets Dirty::Constants, or
+// Dirty::Textures for a sampler's unit. Other contexts see a change when they bind the program again.
+class Executable : public RefCounted {
+public:
+    Ref<hal::Program> program;
+    std::vector<uint8_t> constants;
+    std::vector<BuiltinConstant> builtin_constants; // which the draw fills in
+    std::vector<SamplerSlot> samplers;              // by texture slot
+    uint32_t attributes = 0;                        // the input locations that it reads
+};
+
+// A context's part of the program objects.
+struct ProgramState {
+    Ref<Object> current; // GL_CURRENT_PROGRAM
+};
+
+// What to draw with, or null to draw nothing; it may throw an Error. A draw calls it after Dirty::Program or
+// Dirty::FixedFunction, and holds the result.
+Executable* select_executable(Context& context);
+
+// Called before the context goes, to finish the deletion of its current program.
+void release_programs(Context& context);
+
+} // namespace tepui::gl
