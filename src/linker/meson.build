@@ -1,0 +1,16 @@
+liblinker = static_library(
+  'linker',
+  files(
+    'attributes.cpp',
+    'declarations.cpp',
+    'link.cpp',
+    'stage.cpp',
+    'uniform_access.cpp',
+    'uniform_layout.cpp',
+    'uniform_matching.cpp',
+    'varying_packing.cpp',
+    'varyings.cpp',
+  ),
+  include_directories: includes,
+)
+gl_parts += liblinker

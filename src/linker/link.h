@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compiler/glsl/compile.h"
+#include "linker/program.h"
+
+#include <map>
+
+namespace tepui::linker {
+
+// The locations that glBindAttribLocation asked for, by name.
+using AttributeBindings = std::map<std::string, uint32_t>;
+
+struct Options {
+    glsl::Limits limits;
+    uint32_t default_block_bytes = 1 << 17; // for all stages together
+    uint32_t texture_slots = 128;
+    AttributeBindings attribute_bindings;
+};
+
+// Links compiled shaders, which it leaves unchanged. On failure it returns null, with the cause in `log`.
+std::unique_ptr<Program> link(std::span<const glsl::Unit* const> units, const Options& options,
+                              std::string& log);
+
+} // namespace tepui::linker
