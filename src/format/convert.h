@@ -16,6 +16,9 @@ void pack_depth(Format format, float depth, void* texel);
 uint8_t unpack_stencil(Format format, const void* texel);
 void pack_stencil(Format format, uint8_t stencil, void* texel);
 
+// The uncompressed format that holds a compressed one's texels without loss. Any other is its own.
+Format decoded_format(Format format);
+
 template <typename Void>
 struct Rows {
     Format format;
@@ -24,7 +27,8 @@ struct Rows {
 };
 
 // Converts a rectangle of texels. The destination's channel i gets the source's swizzle[i]. The source may be
-// compressed. Depth and stencil convert to themselves. sRGB values are moved as they are, not decoded.
+// compressed. Depth and stencil convert to themselves, leaving an aspect that the source lacks alone; against
+// a colour format, depth is red, or stencil if that format holds integers. sRGB values are moved as they are.
 void convert(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
              const Swizzle4& swizzle = kIdentitySwizzle);
 

@@ -1,0 +1,6 @@
+libformat = static_library(
+  'format',
+  files('bc.cpp', 'byte_swizzle.cpp', 'channel.cpp', 'convert.cpp', 'etc.cpp', 'format.cpp', 'texel.cpp'),
+  include_directories: includes,
+)
+core_parts += libformat

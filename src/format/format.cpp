@@ -1,0 +1,132 @@
+#include "format/format.h"
+
+#include "format/blocks.h"
+
+#include <cstddef>
+
+// A format's name spells its layout, so the table is parsed from the names at compile time.
+namespace tepui {
+namespace {
+
+struct TypeName {
+    std::string_view name;
+    ChannelType type;
+};
+
+constexpr TypeName kTypeNames[] = {
+    {"UNORM", ChannelType::Unorm},     {"SNORM", ChannelType::Snorm},   {"USCALED", ChannelType::Uscaled},
+    {"SSCALED", ChannelType::Sscaled}, {"UINT", ChannelType::Uint},     {"SINT", ChannelType::Sint},
+    {"SFLOAT", ChannelType::Float},    {"UFLOAT", ChannelType::Ufloat}, {"SFIXED", ChannelType::Fixed},
+    {"SRGB", ChannelType::Unorm},
+};
+
+// Compressed formats, by the start of their names, with the channels of their decoded texels.
+struct Compression {
+    std::string_view prefix;
+    FormatLayout layout;
+    uint8_t block_bytes;
+    uint8_t channels;
+    uint8_t channel_bits;
+};
+
+constexpr Compression kCompressions[] = {
+    {"BC1_RGB_", FormatLayout::Bc, 8, 3, 8},
+    {"BC1_RGBA_", FormatLayout::Bc, 8, 4, 8},
+    {"BC2_", FormatLayout::Bc, 16, 4, 8},
+    {"BC3_", FormatLayout::Bc, 16, 4, 8},
+    {"BC4_", FormatLayout::Bc, 8, 1, 16},
+    {"BC5_", FormatLayout::Bc, 16, 2, 16},
+    {"BC6H_", FormatLayout::Bc, 16, 3, 16},
+    {"BC7_", FormatLayout::Bc, 16, 4, 8},
+    {"ETC2_R8G8B8_", FormatLayout::Etc, 8, 3, 8},
+    {"ETC2_R8G8B8A1_", FormatLayout::Etc, 8, 4, 8},
+    {"ETC2_R8G8B8A8_", FormatLayout::Etc, 16, 4, 8},
+    {"EAC_R11_", FormatLayout::Etc, 8, 1, 16},
+    {"EAC_R11G11_", FormatLayout::Etc, 16, 2, 16},
+};
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+constexpr bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+// The first type that a word of the text names.
+constexpr ChannelType next_type(std::string_view text) {
+    for (; !text.empty(); text.remove_prefix(1)) {
+        for (const TypeName& entry : kTypeNames) {
+            if (text[0] == '_' && text.substr(1).starts_with(entry.name))
+                return entry.type;
+        }
+    }
+    return ChannelType::None;
+}
+
+constexpr void set_channel(FormatInfo& info, char letter, Channel channel) {
+    if (const size_t index = std::string_view("RGBA").find(letter); index != std::string_view::npos)
+        info.color[index] = channel;
+    else if (letter == 'D')
+        info.depth = channel;
+    else if (letter == 'S')
+        info.stencil = channel;
+    else if (letter == 'E')
+        info.layout = FormatLayout::SharedExponent;
+}
+
+// A channel is a letter and a number. Packed formats list theirs from the top bit down, others from byte 0
+// up.
+constexpr void parse_channels(FormatInfo& info) {
+    std::string_view text = info.name;
+    unsigned packed_bits = 0;
+    if (const size_t suffix = text.find("_PACK"); suffix != std::string_view::npos) {
+        packed_bits = text.ends_with("32") ? 32 : text.ends_with("16") ? 16 : 8;
+        text = text.substr(0, suffix);
+    }
+    unsigned used = 0;
+    while (!text.empty()) {
+        const char letter = text[0];
+        unsigned bits = 0;
+        for (text.remove_prefix(1); !text.empty() && is_digit(text[0]); text.remove_prefix(1))
+            bits = bits * 10 + (text[0] - '0');
+        if (!bits)
+            continue;
+        const unsigned offset = packed_bits ? packed_bits - used - bits : used;
+        set_channel(info, letter,
+                    {next_type(text), static_cast<uint8_t>(bits), static_cast<uint8_t>(offset)});
+        used += bits;
+    }
+    info.block_bytes = info.depth.bits ? std::bit_ceil(used / 8) : used / 8;
+}
+
+constexpr FormatInfo parse(std::string_view name) {
+    FormatInfo info{.name = name, .srgb = contains(name, "SRGB")};
+    for (const Compression& compression : kCompressions) {
+        if (!name.starts_with(compression.prefix))
+            continue;
+        info.layout = compression.layout;
+        info.block_bytes = compression.block_bytes;
+        info.block_width = info.block_height = kBlockSide;
+        for (unsigned i = 0; i < compression.channels; ++i)
+            info.color[i] = {next_type(name), compression.channel_bits, 0};
+        return info;
+    }
+    parse_channels(info);
+    return info;
+}
+
+constexpr FormatInfo kFormats[] = {
+    {.name = "UNDEFINED"},
+#define FORMAT(name) parse(#name),
+#include "format/formats.def"
+#undef FORMAT
+};
+
+} // namespace
+
+const FormatInfo& describe(Format format) {
+    return kFormats[static_cast<size_t>(format)];
+}
+
+} // namespace tepui
