@@ -9,22 +9,6 @@ namespace tepui::linker {
 
 namespace {
 
-constexpr std::pair<std::string_view, uint32_t> kCompatibilityAttributes[] = {
-    {"gl_Vertex", kVertexAttribute},
-    {"gl_Normal", kNormalAttribute},
-    {"gl_Color", kColorAttribute},
-    {"gl_SecondaryColor", kSecondaryColorAttribute},
-    {"gl_FogCoord", kFogCoordAttribute},
-    {"gl_MultiTexCoord0", kTexCoordAttribute},
-    {"gl_MultiTexCoord1", kTexCoordAttribute + 1},
-    {"gl_MultiTexCoord2", kTexCoordAttribute + 2},
-    {"gl_MultiTexCoord3", kTexCoordAttribute + 3},
-    {"gl_MultiTexCoord4", kTexCoordAttribute + 4},
-    {"gl_MultiTexCoord5", kTexCoordAttribute + 5},
-    {"gl_MultiTexCoord6", kTexCoordAttribute + 6},
-    {"gl_MultiTexCoord7", kTexCoordAttribute + 7},
-};
-
 uint32_t location_mask(const ir::Variable& input, uint32_t location) {
     return low_bits(input.type->location_count()) << location;
 }
@@ -33,17 +17,11 @@ bool fits(const ir::Variable& input, uint64_t location, uint32_t limit) {
     return location + input.type->location_count() <= limit;
 }
 
-// Applies a built-in's own location, a layout qualifier or a binding. Such locations may alias.
+// Applies a layout qualifier or a binding. Such locations may alias.
 void place_if_chosen(ir::Variable& input, const AttributeBindings& bindings, uint32_t limit) {
-    for (const auto& [name, location] : kCompatibilityAttributes) {
-        if (input.name == name) {
-            input.location = location;
-            return;
-        }
-    }
     if (const auto bound = bindings.find(input.name); input.location < 0 && bound != bindings.end())
         input.location = bound->second;
-    if (input.location >= 0 && !fits(input, input.location, limit)) {
+    if (input.location >= 0 && !is_builtin_name(input.name) && !fits(input, input.location, limit)) {
         fail("attribute '%s' at location %d goes past the last location, %u", input.name.c_str(),
              input.location, limit - 1);
     }
@@ -61,7 +39,7 @@ uint32_t first_free_location(const ir::Variable& input, uint32_t used, uint32_t 
 } // namespace
 
 void assign_attributes(ir::Shader& shader, const Options& options, Program& program) {
-    const uint32_t limit = std::min<uint32_t>(options.limits.vertex_attribs, kGenericAttributes);
+    const uint32_t limit = options.limits.vertex_attribs;
     std::vector<ir::Variable*> inputs;
     for (const auto& variable : shader.variables) {
         if (variable->mode == ir::Mode::shader_in)

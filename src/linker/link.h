@@ -7,7 +7,8 @@
 
 namespace tepui::linker {
 
-// The locations that glBindAttribLocation asked for, by name.
+// Input locations by name: those of glBindAttribLocation, and those of the compatibility attributes, which
+// may lie past the generic ones.
 using AttributeBindings = std::map<std::string, uint32_t>;
 
 struct Options {

@@ -5,19 +5,6 @@
 // What linking yields: the shaders for the driver, and the tables that GL's queries and draws read.
 namespace tepui::linker {
 
-// Generic attributes have the input locations below this, and gl_Vertex shares location 0 with the first.
-constexpr uint32_t kGenericAttributes = 16;
-
-// The input locations of the compatibility attributes.
-enum CompatibilityAttribute : uint32_t {
-    kVertexAttribute = 0,
-    kNormalAttribute = kGenericAttributes,
-    kColorAttribute,
-    kSecondaryColorAttribute,
-    kFogCoordAttribute,
-    kTexCoordAttribute, // the first of eight
-};
-
 inline bool is_builtin_name(std::string_view name) {
     return name.starts_with("gl_");
 }

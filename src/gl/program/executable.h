@@ -10,6 +10,7 @@ namespace tepui::gl {
 struct SamplerSlot {
     TextureTarget target = TextureTarget::D2;
     bool shadow = false;
+    bool active = false; // a slot that no shader reads needs no texture, and conflicts with none
     uint8_t unit = 0;
 };
 
