@@ -39,12 +39,15 @@ public:
     uint64_t size() const { return size_; }
     // The host's coherent view, for the life of the object.
     virtual uint8_t* map() = 0;
+    // Keeps the owner of imported pages alive for as long as this memory.
+    void hold(Ref<RefCounted> owner) { owner_ = std::move(owner); }
 
 protected:
     explicit Memory(uint64_t size) : size_(size) {}
 
 private:
     uint64_t size_;
+    Ref<RefCounted> owner_;
 };
 
 // The range lies inside the memory. Null memory is an empty range: reads give zero and writes do nothing.

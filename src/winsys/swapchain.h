@@ -47,7 +47,7 @@ public:
     virtual std::unique_ptr<Swapchain> create_swapchain(hal::Device& device, const SwapchainDesc& desc) = 0;
 };
 
-// Null unless the drawable exists and has 8 bits a channel.
-std::unique_ptr<Surface> create_x11_surface(xcb_connection_t* connection, uint32_t drawable);
+// Null unless the window exists and has 8 bits a channel.
+std::unique_ptr<Surface> create_x11_surface(xcb_connection_t* connection, uint32_t window);
 
 } // namespace tepui::winsys

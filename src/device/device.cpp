@@ -1,0 +1,55 @@
+#include "device/device.h"
+
+#include "drivers/cpu/driver.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::device {
+
+namespace {
+
+struct Driver {
+    Adapter adapter;
+    bool (*is_supported)(std::string& reason);
+};
+
+// The most preferred first.
+constexpr Driver kDrivers[] = {
+    {{"cpu", cpu::open_device}, cpu::is_supported},
+};
+
+std::string driver_names() {
+    std::string names;
+    for (const Driver& driver : kDrivers)
+        names.append(names.empty() ? "" : ", ").append(driver.adapter.driver);
+    return names;
+}
+
+} // namespace
+
+std::vector<Adapter> list_adapters() {
+    const std::string_view requested = requested_device();
+    std::vector<Adapter> adapters;
+    std::string reasons;
+    for (const Driver& driver : kDrivers) {
+        if (!requested.empty() && requested != driver.adapter.driver)
+            continue;
+        if (std::string reason; driver.is_supported(reason))
+            adapters.push_back(driver.adapter);
+        else
+            reasons += strprintf("\n  %s: %s", driver.adapter.driver.data(), reason.c_str());
+    }
+    if (adapters.empty() && reasons.empty())
+        log_message("TEPUI_DEVICE=%s names no driver; there is: %s", requested.data(),
+                    driver_names().c_str());
+    else if (adapters.empty())
+        log_message("there is no usable device:%s", reasons.c_str());
+    return adapters;
+}
+
+Ref<hal::Device> open_default() {
+    const std::vector<Adapter> adapters = list_adapters();
+    return adapters.empty() ? nullptr : adapters.front().open();
+}
+
+} // namespace tepui::device
