@@ -3,5 +3,14 @@ subdir('ir/library')
 subdir('analysis')
 subdir('opt')
 subdir('lower')
+
+libpasses = static_library(
+  'passes',
+  files('pass_table.cpp', 'pipeline.cpp'),
+  include_directories: includes,
+  link_with: [libopt, liblower],
+)
+core_parts += libpasses
+
 subdir('spirv')
 subdir('glsl')

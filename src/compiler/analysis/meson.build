@@ -1,0 +1,13 @@
+libanalysis = static_library(
+  'analysis',
+  files(
+    'derefs.cpp',
+    'shader_limits.cpp',
+    'trip_count.cpp',
+    'uniformity.cpp',
+    'usage.cpp',
+  ),
+  include_directories: includes,
+  link_with: libir,
+)
+core_parts += libanalysis

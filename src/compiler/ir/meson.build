@@ -7,6 +7,7 @@ libir = static_library(
     'fields.cpp',
     'instr.cpp',
     'op.cpp',
+    'rewrite.cpp',
     'shader.cpp',
     'text/lexer.cpp',
     'text/parse.cpp',

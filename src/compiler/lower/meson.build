@@ -1,0 +1,28 @@
+liblower = static_library(
+  'lower',
+  files(
+    'globals_to_locals.cpp',
+    'inline_functions.cpp',
+    'io_slots.cpp',
+    'lower_copies.cpp',
+    'lower_exits.cpp',
+    'lower_indirect_derefs.cpp',
+    'lower_initializers.cpp',
+    'lower_inputs.cpp',
+    'lower_memory.cpp',
+    'lower_outputs.cpp',
+    'lower_resources.cpp',
+    'lower_returns.cpp',
+    'lower_subpass_loads.cpp',
+    'lower_system_values.cpp',
+    'lower_vector_derefs.cpp',
+    'memory_layout.cpp',
+    'propagate_invariance.cpp',
+    'scalarize.cpp',
+    'split_variables.cpp',
+    'vars_to_ssa.cpp',
+  ),
+  include_directories: includes,
+  link_with: [libanalysis, libir_library],
+)
+core_parts += liblower

@@ -1,0 +1,130 @@
+#include "compiler/pipeline.h"
+
+#include "compiler/analysis/shader_limits.h"
+#include "compiler/ir/rewrite.h"
+#include "compiler/ir/text.h"
+#include "compiler/opt/varyings.h"
+#include "compiler/pass_table.h"
+#include "util/log.h"
+#include "util/options.h"
+
+namespace tepui::compiler {
+
+using namespace ir;
+using namespace pass;
+
+namespace {
+
+using PassList = std::initializer_list<const Pass*>;
+
+// Each level of nested loops takes about two rounds to unroll and fold.
+constexpr size_t kMaxRounds = 16;
+
+bool run(Shader& shader, PassList passes) {
+    bool changed = false;
+    for (const Pass* pass : passes)
+        changed |= run_pass(shader, *pass);
+    return changed;
+}
+
+// Goes round the list until each pass has run once since the last change.
+void repeat(Shader& shader, PassList passes) {
+    size_t idle = 0;
+    for (size_t step = 0; idle < passes.size() && step < kMaxRounds * passes.size(); ++step)
+        idle = run_pass(shader, *std::data(passes)[step % passes.size()]) ? 0 : idle + 1;
+}
+
+// Callers may have added globals, copies and component accesses since prepare().
+void promote_variables(Shader& shader) {
+    run(shader, {&globals_to_locals, &lower_copies, &lower_vector_derefs, &split_variables, &vars_to_ssa});
+}
+
+void select_indirect_derefs(Shader& shader) {
+    run(shader, {&promote_constant_arrays});
+    if (run(shader, {&lower_indirect_derefs}))
+        run(shader, {&remove_dead_code, &split_variables, &vars_to_ssa});
+}
+
+void remove_variables(Shader& shader, Modes modes, bool with_builtins) {
+    // `scratch` says whether the variable stays.
+    for (const auto& variable : shader.variables)
+        variable->scratch =
+            !modes.has(variable->mode) || (!with_builtins && variable->builtin != Builtin::None);
+    for_each_instr(shader, [](const Instr* instr) {
+        if (instr->op == Op::deref_var)
+            instr->as<Deref>()->variable->scratch = true;
+    });
+    std::erase_if(shader.variables, [](const auto& variable) { return !variable->scratch; });
+}
+
+} // namespace
+
+bool prepare(Shader& shader, std::string& error) {
+    check_after(shader, "the front end");
+    error = check_limits(shader);
+    if (!error.empty())
+        return false;
+    run(shader, {&lower_initializers, &lower_returns, &inline_functions, &lower_exits});
+    promote_variables(shader);
+    run(shader, {&remove_dead_code, &propagate_invariance});
+    return true;
+}
+
+void optimize(Shader& shader) {
+    repeat(shader, {&fold_constants, &number_values, &apply_algebra, &simplify_phis, &simplify_control_flow,
+                    &merge_exits, &remove_dead_code, &flatten_branches, &split_variables, &vars_to_ssa,
+                    &remove_dead_variables, &unroll_loops});
+}
+
+void link_stages(Shader& producer, Shader* consumer) {
+    // The inputs of the other stages are arrays by vertex, which load_input cannot name.
+    if (consumer && consumer->stage != Stage::Fragment)
+        return;
+    run(producer, {&lower_varying_outputs});
+    promote_variables(producer);
+    optimize(producer);
+    if (consumer) {
+        promote_variables(*consumer);
+        optimize(*consumer);
+        select_indirect_derefs(*consumer);
+        run(*consumer, {&lower_varying_inputs, &fold_constants, &remove_dead_code});
+        remove_variables(*consumer, Mode::shader_in, false);
+        if (propagate_varyings(producer, *consumer))
+            optimize(*consumer);
+    }
+    pack_varyings(producer, consumer);
+    run(producer, {&remove_dead_code});
+    check_after(producer, "linking");
+    if (consumer)
+        check_after(*consumer, "linking");
+}
+
+void remove_unused_variables(Shader& shader, Modes modes) {
+    remove_variables(shader, modes, true);
+}
+
+void lower_for_backend(Shader& shader, const BackendOptions& options) {
+    run(shader, {&lower_outputs});
+    promote_variables(shader);
+    optimize(shader);
+    select_indirect_derefs(shader);
+    run(shader, {&lower_inputs, &lower_system_values, &lower_resources, &lower_subpass_loads, &lower_memory,
+                 &remove_dead_code, &share_reciprocals});
+    shader.entry->locals.clear();
+    remove_unused_variables(shader, Modes::all());
+
+    if (options.scalar)
+        run(shader, {&scalarize});
+    optimize(shader);
+    run(shader, {&hoist_invariants});
+    if (options.fuse_fma && run(shader, {&fuse_multiply_adds}))
+        run(shader, {&number_values, &hoist_invariants, &remove_dead_code});
+}
+
+void dump(const Shader& shader, const char* when) {
+    if (debug(Debug::Ir))
+        log_message("%s shader %s:\n%s", std::string(stage_name(shader.stage)).c_str(), when,
+                    print(shader).c_str());
+}
+
+} // namespace tepui::compiler
