@@ -11,11 +11,15 @@ struct Specialization {
     uint64_t bits = 0; // a boolean is true unless they are all zero
 };
 
+// What a device may lack. A module that declares the capability then fails.
+enum class Feature : uint8_t { Int8, Int16, Int64, Float16, Float64 };
+
 struct Options {
     // The module's first entry point that has this stage and this name. Empty ones match any.
     std::optional<ir::Stage> stage;
     std::string_view entry_point;
     std::span<const Specialization> specializations;
+    Flags<Feature> features = Flags<Feature>::all();
 };
 
 // Whether the bytes start with SPIR-V's magic number, in either byte order.

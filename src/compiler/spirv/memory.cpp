@@ -1,0 +1,193 @@
+#include "compiler/spirv/instructions.h"
+
+namespace tepui::spirv {
+namespace {
+
+using ir::Mode;
+
+constexpr ir::Modes kReadOnly = {Mode::shader_in, Mode::system_value, Mode::uniform, Mode::mem_ubo,
+                                 Mode::mem_push_const};
+
+ir::Variable* variable_of(Context& context, Storage& storage) {
+    if (storage.variable)
+        return storage.variable;
+    const ir::Variable& wanted = storage.description;
+    if (wanted.builtin != ir::Builtin::None) {
+        ir::Variable* same = context.shader.find_builtin(wanted.mode, wanted.builtin);
+        if (same && same->type == wanted.type)
+            return storage.variable = same;
+    }
+    storage.variable = wanted.mode == Mode::function_temp
+                           ? context.b.function.add_local(wanted.type)
+                           : context.shader.add_variable(wanted.mode, wanted.type);
+    *storage.variable = wanted;
+    storage.variable->static_use = true;
+    return storage.variable;
+}
+
+ir::Deref* follow(Context& context, ir::Deref* root, const Step* step) {
+    if (!step)
+        return root;
+    context.spend(1);
+    ir::Deref* parent = follow(context, root, step->parent);
+    return step->index ? context.b.deref_array(parent, context.in_scope(step->index))
+                       : context.b.deref_child(parent, step->constant_index);
+}
+
+bool is_split(const Place& place) {
+    return !place.storage->parts.empty();
+}
+
+Place append(Context& context, const Place& parent, Value index, uint32_t constant_index) {
+    return {.storage = parent.storage,
+            .path = context.arena.make<Step>(Step{parent.path, index, constant_index}),
+            .type = parent.type->child(constant_index)};
+}
+
+Place element(Context& context, const Place& parent, Id index) {
+    if (parent.type->is_struct() || is_split(parent))
+        return child(context, parent, context.constant_integer(index));
+    require(parent.type->element, "an index goes past the innermost type");
+    return append(context, parent, context.word(index), 0);
+}
+
+// What the variable asks of all its accesses.
+ir::AccessFlags with_qualifiers(const Place& place, ir::AccessFlags access) {
+    return access | place.storage->description.access;
+}
+
+void copy(Context& context, const Place& to, const Place& from, ir::AccessFlags access) {
+    constexpr ir::AccessFlags kOrdering = {ir::Access::Volatile, ir::Access::Coherent};
+    require_storable(to.type);
+    if (to.type->scalar_count() == 0)
+        return;
+    if (is_split(to) || is_split(from)) {
+        for (uint32_t index = 0; index < to.type->length; ++index) {
+            context.spend(1);
+            copy(context, child(context, to, index), child(context, from, index), access);
+        }
+        return;
+    }
+    ir::Deref* source = deref(context, from);
+    context.b.copy(deref(context, to), source,
+                   with_qualifiers(to, with_qualifiers(from, access)) & kOrdering);
+}
+
+ir::Deref* column(Context& context, ir::Deref* whole, unsigned index) {
+    return whole->type->is_matrix() ? context.b.deref_child(whole, index) : whole;
+}
+
+Place place_of_constant(Context& context, Object& constant) {
+    if (!constant.place.storage) {
+        context.spend(constant.bits.size());
+        Storage* storage = context.add_storage({.type = constant.type,
+                                                .mode = Mode::shader_temp,
+                                                .initializer = {constant.bits.begin(), constant.bits.end()}});
+        constant.place = {.storage = storage, .type = constant.type};
+    }
+    return constant.place;
+}
+
+ir::AccessFlags memory_operands(const Instruction& instruction, size_t index) {
+    const bool is_volatile = index < instruction.size() && instruction[index] & spv::MemoryAccessVolatileMask;
+    return is_volatile ? ir::Access::Volatile : ir::AccessFlags{};
+}
+
+void access_chain(Context& context, const Instruction& instruction) {
+    Place place = context.pointer(instruction[0]).place;
+    for (Id index : instruction.operands.subspan(1))
+        place = element(context, place, index);
+    context.define_result(instruction, {.kind = Object::Kind::Pointer, .type = place.type, .place = place});
+}
+
+void copy_memory(Context& context, const Instruction& instruction) {
+    const Place to = context.pointer(instruction[0]).place;
+    const Place from = context.pointer(instruction[1]).place;
+    require(to.type == from.type, "the pointers have different types");
+    require_writable(to);
+    copy(context, to, from, memory_operands(instruction, 2));
+}
+
+void array_length(Context& context, const Instruction& instruction) {
+    const Place block = context.pointer(instruction[0]).place;
+    require(block.type->is_struct(), "the operand does not point to a struct");
+    const Place array = child(context, block, instruction[1]);
+    require(array.type->is_array() && array.type->length == 0, "the member is not a runtime array");
+    context.define_result(instruction,
+                          context.b.intrinsic(ir::Op::array_length, {deref(context, array)}, {}, 1));
+}
+
+} // namespace
+
+Place child(Context& context, const Place& parent, uint64_t index) {
+    require(parent.type->is_struct() || parent.type->element, "an index goes past the innermost type");
+    require(index < parent.type->length, "an index is out of range");
+    if (is_split(parent))
+        return {.storage = parent.storage->parts[index], .type = parent.type->child(index)};
+    return append(context, parent, nullptr, index);
+}
+
+ir::Deref* deref(Context& context, const Place& place) {
+    require(!is_split(place), "the operand is a whole interface block");
+    return follow(context, context.b.deref(variable_of(context, *place.storage)), place.path);
+}
+
+Object view(Context& context, const Place& place) {
+    if (is_numeric(place.type))
+        return load(context, place);
+    return {.kind = Object::Kind::Stored, .type = place.type, .place = place};
+}
+
+Object load(Context& context, const Place& from, ir::AccessFlags access) {
+    if (is_numeric(from.type)) {
+        ir::Deref* whole = deref(context, from);
+        Matrix matrix = {.count = from.type->is_matrix() ? from.type->length : 1};
+        for (unsigned index = 0; index < matrix.count; ++index)
+            matrix.columns[index] =
+                context.b.load(column(context, whole, index), with_qualifiers(from, access));
+        return numbers(from.type, matrix);
+    }
+    if (kReadOnly.has(from.mode()))
+        return view(context, from);
+    const Place snapshot = context.add_temporary(from.type);
+    copy(context, snapshot, from, access);
+    return view(context, snapshot);
+}
+
+void require_writable(const Place& place) {
+    require(!kReadOnly.has(place.mode()), "the variable is read-only");
+}
+
+void store(Context& context, const Place& to, Object& value, ir::AccessFlags access) {
+    require(value.type == to.type, "the value does not have the type of its destination");
+    require_writable(to);
+    if (!is_numeric(to.type)) {
+        const bool is_constant = value.kind == Object::Kind::Constant;
+        return copy(context, to, is_constant ? place_of_constant(context, value) : value.place, access);
+    }
+    const Matrix matrix = context.columns(value);
+    ir::Deref* whole = deref(context, to);
+    for (unsigned index = 0; index < matrix.count; ++index)
+        context.b.store(column(context, whole, index), matrix.columns[index], ~0u,
+                        with_qualifiers(to, access));
+}
+
+void translate_memory(Context& context, const Instruction& instruction) {
+    switch (instruction.op) {
+    case spv::OpVariable: return declare_local(context, instruction);
+    case spv::OpImageTexelPointer: return translate_texel_pointer(context, instruction);
+    case spv::OpLoad:
+        return context.define_result(instruction, load(context, context.pointer(instruction[0]).place,
+                                                       memory_operands(instruction, 1)));
+    case spv::OpStore:
+        return store(context, context.pointer(instruction[0]).place, context.value(instruction[1]),
+                     memory_operands(instruction, 2));
+    case spv::OpCopyMemory: return copy_memory(context, instruction);
+    case spv::OpAccessChain:
+    case spv::OpInBoundsAccessChain: return access_chain(context, instruction);
+    case spv::OpArrayLength: return array_length(context, instruction);
+    default: fail_unsupported();
+    }
+}
+
+} // namespace tepui::spirv

@@ -1,0 +1,193 @@
+#include "compiler/spirv/bounds.h"
+#include "compiler/spirv/instructions.h"
+
+#include <algorithm>
+
+namespace tepui::spirv {
+namespace {
+
+using Kind = ir::Type::Kind;
+
+struct ScalarRule {
+    bool is_float;
+    uint32_t width;
+    spv::Capability capability;
+};
+
+constexpr ScalarRule kScalarRules[] = {
+    {false, 8, spv::CapabilityInt8},    {false, 16, spv::CapabilityInt16},
+    {false, 32, spv::CapabilityShader}, {false, 64, spv::CapabilityInt64},
+    {true, 16, spv::CapabilityFloat16}, {true, 32, spv::CapabilityShader},
+    {true, 64, spv::CapabilityFloat64},
+};
+
+const ir::Type* scalar_type(Context& context, ir::Scalar scalar, uint32_t width) {
+    for (const ScalarRule& rule : kScalarRules) {
+        if (rule.is_float != (scalar == ir::Scalar::Float) || rule.width != width)
+            continue;
+        if (!context.capabilities.contains(rule.capability))
+            fail("capability %s is not declared", capability_name(rule.capability));
+        return ir::vector_type(scalar, 1, width);
+    }
+    fail("no scalar has %u bits", width);
+}
+
+uint32_t lane_count(uint32_t count) {
+    require(count >= 2 && count <= ir::kMaxComponents, "the count is not 2, 3 or 4");
+    return count;
+}
+
+const ir::Type* vector_type(Context& context, const Instruction& instruction) {
+    const ir::Type* component = context.value_type(instruction[0]);
+    require(component->is_scalar(), "the component is not a scalar");
+    return ir::vector_type(component->scalar, lane_count(instruction[1]), component->bit_size);
+}
+
+const ir::Type* matrix_type(Context& context, const Instruction& instruction) {
+    const ir::Type* column = context.value_type(instruction[0]);
+    require(column->is_vector() && !column->is_scalar() && class_of(column) == Class::Float,
+            "the column is not a vector of floats");
+    return ir::matrix_type(column, lane_count(instruction[1]));
+}
+
+ir::Dim image_dim(uint32_t dim) {
+    switch (dim) {
+    case spv::Dim1D: return ir::Dim::D1;
+    case spv::Dim2D: return ir::Dim::D2;
+    case spv::Dim3D: return ir::Dim::D3;
+    case spv::DimCube: return ir::Dim::Cube;
+    case spv::DimBuffer: return ir::Dim::Buffer;
+    case spv::DimSubpassData: return ir::Dim::Subpass;
+    default: fail("dimensionality %u is not supported", dim);
+    }
+}
+
+// Whether an access compares is up to the instruction, so the Depth operand is ignored.
+const ir::Type* image_type(Context& context, const Instruction& instruction) {
+    enum { kTexel, kDim, kDepth, kArrayed, kMultisampled, kSampled };
+    constexpr uint32_t kReadAndWritten = 2;
+    const ir::Type* texel = context.value_type(instruction[kTexel]);
+    require(texel->is_scalar() && texel->bit_size == 32, "the sampled type is not a 32-bit scalar");
+    const ir::ImageShape shape = {.dim = image_dim(instruction[kDim]),
+                                  .texel = texel->scalar,
+                                  .arrayed = instruction[kArrayed] != 0,
+                                  .multisampled = instruction[kMultisampled] != 0};
+    const bool is_subpass = shape.dim == ir::Dim::Subpass;
+    require(!shape.multisampled || shape.dim == ir::Dim::D2 || is_subpass, "only a 2D image has samples");
+    require(!shape.arrayed || (shape.dim != ir::Dim::D3 && shape.dim != ir::Dim::Buffer && !is_subpass),
+            "an image of this dimensionality has no layers");
+    const bool is_storage = instruction[kSampled] == kReadAndWritten && !is_subpass;
+    return ir::opaque_type(is_storage ? Kind::Image : Kind::Texture, shape);
+}
+
+const ir::Type* sampled_image_type(Context& context, const Instruction& instruction) {
+    const ir::Type* image = context.value_type(instruction[0]);
+    require(image->kind == Kind::Texture, "the operand is not an image that can be sampled");
+    return ir::opaque_type(Kind::SampledTexture, image->image);
+}
+
+const Type& element_type(Context& context, Id id) {
+    if (context.value_type(id)->depth() >= kMaxTypeDepth)
+        fail("types nest past the limit of %u levels", kMaxTypeDepth);
+    return context.type(id);
+}
+
+Type array_type(Context& context, const Instruction& instruction) {
+    const Type& element = element_type(context, instruction[0]);
+    require(element.is_sized || element.laid_out->is_struct(), "the element has no size");
+    uint64_t length = 0;
+    if (instruction.op == spv::OpTypeArray) {
+        length = context.constant_integer(instruction[1]);
+        require(length >= 1 && length <= INT32_MAX, "the length is not between 1 and 2^31 - 1");
+    }
+    const uint32_t stride =
+        context.decorations.of(instruction.result).get(spv::DecorationArrayStride).value_or(0);
+    return {.laid_out = ir::array_type(element.laid_out, length, stride),
+            .element = &element,
+            .has_layout = element.has_layout && stride,
+            .is_sized = element.is_sized && length};
+}
+
+// A matrix's layout is a decoration of the member that holds it, however many arrays lie between.
+const ir::Type* with_matrix_layout(const ir::Type* type, uint32_t stride, bool row_major) {
+    if (type->is_matrix())
+        return ir::matrix_type(type->element, type->length, stride, row_major);
+    return ir::array_type(with_matrix_layout(type->element, stride, row_major), type->length, type->stride);
+}
+
+Type struct_type(Context& context, const Instruction& instruction) {
+    Type result;
+    std::vector<ir::Member> members;
+    for (uint32_t index = 0; index < instruction.size(); ++index) {
+        require(result.is_sized, "a member follows a runtime array");
+        const Type& type = element_type(context, instruction[index]);
+        const Decorations& decorations = context.decorations.of_member(instruction.result, index);
+        ir::Member& member = members.emplace_back(ir::Member{.type = type.laid_out});
+        if (const auto offset = decorations.get(spv::DecorationOffset)) {
+            require(*offset <= INT32_MAX, "an offset is past 2^31 - 1");
+            member.offset = static_cast<int32_t>(*offset);
+        }
+        if (member.type->without_arrays()->is_matrix()) {
+            const uint32_t stride = decorations.get(spv::DecorationMatrixStride).value_or(0);
+            const bool row_major = stride && decorations.has(spv::DecorationRowMajor);
+            member.type = with_matrix_layout(member.type, stride, row_major);
+            result.has_layout &= stride != 0;
+        }
+        result.has_layout &= type.has_layout && member.offset >= 0;
+        result.is_sized = type.is_sized;
+    }
+    result.laid_out = ir::struct_type({}, std::move(members));
+    return result;
+}
+
+Type pointer_type(Context& context, const Instruction& instruction) {
+    context.value_type(instruction[1]);
+    const Type& pointee = context.type(instruction[1]);
+    return {.laid_out = pointee.laid_out, .element = &pointee};
+}
+
+Type make_type(Context& context, const Instruction& instruction) {
+    const auto simple = [](const ir::Type* type) { return Type{.laid_out = type}; };
+    switch (instruction.op) {
+    case spv::OpTypeVoid: return simple(ir::void_type());
+    case spv::OpTypeBool: return simple(ir::vector_type(ir::Scalar::Bool));
+    case spv::OpTypeInt:
+        return simple(
+            scalar_type(context, instruction[1] ? ir::Scalar::Int : ir::Scalar::Uint, instruction[0]));
+    case spv::OpTypeFloat: return simple(scalar_type(context, ir::Scalar::Float, instruction[0]));
+    case spv::OpTypeVector: return simple(vector_type(context, instruction));
+    case spv::OpTypeMatrix: return simple(matrix_type(context, instruction));
+    case spv::OpTypeImage: return simple(image_type(context, instruction));
+    case spv::OpTypeSampler: return simple(ir::opaque_type(Kind::Sampler));
+    case spv::OpTypeSampledImage: return simple(sampled_image_type(context, instruction));
+    case spv::OpTypeArray:
+    case spv::OpTypeRuntimeArray: return array_type(context, instruction);
+    case spv::OpTypeStruct: return struct_type(context, instruction);
+    case spv::OpTypePointer: return pointer_type(context, instruction);
+    case spv::OpTypeFunction: return {};
+    default: fail_unsupported();
+    }
+}
+
+bool is_sized(const ir::Type* type) {
+    while (is_aggregate(type) && type->length)
+        type = type->child(type->length - 1);
+    return !type->is_array();
+}
+
+} // namespace
+
+void declare_type(Context& context, const Instruction& instruction) {
+    Type* type = context.arena.make<Type>(make_type(context, instruction));
+    type->declaration = &instruction;
+    context.define(instruction.result, {.kind = Object::Kind::Type, .declared_type = type});
+}
+
+void require_storable(const ir::Type* type) {
+    require(!type->contains_opaque(), "an image or sampler cannot be stored or chosen at run time");
+    require(is_sized(type), "a runtime array is outside a storage buffer");
+    if (type->scalar_count() > kMaxScalars)
+        fail("a variable or constant is past the limit of %u scalars", kMaxScalars);
+}
+
+} // namespace tepui::spirv
