@@ -18,10 +18,15 @@ struct Limits {
     int texture_coords = 8;
     int lights = 8;
     int clip_planes = 8;
+    int min_texel_offset = -8;
+    int max_texel_offset = 7;
+    int min_gather_offset = -32;
+    int max_gather_offset = 31;
 };
 
 struct Options {
-    bool es_context = false; // a source without #version is ES 1.00, not 1.10
+    bool es_context = false;   // a source without #version is ES 1.00, not 1.10
+    bool core_context = false; // refuses the compatibility profile
     // The highest versions that the context accepts; 0 for none.
     unsigned desktop_version = 120;
     unsigned es_version = 100;

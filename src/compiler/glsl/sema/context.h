@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compiler/glsl/availability.h"
+#include "compiler/glsl/sema/symbols.h"
+#include "compiler/ir/builder.h"
+
+#include <unordered_map>
+
+namespace tepui::glsl {
+
+struct CallSite {
+    const Function* caller; // null in the initialiser of a global
+    const Function* callee;
+    Offset offset;
+    bool is_in_loop;
+};
+
+// The state of one compilation. The parser calls the checks of sema/ as it reads, and they emit IR at once.
+struct Context {
+    Source& source;
+    Language& language;
+    NameTable& names;
+    Arena& arena;
+    Unit& unit;
+    ir::Shader& shader;
+
+    // The place that messages name. The parser sets it before each check.
+    Offset at = 0;
+    Scopes scopes;
+    ir::Builder* builder = nullptr;
+    Function* function = nullptr; // being defined
+    ir::Construct* outermost_loop = nullptr;
+    bool has_return = false;
+    bool invariant_outputs = false;
+
+    std::vector<Symbol*> variables; // that have an IR variable
+    std::vector<Function*> functions;
+    std::vector<CallSite> calls;
+    // The variables that hold constants which needed an address.
+    std::unordered_multimap<const uint64_t*, ir::Variable*> constant_variables;
+    size_t constant_scalars = 0;
+    unsigned local_struct_count = 0;
+
+    ir::Builder& b() const { return *builder; }
+    const Limits& limits() const { return language.options.limits; }
+    bool is_stage(Stages stages) const { return stages.has(language.stage); }
+    bool has(const Availability& feature) const { return language.has(feature); }
+    void require(const Availability& feature, const char* what) const { language.require(feature, at, what); }
+    [[noreturn, gnu::format(printf, 2, 3)]] void fail(const char* format, ...) const;
+
+    // Adds a symbol to the innermost scope. Fails if the name is reserved, or already declared there.
+    Symbol& declare(Name& name, Symbol::Kind kind, const Type* type);
+    // Fails if the shader has grown past the limit.
+    void check_instruction_count() const;
+};
+
+} // namespace tepui::glsl

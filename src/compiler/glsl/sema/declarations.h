@@ -1,0 +1,75 @@
+#pragma once
+
+#include "compiler/glsl/parse/keywords.h"
+#include "compiler/glsl/sema/operand.h"
+
+// Each function checks one kind of declaration and records it.
+namespace tepui::glsl {
+
+constexpr Keywords kInterpolationWords{Keyword::Flat, Keyword::Smooth, Keyword::NoPerspective};
+constexpr Keywords kAuxiliaryWords{Keyword::Centroid, Keyword::Sample, Keyword::Patch};
+constexpr Keywords kStorageWords{Keyword::In,      Keyword::Out,     Keyword::InOut,  Keyword::Attribute,
+                                 Keyword::Varying, Keyword::Uniform, Keyword::Buffer, Keyword::Shared};
+constexpr Keywords kMemoryWords{Keyword::Coherent, Keyword::Volatile, Keyword::Restrict, Keyword::ReadOnly,
+                                Keyword::WriteOnly};
+constexpr Keywords kPrecisionWords{Keyword::LowP, Keyword::MediumP, Keyword::HighP};
+
+struct Qualifiers {
+    Keywords words;
+
+    bool has(Keyword word) const { return words.has(word); }
+};
+
+// qualifiers.cpp
+// Fails if there is any other qualifier, naming `what` they stand on.
+void allow_only(const Context& c, const Qualifiers& qualifiers, Keywords allowed, const char* what);
+Storage storage_of(const Context& c, const Qualifiers& qualifiers);
+ir::AccessFlags access_of(const Qualifiers& qualifiers);
+// The precision that is given, or the default. None on the desktop, where it has no meaning.
+ir::Precision precision_of(const Context& c, const Qualifiers& qualifiers, const Type* type);
+void declare_default_precision(Context& c, const Qualifiers& qualifiers, const Type* type);
+void declare_initial_precisions(Context& c);
+
+// aggregates.cpp
+// A length of 0 leaves the size open.
+const Type* make_array(const Context& c, const Type* element, uint32_t length);
+// Fails for a type that no variable may have, or for one past the limits.
+void check_variable_type(const Context& c, const Type* type, const Name& name);
+void add_member(const Context& c, std::vector<ir::Member>& members, const Qualifiers& qualifiers,
+                const Type* type, const Name& name);
+const Type* make_struct(const Context& c, std::string name, std::vector<ir::Member> members);
+// `name` may be null.
+const Type* declare_struct(Context& c, Name* name, std::vector<ir::Member> members);
+
+// variables.cpp
+// Creates the symbol's IR variable, from its storage, type and precision.
+ir::Variable& create_variable(Context& c, Symbol& symbol);
+// `initializer` may be null.
+Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* type, Name& name,
+                         const Operand* initializer);
+// `TYPE;`
+void declare_nothing(Context& c, const Qualifiers& qualifiers, const Type* type);
+// `invariant NAME;` and `precise NAME;`
+void add_qualifiers(Context& c, const Qualifiers& qualifiers, Name& name);
+
+// interface.cpp
+// Checks the type and qualifiers of an input or output.
+void check_interface(const Context& c, const Qualifiers& qualifiers, Storage storage, const Type* type);
+// Sets how a variable is interpolated, and whether it is invariant or precise.
+void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol);
+
+// functions.cpp
+Parameter make_parameter(const Context& c, const Qualifiers& qualifiers, const Type* type, Name* name);
+Function& declare_function(Context& c, const Qualifiers& qualifiers, const Type* result, Name& name,
+                           std::span<const Parameter> parameters, bool is_definition);
+// The builder is that of the function's code.
+void begin_function(Context& c, Function& function);
+// `value` may be null.
+void return_from_function(Context& c, const Operand* value);
+void end_function(Context& c);
+
+// finish.cpp
+// Runs the checks that need the whole shader, and completes the Unit.
+void finish_shader(Context& c);
+
+} // namespace tepui::glsl

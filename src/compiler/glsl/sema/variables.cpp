@@ -1,0 +1,179 @@
+// Declarations of variables outside blocks.
+#include "compiler/glsl/builtins/variables.h"
+#include "compiler/glsl/input_limits.h"
+#include "compiler/glsl/sema/declarations.h"
+#include "compiler/glsl/sema/expressions.h"
+
+namespace tepui::glsl {
+namespace {
+
+using enum Keyword;
+
+ir::Mode mode_of(Storage storage) {
+    switch (storage) {
+    case Storage::In: return ir::Mode::shader_in;
+    case Storage::Out: return ir::Mode::shader_out;
+    case Storage::Uniform: return ir::Mode::uniform;
+    case Storage::Buffer: return ir::Mode::mem_ssbo;
+    case Storage::Shared: return ir::Mode::mem_shared;
+    default: return ir::Mode::shader_temp;
+    }
+}
+
+void check_qualifiers(const Context& c, const Qualifiers& qualifiers, Storage storage, const Type* type) {
+    if (storage == Storage::Buffer)
+        c.fail("a buffer variable must be a member of a block");
+    if (type->contains_opaque() && storage != Storage::Uniform)
+        c.fail("a variable of the type %s must be a uniform", type_name(type).c_str());
+    Keywords allowed = kStorageWords | kPrecisionWords | Keywords{Const, Precise, Invariant};
+    if (storage == Storage::In || storage == Storage::Out)
+        allowed |= kInterpolationWords | kAuxiliaryWords | Layout;
+    if (storage == Storage::Uniform)
+        allowed |= Layout;
+    if (type->without_arrays()->kind == Type::Kind::Image)
+        allowed |= kMemoryWords;
+    allow_only(c, qualifiers, allowed, "this variable");
+    if (storage == Storage::In || storage == Storage::Out)
+        check_interface(c, qualifiers, storage, type);
+}
+
+// Gives a size to an array that was declared without one.
+void resize(const Context& c, Symbol& symbol, const Type* type) {
+    const char* name = symbol.name->c_str();
+    if (!type->is_array() || type->element != symbol.type->element)
+        c.fail("'%s' is redeclared as %s, but is %s", name, type_name(type).c_str(),
+               type_name(symbol.type).c_str());
+    if (type->length && type->length < symbol.used_length)
+        c.fail("the size of '%s' must be above %u, an index that is already used", name,
+               symbol.used_length - 1);
+    if (symbol.max_length && type->length > symbol.max_length)
+        c.fail("the size of '%s' must be at most %u", name, symbol.max_length);
+    symbol.type = type;
+}
+
+void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* type, Symbol& symbol) {
+    const char* name = symbol.name->c_str();
+    const Keywords allowed = redeclarable_qualifiers(c, symbol);
+    if (allowed.empty() || !c.scopes.is_global())
+        c.fail("the built-in '%s' cannot be redeclared here", name);
+    allow_only(c, qualifiers, allowed, "this built-in");
+    if (storage_of(c, qualifiers) != symbol.storage)
+        c.fail("'%s' is redeclared with another storage qualifier", name);
+    if (is_unsized(symbol.type))
+        resize(c, symbol, type);
+    else if (type != symbol.type)
+        c.fail("'%s' is redeclared as %s, but is %s", name, type_name(type).c_str(),
+               type_name(symbol.type).c_str());
+    apply_qualifiers(c, qualifiers, symbol);
+}
+
+void check_initializer(const Context& c, Storage storage, const Name& name, const Operand& value) {
+    if (storage == Storage::Uniform)
+        c.require({120}, "an initializer of a uniform");
+    else if (storage != Storage::Temporary && storage != Storage::Const)
+        c.fail("'%s' cannot have an initializer: it is an input, an output or shared", name.c_str());
+    if (value.type->contains_opaque())
+        c.fail("'%s' cannot have an initializer: its type is opaque", name.c_str());
+    if (value.type->is_array())
+        c.require(kGlsl120, "an initializer of an array");
+    if (value.constant)
+        return;
+    const bool is_global = c.scopes.is_global();
+    const bool may_vary =
+        storage == Storage::Const
+            ? !is_global && c.has(kPack420)
+            : storage == Storage::Temporary &&
+                  (!is_global || c.has({110, 0, {EXT_shader_non_constant_global_initializers}}));
+    if (!may_vary)
+        c.fail("the initializer of '%s' must be a constant expression", name.c_str());
+}
+
+void initialize(Context& c, Symbol& symbol, const Operand& value) {
+    if (!c.scopes.is_global())
+        return store(c, place_of(c, symbol), value);
+    if (value.constant)
+        return symbol.variable->initializer.assign(value.constant,
+                                                   value.constant + value.type->scalar_count());
+    store(c, place_of(c, symbol), value);
+    c.unit.global_initializer = &c.b().function;
+}
+
+} // namespace
+
+ir::Variable& create_variable(Context& c, Symbol& symbol) {
+    std::string name(symbol.name->text);
+    if (symbol.depth == 0) {
+        symbol.variable = c.shader.add_variable(mode_of(symbol.storage), symbol.type, std::move(name));
+        symbol.variable->invariant = c.invariant_outputs && symbol.storage == Storage::Out;
+    } else {
+        symbol.variable = c.b().function.add_local(symbol.type, std::move(name));
+    }
+    c.variables.push_back(&symbol);
+    symbol.variable->precision = symbol.precision;
+    symbol.variable->access = symbol.access;
+    return *symbol.variable;
+}
+
+Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* type, Name& name,
+                         const Operand* initializer) {
+    if (Symbol* builtin = name.is_builtin() && !initializer ? find_symbol(c, name) : nullptr) {
+        redeclare_builtin(c, qualifiers, type, *builtin);
+        return *builtin;
+    }
+    const Storage storage = storage_of(c, qualifiers);
+    Operand value;
+    if (initializer) {
+        check_initializer(c, storage, name, *initializer);
+        type = complete_sizes(type, initializer->type);
+        value = coerce(c, *initializer, type, "the initializer");
+    } else if (storage == Storage::Const) {
+        c.fail("the constant '%s' needs an initializer", name.c_str());
+    }
+    check_variable_type(c, type, name);
+    check_qualifiers(c, qualifiers, storage, type);
+    if (type->scalar_count() > kMaxVariableScalars)
+        c.fail("'%s' is larger than the limit of %u scalars", name.c_str(), kMaxVariableScalars);
+    if (is_unsized(type))
+        c.require(kDesktop, "an array without a size");
+
+    Symbol* symbol = c.scopes.find_innermost(name);
+    if (symbol && symbol->variable && is_unsized(symbol->type) && type->length &&
+        symbol->storage == storage) {
+        resize(c, *symbol, type);
+    } else {
+        symbol = &c.declare(name, Symbol::Kind::Variable, type);
+        symbol->storage = storage;
+        symbol->precision = precision_of(c, qualifiers, type);
+        symbol->access = access_of(qualifiers);
+        if (storage == Storage::Const && value.constant)
+            symbol->constant = value.constant;
+        else
+            create_variable(c, *symbol);
+    }
+    apply_qualifiers(c, qualifiers, *symbol);
+    if (initializer && !symbol->constant)
+        initialize(c, *symbol, value);
+    return *symbol;
+}
+
+void declare_nothing(Context& c, const Qualifiers& qualifiers, const Type* type) {
+    storage_of(c, qualifiers);
+    if (qualifiers.words.has_any(kPrecisionWords))
+        precision_of(c, qualifiers, type);
+    if (is_unsized(type))
+        c.require(kDesktop, "an array without a size");
+}
+
+void add_qualifiers(Context& c, const Qualifiers& qualifiers, Name& name) {
+    allow_only(c, qualifiers, {Invariant, Precise}, "a variable that is already declared");
+    Symbol* symbol = find_symbol(c, name);
+    if (!symbol || symbol->kind != Symbol::Kind::Variable)
+        c.fail("'%s' is not a declared variable", name.c_str());
+    if (symbol->is_used)
+        c.fail("'%s' cannot be made '%s' after it is used", name.c_str(), spelling(qualifiers.words));
+    if (qualifiers.has(Precise) && symbol->depth != c.scopes.depth())
+        c.fail("'%s' can only be made precise in its own scope", name.c_str());
+    apply_qualifiers(c, qualifiers, *symbol);
+}
+
+} // namespace tepui::glsl
