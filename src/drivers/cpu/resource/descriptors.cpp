@@ -1,0 +1,149 @@
+#include "drivers/cpu/resource/descriptors.h"
+
+#include "drivers/cpu/resource/image.h"
+#include "format/convert.h"
+
+#include <algorithm>
+
+namespace tepui::cpu {
+namespace {
+
+constexpr uint64_t kMaxBufferRange = INT32_MAX;
+// Where the accesses of an empty texel buffer go. Nothing stores there.
+uint8_t no_texels[kMemorySlack];
+
+ViewClass classify(const hal::ViewDesc& desc, bool is_power_of_two) {
+    ViewClass result{.format = decoded_format(desc.format),
+                     .reads_stencil = desc.aspect == hal::Aspect::Stencil,
+                     .is_buffer = desc.dim == ir::Dim::Buffer,
+                     .has_mipmaps = desc.level_count > 1,
+                     .is_power_of_two = is_power_of_two};
+    for (unsigned i = 0; i < 4; ++i)
+        result.swizzles |= static_cast<unsigned>(desc.swizzle[i]) << ViewClass::kSwizzleBits * i;
+    return result;
+}
+
+SamplerClass classify(const hal::SamplerDesc& desc) {
+    SamplerClass result{.min_filter = desc.min_filter,
+                        .mag_filter = desc.mag_filter,
+                        .mip_filter = desc.mip_filter,
+                        .compare_op = desc.compare.value_or(hal::CompareOp::Never),
+                        .compares = desc.compare.has_value(),
+                        .unnormalized = desc.unnormalized,
+                        .seamless_cube = desc.seamless_cube,
+                        .anisotropic = desc.max_anisotropy > 1,
+                        .exists = 1};
+    for (unsigned i = 0; i < desc.wrap.size(); ++i)
+        result.wraps |= static_cast<unsigned>(desc.wrap[i]) << SamplerClass::kWrapBits * i;
+    return result;
+}
+
+class View final : public hal::View {
+public:
+    View(Image& image, const hal::ViewDesc& desc) : hal::View(&image, desc) {
+        const Image::Copy copy =
+            describe(desc.format).is_compressed() ? Image::Copy::Decoded : Image::Copy::Stored;
+        data.texels = image.data();
+        for (uint32_t i = 0; i < desc.level_count; ++i) {
+            const uint32_t level = desc.first_level + i;
+            Surface surface = image.surface(level, copy);
+            surface.data += desc.first_layer * surface.layer_pitch;
+            set_level(i, surface,
+                      desc.dim == ir::Dim::D3 ? image.level_extent(level).depth : desc.layer_count);
+        }
+        finish(image.desc().samples);
+    }
+
+    View(const hal::BufferRange& range, Format format)
+        : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format}) {
+        const uint32_t count =
+            range.memory ? std::min(range.size, kMaxBufferRange) / describe(format).block_bytes : 0;
+        data.texels = count ? address_of(range) : no_texels;
+        set_level(0, {.data = data.texels, .width = count, .height = 1}, 1);
+        finish(1);
+    }
+
+    ViewData data{};
+    Surface first_level;
+
+private:
+    void set_level(uint32_t level, const Surface& surface, uint32_t depth) {
+        if (level == 0)
+            first_level = surface;
+        data.levels[level] = {.fixed_width = static_cast<float>(surface.width) * kTexelUnit,
+                              .fixed_height = static_cast<float>(surface.height) * kTexelUnit,
+                              .row_pitch = static_cast<uint32_t>(surface.row_pitch),
+                              .offset = static_cast<uint32_t>(surface.data - data.texels),
+                              .width = surface.width,
+                              .height = surface.height,
+                              .depth = depth,
+                              .layer_pitch = static_cast<uint32_t>(surface.layer_pitch)};
+    }
+
+    void finish(uint32_t samples) {
+        // Code for a single level then adds no offset.
+        if (desc().level_count == 1) {
+            data.texels = first_level.data;
+            data.levels[0].offset = 0;
+        }
+        const LevelData& base = data.levels[0];
+        const auto width = static_cast<float>(base.width);
+        const auto height = static_cast<float>(base.height);
+        const bool is_power_of_two = image() && std::has_single_bit(base.width) &&
+                                     std::has_single_bit(base.height) &&
+                                     std::has_single_bit(image()->desc().extent.depth);
+        first_level.format = desc().format;
+        data.class_number = std::bit_cast<uint32_t>(classify(desc(), is_power_of_two));
+        data.level_count = desc().level_count;
+        data.samples = samples;
+        data.sample_pitch = first_level.sample_pitch;
+        data.quad_size = {width, width, height, height};
+    }
+};
+
+class Sampler final : public hal::Sampler {
+public:
+    explicit Sampler(const hal::SamplerDesc& desc)
+        : data{.class_number = std::bit_cast<uint32_t>(classify(desc)),
+               .lod_bias = desc.lod_bias,
+               .min_lod = desc.min_lod,
+               .max_lod = desc.max_lod,
+               .max_anisotropy = desc.max_anisotropy,
+               .border = desc.border} {}
+
+    const SamplerData data;
+};
+
+} // namespace
+
+Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) {
+    return make_ref<View>(*static_cast<Image*>(image), desc);
+}
+
+Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format) {
+    return make_ref<View>(range, format);
+}
+
+Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) {
+    return make_ref<Sampler>(desc);
+}
+
+Surface surface_of(const hal::View& view) {
+    return static_cast<const View&>(view).first_level;
+}
+
+Descriptor make_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor) {
+    if (kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer) {
+        const hal::BufferRange& range = descriptor.buffer;
+        return {.buffer = {address_of(range), range.memory ? std::min(range.size, kMaxBufferRange) : 0}};
+    }
+    return {.image = {descriptor.view ? &static_cast<View*>(descriptor.view)->data : nullptr,
+                      descriptor.sampler ? &static_cast<Sampler*>(descriptor.sampler)->data : nullptr}};
+}
+
+ImageClasses classes_of(const ImageDescriptor& descriptor) {
+    return {descriptor.view ? descriptor.view->class_number : kNullClass,
+            descriptor.sampler ? descriptor.sampler->class_number : kNullClass};
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "drivers/cpu/bindings.h"
+
+// What generated code knows of a view or a sampler: a class while it is generated, and data while it runs.
+// A class is small enough that its bits are its number.
+namespace tepui::cpu {
+
+// Positions in a level are fixed-point numbers of texels.
+constexpr unsigned kSubtexelBits = 8;
+constexpr unsigned kTexelUnit = 1 << kSubtexelBits;
+
+struct ViewClass {
+    Format format : 16;     // never compressed; Undefined for a null view
+    unsigned swizzles : 12; // three bits each
+    bool reads_stencil : 1;
+    bool is_buffer : 1;
+    bool has_mipmaps : 1;
+    bool is_power_of_two : 1; // in all three dimensions
+
+    static constexpr unsigned kSwizzleBits = 3;
+    Swizzle swizzle(unsigned component) const {
+        return static_cast<Swizzle>(swizzles >> kSwizzleBits * component & 7);
+    }
+};
+
+struct SamplerClass {
+    unsigned wraps : 12; // four bits each
+    hal::Filter min_filter : 1;
+    hal::Filter mag_filter : 1;
+    hal::MipFilter mip_filter : 2;
+    hal::CompareOp compare_op : 3;
+    bool compares : 1;
+    bool unnormalized : 1;
+    bool seamless_cube : 1;
+    bool anisotropic : 1;
+    unsigned exists : 9; // 1, so that no class is kNullClass
+
+    static constexpr unsigned kWrapBits = 4;
+    hal::Wrap wrap(unsigned axis) const { return static_cast<hal::Wrap>(wraps >> kWrapBits * axis & 15); }
+};
+
+// Code loads this in halves, of which filtering in two dimensions needs only the first.
+struct alignas(32) LevelData {
+    float fixed_width; // times kTexelUnit
+    float fixed_height;
+    uint32_t row_pitch;
+    uint32_t offset; // of the view's first layer, from ViewData::texels
+
+    uint32_t width;
+    uint32_t height;
+    uint32_t depth; // slices or layers
+    uint32_t layer_pitch;
+};
+
+// Every member is valid for every kind of view, so a shader that expects another kind stays in bounds.
+struct ViewData {
+    uint32_t class_number;
+    uint32_t level_count;
+    uint32_t samples;
+    uint32_t sample_pitch;
+    std::array<float, 4> quad_size; // width, width, height, height: the scale of a quad's four derivatives
+    uint8_t* texels;
+    std::array<LevelData, hal::kMaxMipLevels> levels;
+};
+
+struct SamplerData {
+    uint32_t class_number;
+    float lod_bias;
+    float min_lod;
+    float max_lod;
+    float max_anisotropy;
+    Color border;
+};
+
+} // namespace tepui::cpu

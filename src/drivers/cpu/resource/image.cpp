@@ -1,0 +1,92 @@
+#include "drivers/cpu/resource/image.h"
+
+#include "format/convert.h"
+#include "util/bits.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace tepui::cpu {
+namespace {
+
+constexpr uint64_t kCacheLine = 64;
+// Rows a multiple of this apart fall into too few of the cache's sets.
+constexpr uint64_t kAliasingPitch = 512;
+// Generated code addresses texels by 32-bit offsets. A larger image asks for more memory than there can be.
+constexpr uint64_t kMaxImageBytes = UINT32_MAX;
+constexpr uint64_t kImpossibleSize = uint64_t{1} << 60;
+
+uint64_t row_pitch(uint64_t row_bytes, uint32_t rows) {
+    if (row_bytes < kCacheLine)
+        return std::bit_ceil(std::max<uint64_t>(row_bytes, 4));
+    const uint64_t pitch = align_up(row_bytes, kCacheLine);
+    return rows > 1 && pitch % kAliasingPitch == 0 ? pitch + kCacheLine : pitch;
+}
+
+// Stops just above the limit, so that no product overflows.
+uint64_t limited_product(uint64_t bytes, uint32_t count) {
+    return std::min(std::min(bytes, kMaxImageBytes + 1) * count, kMaxImageBytes + 1);
+}
+
+} // namespace
+
+Image::Image(const hal::ImageDesc& desc) : hal::Image(desc) {
+    assert(desc.levels <= hal::kMaxMipLevels);
+    lay_out(Copy::Stored);
+    if (describe(desc.format).is_compressed())
+        lay_out(Copy::Decoded);
+    else
+        layouts_[1] = layouts_[0];
+    size_ += kMemorySlack;
+}
+
+Format Image::format_of(Copy copy) const {
+    return copy == Copy::Stored ? desc().format : decoded_format(desc().format);
+}
+
+hal::Extent3D Image::blocks_of(uint32_t level, Copy copy) const {
+    const FormatInfo& format = describe(format_of(copy));
+    const hal::Extent3D texels = level_extent(level);
+    return {divide_up(texels.width, format.block_width), divide_up(texels.height, format.block_height),
+            texels.depth * desc().layers};
+}
+
+void Image::lay_out(Copy copy) {
+    for (uint32_t level = 0; level < desc().levels; ++level) {
+        const hal::Extent3D blocks = blocks_of(level, copy);
+        hal::LevelLayout& layout = layouts_[static_cast<size_t>(copy)][level];
+        layout.offset = size_;
+        layout.row_pitch =
+            row_pitch(uint64_t{blocks.width} * describe(format_of(copy)).block_bytes, blocks.height);
+        layout.layer_pitch =
+            limited_product(limited_product(layout.row_pitch, blocks.height), desc().samples);
+        size_ += align_up(limited_product(layout.layer_pitch, blocks.depth), kCacheLine);
+    }
+}
+
+hal::MemoryRequirements Image::requirements() const {
+    return {size_ > kMaxImageBytes ? kImpossibleSize : size_, kCacheLine};
+}
+
+void Image::bind(Ref<hal::Memory> memory, uint64_t offset) {
+    memory_ = std::move(memory);
+    data_ = memory_->map() + offset;
+}
+
+Surface Image::surface(uint32_t level, Copy copy) const {
+    const hal::LevelLayout& layout = layouts_[static_cast<size_t>(copy)][level];
+    const hal::Extent3D blocks = blocks_of(level, copy);
+    return {.data = data_ + layout.offset,
+            .row_pitch = static_cast<ptrdiff_t>(layout.row_pitch),
+            .sample_pitch = static_cast<ptrdiff_t>(layout.row_pitch * blocks.height),
+            .layer_pitch = static_cast<ptrdiff_t>(layout.layer_pitch),
+            .width = blocks.width,
+            .height = blocks.height,
+            .format = format_of(copy)};
+}
+
+Ref<hal::Image> create_image(const hal::ImageDesc& desc) {
+    return make_ref<Image>(desc);
+}
+
+} // namespace tepui::cpu
