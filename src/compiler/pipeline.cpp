@@ -73,7 +73,7 @@ bool prepare(Shader& shader, std::string& error) {
 void optimize(Shader& shader) {
     repeat(shader, {&fold_constants, &number_values, &apply_algebra, &simplify_phis, &simplify_control_flow,
                     &merge_exits, &remove_dead_code, &flatten_branches, &split_variables, &vars_to_ssa,
-                    &remove_dead_variables, &unroll_loops});
+                    &forward_array_copies, &forward_stores, &remove_dead_variables, &unroll_loops});
 }
 
 void link_stages(Shader& producer, Shader* consumer) {
@@ -115,10 +115,13 @@ void lower_for_backend(Shader& shader, const BackendOptions& options) {
 
     if (options.scalar)
         run(shader, {&scalarize});
+    run(shader, {&divide_by_constants});
     optimize(shader);
+    bool changed = options.fuse_fma && run(shader, {&fuse_multiply_adds});
+    changed |= options.narrow_mediump && run(shader, {&narrow_mediump});
+    if (changed)
+        run(shader, {&fold_constants, &number_values, &remove_dead_code});
     run(shader, {&hoist_invariants});
-    if (options.fuse_fma && run(shader, {&fuse_multiply_adds}))
-        run(shader, {&number_values, &hoist_invariants, &remove_dead_code});
 }
 
 void dump(const Shader& shader, const char* when) {

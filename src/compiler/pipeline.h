@@ -27,8 +27,9 @@ void link_stages(ir::Shader& producer, ir::Shader* consumer);
 void remove_unused_variables(ir::Shader& shader, ir::Modes modes);
 
 struct BackendOptions {
-    bool scalar = true;   // split arithmetic, derivatives, phis and loads into scalars
-    bool fuse_fma = true; // turn inexact multiply-adds into ffma, alike in every shader
+    bool scalar = true;          // split arithmetic, derivatives, phis and loads into scalars
+    bool fuse_fma = true;        // turn inexact multiply-adds into ffma, alike in every shader
+    bool narrow_mediump = false; // compute `relaxed` floats in 16 bits; inputs, outputs and memory keep 32
 };
 
 // Replaces every variable and deref of a prepared shader by the explicit operations of ir/ops.def, and

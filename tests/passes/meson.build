@@ -1,6 +1,6 @@
 passes_tests = executable(
   'passes_tests',
-  files('golden_test.cpp'),
+  files('golden_test.cpp', 'library_test.cpp', 'property_test.cpp'),
   cpp_args: '-DGOLDEN_DIR="@0@"'.format(meson.current_source_dir()),
   include_directories: test_includes,
   link_with: libpasses,

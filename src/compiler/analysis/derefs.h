@@ -11,6 +11,11 @@ inline ir::Deref* accessed_deref(const ir::Instr* instr) {
     return is_access ? static_cast<ir::Deref*>(instr->source(0)) : nullptr;
 }
 
+inline bool is_whole_store(const ir::Instr* instr) {
+    return instr->op == ir::Op::store_deref &&
+           instr->as<ir::Intrinsic>()->imm.write_mask == (1u << instr->source(1)->components) - 1;
+}
+
 // The member or element that a step picks, if that is a constant. One out of range becomes the last.
 std::optional<uint32_t> child_index(const ir::Deref* deref);
 

@@ -66,7 +66,7 @@ public:
             Instr* value = pending_.back();
             pending_.pop_back();
             for (const Use* use = value->first_use; use; use = use->next)
-                follow(*use, levels_[value->id]);
+                raise(receiver(*use), levels_[value->id]);
             if (value->op == Op::if_ && levels_[value->id] == Uniformity::Divergent)
                 part_lanes(static_cast<Construct*>(value));
         }
@@ -83,17 +83,6 @@ private:
     void raise_all(std::span<Phi*> phis, Uniformity level) {
         for (Phi* phi : phis)
             raise(phi, level);
-    }
-
-    void follow(const Use& use, Uniformity level) {
-        Instr* user = use.user;
-        const auto index = static_cast<size_t>(&use - user->sources);
-        switch (user->op) {
-        case Op::loop: return raise(user->as<Construct>()->header[index], level);
-        case Op::continue_: return raise(user->as<Jump>()->target->header[index], level);
-        case Op::break_: return raise(user->as<Jump>()->target->results[index], level);
-        default: return raise(user, level);
-        }
     }
 
     // For an if that is divergent, or inside one.

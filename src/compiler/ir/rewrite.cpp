@@ -91,6 +91,17 @@ bool remove_phis(Construct* construct, FunctionRef<bool(Phi*)> is_removed) {
     return sweep_phis(construct, Op::break_, is_removed) || in_header;
 }
 
+Instr* receiver(const Use& use) {
+    Instr* user = use.user;
+    const auto index = static_cast<size_t>(&use - user->sources);
+    switch (user->op) {
+    case Op::loop: return user->as<Construct>()->header[index];
+    case Op::continue_: return user->as<Jump>()->target->header[index];
+    case Op::break_: return user->as<Jump>()->target->results[index];
+    default: return user;
+    }
+}
+
 Jump* close_region(Builder& builder, Region& region, Op op, Construct* target) {
     auto* jump = static_cast<Jump*>(builder.create(op, {}));
     jump->set_target(target);

@@ -54,6 +54,9 @@ void for_each_incoming(const Phi* phi, Visitor&& visit) {
     }
 }
 
+// What a source flows into: a phi if it is of a jump or a loop, else its own instruction.
+Instr* receiver(const Use& use);
+
 // Ends an open region with a jump that has no sources yet.
 Jump* close_region(Builder& builder, Region& region, Op op, Construct* target);
 

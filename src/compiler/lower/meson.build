@@ -17,6 +17,7 @@ liblower = static_library(
     'lower_system_values.cpp',
     'lower_vector_derefs.cpp',
     'memory_layout.cpp',
+    'narrow_mediump.cpp',
     'propagate_invariance.cpp',
     'scalarize.cpp',
     'split_variables.cpp',

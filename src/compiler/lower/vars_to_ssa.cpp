@@ -59,11 +59,6 @@ private:
         return local && local->promoted ? local : nullptr;
     }
 
-    static bool is_whole_store(const Instr* instr) {
-        return instr->op == Op::store_deref &&
-               instr->as<Intrinsic>()->imm.write_mask == (1u << instr->source(1)->components) - 1;
-    }
-
     void survey_access(const Instr* instr, Local& local) {
         const auto depth = static_cast<uint32_t>(open_.size() - 1);
         if (!local.last_access && is_whole_store(instr)) {

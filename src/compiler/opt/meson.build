@@ -3,8 +3,11 @@ libopt = static_library(
   files(
     'algebra_rules.cpp',
     'apply_algebra.cpp',
+    'divide_by_constants.cpp',
     'flatten_branches.cpp',
     'fold_constants.cpp',
+    'forward_array_copies.cpp',
+    'forward_stores.cpp',
     'fuse_multiply_adds.cpp',
     'hoist_invariants.cpp',
     'merge_exits.cpp',
