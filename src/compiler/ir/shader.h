@@ -44,6 +44,10 @@ struct ShaderInfo {
     // Bytes of mem_shared and of each invocation's scratch memory, once variables are lowered.
     uint32_t shared_size = 0;
     uint32_t scratch_size = 0;
+
+    uint32_t workgroup_invocations() const {
+        return workgroup_size[0] * workgroup_size[1] * workgroup_size[2];
+    }
 };
 
 struct Shader {

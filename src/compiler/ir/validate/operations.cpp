@@ -178,6 +178,9 @@ void check_intrinsic(const Intrinsic& instr, Stage stage) {
     case Op::resource:
         return require(is_word(&instr) && is_word(instr.source(0)),
                        "the index and the result are 32-bit scalars");
+    case Op::sample_position:
+        return require(is_word(instr.source(0)) && has_size(&instr, 2, 32),
+                       "it takes an index and gives two floats");
     case Op::buffer_size:
         return require(is_word(&instr) && instr.source(0)->op == Op::resource,
                        "it takes a resource and gives a 32-bit scalar");

@@ -1,0 +1,19 @@
+libcpu_shader = static_library(
+  'cpu_shader',
+  files(
+    'alu.cpp',
+    'compute.cpp',
+    'context.cpp',
+    'control_flow.cpp',
+    'coroutine.cpp',
+    'lanes.cpp',
+    'memory.cpp',
+    'plan.cpp',
+    'resources.cpp',
+    'transcendental.cpp',
+    'translate.cpp',
+    'wide_alu.cpp',
+  ),
+  include_directories: includes,
+)
+core_parts += libcpu_shader

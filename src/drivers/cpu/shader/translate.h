@@ -26,6 +26,8 @@ public:
     // One component: `immediates.component` is the one wanted.
     virtual simd::Value load_input(const ir::Immediates& immediates) = 0;
     virtual simd::Value load_system_value(ir::Builtin builtin, unsigned component) = 0;
+    // Where the samples with these numbers lie in the pixel, from 0 to 1. Empty if all are at its centre.
+    virtual simd::Value load_sample_position(simd::Value /*samples*/, unsigned /*axis*/) { return {}; }
     // Once for each component, outside all control flow.
     virtual void store_output(const ir::Immediates& immediates, simd::Value value) = 0;
 

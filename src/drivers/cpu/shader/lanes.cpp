@@ -1,0 +1,62 @@
+#include "drivers/cpu/shader/lanes.h"
+
+namespace tepui::cpu::translation {
+
+Lanes constant_lanes(simd::Builder& b, uint64_t bits, unsigned bit_size) {
+    if (bit_size == 1)
+        return {b.mask(bits)};
+    return {b.imm(static_cast<uint32_t>(bits)), bit_size == 64 ? b.imm(bits >> 32) : Value()};
+}
+
+Lanes select_lanes(simd::Builder& b, Value mask, Lanes chosen, Lanes otherwise) {
+    if (b.type(chosen.low) == simd::Type::Mask)
+        return {b.mask_or(b.mask_and(chosen.low, mask), b.mask_and_not(otherwise.low, mask))};
+    return {b.select(mask, chosen.low, otherwise.low),
+            chosen.high ? b.select(mask, chosen.high, otherwise.high) : Value()};
+}
+
+Lanes splat_lanes(simd::Builder& b, Value scalar, unsigned bit_size) {
+    return {b.splat(scalar), bit_size == 64 ? b.splat(b.s_shr(scalar, b.scalar(32))) : Value()};
+}
+
+LaneArray::LaneArray(simd::Builder& b, Lanes lanes) : b_(b) {
+    const auto spill = [&](Value vector) {
+        const Value pointer = b.frame(b.lanes() * kWordBytes);
+        b.store(pointer, vector);
+        return pointer;
+    };
+    storage_ = {spill(lanes.low), lanes.high ? spill(lanes.high) : Value()};
+}
+
+Value LaneArray::read(Value lane) const {
+    const auto word = [&](Value pointer) {
+        return b_.load_scalar({pointer, 0, lane, kWordBytes}, kWordBytes, simd::Load::Ordered);
+    };
+    const Value low = word(storage_.low);
+    return storage_.high ? b_.s_or(low, b_.s_shl(word(storage_.high), b_.scalar(32))) : low;
+}
+
+void LaneArray::write(Value lane, Value scalar) const {
+    b_.store_scalar({storage_.low, 0, lane, kWordBytes}, kWordBytes, scalar);
+    if (storage_.high)
+        b_.store_scalar({storage_.high, 0, lane, kWordBytes}, kWordBytes, b_.s_shr(scalar, b_.scalar(32)));
+}
+
+Lanes LaneArray::load() const {
+    return {b_.load(storage_.low, simd::Load::Ordered),
+            storage_.high ? b_.load(storage_.high, simd::Load::Ordered) : Value()};
+}
+
+void for_each_lane(simd::Builder& b, Value mask, FunctionRef<void(Value lane)> body) {
+    const simd::Variable remaining = b.variable(b.mask_to_bits(mask));
+    b.if_(b.get(remaining), [&] {
+        b.do_while([&] {
+            const Value bits = b.get(remaining);
+            body(b.s_ctz(bits));
+            b.set(remaining, b.s_and(bits, b.s_sub(bits, b.scalar(1))));
+            return b.get(remaining);
+        });
+    });
+}
+
+} // namespace tepui::cpu::translation
