@@ -6,8 +6,14 @@ libir = static_library(
     'evaluate.cpp',
     'fields.cpp',
     'instr.cpp',
+    'interpret/control_flow.cpp',
+    'interpret/memory.cpp',
+    'interpret/workgroup.cpp',
     'op.cpp',
     'rewrite.cpp',
+    'serialize/format.cpp',
+    'serialize/read.cpp',
+    'serialize/write.cpp',
     'shader.cpp',
     'text/lexer.cpp',
     'text/parse.cpp',
@@ -20,5 +26,6 @@ libir = static_library(
   ),
   include_directories: includes,
   link_with: libutil,
+  dependencies: xxhash,
 )
 core_parts += libir
