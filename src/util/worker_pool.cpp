@@ -1,0 +1,260 @@
+#include "util/worker_pool.h"
+
+#include "util/blocked_signals.h"
+#include "util/options.h"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <pthread.h>
+#include <vector>
+#include <xmmintrin.h>
+
+namespace tepui {
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Lock = std::unique_lock<std::mutex>;
+
+// Waking a thread takes about this long, so an idle one first spins for as long.
+constexpr auto kSpinTime = std::chrono::microseconds(80);
+// A job can be long, so a thread that must return soon runs none.
+constexpr uint64_t kShortestHelpingWait = 500'000'000;
+constexpr uint64_t kLongestTimeout = uint64_t{1} << 60;
+
+// While it lives, the thread rounds to nearest, flushes denormals and masks floating-point exceptions. The
+// application then gets back its own mode and flags.
+class JobFloatMode {
+public:
+    JobFloatMode() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | kDenormalsAreZero); }
+    JobFloatMode(const JobFloatMode&) = delete;
+    JobFloatMode& operator=(const JobFloatMode&) = delete;
+    ~JobFloatMode() { _mm_setcsr(saved_); }
+
+private:
+    static constexpr unsigned kDenormalsAreZero = 1 << 6;
+
+    unsigned saved_ = _mm_getcsr();
+};
+
+} // namespace
+
+// The right to run jobs is a seat, which comes with its scratch memory.
+class WorkerPool {
+public:
+    // Never destroyed: workers may still be running when the process exits.
+    static WorkerPool& instance() {
+        static WorkerPool* const pool = new WorkerPool;
+        return *pool;
+    }
+
+    void start(Task& task, uint32_t job_count, uint64_t order) {
+        task.next_job_.store(0, std::memory_order_relaxed);
+        task.job_count_ = job_count;
+        task.threads_ = 0;
+        task.order_ = order;
+
+        const Lock lock(mutex_);
+        Task** link = &tasks_;
+        while (*link && (*link)->order_ <= order)
+            link = &(*link)->next_;
+        task.next_ = std::exchange(*link, &task);
+        ++unfinished_tasks_;
+        events_.fetch_add(1, std::memory_order_relaxed);
+        if (free_seats_.size() == seat_count_)
+            wake_one();
+    }
+
+    void notify() {
+        const Lock lock(mutex_);
+        events_.fetch_add(1, std::memory_order_relaxed);
+        notifications_.fetch_add(1, std::memory_order_relaxed);
+        waiters_.notify_all();
+    }
+
+    bool wait_until(FunctionRef<bool()> condition, uint64_t timeout_ns) {
+        const auto deadline = Clock::now() + std::chrono::nanoseconds(std::min(timeout_ns, kLongestTimeout));
+        Lock lock(mutex_);
+        while (!condition()) {
+            if (Clock::now() >= deadline)
+                return false;
+            if (timeout_ns >= kShortestHelpingWait && !free_seats_.empty()) {
+                work(lock, [&] { return condition() || Clock::now() >= deadline; });
+                if (condition())
+                    break;
+            }
+            waiters_.wait_until(lock, deadline);
+        }
+        return true;
+    }
+
+private:
+    WorkerPool() : seat_count_(thread_count()), free_seat_count_(seat_count_) {
+        for (unsigned seat = 0; seat < seat_count_; ++seat)
+            free_seats_.push_back(operator new (Task::kScratchBytes, std::align_val_t{4096}));
+        pthread_atfork([] { instance().before_fork(); }, [] { instance().mutex_.unlock(); },
+                       [] { instance().after_fork_in_child(); });
+    }
+
+    // The child inherits no threads, so it must inherit no half-done work either.
+    void before_fork() {
+        Lock lock(mutex_);
+        waiters_.wait(lock, [this] { return unfinished_tasks_ == 0 && free_seats_.size() == seat_count_; });
+        lock.release();
+    }
+
+    void after_fork_in_child() {
+        new (&sleepers_) std::condition_variable;
+        new (&waiters_) std::condition_variable;
+        worker_count_ = sleeping_workers_ = 0;
+        waking_.store(false, std::memory_order_relaxed);
+        mutex_.unlock();
+    }
+
+    // One at a time, and each woken thread calls the next after its first job. By then a caller that submits
+    // and waits has taken a seat, so no worker is woken only to compete with it.
+    void wake_one() {
+        if (waking_.load(std::memory_order_relaxed) || free_seats_.empty())
+            return;
+        if (sleeping_workers_ > 0)
+            sleepers_.notify_one();
+        else if (worker_count_ == seat_count_ || !start_worker())
+            return waiters_.notify_all();
+        waking_.store(true, std::memory_order_relaxed);
+    }
+
+    bool start_worker() {
+        const BlockedSignals blocked;
+        pthread_t thread;
+        const bool started = pthread_create(&thread, nullptr, worker_main, this) == 0;
+        if (started) {
+            pthread_detach(thread);
+            ++worker_count_;
+        }
+        return started;
+    }
+
+    static void* worker_main(void* argument) {
+        pthread_setname_np(pthread_self(), "tepui");
+        auto& pool = *static_cast<WorkerPool*>(argument);
+        Lock lock(pool.mutex_);
+        for (;;) {
+            pool.waking_.store(false, std::memory_order_relaxed);
+            if (!pool.free_seats_.empty())
+                pool.work(lock, [] { return false; });
+            ++pool.sleeping_workers_;
+            pool.sleepers_.wait(lock);
+            --pool.sleeping_workers_;
+        }
+    }
+
+    // Takes a seat, and runs jobs until `done` or until there have been none for a while.
+    void work(Lock& lock, FunctionRef<bool()> done) {
+        const JobFloatMode float_mode;
+        void* scratch = free_seats_.back();
+        free_seats_.pop_back();
+        free_seat_count_.store(free_seats_.size(), std::memory_order_relaxed);
+
+        while (!done()) {
+            if (Task* task = find_task())
+                run_jobs(lock, *task, scratch);
+            else if (!spin(lock))
+                break;
+        }
+
+        free_seats_.push_back(scratch);
+        free_seat_count_.store(free_seats_.size(), std::memory_order_relaxed);
+        if (find_task())
+            wake_one();
+        else if (free_seats_.size() == seat_count_)
+            waiters_.notify_all();
+    }
+
+    Task* find_task() {
+        Task* task = tasks_;
+        while (task && task->next_job_.load(std::memory_order_relaxed) >= task->job_count_)
+            task = task->next_;
+        return task;
+    }
+
+    // Leaves early after a notification, which may be what this thread waits for.
+    void run_jobs(Lock& lock, Task& task, void* scratch) {
+        const uint32_t notifications = notifications_.load(std::memory_order_relaxed);
+        ++task.threads_;
+        lock.unlock();
+        uint32_t job = 0;
+        while (notifications_.load(std::memory_order_relaxed) == notifications &&
+               (job = task.next_job_.fetch_add(1, std::memory_order_relaxed)) < task.job_count_) {
+            task.run(job, scratch);
+            if (job + 1 < task.job_count_)
+                call_for_help();
+        }
+        lock.lock();
+        if (--task.threads_ > 0 || task.next_job_.load(std::memory_order_relaxed) < task.job_count_)
+            return;
+
+        Task** link = &tasks_;
+        while (*link != &task)
+            link = &(*link)->next_;
+        *link = task.next_;
+        lock.unlock();
+        task.finished();
+        lock.lock();
+        --unfinished_tasks_;
+    }
+
+    void call_for_help() {
+        if (free_seat_count_.load(std::memory_order_relaxed) > 0 &&
+            !waking_.load(std::memory_order_relaxed)) {
+            const Lock lock(mutex_);
+            wake_one();
+        }
+    }
+
+    // Whether anything happened. With nothing in flight, one CPU is left to the application.
+    bool spin(Lock& lock) {
+        if (unfinished_tasks_ == 0 && free_seats_.empty())
+            return false;
+        const uint32_t events = events_.load(std::memory_order_relaxed);
+        const auto deadline = Clock::now() + kSpinTime;
+        lock.unlock();
+        while (events_.load(std::memory_order_relaxed) == events && Clock::now() < deadline) {
+        }
+        while (!lock.try_lock() && Clock::now() < deadline + kSpinTime) {
+        }
+        if (!lock.owns_lock())
+            lock.lock();
+        return events_.load(std::memory_order_relaxed) != events;
+    }
+
+    const unsigned seat_count_;
+    std::mutex mutex_;
+    std::condition_variable sleepers_;
+    std::condition_variable waiters_;
+    std::vector<void*> free_seats_;
+    Task* tasks_ = nullptr;
+    unsigned unfinished_tasks_ = 0;
+    unsigned worker_count_ = 0;
+    unsigned sleeping_workers_ = 0;
+    // Written under the lock, and read without it.
+    std::atomic<unsigned> free_seat_count_;
+    std::atomic<bool> waking_ = false;
+    std::atomic<uint32_t> events_ = 0;
+    std::atomic<uint32_t> notifications_ = 0;
+};
+
+void workers::start(Task& task, uint32_t job_count, uint64_t order) {
+    WorkerPool::instance().start(task, job_count, order);
+}
+
+bool workers::wait_until(FunctionRef<bool()> condition, uint64_t timeout_ns) {
+    return WorkerPool::instance().wait_until(condition, timeout_ns);
+}
+
+void workers::notify() {
+    WorkerPool::instance().notify();
+}
+
+} // namespace tepui
