@@ -1,0 +1,68 @@
+#include "drivers/cpu/command/binding_state.h"
+
+#include "util/bits.h"
+
+namespace tepui::cpu {
+
+namespace {
+
+template <typename T>
+void grow(std::vector<T>& vector, size_t size) {
+    if (vector.size() < size)
+        vector.resize(size);
+}
+
+} // namespace
+
+void BindingState::bind_program(Program* program) {
+    if (std::exchange(program_, program) == program)
+        return;
+    stale_ = ~0u;
+    images_changed_ = true;
+}
+
+void BindingState::set_constants(uint32_t offset, std::span<const uint8_t> bytes) {
+    grow(constants_, offset + bytes.size());
+    std::copy(bytes.begin(), bytes.end(), constants_.begin() + offset);
+    stale_ |= kConstantsBit;
+}
+
+void BindingState::set_slots(ir::ResourceKind kind, uint32_t first,
+                             std::span<const hal::Descriptor> descriptors) {
+    std::vector<Descriptor>& table = slots_[static_cast<unsigned>(kind)];
+    grow(table, first + descriptors.size());
+    for (const hal::Descriptor& descriptor : descriptors)
+        table[first++] = make_descriptor(kind, descriptor);
+    stale_ |= 1 << static_cast<unsigned>(kind);
+    images_changed_ |= kind >= ir::ResourceKind::Texture;
+}
+
+void BindingState::bind_set(uint32_t index, const hal::BufferRange& set) {
+    current_.tables[kSlotTables + index] = reinterpret_cast<const Descriptor*>(address_of(set));
+    stale_ |= kSetsBit;
+    images_changed_ = true;
+}
+
+const Bindings* BindingState::take_snapshot(Arena& arena) {
+    if (stale_ & kConstantsBit) {
+        grow(constants_, program_->constants_size);
+        current_.constants = arena.copy<uint8_t>({constants_.data(), program_->constants_size}).data();
+    }
+    for (unsigned table : SetBits(stale_ & low_bits(kSlotTables))) {
+        if (const uint32_t count = program_->slot_counts[table]) {
+            grow(slots_[table], count);
+            current_.tables[table] = arena.copy<Descriptor>({slots_[table].data(), count}).data();
+        }
+    }
+    stale_ = 0;
+    return snapshot_ = arena.make<Bindings>(current_);
+}
+
+std::span<const ImageClasses> BindingState::classes(const ProgramStage& stage) {
+    classes_.clear();
+    for (const DescriptorIndex& index : stage.images)
+        classes_.push_back(classes_of(current_.tables[index.table][index.element].image));
+    return classes_;
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,56 @@
+#include "drivers/cpu/command/encoder.h"
+
+#include <chrono>
+
+namespace tepui::cpu {
+
+namespace {
+
+QueryPool::Query* find_query(hal::QueryPool* pool, uint32_t query) {
+    return &(*static_cast<QueryPool*>(pool))[query];
+}
+
+} // namespace
+
+void Encoder::begin_query(hal::QueryPool* pool, uint32_t query) {
+    recording_.query = find_query(pool, query);
+    recording_.stale.set(Stale::FragmentVariant);
+}
+
+void Encoder::end_query() {
+    append_query_work([query = recording_.query] { query->complete(query->counter.exchange(0)); });
+    recording_.query = nullptr;
+    recording_.stale.set(Stale::FragmentVariant);
+}
+
+void Encoder::write_timestamp(hal::QueryPool* pool, uint32_t query) {
+    append_query_work([target = find_query(pool, query)] {
+        target->complete(
+            std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+    });
+}
+
+void Encoder::reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) {
+    append_query_work([pool, first, count] {
+        for (uint32_t query = first; query < first + count; ++query)
+            find_query(pool, query)->available = false;
+    });
+}
+
+void Encoder::copy_query_results(hal::QueryPool* pool, uint32_t first, uint32_t count,
+                                 const hal::BufferRange& to, uint64_t stride, uint32_t word_size,
+                                 bool with_availability) {
+    append_query_work([=] {
+        for (uint32_t index = 0; index < count; ++index) {
+            const std::optional<uint64_t> result = pool->result(first + index);
+            const uint64_t words[] = {result.value_or(0), result.has_value()};
+            uint8_t* record = address_of(to) + index * stride;
+            if (result)
+                std::memcpy(record, &words[0], word_size);
+            if (with_availability)
+                std::memcpy(record + word_size, &words[1], word_size);
+        }
+    });
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,36 @@
+#include "drivers/cpu/command/encoder.h"
+#include "drivers/cpu/transfer/images.h"
+
+namespace tepui::cpu {
+
+void Encoder::copy_buffer(const hal::BufferRange& to, const hal::BufferRange& from) {
+    append_host([to, from] { std::memmove(address_of(to), address_of(from), std::min(to.size, from.size)); });
+}
+
+void Encoder::write_buffer(const hal::BufferRange& to, std::span<const uint8_t> bytes) {
+    append_host([to, copy = arena_.copy(bytes)] { std::copy(copy.begin(), copy.end(), address_of(to)); });
+}
+
+void Encoder::fill_buffer(const hal::BufferRange& to, uint32_t word) {
+    append_host([to, word] {
+        std::fill_n(reinterpret_cast<uint32_t*>(address_of(to)), to.size / sizeof(word), word);
+    });
+}
+
+void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) {
+    append_host([to, from] { cpu::copy_image(to, from); });
+}
+
+void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
+    append_host([to, from] { cpu::copy_buffer_to_image(to, from); });
+}
+
+void Encoder::copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
+    append_host([to, from] { cpu::copy_image_to_buffer(to, from); });
+}
+
+void Encoder::clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) {
+    append_host([region, value] { cpu::clear_image(region, value); });
+}
+
+} // namespace tepui::cpu

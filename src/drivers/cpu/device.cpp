@@ -1,0 +1,112 @@
+#include "drivers/cpu/command/encoder.h"
+#include "drivers/cpu/driver.h"
+#include "drivers/cpu/queue/queue.h"
+#include "util/log.h"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace tepui::cpu {
+
+namespace {
+
+hal::Capabilities describe_capabilities() {
+    using enum hal::Feature;
+    return {
+        .name = strprintf("Tepui CPU (%u lanes)", vector_lanes()),
+        .is_cpu = true,
+        .features = {Compute, DescriptorSets, DynamicResourceIndexing, StoresInGraphics, IndependentBlend,
+                     DualSourceBlend, LogicOp, DepthClamp, DepthBiasClamp, DepthBounds, PolygonModes,
+                     SampleShading, ClipAndCullDistances, CubeArrays, Timestamps},
+        .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+        .max_image_size = 1 << (hal::kMaxMipLevels - 1),
+        .max_image_size_3d = 2048,
+        .max_image_layers = 2048,
+        .max_texel_buffer_elements = 1 << 26,
+        .sample_counts = 1 | kMaxSamples,
+        .max_lod_bias = 16,
+        .max_buffer_range = 1 << 30,
+        .buffer_alignment = 16,
+        .max_constants_size = Program::kMaxConstantsSize,
+        .max_slots = hal::kMaxSlots,
+        .max_set_descriptors = 1 << 20,
+        .max_vertex_attributes = hal::kMaxVertexAttributes,
+        .max_varying_locations = ir::kGenericLocations,
+        .max_color_attachments = hal::kMaxColorAttachments,
+        .max_point_size = kMaxPointSize,
+        .max_line_width = kMaxLineWidth,
+        .subpixel_bits = kSubpixelBits,
+        .subtexel_bits = 8,
+        .max_shared_size = 32 << 10,
+        .max_workgroup_invocations = 1024,
+        .max_workgroup_count = 65535,
+        .subgroup_size = vector_lanes(),
+    };
+}
+
+class Device final : public hal::Device {
+public:
+    const hal::Capabilities& capabilities() const override { return capabilities_; }
+    hal::FormatFeatures format_features(Format format) const override { return cpu::format_features(format); }
+
+    Ref<hal::Memory> allocate(uint64_t size) override { return allocate_memory(size); }
+    Ref<hal::Memory> import_host_memory(void* pages, uint64_t size) override {
+        return wrap_memory(pages, size);
+    }
+    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return cpu::create_image(desc); }
+    Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override {
+        return cpu::create_sampler(desc);
+    }
+
+    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override {
+        return cpu::create_view(image, desc);
+    }
+
+    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format) override {
+        return cpu::create_buffer_view(range, format);
+    }
+
+    uint32_t descriptor_size() const override { return sizeof(Descriptor); }
+
+    void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override {
+        *static_cast<Descriptor*>(bytes) = make_descriptor(kind, descriptor);
+    }
+
+    Ref<hal::Program> create_program(hal::ProgramDesc desc, std::string&) override {
+        return make_ref<Program>(std::move(desc));
+    }
+
+    Ref<hal::QueryPool> create_query_pool(hal::QueryType, uint32_t count) override {
+        return make_ref<QueryPool>(count);
+    }
+
+    Ref<hal::Encoder> create_encoder() override { return make_ref<Encoder>(); }
+    Ref<hal::Queue> create_queue() override { return make_ref<Queue>(*scheduler_); }
+    Ref<hal::Timeline> create_timeline(uint64_t value) override {
+        return make_ref<Timeline>(*scheduler_, value);
+    }
+
+    hal::WaitResult wait(std::span<const hal::TimelinePoint> points, bool any, uint64_t timeout_ns) override {
+        const auto is_reached = [](const hal::TimelinePoint& point) {
+            return point.timeline->value() >= point.value;
+        };
+        const auto is_over = [&] {
+            return any ? std::ranges::any_of(points, is_reached) : std::ranges::all_of(points, is_reached);
+        };
+        if (!is_over() && (timeout_ns == 0 || !workers::wait_until(is_over, timeout_ns)))
+            return hal::WaitResult::Timeout;
+        return scheduler_->lost ? hal::WaitResult::DeviceLost : hal::WaitResult::Reached;
+    }
+
+private:
+    const hal::Capabilities capabilities_ = describe_capabilities();
+    const Ref<Scheduler> scheduler_ = make_ref<Scheduler>();
+};
+
+} // namespace
+
+Ref<hal::Device> open_device() {
+    return make_ref<Device>();
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,103 @@
+#include "drivers/cpu/geometry/planner.h"
+
+#include "drivers/cpu/geometry/topology.h"
+
+#include <algorithm>
+
+namespace tepui::cpu {
+
+namespace {
+
+// Enough chunks to keep threads level, and large enough to share vertices and to keep bins long.
+constexpr uint64_t kChunksPerPass = 32;
+constexpr uint64_t kSmallestChunk = 256;
+constexpr uint64_t kLargestChunk = 2048;
+// A segment has about the fixed cost of this many primitives.
+constexpr uint32_t kSegmentWeight = 4;
+
+hal::Draw read_indirect(hal::Draw draw, const uint8_t* command) {
+    uint32_t words[5] = {};
+    std::memcpy(words, command, (draw.indexed ? 5 : 4) * sizeof(uint32_t));
+    draw.count = words[0];
+    draw.instance_count = words[1];
+    draw.first = words[2];
+    draw.base_vertex = draw.indexed ? static_cast<int32_t>(words[3]) : 0;
+    draw.first_instance = words[draw.indexed ? 4 : 3];
+    return draw;
+}
+
+} // namespace
+
+Planner::Planner(const PassCommand& pass)
+    : chunk_primitives_(std::clamp(pass.vertex_count / 3 / kChunksPerPass, kSmallestChunk, kLargestChunk)),
+      item_(pass.items) {
+    advance();
+}
+
+size_t Planner::fill(Chunk& chunk) {
+    size_t bytes = 0;
+    for (uint32_t weight = 0; weight < chunk_primitives_ && !done();) {
+        Segment& segment = chunk.segments.emplace_back(rest_);
+        segment.primitive_count = std::min(rest_.primitive_count, chunk_primitives_ - weight);
+        weight += segment.primitive_count + kSegmentWeight;
+        bytes += sizeof(Segment);
+        if (const DrawState* state = segment.item->shading.state)
+            bytes += segment.primitive_count * state->vertex->program.vertex_format.primitive_bytes();
+
+        rest_.first_primitive += segment.primitive_count;
+        rest_.primitive_count -= segment.primitive_count;
+        advance();
+    }
+    return bytes;
+}
+
+void Planner::advance() {
+    while (done() && (next_run() || next_draw())) {
+    }
+}
+
+bool Planner::next_run() {
+    if (position_ >= draw_.count) {
+        position_ = rest_.run_primitive_id = rest_.first_primitive = 0;
+        ++rest_.instance;
+    }
+    if (rest_.instance >= draw_.instance_count)
+        return false;
+
+    uint32_t end = draw_.count;
+    if (const IndexStream& indices = rest_.item->inputs->indices; draw_.indexed && indices.restart) {
+        for (end = position_; end < draw_.count && indices[uint64_t{draw_.first} + end] != *indices.restart;)
+            ++end;
+    }
+    rest_.run_primitive_id += std::exchange(rest_.first_primitive, 0);
+    rest_.run_first = draw_.first + position_;
+    rest_.run_count = end - position_;
+    rest_.primitive_count = primitive_count(draw_.topology, rest_.run_count);
+    position_ = end < draw_.count ? end + 1 : end;
+    return true;
+}
+
+bool Planner::next_draw() {
+    while (item_ && next_draw_index_ == (item_->indirect ? item_->indirect->count : 1)) {
+        item_ = item_->next;
+        next_draw_index_ = 0;
+    }
+    if (!item_)
+        return false;
+
+    const uint32_t draw_index = next_draw_index_++;
+    draw_ = item_->draw;
+    if (const IndirectCommands* indirect = item_->indirect)
+        draw_ = read_indirect(draw_, indirect->data + uint64_t{draw_index} * indirect->stride);
+    if (primitive_count(draw_.topology, draw_.count) == 0)
+        draw_ = {.count = 1, .instance_count = 0};
+    position_ = 0;
+    rest_ = {.item = item_,
+             .primitive_count = item_->clear ? 1u : 0u,
+             .base_instance = draw_.first_instance,
+             .base_vertex = draw_.indexed ? static_cast<uint32_t>(draw_.base_vertex) : draw_.first,
+             .draw_index = draw_index};
+    return true;
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,114 @@
+#include "drivers/cpu/geometry/setup.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tepui::cpu {
+
+namespace {
+
+constexpr int32_t kHalfPixel = kSubpixels / 2;
+
+// The first pixel whose centre is not before the coordinate.
+int32_t pixel_from(int32_t subpixels) {
+    return (subpixels + kHalfPixel - 1) >> kSubpixelBits;
+}
+
+// From `start` to `end`, and as far as `across` to each side.
+void add_rectangle(const Setup& setup, const Source& source, const Planes& planes, const Corner& start,
+                   const Corner& end, int32_t across_x, int32_t across_y) {
+    const Corner a{start.x - across_x, start.y - across_y};
+    const Corner b{end.x - across_x, end.y - across_y};
+    const Corner c{end.x + across_x, end.y + across_y};
+    const Corner d{start.x + across_x, start.y + across_y};
+    add_triangle(setup, source, planes, setup.state.scissor, {a, b, c});
+    add_triangle(setup, source, planes, setup.state.scissor, {a, c, d});
+}
+
+// The diamond-exit rule (OpenGL 4.6, 14.5.1) along the major axis: the column that a line at this point has
+// yet to leave. Moving the point slightly towards smaller coordinates settles ties, as the rule says.
+int32_t next_column(int32_t major, int32_t minor, int32_t direction) {
+    const int32_t from_centre = ((major - 1) & (kSubpixels - 1)) + 1 - kHalfPixel;
+    const int32_t across = std::abs((minor & (kSubpixels - 1)) - kHalfPixel);
+    const int32_t distance = std::abs(from_centre) + across;
+    const bool in_diamond = from_centre > 0 ? distance <= kHalfPixel : distance < kHalfPixel;
+    const bool past_centre = (from_centre > 0) == (direction > 0);
+    return ((major - 1) >> kSubpixelBits) + (past_centre && !in_diamond ? direction : 0);
+}
+
+// Without multisampling, a line has `width` pixels in each column of its major axis.
+Outline aliased_line(const Corner& start, const Corner& end, int32_t width) {
+    const bool x_major = std::abs(end.x - start.x) >= std::abs(end.y - start.y);
+    const auto major = [x_major](const Corner& corner) { return x_major ? corner.x : corner.y; };
+    const auto minor = [x_major](const Corner& corner) { return x_major ? corner.y : corner.x; };
+    const int32_t direction = major(end) > major(start) ? 1 : -1;
+    const int32_t half_width = width * kHalfPixel;
+    const int32_t first = next_column(major(start), minor(start) - half_width + kHalfPixel, direction);
+    const int32_t past = next_column(major(end), minor(end) - half_width + kHalfPixel, direction);
+    const int32_t major_begin = direction > 0 ? first : past + 1;
+    const int32_t major_end = direction > 0 ? past : first + 1;
+    const int32_t minor_begin = pixel_from(std::min(minor(start), minor(end)) - half_width) - 1;
+    const int32_t minor_end = pixel_from(std::max(minor(start), minor(end)) + half_width) + 1;
+
+    // The band lies on the positive side of its first edge.
+    const int32_t side = (x_major ? direction : -direction) * half_width;
+    const std::array<int32_t, 3> majors{major(start), major(end), major(end)};
+    const std::array<int32_t, 3> minors{minor(start) - side, minor(end) - side, minor(end) + side};
+    if (x_major)
+        return {Shape::Band, {major_begin, minor_begin, major_end, minor_end}, majors, minors};
+    return {Shape::Band, {minor_begin, major_begin, minor_end, major_end}, minors, majors};
+}
+
+} // namespace
+
+void add_line(const Setup& setup, const Source& source, const Corner& start, const Corner& end) {
+    const auto dx = static_cast<float>(end.x - start.x);
+    const auto dy = static_cast<float>(end.y - start.y);
+    const float length_squared = dx * dx + dy * dy;
+    if (length_squared == 0)
+        return;
+    const float scale = kSubpixels / length_squared;
+    const Planes planes{start, end.values, start.values, dx * scale, dy * scale};
+    const float width = std::fmin(std::fmax(setup.state.raster.line_width, 1.0f), kMaxLineWidth);
+
+    if (setup.state.multisampled) {
+        const float across = width * kHalfPixel / std::sqrt(length_squared);
+        return add_rectangle(setup, source, planes, start, end,
+                             static_cast<int32_t>(std::lrint(-dy * across)),
+                             static_cast<int32_t>(std::lrint(dx * across)));
+    }
+    Outline outline = aliased_line(start, end, static_cast<int32_t>(std::lround(width)));
+    outline.bounds = outline.bounds & setup.state.scissor;
+    add_primitive(setup, source, planes, outline);
+}
+
+// The two weights, which a point has no other use for, are its PointCoord. Its varyings are those of
+// `sized_by` alone.
+void add_point(const Setup& setup, const Source& source, const Corner& centre, const Vertex& sized_by) {
+    const hal::RasterState& raster = setup.state.raster;
+    const bool from_shader = raster.shader_point_size && setup.format.point_size;
+    const float wanted = from_shader ? *sized_by.floats_at(setup.format.point_size) : raster.point_size;
+    const float size = std::fmin(std::fmax(wanted, 1.0f), kMaxPointSize);
+    const auto radius = static_cast<int32_t>(std::lrint(size * kHalfPixel));
+
+    const float z = centre.values[kPlaneZ];
+    const float q = centre.values[kPlaneInverseW];
+    const float t_per_y = (raster.point_coord_flipped ? -1.0f : 1.0f) / size;
+    const Planes planes{{centre.x, centre.y, {z, q, q / 2, q / 2}},
+                        {z, q, q * 1.5f, q / 2},
+                        {z, q, q / 2, q * 1.5f},
+                        1 / size,
+                        0,
+                        0,
+                        t_per_y};
+    const Source point{{&sized_by, &sized_by, &sized_by}, source.number, source.back_facing};
+
+    if (setup.state.multisampled)
+        return add_rectangle(setup, point, planes, {centre.x - radius, centre.y},
+                             {centre.x + radius, centre.y}, 0, radius);
+    const Box bounds{pixel_from(centre.x - radius), pixel_from(centre.y - radius),
+                     pixel_from(centre.x + radius), pixel_from(centre.y + radius)};
+    add_primitive(setup, point, planes, {Shape::Box, bounds & setup.state.scissor});
+}
+
+} // namespace tepui::cpu

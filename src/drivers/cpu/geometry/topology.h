@@ -1,0 +1,73 @@
+#pragma once
+
+#include "tepui/state.h"
+
+// How a run of vertices makes points, lines or triangles. Quads and polygons become fans of triangles.
+namespace tepui::cpu {
+
+constexpr unsigned vertices_per_primitive(hal::Topology topology) {
+    return topology == hal::Topology::Points ? 1 : topology < hal::Topology::Triangles ? 2 : 3;
+}
+
+constexpr uint32_t primitive_count(hal::Topology topology, uint32_t vertices) {
+    using enum hal::Topology;
+    if (vertices < vertices_per_primitive(topology))
+        return 0;
+    switch (topology) {
+    case Points:
+    case LineLoop: return vertices;
+    case Lines: return vertices / 2;
+    case LineStrip: return vertices - 1;
+    case Triangles: return vertices / 3;
+    case Quads: return vertices / 4 * 2;
+    case QuadStrip: return (vertices - 2) / 2 * 2;
+    case TriangleStrip:
+    case TriangleFan:
+    case Polygon: break;
+    }
+    return vertices - 2;
+}
+
+// The positions of a primitive's vertices in the run, the provoking vertex first. A triangle keeps its
+// winding; a line is reversed if its last vertex provokes.
+[[gnu::always_inline]] constexpr std::array<uint32_t, 3>
+primitive_vertices(hal::Topology topology, uint32_t n, uint32_t vertices, bool last_provokes) {
+    using enum hal::Topology;
+    using Positions = std::array<uint32_t, 3>;
+    const auto line = [&](uint32_t a, uint32_t b) {
+        return last_provokes ? Positions{b, a, a} : Positions{a, b, b};
+    };
+    const uint32_t odd = n & 1;
+    const auto half_of = [&](const std::array<uint32_t, 4>& quad, unsigned provoking) {
+        return Positions{quad[provoking], quad[(provoking + 1 + odd) % 4], quad[(provoking + 2 + odd) % 4]};
+    };
+    const uint32_t even = n - odd;
+    switch (topology) {
+    case Points: return {n, n, n};
+    case Lines: return line(2 * n, 2 * n + 1);
+    case LineStrip: return line(n, n + 1);
+    case LineLoop: return line(n, n + 1 == vertices ? 0 : n + 1);
+    case Triangles:
+        return last_provokes ? Positions{3 * n + 2, 3 * n, 3 * n + 1}
+                             : Positions{3 * n, 3 * n + 1, 3 * n + 2};
+    case TriangleStrip:
+        return last_provokes ? Positions{n + 2, n + odd, n + 1 - odd}
+                             : Positions{n, n + 1 + odd, n + 2 - odd};
+    case TriangleFan: return last_provokes ? Positions{n + 2, 0, n + 1} : Positions{n + 1, n + 2, 0};
+    case Quads: return half_of({2 * even, 2 * even + 1, 2 * even + 2, 2 * even + 3}, last_provokes ? 3 : 0);
+    case QuadStrip: return half_of({even, even + 1, even + 3, even + 2}, last_provokes ? 2 : 0);
+    case Polygon: break;
+    }
+    return {0, n + 1, n + 2};
+}
+
+// A bit for each edge of triangle n, by the vertex that starts it, that is not a diagonal of its polygon.
+constexpr unsigned boundary_edges(hal::Topology topology, uint32_t n, uint32_t vertices) {
+    if (topology == hal::Topology::Quads || topology == hal::Topology::QuadStrip)
+        return n & 1 ? 0b110 : 0b011;
+    if (topology == hal::Topology::Polygon)
+        return (n == 0 ? 0b001 : 0) | 0b010 | (n + 3 == vertices ? 0b100 : 0);
+    return 0b111;
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "drivers/cpu/fragment/fragment_routine.h"
+#include "drivers/cpu/program/variant.h"
+#include "tepui/hal.h"
+
+namespace tepui::cpu {
+
+class Program;
+
+// A shader's code for one key and one set of image classes. Its program outlives the commands that name it.
+class Variant : public RefCounted {
+public:
+    const Program& program;
+    const std::vector<ImageClasses> classes; // of ProgramStage::images
+
+protected:
+    Variant(const Program& owner, std::span<const ImageClasses> image_classes)
+        : program(owner), classes(image_classes.begin(), image_classes.end()) {}
+};
+
+class VertexVariant final : public Variant {
+public:
+    VertexVariant(const Program& owner, const VertexKey& state, std::span<const ImageClasses> image_classes)
+        : Variant(owner, image_classes), key(state) {}
+
+    const Routine& routine() const;
+
+    const VertexKey key;
+
+private:
+    LazyRoutine routine_;
+};
+
+class FragmentVariant final : public Variant {
+public:
+    FragmentVariant(const Program& owner, const FragmentKey& state,
+                    std::span<const ImageClasses> image_classes);
+
+    const Routine& routine(Batch batch) const;
+
+    const FragmentKey key;
+    // Attachments, a bit each, that it reads or writes; that it writes; and that it replaces wherever it
+    // runs.
+    uint16_t used = 0;
+    uint16_t written = 0;
+    uint16_t replaced = 0;
+    // Whether a fragment farther than the stored depth has no effect; whether a covered pixel ends up no
+    // farther than its fragment; and whether a pixel may end up farther than it was.
+    bool skips_hidden = false;
+    bool occludes = false;
+    bool may_recede = false;
+
+private:
+    std::array<LazyRoutine, 2> routines_;
+};
+
+struct ComputeKey {
+    uint8_t unused = 0;
+};
+
+class ComputeVariant final : public Variant {
+public:
+    ComputeVariant(const Program& owner, const ComputeKey&, std::span<const ImageClasses> image_classes)
+        : Variant(owner, image_classes) {}
+
+    const Routine& routine() const;
+
+private:
+    LazyRoutine routine_;
+};
+
+struct ProgramStage {
+    std::unique_ptr<ir::Shader> shader; // lowered; null if the program has no such stage
+    compiler::ShaderUsage usage;
+    std::vector<DescriptorIndex> images; // the views and samplers that it names by constant indices
+};
+
+class Program final : public hal::Program {
+public:
+    static constexpr uint32_t kMaxConstantsSize = 128 << 10;
+
+    explicit Program(hal::ProgramDesc desc);
+
+    DescriptorIndex locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const;
+
+    const uint32_t number; // to tell routines apart in profiles
+    ProgramStage vertex;
+    ProgramStage fragment;
+    ProgramStage compute;
+    VertexFormat vertex_format;
+    FragmentEffects fragment_effects;
+    uint32_t attributes = 0; // a bit for each location that is read
+    uint32_t constants_size = 0;
+    std::array<uint32_t, kSlotTables> slot_counts{};
+
+    VariantCache<VertexVariant> vertex_variants;
+    VariantCache<FragmentVariant> fragment_variants;
+    VariantCache<ComputeVariant> compute_variants;
+
+private:
+    void lower(ProgramStage& stage);
+
+    std::array<std::vector<uint32_t>, hal::kMaxSets> set_layouts_;
+};
+
+} // namespace tepui::cpu

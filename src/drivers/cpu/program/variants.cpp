@@ -1,0 +1,95 @@
+#include "drivers/cpu/program/program.h"
+#include "drivers/cpu/shader/compute.h"
+#include "util/bits.h"
+#include "util/log.h"
+
+#include <algorithm>
+
+namespace tepui::cpu {
+
+namespace {
+
+class VariantEnvironment final : public ShaderEnvironment {
+public:
+    VariantEnvironment(const Variant& variant, const ProgramStage& stage) : variant_(variant), stage_(stage) {
+        constants_size = variant.program.constants_size;
+    }
+
+    DescriptorIndex locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const override {
+        return variant_.program.locate(kind, set, binding);
+    }
+
+    ImageClasses classes(DescriptorIndex index) const override {
+        const auto found = std::ranges::find(stage_.images, index);
+        if (found == stage_.images.end())
+            return {kUnknownClass, kUnknownClass};
+        return variant_.classes[found - stage_.images.begin()];
+    }
+
+private:
+    const Variant& variant_;
+    const ProgramStage& stage_;
+};
+
+Ref<Routine> generate(const Program& program, const char* kind, FunctionRef<void(simd::Builder&)> build) {
+    simd::Builder b(vector_lanes());
+    build(b);
+    return compile_routine(b, strprintf("program %u %s", program.number, kind));
+}
+
+} // namespace
+
+const Routine& VertexVariant::routine() const {
+    return routine_.get([&] {
+        return generate(program, "vertices", [&](simd::Builder& b) {
+            const VariantEnvironment environment(*this, program.vertex);
+            build_vertex_routine(b, *program.vertex.shader, environment, program.vertex_format, key);
+        });
+    });
+}
+
+FragmentVariant::FragmentVariant(const Program& owner, const FragmentKey& state,
+                                 std::span<const ImageClasses> image_classes)
+    : Variant(owner, image_classes), key(state) {
+    using hal::CompareOp;
+    const FragmentEffects& effects = program.fragment_effects;
+    const bool keeps_coverage = !effects.changes_coverage && !key.alpha_to_coverage && !key.uses_stencil() &&
+                                !key.depth_bounds && key.sample_mask == low_bits(key.layout.samples);
+    const bool always_writes =
+        keeps_coverage && key.depth_compare == CompareOp::Always && key.logic_op == hal::LogicOp::Copy;
+    for (unsigned attachment = 0; attachment < hal::kMaxColorAttachments; ++attachment) {
+        const hal::AttachmentBlend& blend = key.blend[attachment];
+        written |= (blend.write_mask != 0) << attachment;
+        replaced |= (always_writes && blend == hal::AttachmentBlend{}) << attachment;
+    }
+    used = written | (key.uses_depth() || key.uses_stencil()) << kDepthAttachment;
+    written |= (key.depth_write || key.writes_stencil()) << kDepthAttachment;
+
+    const bool wants_nearer =
+        key.depth_compare == CompareOp::Less || key.depth_compare == CompareOp::LessEqual;
+    const bool never_farther = wants_nearer || key.depth_compare == CompareOp::Equal;
+    skips_hidden = never_farther && !effects.needs_late_tests && !key.writes_stencil();
+    occludes = wants_nearer && key.depth_write && keeps_coverage && !effects.needs_late_tests;
+    may_recede = key.depth_write && !never_farther;
+}
+
+const Routine& FragmentVariant::routine(Batch batch) const {
+    return routines_[static_cast<unsigned>(batch)].get([&] {
+        return generate(program, batch == Batch::Quads ? "quads" : "spans", [&](simd::Builder& b) {
+            const VariantEnvironment environment(*this, program.fragment);
+            const FragmentShader shader{program.fragment.shader.get(), environment, program.fragment_effects,
+                                        program.vertex_format};
+            build_fragment_routine(b, shader, key, batch);
+        });
+    });
+}
+
+const Routine& ComputeVariant::routine() const {
+    return routine_.get([&] {
+        return generate(program, "workgroups", [&](simd::Builder& b) {
+            build_compute_routine(b, *program.compute.shader, VariantEnvironment(*this, program.compute));
+        });
+    });
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,28 @@
+#include "drivers/cpu/queue/scheduler.h"
+
+#include "drivers/cpu/queue/queue.h"
+
+namespace tepui::cpu {
+
+// A submit that ends in one queue may be what another waits for.
+void Scheduler::advance() {
+    for (bool signalled = true; std::exchange(signalled, false);) {
+        for (Queue* queue : queues)
+            signalled |= queue->advance();
+    }
+}
+
+void Timeline::signal(uint64_t value) {
+    // A waiter may drop the timeline, and the device, as soon as it sees the value.
+    const Ref<Scheduler> scheduler = scheduler_;
+    const std::lock_guard lock(scheduler->mutex);
+    raise(value);
+    scheduler->advance();
+    workers::notify();
+}
+
+void Timeline::raise(uint64_t value) {
+    value_.store(std::max(value, value_.load(std::memory_order_relaxed)), std::memory_order_release);
+}
+
+} // namespace tepui::cpu

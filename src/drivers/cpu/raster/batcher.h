@@ -1,0 +1,54 @@
+#pragma once
+
+#include "drivers/cpu/raster/tile.h"
+
+namespace tepui::cpu {
+
+// Collects the quads of consecutive primitives that are shaded alike, so that small ones share vectors, and
+// runs the fragment routines on a tile.
+class Batcher {
+public:
+    // The list is run once it is this long, so there is always room for a primitive that fills the tile.
+    static constexpr uint32_t kRunLength = 256;
+    static constexpr uint32_t kCapacity = kRunLength + kTileWidth * kMaxTileHeight / 4 + 16;
+
+    struct List {
+        std::array<uint32_t, kCapacity> entries;
+        std::array<const Primitive*, kCapacity> primitives;
+    };
+
+    Batcher(Tile& tile, List& memory) : list(memory), tile_(tile), quads_per_vector_(vector_lanes() / 4) {}
+
+    // Runs what was collected under another.
+    void use(const Shading& shading) {
+        if (shading != shading_) {
+            flush();
+            shading_ = shading;
+        }
+    }
+
+    // Call it after appending one primitive's quads, with the count that the list had before.
+    void end_primitive(uint32_t first) {
+        if (first & (quads_per_vector_ - 1))
+            separate_overlaps(first);
+        if (count >= kRunLength)
+            flush();
+    }
+
+    void flush();
+    void run_spans(const Primitive& primitive, std::span<const Span> spans);
+
+    List& list;
+    uint32_t count = 0;
+
+private:
+    void separate_overlaps(uint32_t first);
+    void pad_to(uint32_t end);
+    void run(Batch batch, const void* data, const Primitive* const* primitives, uint32_t length);
+
+    Tile& tile_;
+    const uint32_t quads_per_vector_;
+    Shading shading_;
+};
+
+} // namespace tepui::cpu
