@@ -2,6 +2,8 @@
 
 namespace tepui::cpu::translation {
 
+using ir::AtomicOp;
+
 Lanes constant_lanes(simd::Builder& b, uint64_t bits, unsigned bit_size) {
     if (bit_size == 1)
         return {b.mask(bits)};
@@ -57,6 +59,43 @@ void for_each_lane(simd::Builder& b, Value mask, FunctionRef<void(Value lane)> b
             return b.get(remaining);
         });
     });
+}
+
+Value atomic_result(simd::Builder& b, AtomicOp op, unsigned bytes, Value old, Value value, Value compared) {
+    const Value unused_bits = b.scalar(64 - 8 * bytes);
+    const Value is_less = op == AtomicOp::IMin || op == AtomicOp::IMax
+                              ? b.s_slt(b.s_shl(old, unused_bits), b.s_shl(value, unused_bits))
+                              : b.s_ult(old, value);
+    switch (op) {
+    case AtomicOp::Add: return b.s_add(old, value);
+    case AtomicOp::IMin:
+    case AtomicOp::UMin: return b.s_select(is_less, old, value);
+    case AtomicOp::IMax:
+    case AtomicOp::UMax: return b.s_select(is_less, value, old);
+    case AtomicOp::And: return b.s_and(old, value);
+    case AtomicOp::Or: return b.s_or(old, value);
+    case AtomicOp::Xor: return b.s_xor(old, value);
+    case AtomicOp::Exchange: break;
+    case AtomicOp::CompareExchange: return b.s_select(b.s_eq(old, compared), value, old);
+    }
+    return value;
+}
+
+Value update_atomically(simd::Builder& b, AtomicOp op, const simd::Address& address, unsigned bytes,
+                        Value value, Value compared) {
+    if (op == AtomicOp::Add || op == AtomicOp::Exchange)
+        return b.atomic(op == AtomicOp::Add ? simd::Atomic::Add : simd::Atomic::Exchange, address, bytes,
+                        value);
+    if (op == AtomicOp::CompareExchange)
+        return b.atomic(simd::Atomic::CompareExchange, address, bytes, value, compared);
+    const simd::Variable seen = b.variable(b.load_scalar(address, bytes, simd::Load::Ordered));
+    b.do_while([&] {
+        const Value old = b.get(seen);
+        const Value result = atomic_result(b, op, bytes, old, value, compared);
+        b.set(seen, b.atomic(simd::Atomic::CompareExchange, address, bytes, result, old));
+        return b.s_ne(b.get(seen), old);
+    });
+    return b.get(seen);
 }
 
 } // namespace tepui::cpu::translation

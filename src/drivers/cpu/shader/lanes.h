@@ -40,4 +40,11 @@ private:
 // A loop that gives the body the number of each lane in the mask, lowest first.
 void for_each_lane(simd::Builder& b, Value mask, FunctionRef<void(Value lane)> body);
 
+// What an atomic operation leaves in memory. All of these values are scalars.
+Value atomic_result(simd::Builder& b, ir::AtomicOp op, unsigned bytes, Value old, Value value,
+                    Value compared);
+// Gives the old value.
+Value update_atomically(simd::Builder& b, ir::AtomicOp op, const simd::Address& address, unsigned bytes,
+                        Value value, Value compared);
+
 } // namespace tepui::cpu::translation

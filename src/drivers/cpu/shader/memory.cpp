@@ -23,26 +23,6 @@ struct Places {
     Lanes addresses; // of mem_global, in place of the base
 };
 
-Value atomic_result(Builder& b, AtomicOp op, unsigned bytes, Value old, Value value, Value compared) {
-    const Value unused_bits = b.scalar(64 - 8 * bytes);
-    const Value is_less = op == AtomicOp::IMin || op == AtomicOp::IMax
-                              ? b.s_slt(b.s_shl(old, unused_bits), b.s_shl(value, unused_bits))
-                              : b.s_ult(old, value);
-    switch (op) {
-    case AtomicOp::Add: return b.s_add(old, value);
-    case AtomicOp::IMin:
-    case AtomicOp::UMin: return b.s_select(is_less, old, value);
-    case AtomicOp::IMax:
-    case AtomicOp::UMax: return b.s_select(is_less, value, old);
-    case AtomicOp::And: return b.s_and(old, value);
-    case AtomicOp::Or: return b.s_or(old, value);
-    case AtomicOp::Xor: return b.s_xor(old, value);
-    case AtomicOp::Exchange: break;
-    case AtomicOp::CompareExchange: return b.s_select(b.s_eq(old, compared), value, old);
-    }
-    return value;
-}
-
 class Access {
 public:
     Access(Context& context, const ir::Intrinsic& instr, Value descriptor, Value lanes)
@@ -258,27 +238,12 @@ private:
 
     Value atomic_at(const simd::Address& address, Value value, Value compared) const {
         const AtomicOp op = instr_.imm.atomic;
-        const auto result_for = [&](Value old) {
-            return atomic_result(b_, op, bytes_, old, value, compared);
-        };
+        if (mode_ != Mode::mem_shared)
+            return update_atomically(b_, op, address, bytes_, value, compared);
         // One thread runs the whole workgroup.
-        if (mode_ == Mode::mem_shared) {
-            const Value old = b_.load_scalar(address, bytes_, Load::Ordered);
-            b_.store_scalar(address, bytes_, result_for(old));
-            return old;
-        }
-        if (op == AtomicOp::Add || op == AtomicOp::Exchange)
-            return b_.atomic(op == AtomicOp::Add ? simd::Atomic::Add : simd::Atomic::Exchange, address,
-                             bytes_, value);
-        if (op == AtomicOp::CompareExchange)
-            return b_.atomic(simd::Atomic::CompareExchange, address, bytes_, value, compared);
-        const simd::Variable seen = b_.variable(b_.load_scalar(address, bytes_, Load::Ordered));
-        b_.do_while([&] {
-            const Value old = b_.get(seen);
-            b_.set(seen, b_.atomic(simd::Atomic::CompareExchange, address, bytes_, result_for(old), old));
-            return b_.s_ne(b_.get(seen), old);
-        });
-        return b_.get(seen);
+        const Value old = b_.load_scalar(address, bytes_, Load::Ordered);
+        b_.store_scalar(address, bytes_, atomic_result(b_, op, bytes_, old, value, compared));
+        return old;
     }
 
     Lanes atomic() const {

@@ -1,0 +1,127 @@
+#include "drivers/cpu/resource/resources.h"
+#include "drivers/cpu/sampler/cube.h"
+#include "drivers/cpu/sampler/operations.h"
+#include "drivers/cpu/shader/lanes.h"
+
+#include <algorithm>
+#include <cstddef>
+
+// The operations that take integer coordinates and no sampler.
+namespace tepui::cpu {
+namespace {
+
+using ir::ImageSource;
+using simd::Value;
+using translation::LaneArray;
+
+struct Location {
+    Value offsets; // of some texel of the view, even in lanes that are outside it
+    Value inside;
+};
+
+Level level_named(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    const Value number = texture.source(ImageSource::Lod);
+    uint64_t constant = 0;
+    const bool is_constant = number && b.is_constant(number, &constant);
+    if (!number || !texture.view.has_mipmaps || (is_constant && constant == 0))
+        return texture.level();
+    return texture.level({b.umin(number, texture.last_level()), is_constant});
+}
+
+Location locate(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    const Level level = level_named(texture);
+    // The layer follows the other coordinates. For a cube it counts faces, in an array too.
+    std::array<Value, 3> index;
+    for (unsigned i = 0; i < texture.axes; ++i) {
+        const Value offset = texture.source(ImageSource::Offset, i);
+        index[i] = b.iadd(texture.source(ImageSource::Coord, i), offset ? offset : b.imm(0));
+    }
+    if (texture.is_layered() && texture.axes < 3)
+        index[2] = texture.source(ImageSource::Coord, texture.axes);
+
+    Value inside = b.mask(true);
+    for (unsigned i = 0; i < 3; ++i) {
+        if (index[i])
+            inside = b.mask_and(inside, b.ult(index[i], level.size[i]));
+    }
+    if (const Value number = texture.source(ImageSource::Lod))
+        inside = b.mask_and_not(inside, b.ult(texture.last_level(), number));
+    Value offsets = b.iadd(b.iadd(texture.column_offset(index[0]), texture.row_offset(level, index[1])),
+                           texture.plane_offset(level, index[2]));
+    if (const Value sample = texture.source(ImageSource::Sample)) {
+        inside = b.mask_and(inside, b.ult(sample, texture.view_field(offsetof(ViewData, samples))));
+        offsets = b.iadd(offsets, b.imul(sample, texture.view_field(offsetof(ViewData, sample_pitch))));
+    }
+    return {b.select(inside, offsets, b.imm(0)), inside};
+}
+
+bool is_storage(const Texture& texture) {
+    return format_features(texture.view.format).has(hal::FormatFeature::Storage);
+}
+
+} // namespace
+
+Components emit_fetch(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    const Location location = locate(texture);
+    const bool may_change = texture.request.op == ir::Op::image_load;
+    Words words = texture.load(location.offsets, may_change ? simd::Load::Ordered : simd::Load::Constant);
+    for (unsigned i = 0; i < word_count(texture.format); ++i)
+        words[i] = b.select(location.inside, words[i], b.imm(0));
+    return texture.swizzle(texture.unpack(words));
+}
+
+void emit_store(const Texture& texture) {
+    if (!is_storage(texture))
+        return;
+    simd::Builder& b = texture.b;
+    Components color = texture.request[ImageSource::Data];
+    std::replace(color.begin(), color.end(), Value{}, b.imm(0));
+    const Words words = pack_texel(b, texture.view.format, color);
+    const Location location = locate(texture);
+    const LaneArray offsets(b, {location.offsets});
+    std::array<std::optional<LaneArray>, 4> data;
+    for (unsigned i = 0; i < word_count(texture.format); ++i)
+        data[i].emplace(b, translation::Lanes{words[i]});
+    translation::for_each_lane(b, b.mask_and(location.inside, texture.request.active), [&](Value lane) {
+        const Value offset = offsets.read(lane);
+        for (unsigned i = 0; i < word_count(texture.format); ++i) {
+            b.store_scalar({texture.texels(), 4 * i, offset},
+                           std::min<unsigned>(texture.format.block_bytes, 4), data[i]->read(lane));
+        }
+    });
+}
+
+Components emit_atomic(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    if (!is_storage(texture) || texture.format.block_bytes != 4)
+        return {b.imm(0)};
+    const Location location = locate(texture);
+    const Value compare = texture.source(ImageSource::Compare);
+    const LaneArray offsets(b, {location.offsets});
+    const LaneArray values(b, {texture.source(ImageSource::Data)});
+    const LaneArray compared(b, {compare ? compare : b.imm(0)});
+    const LaneArray results(b, {b.imm(0)});
+    translation::for_each_lane(b, b.mask_and(location.inside, texture.request.active), [&](Value lane) {
+        const simd::Address address(texture.texels(), 0, offsets.read(lane));
+        results.write(lane, translation::update_atomically(b, texture.request.image.atomic, address, 4,
+                                                           values.read(lane), compared.read(lane)));
+    });
+    return {results.load().low};
+}
+
+Components emit_size(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    const Level level = level_named(texture);
+    Components size;
+    std::copy_n(level.size.begin(), texture.axes, size.begin());
+    if (texture.shape.arrayed && texture.shape.dim == ir::Dim::Cube)
+        size[texture.axes] = b.f2i(b.fdiv(b.i2f(level.size[2]), b.imm_float(kCubeFaces)));
+    else if (texture.shape.arrayed)
+        size[texture.axes] = level.size[2];
+    return size;
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,154 @@
+#include "drivers/cpu/sampler/lod.h"
+
+#include "drivers/cpu/sampler/cube.h"
+
+#include <cstddef>
+
+namespace tepui::cpu {
+namespace {
+
+using ir::ImageSource;
+using simd::Value;
+using Vector = std::array<Value, 3>;
+
+constexpr float kMaxProbes = 16;
+
+// Adds half of log2(squared). A float's bits are its logarithm, linear between powers of two, so the result
+// is exact at whole levels and at most 0.043 low between them.
+Value add_half_log2(simd::Builder& b, Value squared, Value bias) {
+    return b.fma(b.i2f(squared), b.imm_float(0x1p-24f), b.fsub(bias, b.imm_float(127 / 2.0f)));
+}
+
+// The coordinates whose differences in a quad are the derivatives. A cube's are all on the first lane's face.
+Vector quad_coords(const Texture& texture, const SamplePoint& point) {
+    if (texture.shape.dim != ir::Dim::Cube)
+        return point.coords;
+    const Components& direction = texture.request[ImageSource::Coord];
+    Components first;
+    for (unsigned i = 0; i < 3; ++i)
+        first[i] = texture.b.quad_swizzle(direction[i], 0, 0, 0, 0);
+    return CubeFace(texture.b, first).project(direction);
+}
+
+// The squared length in texels of a pixel's longer side. A quad's lanes hold its four derivatives.
+Value quad_footprint(const Texture& texture, const Vector& coords) {
+    simd::Builder& b = texture.b;
+    Value steps = b.fsub(b.quad_shuffle(coords[0], coords[1], 1, 2, 1, 2),
+                         b.quad_shuffle(coords[0], coords[1], 0, 0, 0, 0));
+    if (!texture.is_unnormalized())
+        steps = b.fmul(steps, b.load_splat({texture.request.view, offsetof(ViewData, quad_size)},
+                                           sizeof(ViewData::quad_size), simd::Load::Invariant));
+    const Value squares = b.fmul(steps, steps);
+    const Value lengths = b.fadd(squares, b.quad_swizzle(squares, 2, 3, 0, 1));
+    // Unlike fmax, this gives the whole quad one answer even for NaN.
+    return b.umax(lengths, b.quad_swizzle(lengths, 1, 0, 3, 2));
+}
+
+// How the coordinates change along the screen's x and y.
+std::array<Vector, 2> gradients(const Texture& texture, const SamplePoint& point) {
+    simd::Builder& b = texture.b;
+    std::array<Vector, 2> result;
+    for (unsigned side = 0; side < 2; ++side) {
+        const Components& given = texture.request[side ? ImageSource::Ddy : ImageSource::Ddx];
+        const Components& direction = texture.request[ImageSource::Coord];
+        if (given[0] && texture.shape.dim == ir::Dim::Cube) {
+            result[side] = CubeFace(b, direction).project_change(direction, given);
+            continue;
+        }
+        const unsigned lane = side + 1;
+        for (unsigned i = 0; i < texture.axes; ++i) {
+            const Value coord = point.coords[i];
+            result[side][i] = given[0] ? given[i]
+                                       : b.fsub(b.quad_swizzle(coord, lane, lane, lane, lane),
+                                                b.quad_swizzle(coord, 0, 0, 0, 0));
+        }
+    }
+    return result;
+}
+
+Value squared_texels(const Texture& texture, const Vector& gradient) {
+    simd::Builder& b = texture.b;
+    const Level base = texture.level();
+    Value sum = b.imm(0);
+    for (unsigned i = 0; i < texture.axes; ++i) {
+        const Value step = texture.is_unnormalized() ? gradient[i] : b.fmul(gradient[i], b.i2f(base.size[i]));
+        sum = b.fma(step, step, sum);
+    }
+    return sum;
+}
+
+// Shares the longer side among as many probes as it is times the shorter, or a texel if that is longer.
+Value spread_probes(const Texture& texture, const std::array<Vector, 2>& sides, Lod& lod) {
+    simd::Builder& b = texture.b;
+    const Value one = b.imm_float(1);
+    const Value x = squared_texels(texture, sides[0]);
+    const Value y = squared_texels(texture, sides[1]);
+    const Value limit = b.fclamp(texture.sampler_field(offsetof(SamplerData, max_anisotropy)), 1, kMaxProbes);
+    const Value ratio = b.fmin(b.fmax(b.fsqrt(b.fdiv(b.fmax(x, y), b.fmax(b.fmin(x, y), one))), one), limit);
+    lod.probes = b.fround(ratio);
+    for (unsigned i = 0; i < 2; ++i)
+        lod.major_axis[i] = b.select(b.flt(x, y), sides[1][i], sides[0][i]);
+    return b.fdiv(b.fmax(x, y), b.fmul(ratio, ratio));
+}
+
+Value footprint(const Texture& texture, const SamplePoint& point, Lod& lod) {
+    const bool is_anisotropic =
+        texture.sampler.anisotropic && texture.shape.dim == ir::Dim::D2 && !texture.is_integer();
+    if (!is_anisotropic && texture.axes == 2 && !texture.source(ImageSource::Ddx))
+        return quad_footprint(texture, quad_coords(texture, point));
+    const std::array<Vector, 2> sides = gradients(texture, point);
+    if (is_anisotropic)
+        return spread_probes(texture, sides, lod);
+    return texture.b.umax(squared_texels(texture, sides[0]), squared_texels(texture, sides[1]));
+}
+
+Value lowest_lod(const Texture& texture) {
+    const Value lowest = texture.sampler_field(offsetof(SamplerData, min_lod));
+    const Value shader_limit = texture.source(ImageSource::MinLod);
+    return shader_limit ? texture.b.fmax(shader_limit, lowest) : lowest;
+}
+
+} // namespace
+
+Lod compute_lod(const Texture& texture, const SamplePoint& point) {
+    simd::Builder& b = texture.b;
+    Lod lod{.per_quad = true};
+    for (const ImageSource which : {ImageSource::Bias, ImageSource::Lod, ImageSource::MinLod}) {
+        if (texture.source(which) && !b.is_constant(texture.source(which)))
+            lod.per_quad = false;
+    }
+    Value bias = texture.sampler_field(offsetof(SamplerData, lod_bias));
+    if (const Value shader_bias = texture.source(ImageSource::Bias))
+        bias = b.fadd(bias, shader_bias);
+
+    if (const Value given = texture.source(ImageSource::Lod)) {
+        lod.value = b.fadd(given, bias);
+    } else if (texture.source(ImageSource::Ddx) || texture.request.has_quads) {
+        lod.value = add_half_log2(b, footprint(texture, point, lod), bias);
+        lod.per_quad &= !texture.source(ImageSource::Ddx);
+    } else {
+        lod.value = bias;
+    }
+    return lod;
+}
+
+Value is_magnified(const Texture& texture, const Lod& lod) {
+    simd::Builder& b = texture.b;
+    const Value highest = texture.sampler_field(offsetof(SamplerData, max_lod));
+    return b.fle(b.fmin(b.fmax(lod.value, lowest_lod(texture)), highest), b.imm(0));
+}
+
+Value level_of(const Texture& texture, const Lod& lod) {
+    simd::Builder& b = texture.b;
+    const Value zero = b.imm(0);
+    if (!texture.view.has_mipmaps || texture.sampler.mip_filter == hal::MipFilter::None)
+        return zero;
+    const Value max_lod = texture.sampler_field(offsetof(SamplerData, max_lod));
+    const Value highest = b.fmin(b.fmax(max_lod, zero), b.i2f(texture.last_level()));
+    const Value level = b.fmin(b.fmax(lod.value, b.fmax(lowest_lod(texture), zero)), highest);
+    if (texture.sampler.mip_filter == hal::MipFilter::Linear)
+        return level;
+    return b.fceil(b.fsub(level, b.imm_float(0.5f)));
+}
+
+} // namespace tepui::cpu

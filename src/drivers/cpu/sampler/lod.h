@@ -1,0 +1,23 @@
+#pragma once
+
+#include "drivers/cpu/sampler/wrap.h"
+
+namespace tepui::cpu {
+
+struct Lod {
+    simd::Value value; // with every bias, before any clamp
+    bool per_quad = false;
+
+    // For an anisotropic filter, else empty: a whole number of probes as a float, spread along this vector.
+    simd::Value probes;
+    std::array<simd::Value, 2> major_axis;
+};
+
+Lod compute_lod(const Texture& texture, const SamplePoint& point);
+
+// A mask of the lanes that use the magnification filter.
+simd::Value is_magnified(const Texture& texture, const Lod& lod);
+// The level to read, as a float inside the view. It is whole unless the sampler blends levels.
+simd::Value level_of(const Texture& texture, const Lod& lod);
+
+} // namespace tepui::cpu

@@ -1,0 +1,145 @@
+#include "drivers/cpu/sampler/cube.h"
+#include "drivers/cpu/sampler/filter.h"
+#include "drivers/cpu/sampler/lod.h"
+#include "drivers/cpu/sampler/operations.h"
+#include "util/bits.h"
+
+namespace tepui::cpu {
+namespace {
+
+using ir::ImageSource;
+using simd::Value;
+
+Value choose_layer(const Texture& texture) {
+    simd::Builder& b = texture.b;
+    const Value coord = texture.source(ImageSource::Coord, texture.shape.dimensions());
+    const Value per_element = b.imm_float(texture.shape.dim == ir::Dim::Cube ? kCubeFaces : 1);
+    const Value elements = b.ffloor(b.fdiv(b.i2f(texture.level().size[2]), per_element));
+    const Value element = b.fmin(b.fmax(b.fround(coord), b.imm(0)), b.fsub(elements, b.imm_float(1)));
+    return b.f2i(b.fmul(element, per_element));
+}
+
+SamplePoint locate(const Texture& texture) {
+    const Components& coord = texture.request[ImageSource::Coord];
+    SamplePoint point{.coords = {coord[0], coord[1], coord[2]}};
+    if (texture.shape.dim == ir::Dim::Cube) {
+        const CubeFace face(texture.b, coord);
+        point.coords = face.project(coord);
+        point.face = face.number();
+    }
+    if (texture.shape.arrayed && texture.request.op != ir::Op::tex_query_lod)
+        point.layer = choose_layer(texture);
+    return point;
+}
+
+void choose_filter(const Texture& texture, const Lod& lod, SamplePoint& point) {
+    const bool min_linear = texture.sampler.min_filter == hal::Filter::Linear;
+    const bool mag_linear = texture.sampler.mag_filter == hal::Filter::Linear;
+    point.linear = (min_linear || mag_linear) && !texture.is_integer();
+    if (min_linear != mag_linear) {
+        const Value magnified = is_magnified(texture, lod);
+        point.nearest_lanes = min_linear ? magnified : texture.b.mask_not(magnified);
+    }
+}
+
+Components zeros(const Texture& texture) {
+    Components color;
+    for (const unsigned channel : SetBits(texture.needed_channels()))
+        color[channel] = texture.b.imm(0);
+    return color;
+}
+
+// One copy of the code runs once, and again for the next level if any lane gives that some weight.
+Components blend_levels(const Texture& texture, const SamplePoint& point, Value level, bool per_quad) {
+    simd::Builder& b = texture.b;
+    const Value zero = b.imm(0);
+    const Value fraction = b.fsub(level, b.ffloor(level));
+    const simd::Variable number = b.variable(b.f2i(level));
+    const simd::Variable weight = b.variable(b.imm_float(1));
+    const simd::Variable has_next = b.variable(b.any(b.flt(zero, fraction)));
+    const ComponentVariables color(b, zeros(texture));
+    b.do_while([&] {
+        const Components texel = filter_level(texture, texture.level({b.get(number), per_quad}), point);
+        const Components blended = lerp(b, color.get(), texel, b.get(weight));
+        // An infinite texel must not reach the lanes that are here only because of others.
+        const bool is_finite = texture.channels[0].type == ChannelType::Unorm;
+        color.set(is_finite ? blended : select(b, b.flt(zero, b.get(weight)), blended, color.get()));
+
+        const Value again = b.get(has_next);
+        b.set(number, b.f2i(b.fceil(level)));
+        b.set(weight, fraction);
+        b.set(has_next, b.scalar(0));
+        return again;
+    });
+    return color.get();
+}
+
+Components filter_mipmaps(const Texture& texture, const SamplePoint& point, const Lod& lod) {
+    const Value level = level_of(texture, lod);
+    if (texture.b.is_constant(level))
+        return filter_level(texture, texture.level(), point);
+    if (texture.sampler.mip_filter == hal::MipFilter::Linear && !texture.is_integer())
+        return blend_levels(texture, point, level, lod.per_quad);
+    return filter_level(texture, texture.level({texture.b.f2i(level), lod.per_quad}), point);
+}
+
+// Keeps a running mean of the probes.
+Components filter_anisotropically(const Texture& texture, const SamplePoint& point, const Lod& lod) {
+    simd::Builder& b = texture.b;
+    const Value one = b.imm_float(1);
+    const Value half = b.imm_float(0.5f);
+    const Value spacing = b.fdiv(one, lod.probes);
+    const simd::Variable done = b.variable(b.imm(0));
+    const ComponentVariables mean(b, zeros(texture));
+    b.do_while([&] {
+        const Value index = b.get(done);
+        const Value count = b.fadd(index, one);
+        const Value distance = b.fms(b.fadd(index, half), spacing, half);
+        SamplePoint probe = point;
+        for (unsigned i = 0; i < 2; ++i)
+            probe.coords[i] = b.fma(lod.major_axis[i], distance, point.coords[i]);
+        const Components color = filter_mipmaps(texture, probe, lod);
+        mean.set(
+            select(b, b.flt(index, lod.probes), lerp(b, mean.get(), color, b.fdiv(one, count)), mean.get()));
+        b.set(done, count);
+        return b.any(b.flt(count, lod.probes));
+    });
+    return mean.get();
+}
+
+} // namespace
+
+Components emit_sample(const Texture& texture) {
+    if (!texture.needed_channels())
+        return texture.swizzle({});
+    SamplePoint point = locate(texture);
+    // Nothing uses this if there is one level and one filter, and then it is dropped.
+    const Lod lod = compute_lod(texture, point);
+    choose_filter(texture, lod, point);
+    const Components color =
+        lod.probes ? filter_anisotropically(texture, point, lod) : filter_mipmaps(texture, point, lod);
+    return texture.source(ImageSource::Comparator) ? color : texture.swizzle(color);
+}
+
+Components emit_gather(const Texture& texture) {
+    // Both APIs go anticlockwise from the second row's first texel.
+    constexpr unsigned kOrder[] = {2, 3, 1, 0};
+    SamplePoint point = locate(texture);
+    point.linear = true;
+    const std::array<Components, 4> square = gather_level(texture, texture.level(), point);
+    Components result;
+    for (unsigned i = 0; i < 4; ++i) {
+        const Components& texel = square[kOrder[i]];
+        result[i] = texture.source(ImageSource::Comparator)
+                        ? texel[0]
+                        : texture.swizzle(texel)[texture.request.image.gather_component];
+    }
+    return result;
+}
+
+Components emit_query_lod(const Texture& texture) {
+    const Lod lod = compute_lod(texture, locate(texture));
+    return {level_of(texture, lod), lod.value};
+}
+
+} // namespace tepui::cpu

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "drivers/cpu/resource/descriptors.h"
+#include "drivers/cpu/sampler/emit.h"
+
+namespace tepui::cpu {
+
+// The LevelData of each lane.
+struct Level {
+    std::array<simd::Value, 3> fixed_size; // floats
+    std::array<simd::Value, 3> size;       // the third counts slices or layers
+    simd::Value row_pitch;
+    simd::Value layer_pitch;
+    simd::Value offset;
+};
+
+// A level number for each lane, inside the view. Empty for the first level.
+struct LevelChoice {
+    simd::Value number;
+    bool per_quad = false; // the lanes of a quad agree
+};
+
+// Carries components out of branches and loops. Those that are empty at first stay so.
+class ComponentVariables {
+public:
+    ComponentVariables(simd::Builder& b, const Components& initial);
+
+    Components get() const;
+    void set(const Components& values) const;
+
+private:
+    simd::Builder& b_;
+    std::array<std::optional<simd::Variable>, 4> variables_;
+};
+
+// The view and sampler of a request whose classes are known, as the code for it sees them.
+struct Texture {
+    Texture(simd::Builder& builder, const ImageRequest& image_request);
+
+    simd::Builder& b;
+    const ImageRequest& request;
+    const ir::ImageShape& shape;
+    const ViewClass view;
+    const SamplerClass sampler;
+    const FormatInfo& format;
+    // Red, green, blue and alpha before the swizzle. Depth or stencil is red.
+    const std::array<Channel, 4> channels;
+    // The axes that are filtered: two for a cube.
+    const unsigned axes;
+
+    simd::Value source(ir::ImageSource which, unsigned component = 0) const {
+        return request[which][component];
+    }
+    // Four bytes of the ViewData or the SamplerData, in every lane.
+    simd::Value view_field(size_t offset) const;
+    simd::Value sampler_field(size_t offset) const;
+    simd::Value last_level() const;
+    simd::Value texels() const;
+
+    bool is_layered() const {
+        return shape.arrayed || shape.dim == ir::Dim::Cube || shape.dim == ir::Dim::D3;
+    }
+    bool is_unnormalized() const { return sampler.unnormalized || shape.dim == ir::Dim::Rect; }
+    bool is_integer() const {
+        return channels[0].type == ChannelType::Uint || channels[0].type == ChannelType::Sint;
+    }
+    // One bit for each of `channels` that exists and that the result depends on.
+    unsigned needed_channels() const;
+
+    Level level(const LevelChoice& choice = {}) const;
+    // Parts of a texel's offset, for indices inside the level. An empty index is 0.
+    simd::Value column_offset(simd::Value x) const;
+    simd::Value row_offset(const Level& level, simd::Value y) const;
+    simd::Value plane_offset(const Level& level, simd::Value z) const;
+
+    Words load(simd::Value offsets, simd::Load kind = simd::Load::Constant) const;
+    Components unpack(const Words& words) const;
+    // Adds the channels that the format lacks, and applies the view's swizzle.
+    Components swizzle(const Components& color) const;
+};
+
+} // namespace tepui::cpu

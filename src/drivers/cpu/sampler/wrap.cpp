@@ -1,0 +1,128 @@
+#include "drivers/cpu/sampler/wrap.h"
+
+namespace tepui::cpu {
+namespace {
+
+using hal::Wrap;
+using simd::Value;
+
+constexpr float kTexel = kTexelUnit;
+constexpr float kHalfTexel = kTexel / 2;
+constexpr float kBelowOne = 0x1.fffffep-1f;
+
+Wrap wrap_of(const Texture& texture, unsigned axis) {
+    const Wrap wrap = texture.sampler.wrap(axis);
+    if (texture.shape.dim == ir::Dim::Cube && texture.sampler.seamless_cube)
+        return Wrap::ClampToEdge;
+    // Coordinates in texels have no period.
+    if (texture.is_unnormalized() && wrap != Wrap::ClampToBorder && wrap != Wrap::Clamp)
+        return Wrap::ClampToEdge;
+    return wrap;
+}
+
+} // namespace
+
+Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point, unsigned axis)
+    : Axis(texture, level, point, axis, wrap_of(texture, axis)) {}
+
+Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point, unsigned axis, Wrap wrap)
+    : b_(texture.b), point_(point), wrap_(wrap),
+      // The third size counts layers if the view is not what the shader expects; a mask bounds any size.
+      wraps_by_mask_(wrap == Wrap::Repeat && texture.view.is_power_of_two), size_(level.size[axis]),
+      extent_(level.fixed_size[axis]), coord_(point.coords[axis]),
+      scale_(texture.is_unnormalized() ? b_.imm_float(kTexel) : extent_) {
+    if (wrap == Wrap::Clamp)
+        coord_ = b_.fmin(b_.fmax(coord_, b_.imm(0)), b_.fdiv(extent_, scale_));
+    if (const Value offset = texture.source(ir::ImageSource::Offset, axis))
+        coord_ = b_.fma(b_.i2f(offset), b_.fdiv(b_.imm_float(kTexel), scale_), coord_);
+}
+
+bool Axis::has_border() const {
+    return wrap_ == Wrap::ClampToBorder || (wrap_ == Wrap::Clamp && point_.linear);
+}
+
+Value Axis::last() const {
+    return b_.isub(size_, b_.imm(1));
+}
+
+Value Axis::fixed_size() const {
+    return b_.f2i(extent_);
+}
+
+// Brings a periodic coordinate between 0 and 1. A mirrored texture then filters as a clamped one does.
+Value Axis::fold(Value coord) const {
+    switch (wrap_) {
+    case Wrap::Repeat:
+        return wraps_by_mask_ ? coord : b_.fmin(b_.fsub(coord, b_.ffloor(coord)), b_.imm_float(kBelowOne));
+    case Wrap::MirroredRepeat:
+        return b_.fabs(b_.fnma(b_.fround(b_.fmul(coord, b_.imm_float(0.5f))), b_.imm_float(2), coord));
+    case Wrap::MirrorClampToEdge: return b_.fabs(coord);
+    default: return coord;
+    }
+}
+
+// NaN gives the lower limit.
+Value Axis::limit(Value position, bool border) const {
+    if (border)
+        return b_.fmin(b_.fmax(position, b_.imm_float(-kTexel)), extent_);
+    return b_.fmin(b_.fmax(position, b_.imm(0)), b_.fsub(extent_, b_.imm_float(kTexel)));
+}
+
+Tap Axis::tap_with_border(Value index) const {
+    const Value bounded = b_.umin(index, last());
+    return {bounded, b_.ieq(bounded, index)};
+}
+
+Tap Axis::nearest_to(Value coord, bool border) const {
+    const Value position = b_.fmul(fold(coord), scale_);
+    if (border)
+        return tap_with_border(b_.sar(b_.f2i(b_.ffloor(limit(position, true))), kSubtexelBits));
+    if (wraps_by_mask_)
+        return {b_.iand(b_.shr(b_.f2i(b_.ffloor(position)), kSubtexelBits), last())};
+    return {b_.shr(b_.f2i(wrap_ == Wrap::Repeat ? position : limit(position, false)), kSubtexelBits)};
+}
+
+Tap Axis::nearest() const {
+    return nearest_to(coord_, has_border());
+}
+
+// The half step rounds as position() does.
+std::array<Tap, 2> Axis::gathered() const {
+    const auto beside = [&](float distance) {
+        return nearest_to(b_.fadd(coord_, b_.fdiv(b_.imm_float(distance + 0.5f), scale_)), has_border());
+    };
+    return {beside(-kHalfTexel), beside(kHalfTexel)};
+}
+
+Value Axis::position() const {
+    const Value coord = fold(coord_);
+    Value position = b_.fma(coord, scale_, b_.imm_float(-kHalfTexel));
+    if (point_.nearest_lanes) {
+        const Value texel = b_.ffloor(b_.fmul(coord, b_.fmul(scale_, b_.imm_float(1 / kTexel))));
+        const Value start = b_.fmul(texel, b_.imm_float(kTexel));
+        position =
+            b_.select(point_.nearest_lanes, wrap_ == Wrap::Clamp ? limit(start, false) : start, position);
+    }
+    if (wrap_ != Wrap::Repeat)
+        return b_.f2i_round(limit(position, has_border()));
+    const Value fixed = b_.f2i_round(position);
+    if (wraps_by_mask_)
+        return b_.iand(fixed, b_.isub(fixed_size(), b_.imm(1)));
+    return b_.umin(fixed, b_.iadd(fixed, fixed_size()));
+}
+
+std::array<Tap, 2> Axis::taps(Value position) const {
+    const Value first = b_.sar(position, kSubtexelBits);
+    const Value second = b_.sar(b_.iadd(position, b_.imm(kTexelUnit - 1)), kSubtexelBits);
+    if (has_border())
+        return {tap_with_border(first), tap_with_border(second)};
+    if (wraps_by_mask_)
+        return {Tap{first}, Tap{b_.iand(second, last())}};
+    return {Tap{first}, Tap{wrap_ == Wrap::Repeat ? b_.umin(second, b_.isub(second, size_)) : second}};
+}
+
+Value Axis::weight(Value position) const {
+    return b_.fmul(b_.i2f(b_.iand(position, b_.imm(kTexelUnit - 1))), b_.imm_float(1 / kTexel));
+}
+
+} // namespace tepui::cpu
