@@ -62,7 +62,8 @@ enum class Atomic : uint8_t { Add, Exchange, CompareExchange };
 // callers emit freely.
 class Builder {
 public:
-    explicit Builder(unsigned lanes);
+    // Without `simplify` every operation is kept as it was written, for tests of the back ends.
+    explicit Builder(unsigned lanes, bool simplify = true);
     ~Builder();
 
     unsigned lanes() const;
@@ -165,7 +166,8 @@ public:
     void set(Variable variable, Value value);
 
     // Blocks are laid out in the order in which they are entered, cold ones last. Every jump to a block comes
-    // before it is entered, except a loop's jumps back to its header.
+    // before it is entered, except a loop's jumps back to its header. Loops nest, and are entered only at
+    // their headers.
     enum class BlockKind : uint8_t { Plain, Cold, LoopHeader };
     Block block(BlockKind kind = BlockKind::Plain);
     // The current block falls through to it, unless it has ended in a jump or branch.
