@@ -24,4 +24,8 @@ protected:
 // lacks that width. `name` is for perf and for dumps. Throws std::bad_alloc.
 Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name);
 
+// Makes a finished function runnable as it stands. Machine code needs a CPU with the function's width.
+enum class Engine : uint8_t { MachineCode, Interpreter };
+Ref<Routine> make_routine(const simd::Function& function, Engine engine, const std::string& name);
+
 } // namespace tepui::cpu

@@ -1,0 +1,149 @@
+#include "drivers/cpu/routine.h"
+
+#include "drivers/cpu/driver.h"
+#include "drivers/cpu/simd/interpreter.h"
+#include "drivers/cpu/simd/optimize.h"
+#include "drivers/cpu/simd/text.h"
+#include "drivers/cpu/simd/validate.h"
+#include "drivers/cpu/x86/code_memory.h"
+#include "drivers/cpu/x86/compile.h"
+#include "drivers/cpu/x86/cpu_features.h"
+#include "util/log.h"
+#include "util/options.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tepui::cpu {
+
+namespace {
+
+using simd::kFrameAlignment;
+using simd::kMaxLanes;
+
+constexpr unsigned kAvx2Lanes = 8;
+// Routines also run on the application's threads, whose stacks may be small.
+constexpr size_t kMaxStackFrame = size_t{32} << 10;
+
+bool runs_natively(unsigned lanes) {
+    static const bool has_avx2 = x86::missing_features(kAvx2Lanes).empty();
+    static const bool has_avx512 = x86::missing_features(kMaxLanes).empty();
+    return lanes == kMaxLanes ? has_avx512 && !debug(Debug::Interpret16) : lanes == kAvx2Lanes && has_avx2;
+}
+
+// Calls `body` with aligned bytes that last as long as the call.
+template <typename Body>
+void with_frame(size_t bytes, Body body) {
+    if (bytes <= kMaxStackFrame)
+        return body(static_cast<std::byte*>(__builtin_alloca_with_align(bytes, kFrameAlignment * 8)));
+    void* frame = std::aligned_alloc(kFrameAlignment, bytes);
+    if (!frame)
+        return log_message("out of memory for a shader's %zu bytes, so it does not run", bytes);
+    body(static_cast<std::byte*>(frame));
+    std::free(frame);
+}
+
+// In the form that `llvm-mc --disassemble` reads.
+void dump_code(const x86::MachineCode& code, const void* entry, const std::string& name) {
+    constexpr size_t kBytesPerLine = 16;
+    const std::span<const uint8_t> bytes = code.instructions();
+    std::string text;
+    for (size_t i = 0; i < bytes.size(); ++i)
+        text += strprintf("%c0x%02x", i % kBytesPerLine ? ' ' : '\n', bytes[i]);
+    log_message("code of %s at %p: %zu bytes, %u of constants, %u of spill slots%s", name.c_str(), entry,
+                bytes.size(), code.entry, code.spill_bytes, text.c_str());
+}
+
+void name_for_perf(const void* entry, size_t size, const std::string& name) {
+    const std::string path = strprintf("/tmp/perf-%d.map", getpid());
+    const int file =
+        open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return log_message("cannot open %s", path.c_str());
+    dprintf(file, "%zx %zx %s\n", reinterpret_cast<uintptr_t>(entry), size, name.c_str());
+    close(file);
+}
+
+class NativeRoutine final : public Routine {
+public:
+    NativeRoutine(const x86::MachineCode& code, uint32_t frame_bytes, const std::string& name)
+        : memory_(code.bytes), code_(memory_.address() + code.entry), spill_bytes_(code.spill_bytes),
+          frame_bytes_(frame_bytes) {
+        entry_ = enter;
+        if (debug(Debug::Code))
+            dump_code(code, code_, name);
+        if (debug(Debug::Perf))
+            name_for_perf(code_, code.instructions().size(), name);
+    }
+
+private:
+    static void enter(const void* argument, const Routine* routine) {
+        const auto& self = *static_cast<const NativeRoutine*>(routine);
+        const auto code = reinterpret_cast<void (*)(const void*, std::byte*)>(self.code_);
+        with_frame(self.spill_bytes_ + self.frame_bytes_,
+                   [&](std::byte* frame) { code(argument, frame + self.spill_bytes_); });
+    }
+
+    x86::CodeMemory memory_;
+    const uint8_t* code_;
+    size_t spill_bytes_;
+    size_t frame_bytes_;
+};
+
+class InterpretedRoutine final : public Routine {
+public:
+    explicit InterpretedRoutine(const simd::Function& function) : function_(function) { entry_ = enter; }
+
+private:
+    static void enter(const void* argument, const Routine* routine) {
+        const simd::Function& function = static_cast<const InterpretedRoutine*>(routine)->function_;
+        with_frame(function.frame_bytes,
+                   [&](std::byte* frame) { simd::interpret(function, argument, frame); });
+    }
+
+    simd::Function function_;
+};
+
+void check(const simd::Function& function, const std::string& name, const char* when) {
+    if (!debug(Debug::Validate))
+        return;
+    if (const std::string error = simd::validate(function); !error.empty())
+        internal_error("%s is invalid %s: %s", name.c_str(), when, error.c_str());
+}
+
+} // namespace
+
+bool is_supported(std::string& reason) {
+    const std::string missing = x86::missing_features(kAvx2Lanes);
+    if (!missing.empty())
+        reason = "this CPU lacks " + missing;
+    return missing.empty();
+}
+
+unsigned vector_lanes() {
+    if (debug(Debug::Avx2))
+        return kAvx2Lanes;
+    const bool wide = debug(Debug::Interpret16) || (debug(Debug::Avx512) && runs_natively(kMaxLanes));
+    return wide ? kMaxLanes : kAvx2Lanes;
+}
+
+Ref<Routine> make_routine(const simd::Function& function, Engine engine, const std::string& name) {
+    if (engine == Engine::Interpreter)
+        return make_ref<InterpretedRoutine>(function);
+    return make_ref<NativeRoutine>(x86::compile(function), function.frame_bytes, name);
+}
+
+Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name) {
+    simd::Function& function = builder.finish();
+    check(function, name, "as built");
+    simd::optimize(function);
+    check(function, name, "after optimisation");
+    if (debug(Debug::Simd))
+        log_message("SIMD IR of %s:\n%s", name.c_str(), simd::print(function).c_str());
+    return make_routine(function, runs_natively(function.lanes) ? Engine::MachineCode : Engine::Interpreter,
+                        name);
+}
+
+} // namespace tepui::cpu

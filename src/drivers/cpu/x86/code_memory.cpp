@@ -1,0 +1,151 @@
+#include "drivers/cpu/x86/code_memory.h"
+
+#include "util/bits.h"
+#include "util/log.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <list>
+#include <mutex>
+#include <optional>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <vector>
+
+namespace tepui::cpu::x86 {
+
+namespace {
+
+constexpr size_t kGranule = 64;
+constexpr size_t kChunkBytes = size_t{512} << 10;
+
+struct Gap {
+    size_t offset;
+    size_t size;
+};
+
+} // namespace
+
+struct CodeMemory::Chunk {
+    explicit Chunk(size_t bytes) : size(bytes), gaps{{0, bytes}} {
+        const int file = memfd_create("tepui-code", MFD_CLOEXEC);
+        if (file >= 0 && ftruncate(file, static_cast<off_t>(size)) == 0) {
+            writable = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+            executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+        }
+        const int error = errno;
+        if (file >= 0)
+            close(file);
+        if (writable == MAP_FAILED || executable == MAP_FAILED) {
+            unmap(writable);
+            unmap(executable);
+            log_message("cannot map memory for generated code: %s", std::strerror(error));
+            throw std::bad_alloc();
+        }
+    }
+    Chunk(const Chunk&) = delete;
+    ~Chunk() {
+        unmap(writable);
+        unmap(executable);
+    }
+
+    void unmap(void*& mapping) const {
+        if (mapping != MAP_FAILED)
+            munmap(mapping, size);
+        mapping = MAP_FAILED;
+    }
+    bool is_frozen() const { return writable == MAP_FAILED; }
+
+    std::optional<size_t> take(size_t bytes) {
+        const auto gap =
+            std::ranges::find_if(gaps, [&](const Gap& candidate) { return candidate.size >= bytes; });
+        if (is_frozen() || gap == gaps.end())
+            return std::nullopt;
+        const size_t offset = gap->offset;
+        *gap = {offset + bytes, gap->size - bytes};
+        if (gap->size == 0)
+            gaps.erase(gap);
+        // Room for every gap that there can be, so that giving back never allocates.
+        if (gaps.capacity() < users + 2)
+            gaps.reserve(2 * users + 2);
+        ++users;
+        return offset;
+    }
+
+    void give_back(Gap freed) {
+        --users;
+        auto next = std::ranges::lower_bound(gaps, freed.offset, {}, &Gap::offset);
+        if (next != gaps.end() && freed.offset + freed.size == next->offset) {
+            freed.size += next->size;
+            next = gaps.erase(next);
+        }
+        if (next != gaps.begin() && next[-1].offset + next[-1].size == freed.offset)
+            next[-1].size += freed.size;
+        else
+            gaps.insert(next, freed);
+    }
+
+    size_t size;
+    void* writable = MAP_FAILED;
+    void* executable = MAP_FAILED;
+    // In order.
+    std::vector<Gap> gaps;
+    size_t users = 0;
+};
+
+struct CodeMemory::Heap {
+    // Never destroyed: routines may be freed while the process exits.
+    static Heap& get() {
+        static Heap& heap = *new Heap;
+        return heap;
+    }
+
+    Heap() {
+        pthread_atfork([] { get().mutex.lock(); }, after_fork, after_fork);
+    }
+
+    // The pages are shared with the other process, which may still run what this one frees.
+    static void after_fork() {
+        Heap& heap = get();
+        heap.chunks.remove_if([](const Chunk& chunk) { return chunk.users == 0; });
+        for (Chunk& chunk : heap.chunks)
+            chunk.unmap(chunk.writable);
+        heap.mutex.unlock();
+    }
+
+    std::mutex mutex;
+    // The newest first.
+    std::list<Chunk> chunks;
+};
+
+CodeMemory::CodeMemory(std::span<const uint8_t> bytes) : size_(align_up(bytes.size(), kGranule)) {
+    Heap& heap = Heap::get();
+    const std::lock_guard lock(heap.mutex);
+    std::optional<size_t> offset;
+    auto chunk = std::ranges::find_if(
+        heap.chunks, [&](Chunk& candidate) { return (offset = candidate.take(size_)).has_value(); });
+    if (!offset) {
+        chunk = heap.chunks.emplace(heap.chunks.begin(), align_up(size_, kChunkBytes));
+        offset = chunk->take(size_);
+    }
+    chunk_ = &*chunk;
+    offset_ = *offset;
+    std::memcpy(static_cast<uint8_t*>(chunk_->writable) + offset_, bytes.data(), bytes.size());
+}
+
+CodeMemory::~CodeMemory() {
+    Heap& heap = Heap::get();
+    const std::lock_guard lock(heap.mutex);
+    chunk_->give_back({offset_, size_});
+    // The newest chunk stays, for a program that makes and frees one routine over and over.
+    if (chunk_->users == 0 && (chunk_->is_frozen() || chunk_ != &heap.chunks.front()))
+        heap.chunks.remove_if([&](const Chunk& chunk) { return &chunk == chunk_; });
+}
+
+const uint8_t* CodeMemory::address() const {
+    return static_cast<const uint8_t*>(chunk_->executable) + offset_;
+}
+
+} // namespace tepui::cpu::x86
