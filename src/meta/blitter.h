@@ -41,6 +41,8 @@ public:
 private:
     struct Cache;
 
+    void blit_layer(hal::Encoder& encoder, const Blit& blit, uint32_t layer, KeepAlive& keep);
+
     hal::Device& device_;
     std::unique_ptr<Cache> cache_;
 };

@@ -1,0 +1,8 @@
+libmeta = static_library(
+  'meta',
+  files('blit_shaders.cpp', 'blitter.cpp'),
+  include_directories: includes,
+  dependencies: xxhash,
+  link_with: [libformat, libpasses],
+)
+core_parts += libmeta
