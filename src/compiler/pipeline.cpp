@@ -18,7 +18,8 @@ namespace {
 using PassList = std::initializer_list<const Pass*>;
 
 // Each level of nested loops takes about two rounds to unroll and fold.
-constexpr size_t kMaxRounds = 16;
+constexpr unsigned kMaxRounds = 16;
+constexpr unsigned kMaxAlgebraRounds = 3;
 
 bool run(Shader& shader, PassList passes) {
     bool changed = false;
@@ -27,11 +28,39 @@ bool run(Shader& shader, PassList passes) {
     return changed;
 }
 
-// Goes round the list until each pass has run once since the last change.
-void repeat(Shader& shader, PassList passes) {
-    size_t idle = 0;
-    for (size_t step = 0; idle < passes.size() && step < kMaxRounds * passes.size(); ++step)
-        idle = run_pass(shader, *std::data(passes)[step % passes.size()]) ? 0 : idle + 1;
+bool has_constructs(const Shader& shader) {
+    const Instr* instr = shader.entry->body.first;
+    while (instr && !instr->as<Construct>())
+        instr = instr->next;
+    return instr;
+}
+
+bool has_loops(const Shader& shader) {
+    bool found = false;
+    for_each_instr(shader, [&](const Instr* instr) { found |= instr->op == Op::loop; });
+    return found;
+}
+
+// A rule's result can be constant, or equal to another value, and so let another rule match.
+void simplify_values(Shader& shader) {
+    for (unsigned round = 0; round < kMaxAlgebraRounds; ++round) {
+        run(shader, {&fold_constants, &number_values});
+        if (!run(shader, {&apply_algebra}))
+            break;
+    }
+    run(shader, {&remove_dead_code});
+}
+
+bool simplify_constructs(Shader& shader) {
+    return has_constructs(shader) && run(shader, {&simplify_phis, &simplify_control_flow, &merge_exits,
+                                                  &simplify_control_flow, &flatten_branches, &unroll_loops});
+}
+
+// Only locals and shared memory are worth the walks.
+bool simplify_variables(Shader& shader) {
+    return (!shader.entry->locals.empty() || shader.stage == Stage::Compute) &&
+           run(shader, {&split_variables, &vars_to_ssa, &forward_array_copies, &forward_stores,
+                        &remove_dead_variables});
 }
 
 // Callers may have added globals, copies and component accesses since prepare().
@@ -71,9 +100,13 @@ bool prepare(Shader& shader, std::string& error) {
 }
 
 void optimize(Shader& shader) {
-    repeat(shader, {&fold_constants, &number_values, &apply_algebra, &simplify_phis, &simplify_control_flow,
-                    &merge_exits, &remove_dead_code, &flatten_branches, &split_variables, &vars_to_ssa,
-                    &forward_array_copies, &forward_stores, &remove_dead_variables, &unroll_loops});
+    simplify_values(shader);
+    for (unsigned round = 0; round < kMaxRounds; ++round) {
+        const bool changed = simplify_variables(shader);
+        if (!simplify_constructs(shader) && !changed)
+            break;
+        simplify_values(shader);
+    }
 }
 
 void link_stages(Shader& producer, Shader* consumer) {
@@ -106,21 +139,26 @@ void remove_unused_variables(Shader& shader, Modes modes) {
 void lower_for_backend(Shader& shader, const BackendOptions& options) {
     run(shader, {&lower_outputs});
     promote_variables(shader);
-    optimize(shader);
+    // Here it serves to make indices constant. Everything else can wait for the scalars.
+    if (has_loops(shader) || !shader.entry->locals.empty())
+        optimize(shader);
+    else
+        run(shader, {&fold_constants});
     select_indirect_derefs(shader);
     run(shader, {&lower_inputs, &lower_system_values, &lower_resources, &lower_subpass_loads, &lower_memory,
-                 &remove_dead_code, &share_reciprocals});
+                 &share_reciprocals});
+    if (options.scalar)
+        run(shader, {&scalarize});
+    run(shader, {&remove_dead_code});
     shader.entry->locals.clear();
     remove_unused_variables(shader, Modes::all());
 
-    if (options.scalar)
-        run(shader, {&scalarize});
-    run(shader, {&divide_by_constants});
     optimize(shader);
-    bool changed = options.fuse_fma && run(shader, {&fuse_multiply_adds});
+    bool changed = run(shader, {&divide_by_constants});
+    changed |= options.fuse_fma && run(shader, {&fuse_multiply_adds});
     changed |= options.narrow_mediump && run(shader, {&narrow_mediump});
     if (changed)
-        run(shader, {&fold_constants, &number_values, &remove_dead_code});
+        run(shader, {&number_values, &remove_dead_code});
     run(shader, {&hoist_invariants});
 }
 

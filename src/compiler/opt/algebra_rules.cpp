@@ -52,6 +52,7 @@ constexpr Rule kRules[] = {
     {Exact,   "fabs(fabs(a))",             "fabs(a)"},
     {Exact,   "fabs(fsat(a))",             "fsat(a)"},
     {Exact,   "fabs(fmax(a, 0.0))",        "fmax(a, 0.0)"},
+    {Inexact, "fabs(fmax(0.0, a))",        "fmax(0.0, a)"},
     {Inexact, "fabs(fmul(a, a))",          "fmul(a, a)"},
 
     {Exact,   "fsat(fsat(a))",             "fsat(a)"},
@@ -82,6 +83,7 @@ constexpr Rule kRules[] = {
     {Exact,   "fsub(a, fneg(b))",          "fadd(a, b)"},
     {Inexact, "fsub(a, a)",                "0.0"},
     {Exact,   "fsub(a, ffloor(a))",        "ffract(a)"},
+    {Inexact, "fsub(a, fsub(a, b))",       "b"},
     {Exact,   "fsub(1.0, b2f(a))",         "b2f(inot(a))"},
 
     {Exact,   "fmul(a, 1.0)",              "a"},
@@ -104,12 +106,15 @@ constexpr Rule kRules[] = {
     {Inexact, "fmin(fmax(0.0, a), 1.0)",   "fsat(a)"},
     {Inexact, "fmin(1.0, fmax(a, 0.0))",   "fsat(a)"},
     {Inexact, "fmin(1.0, fmax(0.0, a))",   "fsat(a)"},
+    {Exact,   "fmin(b2f(a), b2f(b))",      "b2f(iand(a, b))"},
     {Exact,   "fmin(fsat(a), 1.0)",        "fsat(a)"},
 
     {Exact,   "fmax(a, a)",                "a"},
+    {Inexact, "fmax(fabs(a), 0.0)",        "fabs(a)"},
     {Inexact, "fmax(fmin(a, 1.0), 0.0)",   "fsat(a)"},
     {Inexact, "fmax(0.0, fmin(a, 1.0))",   "fsat(a)"},
     {Inexact, "fmax(0.0, fmin(1.0, a))",   "fsat(a)"},
+    {Exact,   "fmax(b2f(a), b2f(b))",      "b2f(ior(a, b))"},
     {Exact,   "fmax(fsat(a), 0.0)",        "fsat(a)"},
 
     {Inexact, "ffma(a, 0.0, b)",           "b"},

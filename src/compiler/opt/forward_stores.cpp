@@ -84,8 +84,6 @@ private:
 } // namespace
 
 bool forward_stores(Shader& shader) {
-    if (shader.entry->locals.empty() && shader.stage != Stage::Compute)
-        return false;
     Forwarding forwarding;
     return rewrite_instrs(shader, [&](Builder&, Instr* instr) { return forwarding.visit(instr); });
 }

@@ -17,13 +17,15 @@ bool fuse_multiply_adds(Shader& shader) {
             if (product->op != Op::fmul || !is_inexact(shader, product))
                 continue;
             build_before(b, sum).relaxed &= product->relaxed;
-            Value factor = product->source(1);
+            // A constant factor takes a negation for nothing.
+            const unsigned last = product->source(0)->op != Op::constant;
+            Value factor = product->source(last);
             Value addend = sum->source(1 - side);
             if (sum->op == Op::fsub) {
                 Value& subtracted = side == 1 ? factor : addend;
                 subtracted = b.fneg(subtracted);
             }
-            replace(sum, b.ffma(product->source(0), factor, addend));
+            replace(sum, b.ffma(product->source(1 - last), factor, addend));
             return true;
         }
         return false;

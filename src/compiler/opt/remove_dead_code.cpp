@@ -9,16 +9,15 @@ using namespace ir;
 namespace {
 
 constexpr uint8_t kAllLanes = 0xf;
+constexpr uint8_t kPassed = 0x10; // by the walk
 
 // Marks from the instructions with an effect, so that cycles of phis die too. A construct lives if anything
 // in it or any of its phis does, and then so do the jumps to it. A loop is taken to end.
+// One walk backwards meets most values after their uses; the others wait in a list.
 class Liveness {
 public:
     explicit Liveness(const Shader& shader) : lanes_(shader.value_count) {
-        for_each_instr(shader, [&](Instr* instr) {
-            if (has_effect(instr))
-                mark(instr, kAllLanes);
-        });
+        walk_back(shader.entry->body);
         while (!pending_.empty()) {
             Instr* instr = pending_.back();
             pending_.pop_back();
@@ -27,7 +26,7 @@ public:
     }
 
     // A bit for each component that is needed.
-    uint8_t lanes(const Instr* instr) const { return lanes_[instr->id]; }
+    uint8_t lanes(const Instr* instr) const { return lanes_[instr->id] & kAllLanes; }
 
 private:
     static bool has_effect(const Instr* instr) {
@@ -38,12 +37,23 @@ private:
         return (load ? load->imm.access : instr->as<ImageOp>()->image.access).has(Access::Volatile);
     }
 
+    void walk_back(const Region& region) {
+        for (Instr* instr = region.last; instr; instr = instr->previous) {
+            if (const Construct* construct = instr->as<Construct>()) {
+                for (const Region& nested : construct->regions())
+                    walk_back(nested);
+            }
+            lanes_[instr->id] |= has_effect(instr) ? kPassed | kAllLanes : kPassed;
+            if (lanes(instr))
+                follow(instr);
+        }
+    }
+
     void mark(Instr* instr, uint8_t lanes) {
         uint8_t& known = lanes_[instr->id];
-        if (lanes & ~known) {
-            known |= lanes;
+        if ((known & kPassed || instr->op == Op::phi) && lanes & ~known)
             pending_.push_back(instr);
-        }
+        known |= lanes;
     }
 
     void follow_sources(Instr* instr, uint8_t needed) {
