@@ -181,6 +181,13 @@ TEST(Scale, LongShadersCompile) {
               "");
 }
 
+TEST(Scale, ManyVariablesWithManyExitsStayInMemory) {
+    const std::string steps = repeat(4000, "var @v%1$d: f32; %%d%1$d = deref_var @v%1$d\n"
+                                           "%%a%1$d = load_deref %%d%1$d; store_deref %%d%1$d, %%x\n"
+                                           "%%c%1$d = ieq %%a%1$d, %1$d; if %%c%1$d { break }");
+    EXPECT_EQ(compile("", "%x = load_input\nloop {\n" + steps + "demote true\n}\n"), "");
+}
+
 TEST(Scale, ALongChainOfCallsCompiles) {
     const std::string functions =
         repeat(10000, "function @f%1$d() { call @f%2$d }") + "function @f10000() {}\n";

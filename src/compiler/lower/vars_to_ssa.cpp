@@ -9,8 +9,10 @@ using namespace ir;
 
 namespace {
 
-// Keeps a jump's sources countable even after scalarising. Variables past it stay in memory.
+// Variables past these stay in memory. The first, for one construct, keeps a jump's sources countable even
+// after scalarising. The second bounds the product of variables and jumps.
 constexpr size_t kMaxPhis = 8192;
+constexpr size_t kMaxJumpSources = 1 << 20;
 
 struct Local {
     const Type* type = nullptr;
@@ -29,6 +31,8 @@ struct ConstructInfo {
     uint32_t start = 0;
     uint32_t end = 0;
     uint32_t depth = 0;
+    uint32_t jumps = 0;
+    size_t old_phis = 0;
     bool in_loop = false;
     std::vector<uint32_t> stored;  // the locals that it may change
     std::vector<uint32_t> carried; // those of them that get a result
@@ -76,28 +80,37 @@ private:
             if (local.last_store > around.start)
                 break;
             around.stored.push_back(&local - locals_.data());
-            local.promoted &= around.stored.size() <= kMaxPhis;
+            jump_sources_ += around.jumps;
+            local.promoted &=
+                around.old_phis + around.stored.size() <= kMaxPhis && jump_sources_ <= kMaxJumpSources;
         }
         local.last_store = position_;
+    }
+
+    void survey_construct(Construct* construct, bool in_loop) {
+        const ConstructInfo info = {.start = position_,
+                                    .depth = static_cast<uint32_t>(open_.size()),
+                                    .jumps = count_jumps(construct, Op::break_) +
+                                             count_jumps(construct, Op::continue_),
+                                    .old_phis = std::max(construct->header.size(), construct->results.size()),
+                                    .in_loop = in_loop};
+        jump_sources_ += info.jumps * info.old_phis;
+        construct->scratch = constructs_.size();
+        constructs_.push_back(info);
+        for (Region& nested : construct->regions())
+            survey(nested, in_loop || construct->op == Op::loop);
+        constructs_[construct->scratch].end = position_;
     }
 
     void survey(Region& region, bool in_loop) {
         open_.push_back(&region);
         for (Instr* instr : region) {
-            if (Construct* construct = instr->as<Construct>()) {
-                construct->scratch = constructs_.size();
-                constructs_.push_back(
-                    {.start = position_, .depth = static_cast<uint32_t>(open_.size()), .in_loop = in_loop});
-                for (Region& nested : construct->regions())
-                    survey(nested, in_loop || construct->op == Op::loop);
-                constructs_[construct->scratch].end = position_;
-                continue;
-            }
             for (unsigned index = 0; index < instr->source_count; ++index) {
-                Local* local = promoted_local(instr->source(index));
-                if (local)
+                if (Local* local = promoted_local(instr->source(index)))
                     survey_access(instr, *local);
             }
+            if (Construct* construct = instr->as<Construct>())
+                survey_construct(construct, in_loop);
         }
         open_.pop_back();
     }
@@ -195,6 +208,7 @@ private:
     std::vector<const Region*> open_;
     std::vector<Value> saved_;
     uint32_t position_ = 0;
+    size_t jump_sources_ = 0;
 };
 
 } // namespace
