@@ -23,6 +23,7 @@ libtepui_gl = shared_library('tepui_gl', link_whole: gl_parts, link_with: libtep
                              link_args: private_link_args, override_options: ['b_lundef=false'])
 
 subdir('winsys')
+subdir('gl_winsys')
 subdir('egl')
 subdir('glx')
 subdir('vulkan')

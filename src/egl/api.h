@@ -1,0 +1,69 @@
+#pragma once
+
+#define EGL_NO_X11
+#define EGL_EGL_PROTOTYPES 0
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
+// The entry points. Each validates, and throws at the first fault; vendor.cpp turns that into EGL's error.
+namespace tepui::egl {
+
+struct Error {
+    EGLint code;
+    const char* cause;
+};
+
+[[noreturn]] inline void fail(EGLint code, const char* cause) {
+    throw Error{code, cause};
+}
+
+// The API that eglBindAPI chose on this thread.
+EGLenum bound_api();
+
+namespace api {
+
+// display.cpp
+EGLDisplay GetPlatformDisplay(EGLenum platform, void* native_display, const EGLAttrib* attributes);
+EGLBoolean Initialize(EGLDisplay display, EGLint* major, EGLint* minor);
+EGLBoolean Terminate(EGLDisplay display);
+const char* QueryString(EGLDisplay display, EGLint name);
+
+// config.cpp
+EGLBoolean GetConfigs(EGLDisplay display, EGLConfig* configs, EGLint capacity, EGLint* count);
+EGLBoolean ChooseConfig(EGLDisplay display, const EGLint* attributes, EGLConfig* configs, EGLint capacity,
+                        EGLint* count);
+EGLBoolean GetConfigAttrib(EGLDisplay display, EGLConfig config, EGLint name, EGLint* value);
+
+// context.cpp
+EGLContext CreateContext(EGLDisplay display, EGLConfig config, EGLContext share, const EGLint* attributes);
+EGLBoolean DestroyContext(EGLDisplay display, EGLContext context);
+EGLBoolean QueryContext(EGLDisplay display, EGLContext context, EGLint name, EGLint* value);
+EGLBoolean MakeCurrent(EGLDisplay display, EGLSurface draw, EGLSurface read, EGLContext context);
+EGLBoolean ReleaseThread();
+EGLBoolean WaitClient();
+EGLBoolean WaitNative(EGLint engine);
+
+// surface.cpp
+EGLSurface CreateWindowSurface(EGLDisplay display, EGLConfig config, EGLNativeWindowType window,
+                               const EGLint* attributes);
+EGLSurface CreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, void* window,
+                                          const EGLint* attributes);
+EGLSurface CreatePbufferSurface(EGLDisplay display, EGLConfig config, const EGLint* attributes);
+EGLSurface CreatePixmapSurface(EGLDisplay display, EGLConfig config, EGLNativePixmapType pixmap,
+                               const EGLint* attributes);
+EGLSurface CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void* pixmap,
+                                          const EGLint* attributes);
+EGLSurface CreatePbufferFromClientBuffer(EGLDisplay display, EGLenum type, EGLClientBuffer buffer,
+                                         EGLConfig config, const EGLint* attributes);
+EGLBoolean DestroySurface(EGLDisplay display, EGLSurface surface);
+EGLBoolean QuerySurface(EGLDisplay display, EGLSurface surface, EGLint name, EGLint* value);
+EGLBoolean SurfaceAttrib(EGLDisplay display, EGLSurface surface, EGLint name, EGLint value);
+EGLBoolean SwapBuffers(EGLDisplay display, EGLSurface surface);
+EGLBoolean SwapInterval(EGLDisplay display, EGLint interval);
+EGLBoolean CopyBuffers(EGLDisplay display, EGLSurface surface, EGLNativePixmapType pixmap);
+// Both binding and releasing, which no config allows.
+EGLBoolean BindTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer);
+
+} // namespace api
+
+} // namespace tepui::egl

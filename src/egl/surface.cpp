@@ -1,0 +1,236 @@
+#include "egl/display.h"
+
+#include "gl_winsys/attribute_list.h"
+
+namespace tepui::egl {
+
+namespace {
+
+void check_value(EGLint value, std::initializer_list<EGLint> allowed, EGLint error = EGL_BAD_ATTRIBUTE) {
+    for (const EGLint candidate : allowed) {
+        if (value == candidate)
+            return;
+    }
+    fail(error, "the attribute has no such value");
+}
+
+// Every surface takes OpenVG's attributes, though no config has the bits that their other values need.
+void check_openvg_attribute(EGLint name, EGLint value) {
+    if (name == EGL_VG_COLORSPACE)
+        check_value(value, {EGL_VG_COLORSPACE_sRGB, EGL_VG_COLORSPACE_LINEAR});
+    else if (name == EGL_VG_ALPHA_FORMAT)
+        check_value(value, {EGL_VG_ALPHA_FORMAT_NONPRE, EGL_VG_ALPHA_FORMAT_PRE});
+    else
+        fail(EGL_BAD_ATTRIBUTE, "surfaces of this kind have no such attribute");
+    if (value == EGL_VG_COLORSPACE_LINEAR || value == EGL_VG_ALPHA_FORMAT_PRE)
+        fail(EGL_BAD_MATCH, "the config does not support OpenVG");
+}
+
+Ref<Surface> new_surface(const Display& display, EGLConfig config) {
+    auto surface = make_ref<Surface>();
+    surface->config = display.config(config);
+    return surface;
+}
+
+EGLSurface add_surface(Display& display, const Ref<Surface>& surface) {
+    display.surfaces[surface.get()] = surface;
+    return surface.get();
+}
+
+struct PbufferRequest {
+    EGLint width = 0;
+    EGLint height = 0;
+    EGLint texture_format = EGL_NO_TEXTURE;
+    EGLint texture_target = EGL_NO_TEXTURE;
+};
+
+PbufferRequest read_pbuffer_attributes(const EGLint* attributes, Surface& surface) {
+    PbufferRequest request;
+    for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
+        switch (name) {
+        case EGL_WIDTH: request.width = value; break;
+        case EGL_HEIGHT: request.height = value; break;
+        case EGL_LARGEST_PBUFFER: surface.largest = value; break;
+        case EGL_MIPMAP_TEXTURE: surface.mipmap_texture = value; break;
+        case EGL_TEXTURE_FORMAT: request.texture_format = value; break;
+        case EGL_TEXTURE_TARGET: request.texture_target = value; break;
+        default: check_openvg_attribute(name, value);
+        }
+    }
+    if (request.width < 0 || request.height < 0)
+        fail(EGL_BAD_PARAMETER, "the width or height is negative");
+    check_value(request.texture_format, {EGL_NO_TEXTURE, EGL_TEXTURE_RGB, EGL_TEXTURE_RGBA});
+    check_value(request.texture_target, {EGL_NO_TEXTURE, EGL_TEXTURE_2D});
+    if ((request.texture_format == EGL_NO_TEXTURE) != (request.texture_target == EGL_NO_TEXTURE))
+        fail(EGL_BAD_MATCH, "a texture needs both a format and a target");
+    if (request.texture_format != EGL_NO_TEXTURE)
+        fail(EGL_BAD_ATTRIBUTE, "the config cannot be bound to a texture");
+    return request;
+}
+
+// Empty for a pbuffer's attribute of a window, whose query succeeds and returns nothing.
+std::optional<EGLint> surface_attribute(const Surface& surface, EGLint name) {
+    const auto of_pbuffer = [&](EGLint value) {
+        return surface.window ? std::nullopt : std::optional(value);
+    };
+    switch (name) {
+    case EGL_CONFIG_ID: return surface.config.id;
+    case EGL_WIDTH: return surface.extent().width;
+    case EGL_HEIGHT: return surface.extent().height;
+    case EGL_HORIZONTAL_RESOLUTION:
+    case EGL_VERTICAL_RESOLUTION:
+    case EGL_PIXEL_ASPECT_RATIO: return EGL_UNKNOWN;
+    case EGL_MULTISAMPLE_RESOLVE: return EGL_MULTISAMPLE_RESOLVE_DEFAULT;
+    case EGL_RENDER_BUFFER: return surface.render_buffer;
+    case EGL_SWAP_BEHAVIOR: return surface.swap_behavior;
+    case EGL_VG_ALPHA_FORMAT: return EGL_VG_ALPHA_FORMAT_NONPRE;
+    case EGL_VG_COLORSPACE: return EGL_VG_COLORSPACE_sRGB;
+    case EGL_LARGEST_PBUFFER: return of_pbuffer(surface.largest);
+    case EGL_MIPMAP_LEVEL: return of_pbuffer(surface.mipmap_level);
+    case EGL_MIPMAP_TEXTURE: return of_pbuffer(surface.mipmap_texture);
+    case EGL_TEXTURE_FORMAT:
+    case EGL_TEXTURE_TARGET: return of_pbuffer(EGL_NO_TEXTURE);
+    default: fail(EGL_BAD_ATTRIBUTE, "surfaces have no such attribute");
+    }
+}
+
+// The thread's context holds the result, so it may be used without the lock.
+const Surface& current_draw_surface(EGLDisplay handle, EGLSurface surface_handle) {
+    const LockedDisplay display(handle);
+    const Surface& surface = display->surface(surface_handle);
+    const gl_winsys::Context* context = gl_winsys::current_context();
+    if (!context || context->draw.get() != &surface)
+        fail(EGL_BAD_SURFACE, "the thread's context does not draw to the surface");
+    return surface;
+}
+
+} // namespace
+
+EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNativeWindowType window,
+                                    const EGLint* attributes) {
+    const LockedDisplay display(handle);
+    const Ref<Surface> surface = new_surface(*display, config);
+    if (!window || window > UINT32_MAX || !display->platform->visual())
+        fail(EGL_BAD_NATIVE_WINDOW, "there is no such window");
+    if (!surface->config.visual)
+        fail(EGL_BAD_MATCH, "the config does not support windows");
+    for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
+        if (name == EGL_RENDER_BUFFER)
+            surface->render_buffer = value;
+        else
+            check_openvg_attribute(name, value);
+    }
+    check_value(surface->render_buffer, {EGL_BACK_BUFFER, EGL_SINGLE_BUFFER});
+    for (const auto& [other_handle, other] : display->surfaces) {
+        if (other->window == window)
+            fail(EGL_BAD_ALLOC, "the window already has a surface");
+    }
+    surface->window = window;
+    surface->drawable =
+        display->platform->create_window(*display->device, surface->config.framebuffer, window);
+    if (!surface->drawable)
+        fail(EGL_BAD_NATIVE_WINDOW, "there is no such window, or it lacks 8 bits a channel");
+    return add_surface(*display, surface);
+}
+
+EGLSurface api::CreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, void* window,
+                                               const EGLint* attributes) {
+    return CreateWindowSurface(display, config, window ? *static_cast<EGLNativeWindowType*>(window) : 0,
+                               attributes);
+}
+
+EGLSurface api::CreatePbufferSurface(EGLDisplay handle, EGLConfig config, const EGLint* attributes) {
+    const LockedDisplay display(handle);
+    const Ref<Surface> surface = new_surface(*display, config);
+    const PbufferRequest request = read_pbuffer_attributes(attributes, *surface);
+    if (!surface->create_pbuffer(*display->device, request.width, request.height))
+        fail(EGL_BAD_ALLOC, "the pbuffer is too large");
+    return add_surface(*display, surface);
+}
+
+EGLSurface api::CreatePixmapSurface(EGLDisplay handle, EGLConfig config, EGLNativePixmapType, const EGLint*) {
+    const LockedDisplay display(handle);
+    display->config(config);
+    fail(display->platform->visual() ? EGL_BAD_MATCH : EGL_BAD_NATIVE_PIXMAP, "no config supports pixmaps");
+}
+
+EGLSurface api::CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void*,
+                                               const EGLint* attributes) {
+    return CreatePixmapSurface(display, config, 0, attributes);
+}
+
+EGLSurface api::CreatePbufferFromClientBuffer(EGLDisplay handle, EGLenum, EGLClientBuffer, EGLConfig config,
+                                              const EGLint*) {
+    const LockedDisplay display(handle);
+    display->config(config);
+    fail(EGL_BAD_PARAMETER, "client buffers are OpenVG's, which is not supported");
+}
+
+EGLBoolean api::DestroySurface(EGLDisplay handle, EGLSurface surface) {
+    const LockedDisplay display(handle);
+    display->surfaces.erase(&display->surface(surface));
+    return EGL_TRUE;
+}
+
+EGLBoolean api::QuerySurface(EGLDisplay handle, EGLSurface surface, EGLint name, EGLint* value) {
+    const LockedDisplay display(handle);
+    if (const std::optional<EGLint> result = surface_attribute(display->surface(surface), name))
+        result_at(value) = *result;
+    return EGL_TRUE;
+}
+
+EGLBoolean api::SurfaceAttrib(EGLDisplay handle, EGLSurface surface_handle, EGLint name, EGLint value) {
+    const LockedDisplay display(handle);
+    Surface& surface = display->surface(surface_handle);
+    switch (name) {
+    case EGL_MIPMAP_LEVEL: surface.mipmap_level = value; break;
+    case EGL_MULTISAMPLE_RESOLVE:
+        check_value(value, {EGL_MULTISAMPLE_RESOLVE_DEFAULT, EGL_MULTISAMPLE_RESOLVE_BOX}, EGL_BAD_PARAMETER);
+        if (value == EGL_MULTISAMPLE_RESOLVE_BOX)
+            fail(EGL_BAD_MATCH, "the config does not promise a box filter");
+        break;
+    case EGL_SWAP_BEHAVIOR:
+        check_value(value, {EGL_BUFFER_DESTROYED, EGL_BUFFER_PRESERVED}, EGL_BAD_PARAMETER);
+        surface.swap_behavior = value;
+        surface.drawable->set_preserved(value == EGL_BUFFER_PRESERVED);
+        break;
+    default: fail(EGL_BAD_ATTRIBUTE, "the attribute cannot be set");
+    }
+    return EGL_TRUE;
+}
+
+EGLBoolean api::SwapBuffers(EGLDisplay display, EGLSurface handle) {
+    const Surface& surface = current_draw_surface(display, handle);
+    if (surface.window)
+        surface.drawable->swap_buffers();
+    else
+        gl::flush();
+    return EGL_TRUE;
+}
+
+// The interval is clamped to the config's range, which holds only 0.
+EGLBoolean api::SwapInterval(EGLDisplay handle, EGLint) {
+    const LockedDisplay display(handle);
+    const gl_winsys::Context* context = gl_winsys::current_context();
+    if (!context)
+        fail(EGL_BAD_CONTEXT, "the thread has no context");
+    if (!context->draw)
+        fail(EGL_BAD_SURFACE, "the thread's context has no surface");
+    return EGL_TRUE;
+}
+
+EGLBoolean api::CopyBuffers(EGLDisplay handle, EGLSurface surface, EGLNativePixmapType) {
+    const LockedDisplay display(handle);
+    display->surface(surface);
+    fail(EGL_BAD_NATIVE_PIXMAP, "native pixmaps are not supported");
+}
+
+EGLBoolean api::BindTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer) {
+    const LockedDisplay display(handle);
+    if (display->surface(surface).window)
+        fail(EGL_BAD_SURFACE, "the surface is not a pbuffer");
+    check_value(buffer, {EGL_BACK_BUFFER}, EGL_BAD_PARAMETER);
+    fail(EGL_BAD_MATCH, "the pbuffer has no texture format");
+}
+
+} // namespace tepui::egl

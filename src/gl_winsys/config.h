@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gl/window_api.h"
+
+// What EGL and GLX share.
+namespace tepui::gl_winsys {
+
+// An EGLConfig or a GLXFBConfig.
+struct Config {
+    int id = 0;
+    gl::FramebufferConfig framebuffer;
+    int screen = 0;
+    uint32_t visual = 0; // 0 if no window can have the config
+    int max_size = 0;    // of a pbuffer
+    unsigned es_version = 0;
+
+    int red_bits() const { return describe(framebuffer.color).color[0].bits; }
+    int green_bits() const { return describe(framebuffer.color).color[1].bits; }
+    int blue_bits() const { return describe(framebuffer.color).color[2].bits; }
+    int alpha_bits() const { return describe(framebuffer.color).color[3].bits; }
+    int color_bits() const { return red_bits() + green_bits() + blue_bits() + alpha_bits(); }
+    int depth_bits() const { return describe(framebuffer.depth_stencil).depth.bits; }
+    int stencil_bits() const { return describe(framebuffer.depth_stencil).stencil.bits; }
+    int sample_buffers() const { return framebuffer.samples > 1; }
+    int samples() const { return sample_buffers() ? framebuffer.samples : 0; }
+    int max_pixels() const { return max_size * max_size; }
+    int double_buffered() const { return framebuffer.double_buffered; }
+
+    // Whether a context of one config can draw to a surface of the other: the buffers that both have agree.
+    bool is_compatible(const Config& other) const;
+};
+
+enum class Buffering : uint8_t { Double, SingleAndDouble };
+
+// The device's configs, the most generally useful first. Those that a window can show take the visuals in
+// turn.
+std::vector<Config> list_configs(const hal::Device& device, Buffering buffering,
+                                 std::span<const uint32_t> visuals);
+
+// Null unless the handle is the address of one of the configs.
+const Config* find_config(std::span<const Config> configs, const void* handle);
+
+} // namespace tepui::gl_winsys

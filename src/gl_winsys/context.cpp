@@ -1,0 +1,98 @@
+#include "gl_winsys/context.h"
+
+#include <algorithm>
+
+namespace tepui::gl_winsys {
+
+namespace {
+
+// It holds a reference, which a Ref could not do without a destructor at the thread's exit.
+thread_local Context* current;
+
+BindResult check_binding(const Context& context, std::initializer_list<const Surface*> surfaces) {
+    if (context.is_current && &context != current)
+        return BindResult::InUseElsewhere;
+    for (const Surface* surface : surfaces) {
+        if (surface && surface->user && surface->user != current)
+            return BindResult::InUseElsewhere;
+        if (surface && context.config && !context.config->is_compatible(surface->config))
+            return BindResult::Incompatible;
+    }
+    return BindResult::Bound;
+}
+
+void mark_surfaces(const Context& context, Context* user) {
+    if (context.draw)
+        context.draw->user = context.read->user = user;
+}
+
+} // namespace
+
+bool Surface::create_pbuffer(hal::Device& device, uint32_t width, uint32_t height) {
+    const uint32_t limit = config.max_size;
+    if (!largest && (width > limit || height > limit))
+        return false;
+    size = {std::min(width, limit), std::min(height, limit)};
+    drawable =
+        gl::create_pbuffer(device, config.framebuffer, std::max(size.width, 1u), std::max(size.height, 1u));
+    return static_cast<bool>(drawable);
+}
+
+Context::~Context() {
+    if (state_)
+        gl::destroy_context(state_);
+}
+
+bool Context::create(hal::Device& device, const gl::ContextDesc& desc) {
+    // Later versions of ES do not include ES 1.
+    constexpr unsigned kProgrammableEsVersion = 20;
+    if (desc.api == gl::Api::Es && desc.version < kProgrammableEsVersion)
+        return false;
+    if (desc.forward_compatible && desc.version < kForwardCompatibleVersion)
+        return false;
+    api = desc.api;
+    state_ = gl::create_context(device, desc);
+    return state_;
+}
+
+std::optional<unsigned> defined_version(bool es, int major, int minor) {
+    // By major version, from 1.
+    constexpr int kLastEsMinor[] = {1, 0, 2};
+    constexpr int kLastDesktopMinor[] = {5, 1, 3, 6};
+    const auto last_minor = es ? std::span<const int>(kLastEsMinor) : kLastDesktopMinor;
+    if (major < 1 || major > std::ssize(last_minor) || minor < 0 || minor > last_minor[major - 1])
+        return {};
+    return 10 * major + minor;
+}
+
+Context* current_context() {
+    return current;
+}
+
+BindResult make_current(Context* context, Surface* draw, Surface* read) {
+    if (const BindResult result = context ? check_binding(*context, {draw, read}) : BindResult::Bound;
+        result != BindResult::Bound)
+        return result;
+    gl::make_current(context ? context->state() : nullptr, draw ? draw->drawable.get() : nullptr,
+                     read ? read->drawable.get() : nullptr);
+
+    Ref<Surface> new_draw = draw;
+    Ref<Surface> new_read = read;
+    if (context)
+        context->retain();
+    if (Context* previous = std::exchange(current, context)) {
+        mark_surfaces(*previous, nullptr);
+        previous->is_current = false;
+        previous->draw = previous->read = nullptr;
+        previous->release();
+    }
+    if (context) {
+        context->is_current = true;
+        context->draw = std::move(new_draw);
+        context->read = std::move(new_read);
+        mark_surfaces(*context, context);
+    }
+    return BindResult::Bound;
+}
+
+} // namespace tepui::gl_winsys

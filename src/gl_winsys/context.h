@@ -1,0 +1,58 @@
+#pragma once
+
+#include "gl_winsys/config.h"
+
+// Contexts and surfaces, and which are current. The caller's lock guards all of it.
+namespace tepui::gl_winsys {
+
+class Context;
+
+// A window or a pbuffer.
+class Surface : public RefCounted {
+public:
+    Config config;
+    Ref<gl::Drawable> drawable;
+    uint32_t window = 0;     // 0 for a pbuffer
+    hal::Extent3D size;      // of a pbuffer, which may be empty
+    bool largest = false;    // the pbuffer was allowed to be smaller than asked for
+    Context* user = nullptr; // the current context that draws to it or reads from it
+
+    // False if it is too large, or there is no memory.
+    bool create_pbuffer(hal::Device& device, uint32_t width, uint32_t height);
+    hal::Extent3D extent() const { return window ? drawable->extent() : size; }
+};
+
+class Context : public RefCounted {
+public:
+    ~Context() override;
+
+    // False if the version is not to be had, or there is no memory.
+    bool create(hal::Device& device, const gl::ContextDesc& desc);
+    gl::Context* state() const { return state_; }
+
+    std::optional<Config> config;
+    gl::Api api = gl::Api::Compatibility;
+    bool is_current = false;
+    Ref<Surface> draw;
+    Ref<Surface> read;
+
+private:
+    gl::Context* state_ = nullptr;
+};
+
+// In the form of gl::ContextDesc. Empty unless a specification of the API has this number.
+std::optional<unsigned> defined_version(bool es, int major, int minor);
+
+// The first version that may be forward-compatible, and the first that has profiles.
+constexpr unsigned kForwardCompatibleVersion = 30;
+constexpr unsigned kProfilesVersion = 32;
+
+// The calling thread's, or null.
+Context* current_context();
+
+enum class BindResult : uint8_t { Bound, InUseElsewhere, Incompatible };
+
+// The thread holds all three until it binds others. They may all be null; so may both surfaces alone.
+BindResult make_current(Context* context, Surface* draw, Surface* read);
+
+} // namespace tepui::gl_winsys

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "glx/api.h"
+#include "glx/error.h"
+
+#include <mutex>
+#include <set>
+
+namespace tepui::glx {
+
+using gl_winsys::Config;
+
+class Drawable : public gl_winsys::Surface {
+public:
+    // A plain window becomes a drawable when it is first made current.
+    enum class Kind : uint8_t { PlainWindow, GlxWindow, Pbuffer };
+
+    Kind kind = Kind::PlainWindow;
+    Display* creator = nullptr;
+    bool preserved = true;
+    unsigned long event_mask = 0;
+};
+
+class Context : public gl_winsys::Context {
+public:
+    Display* creator = nullptr;
+    Display* bound_through = nullptr; // the display of the last glXMakeCurrent
+};
+
+struct Screen {
+    std::vector<Config> configs;
+    std::map<VisualID, const Config*> by_visual;
+};
+
+// What all connections to one X server share. It lasts as long as the process, because applications use a
+// config after closing the connection that it came from.
+struct Server {
+    std::vector<Screen> screens;
+    std::map<XID, Ref<Drawable>> drawables;
+    std::map<GLXContext, Ref<Context>> contexts;
+    std::set<Display*> connections;
+
+    // Null if there is no such one.
+    const Config* find_config(GLXFBConfig handle) const;
+    const Config* find_config(const XVisualInfo* visual) const;
+    // These throw the error for a bad handle.
+    const Config& config(GLXFBConfig handle) const;
+    Context& context(GLXContext handle) const;
+    const Screen& screen(int number) const;
+};
+
+// Holds the lock that guards every GLX object, and gives the server of a display.
+class LockedServer {
+public:
+    explicit LockedServer(Display* display);
+
+    Server* operator->() const { return server_; }
+    Server& operator*() const { return *server_; }
+
+private:
+    std::unique_lock<std::mutex> lock_;
+    Server* server_;
+};
+
+// The process's device, or null if there is none.
+hal::Device* device();
+
+// The drawable of an ID, which may be a window that has none yet: that gets `config`.
+Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id, const Config& config);
+
+} // namespace tepui::glx
