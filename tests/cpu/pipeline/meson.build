@@ -1,0 +1,12 @@
+pipeline_test = executable(
+  'pipeline_test',
+  files('canvas.cpp', 'commands_test.cpp', 'raster_test.cpp'),
+  include_directories: test_includes,
+  link_with: core_parts,
+  dependencies: [gtest, xxhash],
+  override_options: test_options,
+)
+test('cpu pipeline', pipeline_test, protocol: 'gtest', timeout: 120)
+# In the interpreter, so without the largest cases.
+test('cpu pipeline, 16 lanes', pipeline_test, protocol: 'gtest', timeout: 240,
+     args: '--gtest_filter=-*Rounds*:*ThreadCount*', env: {'TEPUI_DEBUG': 'interpret16'})
