@@ -35,6 +35,8 @@ public:
         const uint32_t scratch_size = scratch_bytes(shader_, b_.lanes()) * (plan_.cut_count() ? vectors_ : 1);
         scratch_ = scratch_size ? b_.frame(scratch_size) : Value();
         shared_ = shader_.info.shared_size ? b_.frame(shader_.info.shared_size) : Value();
+        bindings_ = b_.load_scalar({b_.argument(), offsetof(ComputeJob, bindings)}, sizeof(void*),
+                                   simd::Load::Invariant);
         const Value count = job_word(offsetof(ComputeJob, count));
         b_.if_(count, [&] {
             count_up(b_, count, [&](Value workgroup) {
@@ -86,10 +88,8 @@ private:
     }
 
     void run_vector(Value scratch, Coroutine* coroutine) {
-        const Value bindings = b_.load_scalar({b_.argument(), offsetof(ComputeJob, bindings)}, sizeof(void*),
-                                              simd::Load::Invariant);
         emit_shader(
-            {b_, shader_, plan_, environment_, *this, bindings, active_, scratch, shared_, coroutine});
+            {b_, shader_, plan_, environment_, *this, bindings_, active_, scratch, shared_, coroutine});
     }
 
     // In each turn, every vector runs to its next barrier or to its end.
@@ -116,6 +116,7 @@ private:
     uint32_t invocations_;
     uint32_t vectors_;
     Plan plan_;
+    Value bindings_;
     Value scratch_;
     Value shared_;
     Value workgroup_; // counted from the job's first

@@ -15,5 +15,6 @@ libcpu_shader = static_library(
     'wide_alu.cpp',
   ),
   include_directories: includes,
+  link_with: [libcpu_sampler, libpasses, libx86],
 )
 core_parts += libcpu_shader

@@ -277,7 +277,7 @@ Value Builder::frame(uint32_t bytes) {
     if (end > kMaxFrameBytes)
         throw std::bad_alloc();
     state_->function.frame_bytes = end;
-    return state_->add(with_immediate(Op::frame, offset));
+    return {state_->function.append(0, with_immediate(Op::frame, offset))};
 }
 
 void Builder::call(Value function, Value first, Value second) {

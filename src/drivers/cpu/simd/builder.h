@@ -153,8 +153,8 @@ public:
     Value atomic(Atomic op, const Address& address, unsigned bytes, Value value, Value expected = {});
     void fence();
 
-    // A pointer to bytes of the routine's own, aligned for vectors. Large frames do not use the thread's
-    // stack.
+    // A pointer to bytes of the routine's own, aligned for vectors, and usable in every block. Large frames
+    // do not use the thread's stack.
     Value frame(uint32_t bytes);
     // Calls `void function(first, second)`, with the platform's convention.
     void call(Value function, Value first, Value second);
