@@ -8,3 +8,23 @@ ir_tests = executable(
   override_options: test_options,
 )
 test('ir', ir_tests, protocol: 'gtest')
+
+shader_code_tests = executable(
+  'shader_code_tests',
+  files(
+    'arithmetic_test.cpp',
+    'random/control_flow.cpp',
+    'random/dice.cpp',
+    'random/estimates.cpp',
+    'random/pool.cpp',
+    'random/run.cpp',
+    'random/statements.cpp',
+    'random/world.cpp',
+    'random_test.cpp',
+  ),
+  include_directories: test_includes,
+  link_with: [libcpu_shader, libpasses],
+  dependencies: [gtest, xxhash],
+  override_options: test_options,
+)
+test('shader_code', shader_code_tests, protocol: 'gtest', timeout: 120)
