@@ -53,6 +53,18 @@ Builder& build_before(Builder& builder, Instr* instr) {
     return builder;
 }
 
+bool rewrite_constructs(Region& region, FunctionRef<bool(Construct*)> visit) {
+    bool changed = false;
+    for (Instr* instr : region) {
+        if (Construct* construct = instr->as<Construct>()) {
+            for (Region& nested : construct->regions())
+                changed |= rewrite_constructs(nested, visit);
+            changed |= visit(construct);
+        }
+    }
+    return changed;
+}
+
 void replace(Instr* instr, Value replacement) {
     instr->replace_uses(replacement);
     instr->remove();

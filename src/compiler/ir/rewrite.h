@@ -27,6 +27,10 @@ bool rewrite_instrs(Shader& shader, Visitor&& visit) {
     return changed;
 }
 
+// Calls `visit` for every construct, after those inside it, and says whether any call returned true. It may
+// remove the construct, or insert before it.
+bool rewrite_constructs(Region& region, FunctionRef<bool(Construct*)> visit);
+
 // Gives the uses of `instr` to `replacement`, and removes it.
 void replace(Instr* instr, Value replacement);
 

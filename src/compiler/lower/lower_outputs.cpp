@@ -49,9 +49,8 @@ bool lower_some_outputs(Shader& shader, bool with_builtins) {
             for_each_vector(b, b.deref(output), [&](Deref* vector) { store_vector(b, *output, vector); });
         return true;
     });
-    for (Variable* output : outputs) {
+    for (Variable* output : outputs)
         *output = {.name = std::move(output->name), .type = output->type, .precision = output->precision};
-    }
     return true;
 }
 

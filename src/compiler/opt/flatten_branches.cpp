@@ -68,27 +68,16 @@ void flatten(Builder& b, Construct* branch) {
     branch->remove();
 }
 
-bool flatten_region(Builder& b, Region& region) {
-    bool changed = false;
-    for (Instr* instr : region) {
-        Construct* construct = instr->as<Construct>();
-        if (!construct)
-            continue;
-        for (Region& nested : construct->regions())
-            changed |= flatten_region(b, nested);
-        if (construct->op == Op::if_ && is_short(construct)) {
-            flatten(b, construct);
-            changed = true;
-        }
-    }
-    return changed;
-}
-
 } // namespace
 
 bool flatten_branches(Shader& shader) {
     Builder b(shader, *shader.entry);
-    return flatten_region(b, shader.entry->body);
+    return rewrite_constructs(shader.entry->body, [&](Construct* construct) {
+        if (construct->op != Op::if_ || !is_short(construct))
+            return false;
+        flatten(b, construct);
+        return true;
+    });
 }
 
 } // namespace tepui::compiler

@@ -18,22 +18,14 @@ bool is_invariant(const Instr* instr, const Construct* loop) {
     return true;
 }
 
-// Inner loops first, so that a value can leave several. What a branch guards stays under it.
-bool hoist_in_region(Region& region) {
-    Construct* parent = region.parent;
-    const bool repeats = parent && parent->op == Op::loop && count_jumps(parent, Op::continue_);
+// What a branch guards stays under it.
+bool hoist_from(Construct* loop) {
+    if (!count_jumps(loop, Op::continue_))
+        return false;
     bool changed = false;
-    for (Instr* instr : region) {
-        if (Construct* construct = instr->as<Construct>()) {
-            for (Region& nested : construct->regions())
-                changed |= hoist_in_region(nested);
-        }
-    }
-    if (!repeats)
-        return changed;
-    for (Instr* instr : region) {
-        if (is_invariant(instr, parent)) {
-            move_instrs(instr, instr->next, parent);
+    for (Instr* instr : loop->body()) {
+        if (is_invariant(instr, loop)) {
+            move_instrs(instr, instr->next, loop);
             changed = true;
         }
     }
@@ -43,7 +35,7 @@ bool hoist_in_region(Region& region) {
 } // namespace
 
 bool hoist_invariants(Shader& shader) {
-    return hoist_in_region(shader.entry->body);
+    return rewrite_constructs(shader.entry->body, [](Construct* loop) { return hoist_from(loop); });
 }
 
 } // namespace tepui::compiler

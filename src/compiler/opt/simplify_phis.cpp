@@ -24,30 +24,18 @@ Value sole_value(Builder& b, Phi* phi) {
     return differs || is_inside(sole, phi->construct) ? nullptr : sole;
 }
 
-// Inner constructs first, as their results feed the phis of outer ones.
-bool simplify_region(Builder& b, Region& region) {
-    bool changed = false;
-    for (Instr* instr : region) {
-        Construct* construct = instr->as<Construct>();
-        if (!construct)
-            continue;
-        for (Region& nested : construct->regions())
-            changed |= simplify_region(b, nested);
-        changed |= remove_phis(construct, [&](Phi* phi) {
+} // namespace
+
+bool simplify_phis(Shader& shader) {
+    Builder b(shader, *shader.entry);
+    return rewrite_constructs(shader.entry->body, [&](Construct* construct) {
+        return remove_phis(construct, [&](Phi* phi) {
             const Value sole = sole_value(b, phi);
             if (sole)
                 phi->replace_uses(sole);
             return sole != nullptr;
         });
-    }
-    return changed;
-}
-
-} // namespace
-
-bool simplify_phis(Shader& shader) {
-    Builder b(shader, *shader.entry);
-    return simplify_region(b, shader.entry->body);
+    });
 }
 
 } // namespace tepui::compiler
