@@ -102,7 +102,7 @@ private:
 
     Texel sample() {
         const bool is_given = in_.has(ImageSource::Lod);
-        const double margin = is_given ? 1e-4 : kLodMargin;
+        const double margin = is_given ? kTexelMargin : kLodMargin;
         double lod = is_given ? in_.get_float(ImageSource::Lod, 0, lane_)
                               : std::log2(std::max(step_length(0), step_length(1)));
         lod += sampler_.lod_bias + in_.get_float(ImageSource::Bias, 0, lane_);

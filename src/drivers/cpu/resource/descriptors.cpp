@@ -43,61 +43,51 @@ public:
     View(Image& image, const hal::ViewDesc& desc) : hal::View(&image, desc) {
         const Image::Copy copy =
             describe(desc.format).is_compressed() ? Image::Copy::Decoded : Image::Copy::Stored;
-        data.texels = image.data();
         for (uint32_t i = 0; i < desc.level_count; ++i) {
-            const uint32_t level = desc.first_level + i;
-            Surface surface = image.surface(level, copy);
+            Surface surface = image.surface(desc.first_level + i, copy);
             surface.data += desc.first_layer * surface.layer_pitch;
-            set_level(i, surface,
-                      desc.dim == ir::Dim::D3 ? image.level_extent(level).depth : desc.layer_count);
+            set_level(i, surface);
         }
-        finish(image.desc().samples);
+        const bool has_slices = desc.dim == ir::Dim::D3;
+        data.depth_shrinks = has_slices ? ~0u : 0;
+        finish(has_slices ? image.level_extent(desc.first_level).depth : desc.layer_count,
+               image.desc().samples);
     }
 
     View(const hal::BufferRange& range, Format format)
         : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format}) {
         const uint32_t count =
             range.memory ? std::min(range.size, kMaxBufferRange) / describe(format).block_bytes : 0;
-        data.texels = count ? address_of(range) : no_texels;
-        set_level(0, {.data = data.texels, .width = count, .height = 1}, 1);
-        finish(1);
+        set_level(0, {.data = count ? address_of(range) : no_texels, .width = count, .height = 1});
+        finish(1, 1);
     }
 
     ViewData data{};
     Surface first_level;
 
 private:
-    void set_level(uint32_t level, const Surface& surface, uint32_t depth) {
+    void set_level(uint32_t level, const Surface& surface) {
         if (level == 0)
             first_level = surface;
-        data.levels[level] = {.fixed_width = static_cast<float>(surface.width) * kTexelUnit,
-                              .fixed_height = static_cast<float>(surface.height) * kTexelUnit,
-                              .row_pitch = static_cast<uint32_t>(surface.row_pitch),
-                              .offset = static_cast<uint32_t>(surface.data - data.texels),
-                              .width = surface.width,
-                              .height = surface.height,
-                              .depth = depth,
-                              .layer_pitch = static_cast<uint32_t>(surface.layer_pitch)};
+        data.offsets[level] = surface.data - first_level.data;
+        data.row_pitches[level] = surface.row_pitch;
+        data.layer_pitches[level] = surface.layer_pitch;
     }
 
-    void finish(uint32_t samples) {
-        // Code for a single level then adds no offset.
-        if (desc().level_count == 1) {
-            data.texels = first_level.data;
-            data.levels[0].offset = 0;
-        }
-        const LevelData& base = data.levels[0];
-        const auto width = static_cast<float>(base.width);
-        const auto height = static_cast<float>(base.height);
-        const bool is_power_of_two = image() && std::has_single_bit(base.width) &&
-                                     std::has_single_bit(base.height) &&
-                                     std::has_single_bit(image()->desc().extent.depth);
+    void finish(uint32_t depth, uint32_t samples) {
+        const auto width = static_cast<float>(first_level.width);
+        const auto height = static_cast<float>(first_level.height);
+        const bool is_power_of_two = image() && std::has_single_bit(first_level.width) &&
+                                     std::has_single_bit(first_level.height) &&
+                                     (!data.depth_shrinks || std::has_single_bit(depth));
         first_level.format = desc().format;
         data.class_number = std::bit_cast<uint32_t>(classify(desc(), is_power_of_two));
         data.level_count = desc().level_count;
         data.samples = samples;
         data.sample_pitch = first_level.sample_pitch;
+        data.size = {first_level.width, first_level.height, depth};
         data.quad_size = {width, width, height, height};
+        data.texels = first_level.data;
     }
 };
 

@@ -40,18 +40,9 @@ struct SamplerClass {
     hal::Wrap wrap(unsigned axis) const { return static_cast<hal::Wrap>(wraps >> kWrapBits * axis & 15); }
 };
 
-// Code loads this in halves, of which filtering in two dimensions needs only the first.
-struct alignas(32) LevelData {
-    float fixed_width; // times kTexelUnit
-    float fixed_height;
-    uint32_t row_pitch;
-    uint32_t offset; // of the view's first layer, from ViewData::texels
-
-    uint32_t width;
-    uint32_t height;
-    uint32_t depth; // slices or layers
-    uint32_t layer_pitch;
-};
+// A number for each level. It fills whole vectors, in which code looks levels up.
+using LevelTable = std::array<uint32_t, 16>;
+static_assert(hal::kMaxMipLevels <= LevelTable().size());
 
 // Every member is valid for every kind of view, so a shader that expects another kind stays in bounds.
 struct ViewData {
@@ -59,9 +50,13 @@ struct ViewData {
     uint32_t level_count;
     uint32_t samples;
     uint32_t sample_pitch;
+    std::array<uint32_t, 3> size;   // of the first level; the third counts slices or layers
+    uint32_t depth_shrinks;         // all ones if it counts slices
     std::array<float, 4> quad_size; // width, width, height, height: the scale of a quad's four derivatives
     uint8_t* texels;
-    std::array<LevelData, hal::kMaxMipLevels> levels;
+    alignas(sizeof(LevelTable)) LevelTable offsets; // of the view's first layer, from `texels`
+    LevelTable row_pitches;
+    LevelTable layer_pitches;
 };
 
 struct SamplerData {

@@ -16,7 +16,6 @@ public:
     void bind(Ref<hal::Memory> memory, uint64_t offset) override;
     hal::LevelLayout layout(uint32_t level) const override { return layouts_[0][level]; }
 
-    uint8_t* data() const { return data_; }
     // From the level's first layer. Its width and height count blocks.
     Surface surface(uint32_t level, Copy copy = Copy::Stored) const;
 

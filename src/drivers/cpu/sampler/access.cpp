@@ -20,13 +20,8 @@ struct Location {
 };
 
 Level level_named(const Texture& texture) {
-    simd::Builder& b = texture.b;
     const Value number = texture.source(ImageSource::Lod);
-    uint64_t constant = 0;
-    const bool is_constant = number && b.is_constant(number, &constant);
-    if (!number || !texture.view.has_mipmaps || (is_constant && constant == 0))
-        return texture.level();
-    return texture.level({b.umin(number, texture.last_level()), is_constant});
+    return number ? texture.level(texture.b.umin(number, texture.last_level())) : texture.first_level();
 }
 
 Location locate(const Texture& texture) {

@@ -13,10 +13,18 @@ using Vector = std::array<Value, 3>;
 
 constexpr float kMaxProbes = 16;
 
-// Adds half of log2(squared). A float's bits are its logarithm, linear between powers of two, so the result
-// is exact at whole levels and at most 0.043 low between them.
-Value add_half_log2(simd::Builder& b, Value squared, Value bias) {
-    return b.fma(b.i2f(squared), b.imm_float(0x1p-24f), b.fsub(bias, b.imm_float(127 / 2.0f)));
+constexpr unsigned kLodUnit = 1 << kLodBits;
+constexpr float kLodLimit = 256; // beyond any level plus any bias
+
+Value to_fixed(simd::Builder& b, Value lod) {
+    return b.f2i_round(b.fmul(b.fclamp(lod, -kLodLimit, kLodLimit), b.imm_float(kLodUnit)));
+}
+
+// A float's bits are its logarithm, linear between powers of two, so the result is exact at whole levels and
+// at most 0.043 low between them.
+Value half_log2(simd::Builder& b, Value squared) {
+    constexpr unsigned kDropped = 24 - kLodBits;
+    return b.sar(b.isub(squared, b.imm(std::bit_cast<uint32_t>(1.0f) - (1 << (kDropped - 1)))), kDropped);
 }
 
 // The coordinates whose differences in a quad are the derivatives. A cube's are all on the first lane's face.
@@ -68,7 +76,7 @@ std::array<Vector, 2> gradients(const Texture& texture, const SamplePoint& point
 
 Value squared_texels(const Texture& texture, const Vector& gradient) {
     simd::Builder& b = texture.b;
-    const Level base = texture.level();
+    const Level base = texture.first_level();
     Value sum = b.imm(0);
     for (unsigned i = 0; i < texture.axes; ++i) {
         const Value step = texture.is_unnormalized() ? gradient[i] : b.fmul(gradient[i], b.i2f(base.size[i]));
@@ -102,40 +110,34 @@ Value footprint(const Texture& texture, const SamplePoint& point, Lod& lod) {
     return texture.b.umax(squared_texels(texture, sides[0]), squared_texels(texture, sides[1]));
 }
 
+Value sampler_lod(const Texture& texture, size_t offset) {
+    return to_fixed(texture.b, texture.sampler_field(offset));
+}
+
 Value lowest_lod(const Texture& texture) {
-    const Value lowest = texture.sampler_field(offsetof(SamplerData, min_lod));
+    const Value lowest = sampler_lod(texture, offsetof(SamplerData, min_lod));
     const Value shader_limit = texture.source(ImageSource::MinLod);
-    return shader_limit ? texture.b.fmax(shader_limit, lowest) : lowest;
+    return shader_limit ? texture.b.imax(to_fixed(texture.b, shader_limit), lowest) : lowest;
 }
 
 } // namespace
 
 Lod compute_lod(const Texture& texture, const SamplePoint& point) {
     simd::Builder& b = texture.b;
-    Lod lod{.per_quad = true};
-    for (const ImageSource which : {ImageSource::Bias, ImageSource::Lod, ImageSource::MinLod}) {
-        if (texture.source(which) && !b.is_constant(texture.source(which)))
-            lod.per_quad = false;
-    }
-    Value bias = texture.sampler_field(offsetof(SamplerData, lod_bias));
-    if (const Value shader_bias = texture.source(ImageSource::Bias))
-        bias = b.fadd(bias, shader_bias);
-
-    if (const Value given = texture.source(ImageSource::Lod)) {
-        lod.value = b.fadd(given, bias);
-    } else if (texture.source(ImageSource::Ddx) || texture.request.has_quads) {
-        lod.value = add_half_log2(b, footprint(texture, point, lod), bias);
-        lod.per_quad &= !texture.source(ImageSource::Ddx);
-    } else {
-        lod.value = bias;
-    }
+    Lod lod{.value = sampler_lod(texture, offsetof(SamplerData, lod_bias))};
+    if (const Value bias = texture.source(ImageSource::Bias))
+        lod.value = b.iadd(lod.value, to_fixed(b, bias));
+    if (const Value given = texture.source(ImageSource::Lod))
+        lod.value = b.iadd(lod.value, to_fixed(b, given));
+    else if (texture.source(ImageSource::Ddx) || texture.request.has_quads)
+        lod.value = b.iadd(lod.value, half_log2(b, footprint(texture, point, lod)));
     return lod;
 }
 
 Value is_magnified(const Texture& texture, const Lod& lod) {
     simd::Builder& b = texture.b;
-    const Value highest = texture.sampler_field(offsetof(SamplerData, max_lod));
-    return b.fle(b.fmin(b.fmax(lod.value, lowest_lod(texture)), highest), b.imm(0));
+    const Value highest = sampler_lod(texture, offsetof(SamplerData, max_lod));
+    return b.ilt(b.imin(b.imax(lod.value, lowest_lod(texture)), highest), b.imm(1));
 }
 
 Value level_of(const Texture& texture, const Lod& lod) {
@@ -143,12 +145,16 @@ Value level_of(const Texture& texture, const Lod& lod) {
     const Value zero = b.imm(0);
     if (!texture.view.has_mipmaps || texture.sampler.mip_filter == hal::MipFilter::None)
         return zero;
-    const Value max_lod = texture.sampler_field(offsetof(SamplerData, max_lod));
-    const Value highest = b.fmin(b.fmax(max_lod, zero), b.i2f(texture.last_level()));
-    const Value level = b.fmin(b.fmax(lod.value, b.fmax(lowest_lod(texture), zero)), highest);
+    const Value max_lod = sampler_lod(texture, offsetof(SamplerData, max_lod));
+    const Value highest = b.imin(b.imax(max_lod, zero), b.shl(texture.last_level(), kLodBits));
+    const Value level = b.imin(b.imax(lod.value, b.imax(lowest_lod(texture), zero)), highest);
     if (texture.sampler.mip_filter == hal::MipFilter::Linear)
         return level;
-    return b.fceil(b.fsub(level, b.imm_float(0.5f)));
+    return b.and_not(b.iadd(level, b.imm(kLodUnit / 2 - 1)), b.imm(kLodUnit - 1));
+}
+
+Value lod_to_float(simd::Builder& b, Value lod) {
+    return b.fmul(b.i2f(lod), b.imm_float(1.0f / kLodUnit));
 }
 
 } // namespace tepui::cpu

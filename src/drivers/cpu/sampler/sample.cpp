@@ -14,7 +14,7 @@ Value choose_layer(const Texture& texture) {
     simd::Builder& b = texture.b;
     const Value coord = texture.source(ImageSource::Coord, texture.shape.dimensions());
     const Value per_element = b.imm_float(texture.shape.dim == ir::Dim::Cube ? kCubeFaces : 1);
-    const Value elements = b.ffloor(b.fdiv(b.i2f(texture.level().size[2]), per_element));
+    const Value elements = b.ffloor(b.fdiv(b.i2f(texture.first_level().size[2]), per_element));
     const Value element = b.fmin(b.fmax(b.fround(coord), b.imm(0)), b.fsub(elements, b.imm_float(1)));
     return b.f2i(b.fmul(element, per_element));
 }
@@ -50,24 +50,24 @@ Components zeros(const Texture& texture) {
 }
 
 // One copy of the code runs once, and again for the next level if any lane gives that some weight.
-Components blend_levels(const Texture& texture, const SamplePoint& point, Value level, bool per_quad) {
+Components blend_levels(const Texture& texture, const SamplePoint& point, Value level) {
     simd::Builder& b = texture.b;
     const Value zero = b.imm(0);
-    const Value fraction = b.fsub(level, b.ffloor(level));
-    const simd::Variable number = b.variable(b.f2i(level));
+    const Value fraction = b.iand(level, b.imm(low_bits(kLodBits)));
+    const simd::Variable number = b.variable(b.shr(level, kLodBits));
     const simd::Variable weight = b.variable(b.imm_float(1));
-    const simd::Variable has_next = b.variable(b.any(b.flt(zero, fraction)));
+    const simd::Variable has_next = b.variable(b.any(b.ilt(zero, fraction)));
     const ComponentVariables color(b, zeros(texture));
     b.do_while([&] {
-        const Components texel = filter_level(texture, texture.level({b.get(number), per_quad}), point);
+        const Components texel = filter_level(texture, texture.level(b.get(number)), point);
         const Components blended = lerp(b, color.get(), texel, b.get(weight));
         // An infinite texel must not reach the lanes that are here only because of others.
         const bool is_finite = texture.channels[0].type == ChannelType::Unorm;
         color.set(is_finite ? blended : select(b, b.flt(zero, b.get(weight)), blended, color.get()));
 
         const Value again = b.get(has_next);
-        b.set(number, b.f2i(b.fceil(level)));
-        b.set(weight, fraction);
+        b.set(number, b.shr(b.iadd(level, b.imm(low_bits(kLodBits))), kLodBits));
+        b.set(weight, lod_to_float(b, fraction));
         b.set(has_next, b.scalar(0));
         return again;
     });
@@ -76,11 +76,10 @@ Components blend_levels(const Texture& texture, const SamplePoint& point, Value 
 
 Components filter_mipmaps(const Texture& texture, const SamplePoint& point, const Lod& lod) {
     const Value level = level_of(texture, lod);
-    if (texture.b.is_constant(level))
-        return filter_level(texture, texture.level(), point);
-    if (texture.sampler.mip_filter == hal::MipFilter::Linear && !texture.is_integer())
-        return blend_levels(texture, point, level, lod.per_quad);
-    return filter_level(texture, texture.level({texture.b.f2i(level), lod.per_quad}), point);
+    if (texture.sampler.mip_filter == hal::MipFilter::Linear && texture.view.has_mipmaps &&
+        !texture.is_integer())
+        return blend_levels(texture, point, level);
+    return filter_level(texture, texture.level(texture.b.shr(level, kLodBits)), point);
 }
 
 // Keeps a running mean of the probes.
@@ -126,7 +125,7 @@ Components emit_gather(const Texture& texture) {
     constexpr unsigned kOrder[] = {2, 3, 1, 0};
     SamplePoint point = locate(texture);
     point.linear = true;
-    const std::array<Components, 4> square = gather_level(texture, texture.level(), point);
+    const std::array<Components, 4> square = gather_level(texture, texture.first_level(), point);
     Components result;
     for (unsigned i = 0; i < 4; ++i) {
         const Components& texel = square[kOrder[i]];
@@ -139,7 +138,7 @@ Components emit_gather(const Texture& texture) {
 
 Components emit_query_lod(const Texture& texture) {
     const Lod lod = compute_lod(texture, locate(texture));
-    return {level_of(texture, lod), lod.value};
+    return {lod_to_float(texture.b, level_of(texture, lod)), lod_to_float(texture.b, lod.value)};
 }
 
 } // namespace tepui::cpu

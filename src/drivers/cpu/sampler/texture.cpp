@@ -8,37 +8,22 @@ namespace {
 using simd::Load;
 using simd::Value;
 
-constexpr unsigned kHalfBytes = sizeof(LevelData) / 2;
-
 std::array<Channel, 4> visible_channels(const FormatInfo& format, ViewClass view) {
     if (!format.is_depth_stencil())
         return format.color;
     return {view.reads_stencil || !format.depth.bits ? format.stencil : format.depth};
 }
 
-// The four members of one half of each lane's LevelData.
-Words load_half(const Texture& texture, const LevelChoice& choice, unsigned half) {
+// Permutes, because a trip through scalar registers would triple the wait for the first texel's address.
+Value look_up(const Texture& texture, size_t table, Value numbers) {
     simd::Builder& b = texture.b;
-    const size_t start = offsetof(ViewData, levels) + half * kHalfBytes;
-    Words words;
-    if (!choice.number) {
-        for (unsigned i = 0; i < 4; ++i)
-            words[i] = texture.view_field(start + 4 * i);
-        return words;
-    }
-    const Value view = texture.request.view;
-    const Value offsets = b.shl(choice.number, std::countr_zero(sizeof(LevelData)));
-    if (!choice.per_quad)
-        return load_texels(b, kHalfBytes, b.s_add(view, b.scalar(start)), offsets, Load::Constant);
-
-    const auto lanes = b.lanes_of(offsets);
-    Value data = b.load_splat({view, int64_t(start), lanes[0]}, kHalfBytes, Load::Constant);
-    for (unsigned quad = 1; quad < b.quads(); ++quad)
-        data = b.load_piece(data, {view, int64_t(start), lanes[quad * simd::kQuadLanes]}, kHalfBytes, quad,
-                            Load::Constant);
-    for (unsigned i = 0; i < 4; ++i)
-        words[i] = b.quad_swizzle(data, i, i, i, i);
-    return words;
+    const auto part = [&](size_t first) {
+        const simd::Address address(texture.request.view, static_cast<int64_t>(table + 4 * first));
+        return b.permute(b.load(address, Load::Constant), numbers);
+    };
+    if (b.lanes() == LevelTable().size())
+        return part(0);
+    return b.select(b.ilt(numbers, b.imm(b.lanes())), part(0), part(b.lanes()));
 }
 
 } // namespace
@@ -102,20 +87,26 @@ unsigned Texture::needed_channels() const {
     return needed;
 }
 
-Level Texture::level(const LevelChoice& choice) const {
-    const auto [fixed_width, fixed_height, row_pitch, offset] = load_half(*this, choice, 0);
-    Level level{.fixed_size = {fixed_width, fixed_height},
-                .row_pitch = row_pitch,
-                .offset = view.has_mipmaps ? offset : b.imm(0)};
-    if (choice.number && !is_layered()) {
-        for (unsigned i = 0; i < 2; ++i)
-            level.size[i] = b.shr(b.f2i(level.fixed_size[i]), kSubtexelBits);
+Level Texture::first_level() const {
+    Level level{.row_pitch = view_field(offsetof(ViewData, row_pitches)),
+                .layer_pitch = view_field(offsetof(ViewData, layer_pitches)),
+                .offset = b.imm(0)};
+    for (unsigned i = 0; i < 3; ++i)
+        level.size[i] = view_field(offsetof(ViewData, size) + 4 * i);
+    return level;
+}
+
+Level Texture::level(Value numbers) const {
+    Level level = first_level();
+    if (uint64_t constant = 0; b.is_constant(numbers, &constant) && constant == 0)
         return level;
+    for (unsigned i = 0; i < 3; ++i) {
+        const Value shift = i < 2 ? numbers : b.iand(numbers, view_field(offsetof(ViewData, depth_shrinks)));
+        level.size[i] = b.umax(b.shr(level.size[i], shift), b.imm(1));
     }
-    const auto [width, height, depth, layer_pitch] = load_half(*this, choice, 1);
-    level.size = {width, height, depth};
-    level.fixed_size[2] = b.i2f(b.shl(depth, kSubtexelBits));
-    level.layer_pitch = layer_pitch;
+    level.row_pitch = look_up(*this, offsetof(ViewData, row_pitches), numbers);
+    level.layer_pitch = look_up(*this, offsetof(ViewData, layer_pitches), numbers);
+    level.offset = look_up(*this, offsetof(ViewData, offsets), numbers);
     return level;
 }
 

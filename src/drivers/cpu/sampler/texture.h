@@ -5,19 +5,12 @@
 
 namespace tepui::cpu {
 
-// The LevelData of each lane.
+// The level that each lane reads.
 struct Level {
-    std::array<simd::Value, 3> fixed_size; // floats
-    std::array<simd::Value, 3> size;       // the third counts slices or layers
+    std::array<simd::Value, 3> size; // the third counts slices or layers
     simd::Value row_pitch;
     simd::Value layer_pitch;
     simd::Value offset;
-};
-
-// A level number for each lane, inside the view. Empty for the first level.
-struct LevelChoice {
-    simd::Value number;
-    bool per_quad = false; // the lanes of a quad agree
 };
 
 // Carries components out of branches and loops. Those that are empty at first stay so.
@@ -67,7 +60,9 @@ struct Texture {
     // One bit for each of `channels` that exists and that the result depends on.
     unsigned needed_channels() const;
 
-    Level level(const LevelChoice& choice = {}) const;
+    Level first_level() const;
+    // The numbers are those of levels that the view has.
+    Level level(simd::Value numbers) const;
     // Parts of a texel's offset, for indices inside the level. An empty index is 0.
     simd::Value column_offset(simd::Value x) const;
     simd::Value row_offset(const Level& level, simd::Value y) const;

@@ -29,7 +29,7 @@ Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point,
     : b_(texture.b), point_(point), wrap_(wrap),
       // The third size counts layers if the view is not what the shader expects; a mask bounds any size.
       wraps_by_mask_(wrap == Wrap::Repeat && texture.view.is_power_of_two), size_(level.size[axis]),
-      extent_(level.fixed_size[axis]), coord_(point.coords[axis]),
+      extent_(b_.i2f(fixed_size())), coord_(point.coords[axis]),
       scale_(texture.is_unnormalized() ? b_.imm_float(kTexel) : extent_) {
     if (wrap == Wrap::Clamp)
         coord_ = b_.fmin(b_.fmax(coord_, b_.imm(0)), b_.fdiv(extent_, scale_));
@@ -46,7 +46,7 @@ Value Axis::last() const {
 }
 
 Value Axis::fixed_size() const {
-    return b_.f2i(extent_);
+    return b_.shl(size_, kSubtexelBits);
 }
 
 // Brings a periodic coordinate between 0 and 1. A mirrored texture then filters as a clamped one does.
