@@ -1,1 +1,2 @@
 subdir('pipeline')
+subdir('sampler')
