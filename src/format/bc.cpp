@@ -1,4 +1,4 @@
-#include "format/blocks.h"
+#include "format/bptc.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -87,6 +87,10 @@ void decode_rgtc(const FormatInfo& format, const uint8_t* block, DecodedBlock& t
 
 void decode_bc_block(Format format, const uint8_t* block, DecodedBlock& texels) {
     const FormatInfo& info = describe(format);
+    if (format == Format::BC6H_UFLOAT_BLOCK || format == Format::BC6H_SFLOAT_BLOCK)
+        return bptc::decode_bc6h(block, format == Format::BC6H_SFLOAT_BLOCK, texels);
+    if (format == Format::BC7_UNORM_BLOCK || format == Format::BC7_SRGB_BLOCK)
+        return bptc::decode_bc7(block, texels);
     if (!info.color[2].bits)
         return decode_rgtc(info, block, texels);
 

@@ -5,10 +5,6 @@ namespace {
 
 using enum hal::FormatFeature;
 
-bool has_decoder(const FormatInfo& format) {
-    return !format.name.starts_with("BC6H") && !format.name.starts_with("BC7");
-}
-
 // Scaled, fixed-point and 32-bit normalised channels exist for vertices alone.
 bool is_for_images(Channel channel) {
     switch (channel.type) {
@@ -52,7 +48,7 @@ hal::FormatFeatures format_features(Format format) {
     if (format == Format::Undefined || info.color[0].bits > 32)
         return {};
     if (info.is_compressed())
-        return has_decoder(info) ? hal::FormatFeatures{Sampled, Filtered} : hal::FormatFeatures{};
+        return {Sampled, Filtered};
     if (!info.is_depth_stencil())
         return color_features(info);
     hal::FormatFeatures features{Sampled, DepthStencilAttachment};
