@@ -90,13 +90,13 @@ void build_opcode_test(Builder& b, Op op) {
             operands[i] = load_operand(b, type(i), 64 * (output + stride * i));
         return operands;
     };
-    store(apply(b, op, loaded(0)));
+    store(apply_with_one_nan(b, op, loaded(0)));
     for (size_t position = 0; position < count; ++position) {
         for (const uint32_t bits : kConstants) {
-            store(apply(b, op, loaded(5)));
+            store(apply_with_one_nan(b, op, loaded(5)));
             std::array<Value, 3> operands = loaded(7);
             operands[position] = constant_operand(b, type(position), bits);
-            store(apply(b, op, operands));
+            store(apply_with_one_nan(b, op, operands));
         }
     }
 }

@@ -188,7 +188,7 @@ private:
         std::array<Value, 3> operands;
         for (size_t i = 0; i < std::strlen(info(op).operands); ++i)
             operands[i] = pick(type_named(info(op).operands[i]));
-        return apply(b, op, operands);
+        return apply_with_one_nan(b, op, operands);
     }
 
     Value condition() {
@@ -330,6 +330,11 @@ Value apply(Builder& b, Op op, const std::array<Value, 3>& operands) {
 #undef OP
     default: break;
     }
+    return result;
+}
+
+Value apply_with_one_nan(Builder& b, Op op, const std::array<Value, 3>& operands) {
+    const Value result = apply(b, op, operands);
     const bool makes_nans = op >= Op::fadd && op <= Op::fround && op != Op::fmin && op != Op::fmax;
     return makes_nans ? b.select(b.fne(result, result), b.imm(0x7fc00000), result) : result;
 }

@@ -18,9 +18,10 @@ struct TestMemory {
     bool operator==(const TestMemory&) const = default;
 };
 
-// Applies an operation of ops.def. A NaN that float arithmetic makes becomes one fixed NaN, because which one
-// comes out depends on the order of the operands.
+// Applies an operation of ops.def.
 Value apply(Builder& b, Op op, const std::array<Value, 3>& operands);
+// Also makes all NaNs of float arithmetic alike, because which one comes out depends on the operands' order.
+Value apply_with_one_nan(Builder& b, Op op, const std::array<Value, 3>& operands);
 
 // The operations of ops.def come first.
 constexpr unsigned kPlainOpCount = static_cast<unsigned>(Op::constant);

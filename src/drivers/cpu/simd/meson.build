@@ -8,6 +8,7 @@ libsimd = static_library(
     'hoist.cpp',
     'identities.cpp',
     'interpreter.cpp',
+    'parse.cpp',
     'print.cpp',
     'sink.cpp',
     'trivial_phis.cpp',

@@ -41,10 +41,10 @@ public:
     explicit Validator(const Function& function) : function_(function), defined_(function.instrs.size()) {}
 
     std::string run() {
-        for (BlockId id = 0; id < function_.blocks.size() && error_.empty(); ++id) {
+        for (BlockId id = 0; id < function_.blocks.size() && error_.empty(); ++id)
             check_edges(id);
+        for (BlockId id = 0; id < function_.blocks.size() && error_.empty(); ++id)
             check_code(id);
-        }
         for (BlockId id = 0; id < function_.blocks.size() && error_.empty(); ++id)
             for (Id phi : function_.blocks[id].phis)
                 check_phi(phi);
@@ -55,6 +55,11 @@ private:
     void require(bool holds, const char* what, uint32_t which) {
         if (!holds && error_.empty())
             error_ = strprintf("%s%u", what, which);
+    }
+
+    void require_of(Id value, bool holds, const char* what) {
+        if (!holds && error_.empty())
+            error_ = strprintf("%s in b%u %s", info(function_[value].op).name, function_[value].block, what);
     }
 
     bool is_available(Id value, BlockId block) const {
@@ -80,23 +85,27 @@ private:
         if (block.loop != kNoBlock)
             require(function_.dominates(block.loop, id), "a loop is entered past its header, at b", id);
         if (block.is_loop_header())
-            require(block.predecessors[0] + 1 == id && block.predecessors[1] >= id &&
+            require(id > 0 && block.predecessors[0] + 1 == id && block.predecessors[1] >= id &&
                         !function_.blocks[id - 1].condition,
                     "no preheader before b", id);
     }
 
     void check_code(BlockId id) {
         const BasicBlock& block = function_.blocks[id];
-        for (Id phi : block.phis)
+        for (Id phi : block.phis) {
+            require_of(phi, function_[phi].op == Op::phi && function_[phi].block == id && !defined_[phi],
+                       "is misplaced, or defined twice");
             defined_[phi] = true;
+        }
         for (Id value : block.code) {
             const Instr& instr = function_[value];
-            require(instr.block == id && !defined_[value] && instr.op != Op::phi, "misplaced: %", value);
-            require((instr.op == Op::argument) == (id == 0 && value == block.code[0]),
-                    "the argument comes first, unlike %", value);
+            require_of(value, instr.block == id && !defined_[value] && instr.op != Op::phi,
+                       "is misplaced, or defined twice");
+            require_of(value, (instr.op == Op::argument) == (id == 0 && value == block.code[0]),
+                       "breaks the rule that the argument comes first");
             for (Id arg : instr.args)
-                require(!arg || is_available(arg, id), "an operand does not dominate %", value);
-            require(has_valid_operands(function_, instr), "wrong operands for %", value);
+                require_of(value, !arg || is_available(arg, id), "has an operand that does not dominate it");
+            require_of(value, has_valid_operands(function_, instr), "has wrong operands");
             defined_[value] = true;
         }
         if (block.condition)
@@ -108,9 +117,10 @@ private:
         const std::vector<BlockId>& predecessors = function_.blocks[function_[phi].block].predecessors;
         for (size_t i = 0; i < predecessors.size(); ++i) {
             const Id input = function_.inputs(phi)[i];
-            require(is_available(input, predecessors[i]) && function_[input].type == function_[phi].type &&
-                        function_[input].op != Op::stash,
-                    "a wrong input of %", phi);
+            require_of(phi,
+                       is_available(input, predecessors[i]) && function_[input].type == function_[phi].type &&
+                           function_[input].op != Op::stash,
+                       "has a wrong input");
         }
     }
 
