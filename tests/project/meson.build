@@ -1,0 +1,3 @@
+foreach name : ['commands', 'layering']
+  test(name, python, args: files(name + '_test.py'))
+endforeach
