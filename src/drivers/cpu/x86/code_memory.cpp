@@ -2,6 +2,7 @@
 
 #include "util/bits.h"
 #include "util/log.h"
+#include "util/options.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -30,15 +31,8 @@ struct Gap {
 
 struct CodeMemory::Chunk {
     explicit Chunk(size_t bytes) : size(bytes), gaps{{0, bytes}} {
-        const int file = memfd_create("tepui-code", MFD_CLOEXEC);
-        if (file >= 0 && ftruncate(file, static_cast<off_t>(size)) == 0) {
-            writable = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-            executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
-        }
-        const int error = errno;
-        if (file >= 0)
-            close(file);
-        if (writable == MAP_FAILED || executable == MAP_FAILED) {
+        const int error = debug(Debug::Perf) ? map_anonymously() : map_memfd();
+        if (error) {
             unmap(writable);
             unmap(executable);
             log_message("cannot map memory for generated code: %s", std::strerror(error));
@@ -49,6 +43,28 @@ struct CodeMemory::Chunk {
     ~Chunk() {
         unmap(writable);
         unmap(executable);
+    }
+
+    // Both give an errno, or zero.
+    int map_memfd() {
+        const int file = memfd_create("tepui-code", MFD_CLOEXEC);
+        if (file < 0)
+            return errno;
+        if (ftruncate(file, static_cast<off_t>(size)) == 0) {
+            writable = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+            executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+        }
+        const int error = writable == MAP_FAILED || executable == MAP_FAILED ? errno : 0;
+        close(file);
+        return error;
+    }
+
+    // perf reads its map of names only for anonymous memory, which some security policies forbid to run.
+    int map_anonymously() {
+        executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (executable != MAP_FAILED)
+            writable = mremap(executable, 0, size, MREMAP_MAYMOVE);
+        return writable == MAP_FAILED || mprotect(writable, size, PROT_READ | PROT_WRITE) != 0 ? errno : 0;
     }
 
     void unmap(void*& mapping) const {
@@ -136,6 +152,9 @@ CodeMemory::CodeMemory(std::span<const uint8_t> bytes) : size_(align_up(bytes.si
 }
 
 CodeMemory::~CodeMemory() {
+    // perf's map has one name for each address.
+    if (debug(Debug::Perf))
+        return;
     Heap& heap = Heap::get();
     const std::lock_guard lock(heap.mutex);
     chunk_->give_back({offset_, size_});
