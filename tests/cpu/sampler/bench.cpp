@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 
 namespace tepui::cpu::test {
@@ -14,7 +15,7 @@ using hal::Wrap;
 using simd::Load;
 using simd::Value;
 
-constexpr unsigned kSide = 256;
+constexpr unsigned kSide = 64;
 constexpr unsigned kPatchSide = 32;
 constexpr unsigned kPixels = kPatchSide * kPatchSide;
 
@@ -41,7 +42,7 @@ constexpr Case kCases[] = {
     {.name = "trilinear, magnified", .mip_filter = MipFilter::Linear, .wrap = Wrap::Repeat},
     {.name = "trilinear", .texels_per_pixel = 2.8f, .mip_filter = MipFilter::Linear, .wrap = Wrap::Repeat},
     {.name = "trilinear, many seams",
-     .texels_per_pixel = 45,
+     .texels_per_pixel = 11,
      .mip_filter = MipFilter::Linear,
      .wrap = Wrap::Repeat},
     {.name = "bilinear, cube", .dim = ir::Dim::Cube},
@@ -107,7 +108,7 @@ double measure(const Case& test) {
         test.texels_per_pixel);
     const Ref<Routine> routine = compile(test, classes_of(patch.descriptor));
 
-    constexpr unsigned kRuns = 1000;
+    constexpr unsigned kRuns = 100;
     constexpr unsigned kRepeats = 8;
     std::chrono::duration<double, std::nano> best = std::chrono::hours(1);
     for (unsigned run = 0; run < kRuns; ++run) {
@@ -123,8 +124,16 @@ double measure(const Case& test) {
 } // namespace tepui::cpu::test
 
 int main(int argc, char** argv) {
-    for (const auto& test : tepui::cpu::test::kCases) {
-        if (argc < 2 || std::string_view(test.name).find(argv[1]) != std::string_view::npos)
-            std::printf("%-28s %5.2f\n", test.name, measure(test));
+    using namespace tepui::cpu::test;
+    constexpr unsigned kRounds = 12;
+    std::array<double, std::size(kCases)> best{};
+    for (unsigned i = 0; i < kRounds * best.size(); ++i) {
+        const size_t index = i % best.size();
+        if (argc < 2 || std::string_view(kCases[index].name).find(argv[1]) != std::string_view::npos)
+            best[index] = std::min(measure(kCases[index]), i == index ? HUGE_VAL : best[index]);
+    }
+    for (size_t i = 0; i < best.size(); ++i) {
+        if (best[i])
+            std::printf("%-28s %5.2f\n", kCases[i].name, best[i]);
     }
 }

@@ -1,11 +1,10 @@
-sampler_libraries = [libcpu_sampler, libcpu_shader, libcpu_transfer, libx86]
 test(
   'sampler',
   executable(
     'sampler_test',
-    files('access_test.cpp', 'harness.cpp', 'reference.cpp', 'sampling_test.cpp'),
+    files('access_test.cpp', 'blit_test.cpp', 'harness.cpp', 'reference.cpp', 'sampling_test.cpp'),
     include_directories: test_includes,
-    link_with: sampler_libraries,
+    link_with: core_parts,
     dependencies: gtest,
     override_options: test_options,
   ),
@@ -16,6 +15,6 @@ executable(
   'sampler_bench',
   files('bench.cpp', 'harness.cpp'),
   include_directories: test_includes,
-  link_with: sampler_libraries,
+  link_with: core_parts,
   build_by_default: false,
 )

@@ -171,6 +171,25 @@ TEST(Sampling, UnknownClassesGiveTheSameBits) {
     }
 }
 
+// A vector whose lanes all hit texel centres skips the filter, which must not show.
+TEST(Sampling, TexelCentresGiveTheSameBitsBesideAnyQuad) {
+    Random random(0);
+    const GuardedImage image({.format = R8G8B8A8_UNORM, .extent = {5, 3}}, random);
+    const Ref<hal::View> view = create_view(image.get(), {.format = R8G8B8A8_UNORM});
+    const Ref<hal::Sampler> sampler =
+        create_sampler({hal::Filter::Linear, hal::Filter::Linear, {}, {Wrap::ClampToEdge}});
+    Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        in.set_float(ImageSource::Coord, 0, lane, (lane % 5 + 0.5f) / 5);
+        in.set_float(ImageSource::Coord, 1, lane, (lane / 5 + 0.5f) / 3);
+    }
+    const Operand centred = in.run(16);
+    in.set_float(ImageSource::Coord, 0, kLanes - 1, 0.2f);
+    const Operand filtered = in.run(16);
+    for (unsigned i = 0; i < 4 * (kLanes - 1); ++i)
+        ASSERT_EQ(centred[i % 4][i / 4], filtered[i % 4][i / 4]);
+}
+
 // All quads but the first get the worst values that there are, and may not disturb it.
 TEST(Sampling, HostileCoordinatesStayInBoundsAndInTheirQuad) {
     for (unsigned seed = 0; seed < 500; ++seed) {

@@ -106,12 +106,30 @@ private:
         return lerp(b_, left, read(x.taps(u)[1], y, z), x.weight(u));
     }
 
+    // Windows, text and screen effects draw texel for pixel, with a linear filter that then has nothing to
+    // do.
+    Components filter_plane_of_bytes(const Axis& x, const Axis& y, const Tap& z) const {
+        const auto filter = [&] {
+            return filter_bytes(texture_, level_, x, y, texture_.plane_offset(level_, z.index));
+        };
+        if (texture_.shape.dim == ir::Dim::Cube || texture_.axes != 2 || x.wrap() != hal::Wrap::ClampToEdge)
+            return filter();
+        const Value u = x.position();
+        const Value v = y.position();
+        const ComponentVariables color(b_, texture_.zeros());
+        const Value fractions = b_.iand(b_.ior(u, v), b_.imm(kTexelUnit - 1));
+        b_.if_else(
+            b_.any(b_.ilt(b_.imm(0), fractions)), [&] { color.set(filter()); },
+            [&] { color.set(read(x.taps(u)[0], y.taps(v)[0], z)); });
+        return color.get();
+    }
+
     Components filter_plane(const Tap& z) const {
         if (texture_.axes == 1)
             return filter_row({}, z);
         const Axis y = axis(1);
         if (!z.inside && can_filter_bytes(texture_, axis(0), y))
-            return filter_bytes(texture_, level_, axis(0), y, texture_.plane_offset(level_, z.index));
+            return filter_plane_of_bytes(axis(0), y, z);
         const Value v = y.position();
         const Components top = filter_row(y.taps(v)[0], z);
         return lerp(b_, top, filter_row(y.taps(v)[1], z), y.weight(v));

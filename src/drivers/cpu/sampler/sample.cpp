@@ -42,34 +42,58 @@ void choose_filter(const Texture& texture, const Lod& lod, SamplePoint& point) {
     }
 }
 
-Components zeros(const Texture& texture) {
-    Components color;
-    for (const unsigned channel : SetBits(texture.needed_channels()))
-        color[channel] = texture.b.imm(0);
-    return color;
+// Magnified textures are common. For them a predicted branch also spares the loads their wait for the LOD.
+Level find_level(const Texture& texture, Value numbers) {
+    simd::Builder& b = texture.b;
+    if (b.is_constant(numbers))
+        return texture.level(numbers);
+    const auto sizes_of = [](const Level& level) {
+        return Words{level.size[0], level.size[1], level.size[2]};
+    };
+    const auto layout_of = [](const Level& level) {
+        return Words{level.row_pitch, level.layer_pitch, level.offset};
+    };
+    const ComponentVariables sizes(b, sizes_of(texture.first_level()));
+    const ComponentVariables layout(b, layout_of(texture.first_level()));
+    b.if_(b.any(b.ilt(b.imm(0), numbers)), [&] {
+        const Level level = texture.level(numbers);
+        sizes.set(sizes_of(level));
+        layout.set(layout_of(level));
+    });
+    const Words size = sizes.get();
+    const auto [row_pitch, layer_pitch, offset, unused] = layout.get();
+    return {{size[0], size[1], size[2]}, row_pitch, layer_pitch, offset};
 }
 
 // One copy of the code runs once, and again for the next level if any lane gives that some weight.
 Components blend_levels(const Texture& texture, const SamplePoint& point, Value level) {
     simd::Builder& b = texture.b;
-    const Value zero = b.imm(0);
     const Value fraction = b.iand(level, b.imm(low_bits(kLodBits)));
-    const simd::Variable number = b.variable(b.shr(level, kLodBits));
-    const simd::Variable weight = b.variable(b.imm_float(1));
-    const simd::Variable has_next = b.variable(b.any(b.ilt(zero, fraction)));
-    const ComponentVariables color(b, zeros(texture));
-    b.do_while([&] {
-        const Components texel = filter_level(texture, texture.level(b.get(number)), point);
-        const Components blended = lerp(b, color.get(), texel, b.get(weight));
-        // An infinite texel must not reach the lanes that are here only because of others.
-        const bool is_finite = texture.channels[0].type == ChannelType::Unorm;
-        color.set(is_finite ? blended : select(b, b.flt(zero, b.get(weight)), blended, color.get()));
+    const Value blends = b.ilt(b.imm(0), fraction);
+    const simd::Variable numbers = b.variable(b.shr(level, kLodBits));
+    const simd::Variable has_next = b.variable(b.any(blends));
+    const ComponentVariables finer(b, texture.zeros());
 
-        const Value again = b.get(has_next);
-        b.set(number, b.shr(b.iadd(level, b.imm(low_bits(kLodBits))), kLodBits));
-        b.set(weight, lod_to_float(b, fraction));
-        b.set(has_next, b.scalar(0));
-        return again;
+    const simd::Block header = b.block(simd::Builder::BlockKind::LoopHeader);
+    const simd::Block next = b.block();
+    const simd::Block done = b.block();
+    b.enter(header);
+    const Components last = filter_level(texture, find_level(texture, b.get(numbers)), point);
+    b.branch(b.get(has_next), next, done);
+    b.enter(next);
+    finer.set(last);
+    b.set(numbers, b.shr(b.iadd(level, b.imm(low_bits(kLodBits))), kLodBits));
+    b.set(has_next, b.scalar(0));
+    b.jump(header);
+    b.close_loop(header);
+    b.enter(done);
+
+    const ComponentVariables color(b, last);
+    b.if_(b.any(blends), [&] {
+        const Components blended = lerp(b, finer.get(), last, lod_to_float(b, fraction));
+        // Blending an infinite texel with itself would not give it back.
+        color.set(texture.channels[0].type == ChannelType::Unorm ? blended
+                                                                 : select(b, blends, blended, last));
     });
     return color.get();
 }
@@ -79,7 +103,7 @@ Components filter_mipmaps(const Texture& texture, const SamplePoint& point, cons
     if (texture.sampler.mip_filter == hal::MipFilter::Linear && texture.view.has_mipmaps &&
         !texture.is_integer())
         return blend_levels(texture, point, level);
-    return filter_level(texture, texture.level(texture.b.shr(level, kLodBits)), point);
+    return filter_level(texture, find_level(texture, texture.b.shr(level, kLodBits)), point);
 }
 
 // Keeps a running mean of the probes.
@@ -89,7 +113,7 @@ Components filter_anisotropically(const Texture& texture, const SamplePoint& poi
     const Value half = b.imm_float(0.5f);
     const Value spacing = b.fdiv(one, lod.probes);
     const simd::Variable done = b.variable(b.imm(0));
-    const ComponentVariables mean(b, zeros(texture));
+    const ComponentVariables mean(b, texture.zeros());
     b.do_while([&] {
         const Value index = b.get(done);
         const Value count = b.fadd(index, one);

@@ -1,5 +1,7 @@
 #include "drivers/cpu/sampler/texture.h"
 
+#include "util/bits.h"
+
 #include <cstddef>
 
 namespace tepui::cpu {
@@ -85,6 +87,13 @@ unsigned Texture::needed_channels() const {
             needed |= 1 << channel;
     }
     return needed;
+}
+
+Components Texture::zeros() const {
+    Components color;
+    for (const unsigned channel : SetBits(needed_channels()))
+        color[channel] = b.imm(0);
+    return color;
 }
 
 Level Texture::first_level() const {

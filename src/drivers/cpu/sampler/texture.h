@@ -59,6 +59,8 @@ struct Texture {
     }
     // One bit for each of `channels` that exists and that the result depends on.
     unsigned needed_channels() const;
+    // Zero in those channels, and empty in the rest.
+    Components zeros() const;
 
     Level first_level() const;
     // The numbers are those of levels that the view has.

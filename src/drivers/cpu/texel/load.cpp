@@ -14,8 +14,13 @@ Words transpose_quads(simd::Builder& b, const Words& rows) {
             b.zip_high64(high01, high23)};
 }
 
-// A load for each lane and a few shuffles beat the gather instructions.
 Words load_texels(simd::Builder& b, unsigned bytes, Value base, Value offsets, simd::Load kind) {
+    if (bytes <= 4) {
+        // A gather's offsets are signed.
+        constexpr uint32_t kMiddle = 1u << 31;
+        return {b.gather(b.s_add(base, b.scalar(kMiddle)), b.ixor(offsets, b.imm(kMiddle)), {}, kind)};
+    }
+    // One load for each lane, and a few shuffles, beat several gathers.
     const unsigned words = std::bit_ceil((bytes + 3) / 4);
     const unsigned piece_bytes = 4 * words;
     const unsigned pieces_per_quad = kQuadLanes / words;
@@ -32,7 +37,7 @@ Words load_texels(simd::Builder& b, unsigned bytes, Value base, Value offsets, s
     }
     if (words == 2)
         return {b.quad_shuffle(rows[0], rows[1], 0, 2, 0, 2), b.quad_shuffle(rows[0], rows[1], 1, 3, 1, 3)};
-    return words == 1 ? rows : transpose_quads(b, rows);
+    return transpose_quads(b, rows);
 }
 
 } // namespace tepui::cpu
