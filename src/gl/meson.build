@@ -1,6 +1,7 @@
 # Each folder adds its files. The entry points that they define are found by dispatch/.
 gl_sources = []
-foreach folder : ['context', 'program']
+foreach folder : ['buffer', 'command', 'context', 'draw', 'fixed', 'framebuffer', 'pixel', 'program', 'query',
+                  'state', 'texture', 'vertex']
   subdir(folder)
 endforeach
 subdir('dispatch')

@@ -18,6 +18,7 @@ enum class Dirty : uint8_t {
     Multisample,
     DepthStencil,
     Blend,
+    Query,
 };
 using DirtyFlags = Flags<Dirty>;
 

@@ -1,3 +1,4 @@
+#include "gl/command/stream.h"
 #include "gl/context/context.h"
 #include "util/log.h"
 #include "util/options.h"
@@ -42,8 +43,7 @@ void report_error(Context& context, const char* function, const Error& error) no
 }
 
 void report_error(Context& context, const Error& error) noexcept {
-    const uint16_t slot = context.running.load(std::memory_order_relaxed);
-    report_error(context, slot == Context::kIdle ? "the window system" : function_name(slot), error);
+    report_error(context, function_name(context.running), error);
 }
 
 void report_exception(Context& context) noexcept {
@@ -52,6 +52,7 @@ void report_exception(Context& context) noexcept {
     } catch (const Error& error) {
         report_error(context, error);
     } catch (...) {
+        context.stream.abandon_batch();
         report_error(context, {GL_OUT_OF_MEMORY, "out of memory"});
     }
 }

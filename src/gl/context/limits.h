@@ -9,5 +9,9 @@ constexpr unsigned kMaxStageTextureUnits = 16; // of each stage
 constexpr unsigned kMaxTextureCoords = 8;      // and the units of the fixed functions
 constexpr unsigned kMaxLights = 8;
 constexpr unsigned kMaxClipPlanes = 8;
+constexpr unsigned kMaxMatrixStackDepth = 32;
+constexpr unsigned kMaxAttribStackDepth = 16;
+constexpr unsigned kMaxListNesting = 64;
+constexpr unsigned kMaxPixelMapSize = 256;
 
 } // namespace tepui::gl

@@ -1,1 +1,6 @@
-gl_sources += files('error.cpp')
+gl_sources += files(
+  'context.cpp',
+  'error.cpp',
+  'share_group.cpp',
+  'versions.cpp',
+)

@@ -44,7 +44,13 @@ def find_conversion(command: Command) -> Conversion | None:
     family = FAMILIES[match[1]]
     count = int(match[2] or 1)
     names = [parameter.name for parameter in command.parameters]
-    values = [f"{names[-1]}[{index}]" for index in range(count)] if match[4] else names[family.leading :]
+    values = (
+        [f"{names[-1]}[{index}]" for index in range(count)]
+        if match[4]
+        else names[family.leading :]
+    )
     convert = "normalize" if family.normalized or match[3] else "static_cast<GLfloat>"
-    floats = [f"{convert}({value})" for value in values] + DEFAULTS[count : family.components]
+    floats = [f"{convert}({value})" for value in values] + DEFAULTS[
+        count : family.components
+    ]
     return Conversion(family.target, names[: family.leading] + floats)

@@ -14,7 +14,9 @@ TOKEN_LIMIT = 0x10000  # gl::kTokenLimit
 
 
 def declaration(command: Command) -> str:
-    parameters = ["Context& context_"] + [f"{each.type} {each.name}" for each in command.parameters]
+    parameters = ["Context& context_"] + [
+        f"{each.type} {each.name}" for each in command.parameters
+    ]
     return f"{command.name}({', '.join(parameters)})"
 
 
@@ -34,21 +36,33 @@ def types_header(registry: Registry) -> Iterator[str]:
 def api_header(registry: Registry) -> Iterator[str]:
     yield '#pragma once\n#include "gl/dispatch/types.h"'
     yield "namespace tepui::gl {\nclass Context;\n#pragma GCC visibility push(hidden)\nnamespace api {"
-    yield from (f"{command.result} {declaration(command)};" for command in registry.commands.values())
+    yield from (
+        f"{command.result} {declaration(command)};"
+        for command in registry.commands.values()
+    )
     yield "}\n#pragma GCC visibility pop\n}"
 
 
 def token_rows(registry: Registry) -> Iterator[str]:
     values = {name: int(text.rstrip("ul"), 0) for name, text in registry.tokens.items()}
     values = {name: value for name, value in values.items() if 0 <= value < TOKEN_LIMIT}
-    provisions = [provision for provision in registry.provisions if provision.name in values]
+    provisions = [
+        provision for provision in registry.provisions if provision.name in values
+    ]
     names: dict[int, str] = {}
     for provision in provisions:
         if not provision.name.endswith("_BIT"):
             names.setdefault(values[provision.name], provision.name)
-    yield from (f'TOKEN_NAME({value}, "{name}")' for value, name in sorted(names.items()))
-    yield from (provision_row("TOKEN_PROVISION", str(values[each.name]), each) for each in provisions)
-    yield from (f"EXTENSION({name}, {int(apis)})" for name, apis in registry.extensions.items())
+    yield from (
+        f'TOKEN_NAME({value}, "{name}")' for value, name in sorted(names.items())
+    )
+    yield from (
+        provision_row("TOKEN_PROVISION", str(values[each.name]), each)
+        for each in provisions
+    )
+    yield from (
+        f"EXTENSION({name}, {int(apis)})" for name, apis in registry.extensions.items()
+    )
 
 
 def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
@@ -61,9 +75,20 @@ def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
     yield from (f"FUNCTION({name})" for name in sorted(functions))
 
     def function_of(name: str) -> str | None:
-        return next((each for each in (name, registry.commands[name].alias) if each in functions), None)
+        return next(
+            (
+                each
+                for each in (name, registry.commands[name].alias)
+                if each in functions
+            ),
+            None,
+        )
 
-    provisions = [provision for provision in registry.provisions if provision.name in registry.commands]
+    provisions = [
+        provision
+        for provision in registry.provisions
+        if provision.name in registry.commands
+    ]
     in_a_version = {provision.name for provision in provisions if provision.version}
     for name in sorted(registry.commands):
         if function := function_of(name):
@@ -97,7 +122,8 @@ def main() -> None:
             token_rows(registry), ["TOKEN_NAME", "TOKEN_PROVISION", "EXTENSION"]
         ),
         "entry_points.def": with_optional_macros(
-            entry_point_rows(registry, defined), ["CONVERSION", "FUNCTION", "NAME", "MISSING", "PROVISION"]
+            entry_point_rows(registry, defined),
+            ["CONVERSION", "FUNCTION", "NAME", "MISSING", "PROVISION"],
         ),
     }
     for output in arguments.outputs:

@@ -13,24 +13,26 @@ enum class Slot : uint16_t {
     Count
 };
 
-// Says which function the context is in, and holds the share group's lock if another context could want it.
+// Holds the share group's lock if another thread could want it.
 class CallScope {
 public:
-    CallScope(Context& context, Slot slot) : context_(context) {
-        context.running.store(static_cast<uint16_t>(slot), std::memory_order_relaxed);
+    explicit CallScope(ShareGroup& group) : group_(group) {
+        group.in_unlocked_call.store(true, std::memory_order_relaxed);
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        locked_ = context.shared->has_several_contexts.load(std::memory_order_relaxed);
-        if (locked_) [[unlikely]]
-            context.shared->mutex.lock();
+        locked_ = group.needs_lock.load(std::memory_order_relaxed);
+        if (locked_) [[unlikely]] {
+            group.in_unlocked_call.store(false, std::memory_order_relaxed);
+            group.mutex.lock();
+        }
     }
     ~CallScope() {
         if (locked_) [[unlikely]]
-            context_.shared->mutex.unlock();
-        context_.running.store(Context::kIdle, std::memory_order_release);
+            group_.mutex.unlock();
+        group_.in_unlocked_call.store(false, std::memory_order_release);
     }
 
 private:
-    Context& context_;
+    ShareGroup& group_;
     bool locked_;
 };
 
@@ -43,7 +45,8 @@ struct Stubs<Result(Context&, Args...)> {
         Context* context = current_context;
         if (!context)
             return Result();
-        const CallScope scope(*context, slot);
+        const CallScope scope(*context->shared);
+        context->running = static_cast<uint16_t>(slot);
         try {
             const Function function = context->dispatch[static_cast<size_t>(slot)];
             if (!function) [[unlikely]]
@@ -75,7 +78,7 @@ struct Stubs<Result(Context&, Args...)> {
 #include "gl/dispatch/entry_points.def"
 
 struct NamedFunction {
-    std::string_view name;
+    const char* name;
     void* address;
 };
 
@@ -118,13 +121,13 @@ DispatchTable make_dispatch_table(const Profile& profile) {
 }
 
 const char* function_name(unsigned slot) {
-    return kFunctions[slot].name.data();
+    return kFunctions[slot].name;
 }
 
 void* get_proc_address(const char* name) {
-    const auto* found =
-        std::ranges::lower_bound(kNamedFunctions, std::string_view(name), {}, &NamedFunction::name);
-    return found != std::end(kNamedFunctions) && found->name == name ? found->address : nullptr;
+    const auto name_of = [](const NamedFunction& function) { return std::string_view(function.name); };
+    const auto* found = std::ranges::lower_bound(kNamedFunctions, name, {}, name_of);
+    return found != std::end(kNamedFunctions) && name_of(*found) == name ? found->address : nullptr;
 }
 
 } // namespace tepui::gl

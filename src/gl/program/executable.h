@@ -10,7 +10,8 @@ namespace tepui::gl {
 struct SamplerSlot {
     TextureTarget target = TextureTarget::D2;
     bool shadow = false;
-    bool active = false; // a slot that no shader reads needs no texture, and conflicts with none
+    bool active = false;      // a slot that no shader reads needs no texture, and conflicts with none
+    bool in_geometry = false; // a stage before rasterisation reads it
     uint8_t unit = 0;
 };
 

@@ -1,0 +1,5 @@
+gl_sources += files(
+  'buffer.cpp',
+  'data.cpp',
+  'map.cpp',
+)

@@ -1,0 +1,5 @@
+gl_sources += files(
+  'buffer_pool.cpp',
+  'resource.cpp',
+  'stream.cpp',
+)

@@ -1,0 +1,234 @@
+#include "gl/command/stream.h"
+
+#include "util/bits.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tepui::gl {
+namespace {
+
+using hal::PipelineStage;
+
+constexpr size_t kMaxBatchesInFlight = 4;
+constexpr uint32_t kCountersInPool = 64;
+
+// A draw names its resources once in each step.
+constexpr DirtyFlags kStateOfOneStep{Dirty::Framebuffer, Dirty::Textures, Dirty::VertexArrays, Dirty::Query};
+
+constexpr unsigned index_of(PipelineStage stage) {
+    return static_cast<unsigned>(stage);
+}
+
+} // namespace
+
+Stream::Stream(hal::Device& device)
+    : buffers(device), device_(&device), timeline_(device.create_timeline(0)),
+      blitter_(device), batch_{device.create_encoder()}, queue_(device.create_queue()) {}
+
+Stream::~Stream() = default;
+
+void Stream::claim(DirtyFlags& owner) {
+    if (owner_ == &owner)
+        return;
+    end_pass();
+    invalidate(DirtyFlags::all());
+    owner_ = &owner;
+}
+
+void Stream::release(DirtyFlags& owner) {
+    if (owner_ == &owner)
+        owner_ = &no_owner_;
+}
+
+void Stream::depend_on(Step earlier, PipelineStage before, PipelineStage after) {
+    if (earlier <= completed_ || earlier < ordered_[index_of(before)][index_of(after)])
+        return;
+    end_pass();
+    needed_[index_of(after)].set(before);
+}
+
+void Stream::note_use(Resource& resource) {
+    if (resource.usage.last_use <= submitted_)
+        keep(&resource);
+    resource.usage.last_use = step_;
+}
+
+void Stream::read(Resource& resource, PipelineStage stage) {
+    depend_on(resource.usage.last_write, resource.usage.write_stage, stage);
+    note_use(resource);
+    resource.usage.last_reads[index_of(stage)] = step_;
+}
+
+hal::BufferRange Stream::upload_geometry(const void* data, uint64_t size) {
+    const Staging staging = buffers.stage(size);
+    std::memcpy(staging.data(), data, size);
+    read(*staging.storage, PipelineStage::Geometry);
+    return staging.range;
+}
+
+void Stream::write(Resource& resource, PipelineStage stage) {
+    Usage& usage = resource.usage;
+    depend_on(usage.last_write, usage.write_stage, stage);
+    for (unsigned reader = 0; reader < kDeviceStageCount; ++reader)
+        depend_on(usage.last_reads[reader], static_cast<PipelineStage>(reader), stage);
+    note_use(resource);
+    usage.last_write = step_;
+    usage.write_stage = stage;
+    if (resource.is_texture)
+        last_texture_writes_[index_of(stage)] = step_;
+}
+
+void Stream::begin_step() {
+    for (unsigned after = 0; after < kDeviceStageCount; ++after) {
+        const hal::PipelineStages stages = std::exchange(needed_[after], {});
+        if (stages.empty())
+            continue;
+        encoder().barrier({stages, static_cast<PipelineStage>(after)});
+        for (const unsigned before : SetBits(stages.bits))
+            ordered_[before][after] = step_;
+    }
+}
+
+void Stream::end_step() {
+    ++step_;
+    invalidate(kStateOfOneStep);
+}
+
+bool Stream::is_open(const Pass& pass) const {
+    const auto same_views = [](const hal::ColorAttachment& left, const hal::ColorAttachment& right) {
+        return left.view == right.view && left.resolve == right.resolve;
+    };
+    return in_pass_ && pass_.area == pass.desc.area &&
+           pass_.depth_stencil.view == pass.desc.depth_stencil.view &&
+           std::equal(pass_.colors.begin(), pass_.colors.end(), pass.desc.colors.begin(), same_views);
+}
+
+void Stream::begin_pass(const Pass& pass) {
+    // Any of the pass's draws may sample any texture. A barrier now saves breaking the pass for one then.
+    for (unsigned writer = 0; writer < kDeviceStageCount; ++writer)
+        depend_on(last_texture_writes_[writer], static_cast<PipelineStage>(writer), PipelineStage::Fragment);
+    for (ImageStorage* storage : pass.storage) {
+        if (storage)
+            write(*storage, PipelineStage::Fragment);
+    }
+    begin_step();
+    encoder().begin_pass(pass.desc);
+    in_pass_ = true;
+    pass_ = pass.desc;
+}
+
+void Stream::end_pass(hal::AttachmentMask discarded) {
+    if (!in_pass_)
+        return;
+    end_counting();
+    encoder().end_pass(discarded);
+    in_pass_ = false;
+    end_step();
+}
+
+Stream::Counter Stream::begin_counting() {
+    if (next_counter_.index % kCountersInPool == 0)
+        next_counter_ = {device_->create_query_pool(hal::QueryType::SamplesPassed, kCountersInPool)};
+    keep(next_counter_.pool);
+    encoder().begin_query(next_counter_.pool.get(), next_counter_.index);
+    counting_ = true;
+    return {next_counter_.pool, next_counter_.index++};
+}
+
+void Stream::end_counting() {
+    if (std::exchange(counting_, false))
+        encoder().end_query();
+}
+
+void Stream::record_outside_pass(Resource& to, Resource* from, PipelineStage stage) {
+    end_pass();
+    if (from)
+        read(*from, stage);
+    write(to, stage);
+    begin_step();
+    end_step();
+}
+
+hal::Encoder& Stream::transfer(Resource& to, Resource* from) {
+    record_outside_pass(to, from, PipelineStage::Transfer);
+    return encoder();
+}
+
+void Stream::blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit) {
+    record_outside_pass(to, &from, PipelineStage::Fragment);
+    invalidate(DirtyFlags::all());
+    blitter_.blit(encoder(), blit, batch_.kept);
+}
+
+void Stream::generate_mipmaps(ImageStorage& storage, uint32_t base_level, uint32_t last_level) {
+    record_outside_pass(storage, nullptr, PipelineStage::Fragment);
+    invalidate(DirtyFlags::all());
+    blitter_.generate_mipmaps(encoder(), *storage.image, base_level, last_level, 0,
+                              storage.image->desc().layers, batch_.kept);
+}
+
+bool Stream::is_done(Step step) {
+    if (step > completed_ && step <= submitted_)
+        completed_ = timeline_->value();
+    return step <= completed_;
+}
+
+bool Stream::wait(Step step, uint64_t timeout_ns) {
+    if (is_done(step))
+        return true;
+    if (step > submitted_)
+        submit();
+    const hal::TimelinePoint point{timeline_.get(), std::min(step, submitted_)};
+    const bool done = device_->wait({&point, 1}, false, timeout_ns) != hal::WaitResult::Timeout;
+    retire_batches();
+    return done;
+}
+
+void Stream::retire_batches() {
+    while (!in_flight_.empty() && is_done(in_flight_.front().last_step)) {
+        Batch& batch = idle_.emplace_back(std::move(in_flight_.front()));
+        in_flight_.pop_front();
+        batch.encoder->reset();
+        batch.kept.clear();
+    }
+}
+
+void Stream::submit() {
+    end_pass();
+    retire_batches();
+    buffers.recent_bytes = 0;
+    if (batch_.kept.empty() && step_ == submitted_ + 1)
+        return;
+    if (in_flight_.size() >= kMaxBatchesInFlight)
+        wait(in_flight_.front().last_step);
+    if (idle_.empty())
+        idle_.push_back({device_->create_encoder()});
+    // The spare step covers resources that were named for a draw that did not happen.
+    batch_.last_step = step_;
+    const Batch& batch = in_flight_.emplace_back(std::move(batch_));
+    batch_ = std::move(idle_.back());
+    idle_.pop_back();
+    submitted_ = step_++;
+    invalidate(DirtyFlags::all());
+
+    hal::Encoder* const encoder = batch.encoder.get();
+    const hal::TimelinePoint signal = submitted();
+    queue_->submit({.encoders = {&encoder, 1}, .signals = {&signal, 1}});
+}
+
+void Stream::finish() {
+    submit();
+    wait(submitted_);
+    retire_batches();
+}
+
+void Stream::abandon_batch() noexcept {
+    encoder().reset();
+    in_pass_ = counting_ = false;
+    ordered_ = {};
+    ++step_;
+    invalidate(DirtyFlags::all());
+}
+
+} // namespace tepui::gl

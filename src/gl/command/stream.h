@@ -1,0 +1,126 @@
+#pragma once
+
+#include "gl/command/buffer_pool.h"
+#include "gl/context/dirty.h"
+#include "meta/blitter.h"
+
+#include <deque>
+
+namespace tepui::gl {
+
+// A pass, and the storage behind its views.
+struct Pass {
+    hal::PassDesc desc;
+    std::array<ImageStorage*, 2 * hal::kMaxColorAttachments + 1> storage{};
+};
+
+// The commands of a share group, in one order. It cuts them into batches, puts barriers where one depends on
+// another, and keeps what they use until they have run.
+//
+// The encoder's state belongs to one context at a time, whose dirty flags hear of whatever the stream does to
+// that state. Every other context has all of its flags set.
+class Stream {
+public:
+    explicit Stream(hal::Device& device);
+    ~Stream();
+
+    void claim(DirtyFlags& owner);
+    void release(DirtyFlags& owner);
+    // For a change to an object that any of the contexts may have bound.
+    void invalidate(DirtyFlags flags) { *owner_ |= flags; }
+
+    hal::Encoder& encoder() { return *batch_.encoder; }
+    void keep(Ref<RefCounted> object) { batch_.kept.push_back(std::move(object)); }
+
+    // Says that the next draw reads a resource. If that needs a barrier, the open pass ends.
+    void read(Resource& resource, hal::PipelineStage stage);
+    // Copies vertices or indices for the next draw.
+    hal::BufferRange upload_geometry(const void* data, uint64_t size);
+
+    bool is_open(const Pass& pass) const;
+    bool is_drawing_to(const Resource& resource) const {
+        return in_pass_ && resource.usage.last_write == step_;
+    }
+    void begin_pass(const Pass& pass);
+    // Does nothing if none is open.
+    void end_pass(hal::AttachmentMask discarded = {});
+
+    // Counts samples, in the open pass and no further. The caller holds the result for as long as it needs
+    // it.
+    struct Counter {
+        Ref<hal::QueryPool> pool;
+        uint32_t index = 0;
+    };
+    Counter begin_counting();
+    void end_counting();
+    bool is_counting() const { return counting_; }
+
+    // Gives the encoder for one transfer from `from`, which may be null.
+    hal::Encoder& transfer(Resource& to, Resource* from);
+    void blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit);
+    void generate_mipmaps(ImageStorage& storage, uint32_t base_level, uint32_t last_level);
+
+    // The last that has any commands.
+    Step last_step() const { return in_pass_ ? step_ : step_ - 1; }
+    hal::TimelinePoint submitted() const { return {timeline_.get(), submitted_}; }
+    bool is_done(Step step);
+    // Submits the step if need be. Returns whether it was done in time.
+    bool wait(Step step, uint64_t timeout_ns = hal::kForever);
+
+    void submit();
+    // Between commands, to bound the memory that a batch holds and to give the device work.
+    void submit_if_full() {
+        if (buffers.recent_bytes > kMaxBatchBytes || encoder().wants_submit()) [[unlikely]]
+            submit();
+    }
+    void finish();
+    // Drops what has not been submitted, since an encoder that ran out of memory is of no more use.
+    void abandon_batch() noexcept;
+
+    BufferPool buffers;
+
+private:
+    static constexpr uint64_t kMaxBatchBytes = 32 << 20;
+
+    struct Batch {
+        Ref<hal::Encoder> encoder;
+        meta::KeepAlive kept;
+        Step last_step = 0;
+    };
+
+    void depend_on(Step earlier, hal::PipelineStage before, hal::PipelineStage after);
+    void note_use(Resource& resource);
+    void write(Resource& resource, hal::PipelineStage stage);
+    void begin_step();
+    void end_step();
+    void record_outside_pass(Resource& to, Resource* from, hal::PipelineStage stage);
+    void retire_batches();
+
+    const Ref<hal::Device> device_;
+    const Ref<hal::Timeline> timeline_;
+    meta::Blitter blitter_;
+    Batch batch_;
+    std::deque<Batch> in_flight_;
+    std::vector<Batch> idle_;
+    const Ref<hal::Queue> queue_; // after the batches, so that it is destroyed first and waits for them
+
+    DirtyFlags no_owner_;
+    DirtyFlags* owner_ = &no_owner_;
+
+    Step step_ = 1;
+    Step submitted_ = 0;
+    Step completed_ = 0;
+
+    // [before][after]: the steps below this are ordered by a barrier.
+    std::array<std::array<Step, kDeviceStageCount>, kDeviceStageCount> ordered_{};
+    // [after]: the stages that the next step must wait for.
+    std::array<hal::PipelineStages, kDeviceStageCount> needed_;
+    std::array<Step, kDeviceStageCount> last_texture_writes_{};
+
+    bool in_pass_ = false;
+    hal::PassDesc pass_;
+    bool counting_ = false;
+    Counter next_counter_;
+};
+
+} // namespace tepui::gl

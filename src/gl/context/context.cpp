@@ -1,0 +1,124 @@
+#include "gl/context/context.h"
+
+#include "gl/buffer/buffer.h"
+#include "gl/command/stream.h"
+#include "gl/context/versions.h"
+#include "gl/fixed/compatibility.h"
+#include "gl/framebuffer/framebuffer.h"
+#include "gl/framebuffer/surface.h"
+#include "gl/query/query.h"
+#include "gl/vertex/vertex_array.h"
+
+namespace tepui::gl {
+namespace {
+
+// Runs work for the window system, which has no way to hear of a failure but the context's error.
+void run_locked(Context* context, void (*work)(Context&)) {
+    if (!context)
+        return;
+    const std::lock_guard lock(context->shared->mutex);
+    try {
+        work(*context);
+    } catch (...) {
+        report_exception(*context);
+    }
+}
+
+// The first surface decides the viewport, the scissor box, and which buffers are drawn to and read.
+void adopt_surfaces(Context& context) {
+    context.dirty = DirtyFlags::all();
+    if (!context.draw_surface || std::exchange(context.has_had_surface, true))
+        return;
+    const hal::Extent3D extent = context.draw_surface->extent();
+    context.state.viewport.box = {0, 0, static_cast<GLsizei>(extent.width),
+                                  static_cast<GLsizei>(extent.height)};
+    context.state.scissor = context.state.viewport.box;
+    const bool has_back = context.draw_surface->config().double_buffered || context.profile.is_es();
+    context.default_framebuffer->select_buffer(has_back ? GL_BACK : GL_FRONT);
+}
+
+} // namespace
+
+Context::Context(hal::Device& context_device, const Profile& context_profile, ShareGroup* share)
+    : device(&context_device), capabilities(device->capabilities()),
+      shared(share ? share : new ShareGroup(context_device)), stream(*shared->stream),
+      compatibility(std::make_unique<Compatibility>()), profile(context_profile),
+      execute_table(make_dispatch_table(profile)), extension_string(make_extension_string(profile)),
+      version_string(make_version_string(profile)) {
+    dispatch = execute_table.data();
+    state.point.max_size = capabilities.max_point_size;
+    vertex_array = default_vertex_array = make_ref<VertexArray>(0);
+    draw_framebuffer = read_framebuffer = default_framebuffer = make_ref<Framebuffer>(0);
+    default_framebuffer->select_buffer(GL_NONE);
+    for (unsigned target = 0; target < kTextureTargetCount; ++target) {
+        default_textures[target] = make_ref<Texture>(0, static_cast<TextureTarget>(target));
+        proxy_textures[target] = make_ref<Texture>(0, static_cast<TextureTarget>(target));
+    }
+    texture_units.fill(default_textures);
+    shared->add_context();
+}
+
+Context::~Context() = default;
+
+Context* create_context(hal::Device& device, const ContextDesc& desc) try {
+    const unsigned version = highest_version(device, desc.api);
+    if (version == 0 || desc.version > version || (desc.api == Api::Es && desc.version < 20))
+        return nullptr;
+    return new Context(device, make_profile(device, desc.api),
+                       desc.share ? desc.share->shared.get() : nullptr);
+} catch (const std::exception&) {
+    return nullptr;
+}
+
+void destroy_context(Context* context) {
+    const Ref<ShareGroup> group = context->shared;
+    const std::lock_guard lock(group->mutex);
+    run_locked(context, [](Context& dying) {
+        dying.stream.release(dying.dirty);
+        release_programs(dying);
+        dying.shared->remove_context();
+    });
+    delete context;
+}
+
+void make_current(Context* context, Drawable* draw, Drawable* read) {
+    // The old context may be all that holds the new drawables.
+    const Ref<Surface> draw_surface = static_cast<Surface*>(draw);
+    const Ref<Surface> read_surface = static_cast<Surface*>(read);
+    flush();
+    if (current_context)
+        current_context->draw_surface = current_context->read_surface = nullptr;
+    current_context = context;
+    if (!context)
+        return;
+    context->draw_surface = draw_surface;
+    context->read_surface = read_surface;
+    for (Surface* surface : {draw_surface.get(), read_surface.get()}) {
+        if (surface)
+            surface->attach(*context->shared);
+    }
+    run_locked(context, adopt_surfaces);
+}
+
+void flush() {
+    run_locked(current_context, api::Flush);
+}
+
+void finish() {
+    run_locked(current_context, api::Finish);
+}
+
+void api::Flush(Context& context) {
+    if (context.draw_surface)
+        context.draw_surface->show_front_buffer();
+    context.stream.submit();
+}
+
+void api::Finish(Context& context) {
+    api::Flush(context);
+    context.stream.finish();
+    if (context.draw_surface)
+        context.draw_surface->wait_for_presents();
+}
+
+} // namespace tepui::gl

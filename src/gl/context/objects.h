@@ -1,0 +1,42 @@
+#pragma once
+
+#include "gl/context/context.h"
+
+// What glGen*, glBind* and glDelete* do for every kind of object.
+namespace tepui::gl {
+
+inline void generate_names(Names& table, GLsizei count, GLuint* names) {
+    check_not_negative("n", count);
+    for (GLsizei index = 0; names && index < count; ++index)
+        names[index] = table.generate();
+}
+
+// The object of a name other than zero, which is made when it is first bound.
+template <typename T, typename... Args>
+T* find_or_create(NameTable<T>& table, GLuint name, bool must_be_generated, Args&&... args) {
+    if (T* object = table.find(name))
+        return object;
+    if (must_be_generated && !table.is_reserved(name))
+        invalid_operation("the name %u has not been generated", name);
+    const Ref<T> object = make_ref<T>(name, std::forward<Args>(args)...);
+    table.insert(object);
+    return object.get();
+}
+
+// `unbind` takes each object out of the context.
+template <typename T, typename Unbind>
+void delete_objects(NameTable<T>& table, GLsizei count, const GLuint* names, Unbind unbind) {
+    check_not_negative("n", count);
+    for (GLsizei index = 0; names && index < count; ++index) {
+        if (T* object = table.find(names[index]))
+            unbind(*object);
+        table.erase(names[index]);
+    }
+}
+
+template <typename T>
+GLuint name_of(const Ref<T>& object) {
+    return object ? object->name : 0;
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,60 @@
+#include "gl/command/stream.h"
+#include "gl/draw/prepare.h"
+#include "gl/texture/texture.h"
+
+namespace tepui::gl {
+namespace {
+
+// What an incomplete texture samples as: (0, 0, 0, 1).
+Texture& black_texture(Context& context, TextureTarget target) {
+    Ref<Texture>& black = context.black_textures[static_cast<unsigned>(target)];
+    if (black)
+        return *black;
+    const Ref<Texture> texture = make_ref<Texture>(0, target);
+    texture->parameters.swizzle = {GL_ZERO, GL_ZERO, GL_ZERO, GL_ONE};
+    const Image texel = Image::make(*context.device, *find_internal_format(context.profile, GL_RGBA), {});
+    for (unsigned face = 0; face < describe(target).faces; ++face)
+        texture->define(context, face, 0, texel);
+    black = texture;
+    return *black;
+}
+
+void check_one_type_a_unit(const std::vector<SamplerSlot>& slots) {
+    std::array<const SamplerSlot*, kMaxTextureUnits> users{};
+    for (const SamplerSlot& slot : slots) {
+        const SamplerSlot* other = slot.active ? std::exchange(users[slot.unit], &slot) : nullptr;
+        if (other && (other->target != slot.target || other->shadow != slot.shadow))
+            invalid_operation("samplers of two types use texture unit %u", slot.unit);
+    }
+}
+
+hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
+    Texture& texture = *context.texture_units[slot.unit][static_cast<unsigned>(slot.target)];
+    const Texture::Binding* binding =
+        &texture.binding(context, context.state.texture.lod_bias[slot.unit], slot.shadow);
+    if (!binding->storage && slot.shadow)
+        return {};
+    if (!binding->storage)
+        binding = &black_texture(context, slot.target).binding(context, 0, false);
+    context.stream.read(*binding->storage, hal::PipelineStage::Fragment);
+    if (slot.in_geometry)
+        context.stream.read(*binding->storage, hal::PipelineStage::Geometry);
+    context.stream.keep(binding->sampler);
+    return {.view = binding->view, .sampler = binding->sampler.get()};
+}
+
+} // namespace
+
+void set_textures(Context& context) {
+    const std::vector<SamplerSlot>& slots = context.draw.executable->samplers;
+    check_one_type_a_unit(slots);
+    for (uint32_t index = 0; index < slots.size(); ++index) {
+        if (!slots[index].active)
+            continue;
+        const hal::Descriptor descriptor = use_texture(context, slots[index]);
+        context.stream.encoder().set_slots(hal::BindPoint::Graphics, ir::ResourceKind::Texture, index,
+                                           {&descriptor, 1});
+    }
+}
+
+} // namespace tepui::gl

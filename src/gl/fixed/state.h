@@ -1,0 +1,98 @@
+#pragma once
+
+#include "gl/context/limits.h"
+#include "gl/dispatch/types.h"
+#include "gl/state/math.h"
+
+#include <vector>
+
+// The state of the fixed functions. Positions, directions and planes are in eye coordinates.
+namespace tepui::gl {
+
+constexpr Vec4 kOpaqueBlack{0, 0, 0, 1};
+constexpr Vec4 kWhite{1, 1, 1, 1};
+
+struct Light {
+    Vec4 ambient = kOpaqueBlack;
+    Vec4 diffuse = kOpaqueBlack;
+    Vec4 specular = kOpaqueBlack;
+    Vec4 position{0, 0, 1, 0};
+    Vec3 spot_direction{0, 0, -1};
+    float spot_exponent = 0;
+    float spot_cutoff = 180;
+    Vec3 attenuation{1, 0, 0}; // constant, linear, quadratic
+};
+
+struct Material {
+    Vec4 ambient{0.2f, 0.2f, 0.2f, 1};
+    Vec4 diffuse{0.8f, 0.8f, 0.8f, 1};
+    Vec4 specular = kOpaqueBlack;
+    Vec4 emission = kOpaqueBlack;
+    float shininess = 0;
+    Vec3 color_indexes{0, 1, 1};
+};
+
+struct LightingState {
+    std::array<Light, kMaxLights> lights{Light{.diffuse = kWhite, .specular = kWhite}};
+    std::array<Material, 2> materials; // front, back
+    Vec4 model_ambient{0.2f, 0.2f, 0.2f, 1};
+    bool local_viewer = false;
+    bool two_side = false;
+    GLenum color_control = GL_SINGLE_COLOR;
+    GLenum color_material_face = GL_FRONT_AND_BACK;
+    GLenum color_material_parameter = GL_AMBIENT_AND_DIFFUSE;
+    GLenum shade_model = GL_SMOOTH;
+    GLenum provoking_vertex = GL_LAST_VERTEX_CONVENTION;
+};
+
+struct FogState {
+    GLenum mode = GL_EXP;
+    GLenum coordinate_source = GL_FRAGMENT_DEPTH;
+    Vec4 color{};
+    float density = 1;
+    float start = 0;
+    float end = 1;
+    float index = 0;
+};
+
+struct Combiner {
+    GLenum function = GL_MODULATE;
+    std::array<GLenum, 3> sources{GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT};
+    std::array<GLenum, 3> operands{GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA};
+    float scale = 1;
+};
+
+struct TextureEnvironment {
+    GLenum mode = GL_MODULATE;
+    Vec4 color{};
+    Combiner rgb{.operands = {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA}};
+    Combiner alpha;
+    bool coord_replace = false;
+};
+
+// For s, t, r and q.
+struct TextureGeneration {
+    std::array<bool, 4> enabled{};
+    std::array<GLenum, 4> modes{GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR, GL_EYE_LINEAR};
+    std::array<Vec4, 4> object_planes{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}};
+    std::array<Vec4, 4> eye_planes{Vec4{1, 0, 0, 0}, Vec4{0, 1, 0, 0}};
+};
+
+struct FixedTextureUnit {
+    std::array<bool, 5> enabled{}; // by TextureTarget
+    TextureEnvironment environment;
+    TextureGeneration generation;
+};
+
+struct MatrixStack {
+    Matrix top = kIdentity;
+    std::vector<Matrix> saved;
+};
+
+struct Matrices {
+    MatrixStack modelview;
+    MatrixStack projection;
+    std::array<MatrixStack, kMaxTextureCoords> texture;
+};
+
+} // namespace tepui::gl

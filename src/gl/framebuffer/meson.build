@@ -1,0 +1,10 @@
+gl_sources += files(
+  'attachments.cpp',
+  'blit.cpp',
+  'buffers.cpp',
+  'clear.cpp',
+  'framebuffer.cpp',
+  'renderbuffer.cpp',
+  'surface.cpp',
+  'targets.cpp',
+)

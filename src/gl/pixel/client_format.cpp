@@ -1,0 +1,153 @@
+#include "gl/pixel/client_format.h"
+
+#include "gl/context/error.h"
+#include "gl/texture/internal_format.h"
+
+namespace tepui::gl {
+namespace {
+
+using enum Format;
+using enum Swizzle;
+
+struct ArrayType {
+    GLenum token;
+    std::array<Format, 4> normalized; // by the number of components
+    std::array<Format, 4> scaled;
+};
+
+#define VECTORS(bits, kind)                                                                                  \
+    {                                                                                                        \
+        R##bits##_##kind, R##bits##G##bits##_##kind, R##bits##G##bits##B##bits##_##kind,                     \
+            R##bits##G##bits##B##bits##A##bits##_##kind                                                      \
+    }
+constexpr ArrayType kArrayTypes[] = {
+    {GL_FLOAT, VECTORS(32, SFLOAT), VECTORS(32, SFLOAT)},
+    {GL_UNSIGNED_BYTE, VECTORS(8, UNORM), VECTORS(8, USCALED)},
+    {GL_BYTE, VECTORS(8, SNORM), VECTORS(8, SSCALED)},
+    {GL_UNSIGNED_SHORT, VECTORS(16, UNORM), VECTORS(16, USCALED)},
+    {GL_SHORT, VECTORS(16, SNORM), VECTORS(16, SSCALED)},
+    {GL_UNSIGNED_INT, VECTORS(32, UNORM), VECTORS(32, USCALED)},
+    {GL_INT, VECTORS(32, SNORM), VECTORS(32, SSCALED)},
+    {GL_HALF_FLOAT, VECTORS(16, SFLOAT), VECTORS(16, SFLOAT)},
+    {GL_HALF_FLOAT_OES, VECTORS(16, SFLOAT), VECTORS(16, SFLOAT)},
+    {GL_FIXED, VECTORS(32, SFIXED), VECTORS(32, SFIXED)},
+    {GL_DOUBLE, VECTORS(64, SFLOAT), VECTORS(64, SFLOAT)},
+};
+
+struct PackedType {
+    GLenum token;
+    unsigned count;
+    Format texel;
+    Swizzle4 order = kIdentitySwizzle; // the texel's channel for each component in turn; its own inverse
+};
+
+constexpr PackedType kPackedTypes[] = {
+    {GL_UNSIGNED_BYTE_3_3_2, 3, R3G3B2_UNORM_PACK8},
+    {GL_UNSIGNED_BYTE_2_3_3_REV, 3, B2G3R3_UNORM_PACK8},
+    {GL_UNSIGNED_SHORT_5_6_5, 3, R5G6B5_UNORM_PACK16},
+    {GL_UNSIGNED_SHORT_5_6_5_REV, 3, B5G6R5_UNORM_PACK16},
+    {GL_UNSIGNED_SHORT_4_4_4_4, 4, R4G4B4A4_UNORM_PACK16},
+    {GL_UNSIGNED_SHORT_4_4_4_4_REV, 4, A4B4G4R4_UNORM_PACK16},
+    {GL_UNSIGNED_SHORT_5_5_5_1, 4, R5G5B5A1_UNORM_PACK16},
+    {GL_UNSIGNED_SHORT_1_5_5_5_REV, 4, A1R5G5B5_UNORM_PACK16, {Z, Y, X, W}},
+    {GL_UNSIGNED_INT_8_8_8_8, 4, R8G8B8A8_UNORM, {W, Z, Y, X}},
+    {GL_UNSIGNED_INT_8_8_8_8_REV, 4, R8G8B8A8_UNORM},
+    {GL_UNSIGNED_INT_10_10_10_2, 4, R10G10B10A2_UNORM_PACK32},
+    {GL_UNSIGNED_INT_2_10_10_10_REV, 4, A2B10G10R10_UNORM_PACK32},
+    // Only the size is that of this format: stencil is in the low byte.
+    {GL_UNSIGNED_INT_24_8, 2, D24_UNORM_S8_UINT},
+};
+
+struct Components {
+    GLenum token;
+    unsigned count;
+    Swizzle4 to_rgba = kIdentitySwizzle;
+    Swizzle4 from_rgba = kIdentitySwizzle;
+};
+
+constexpr Components kComponents[] = {
+    {GL_RGBA, 4},
+    {GL_RGB, 3},
+    {GL_RG, 2},
+    {GL_RED, 1},
+    {GL_BGRA, 4, {Z, Y, X, W}, {Z, Y, X, W}},
+    {GL_BGR, 3, {Z, Y, X, W}, {Z, Y, X, W}},
+    {GL_ABGR_EXT, 4, {W, Z, Y, X}, {W, Z, Y, X}},
+    {GL_GREEN, 1, {Zero, X, Zero, One}, {Y, Y, Z, W}},
+    {GL_BLUE, 1, {Zero, Zero, X, One}, {Z, Y, Z, W}},
+    {GL_ALPHA, 1, {Zero, Zero, Zero, X}, {W, Y, Z, W}},
+    {GL_LUMINANCE, 1, {X, X, X, One}},
+    {GL_LUMINANCE_ALPHA, 2, {X, X, X, Y}, {X, W, Z, W}},
+    {GL_COLOR_INDEX, 1},
+    {GL_STENCIL_INDEX, 1},
+    {GL_DEPTH_COMPONENT, 1},
+    {GL_DEPTH_STENCIL, 2},
+};
+
+template <typename Row, size_t count>
+const Row* find(const Row (&rows)[count], GLenum token) {
+    for (const Row& row : rows) {
+        if (row.token == token)
+            return &row;
+    }
+    return nullptr;
+}
+
+ClientFormat packed_format(const Components& components, const PackedType& packed) {
+    const bool fits = packed.count == components.count && components.token != GL_BGR &&
+                      (packed.token == GL_UNSIGNED_INT_24_8) == (components.token == GL_DEPTH_STENCIL);
+    if (!fits)
+        invalid_operation("%s does not go with %s", token_name(packed.token).c_str(),
+                          token_name(components.token).c_str());
+    const uint32_t bytes = describe(packed.texel).block_bytes;
+    return {components.token,
+            packed.token,
+            packed.texel,
+            compose(packed.order, components.to_rgba),
+            compose(components.from_rgba, packed.order),
+            bytes,
+            bytes};
+}
+
+} // namespace
+
+hal::Aspects ClientFormat::aspects() const {
+    switch (format) {
+    case GL_DEPTH_COMPONENT: return hal::Aspect::Depth;
+    case GL_STENCIL_INDEX: return hal::Aspect::Stencil;
+    case GL_DEPTH_STENCIL: return {hal::Aspect::Depth, hal::Aspect::Stencil};
+    default: return hal::Aspect::Color;
+    }
+}
+
+Format array_format(GLenum type, unsigned count, bool normalized) {
+    const ArrayType& row = *find(kArrayTypes, type);
+    return (normalized ? row.normalized : row.scaled)[count - 1];
+}
+
+ClientFormat client_format(GLenum format, GLenum type) {
+    const Components* components = find(kComponents, format);
+    if (!components)
+        invalid_enum("pixel format", format);
+    if (const PackedType* packed = find(kPackedTypes, type))
+        return packed_format(*components, *packed);
+    const bool is_index = format == GL_COLOR_INDEX || format == GL_STENCIL_INDEX;
+    if (type == GL_BITMAP && is_index)
+        return {format, type, Undefined, kIdentitySwizzle, kIdentitySwizzle, 0, 1};
+    if (!find(kArrayTypes, type) || type == GL_FIXED || type == GL_DOUBLE || format == GL_DEPTH_STENCIL)
+        invalid_enum("pixel type", type);
+    const Format texel = array_format(type, components->count, !is_index);
+    const uint32_t bytes = describe(texel).block_bytes;
+    return {
+        format, type, texel, components->to_rgba, components->from_rgba, bytes, bytes / components->count};
+}
+
+ClientFormat client_format(const Profile& profile, GLenum format, GLenum type) {
+    if (!profile.knows(format))
+        invalid_enum("pixel format", format);
+    if (!profile.knows(type))
+        invalid_enum("pixel type", type);
+    return client_format(format, type);
+}
+
+} // namespace tepui::gl

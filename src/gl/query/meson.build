@@ -1,0 +1,4 @@
+gl_sources += files(
+  'query.cpp',
+  'sync.cpp',
+)

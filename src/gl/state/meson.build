@@ -1,0 +1,13 @@
+gl_sources += files(
+  'builtin_uniforms.cpp',
+  'color_buffer.cpp',
+  'depth_stencil.cpp',
+  'enable.cpp',
+  'get.cpp',
+  'math.cpp',
+  'raster.cpp',
+  'state.cpp',
+  'translate.cpp',
+  'value.cpp',
+  'viewport.cpp',
+)

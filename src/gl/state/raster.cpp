@@ -1,0 +1,114 @@
+#include "gl/context/context.h"
+#include "gl/state/translate.h"
+#include "gl/state/value.h"
+#include "util/bits.h"
+
+#include <algorithm>
+
+namespace tepui::gl {
+namespace {
+
+constexpr DirtyFlags kPointState{Dirty::Raster, Dirty::BuiltinUniforms, Dirty::FixedFunction};
+
+float positive(const char* what, float value) {
+    if (!(value > 0))
+        invalid_value("%s is %g, and must be above zero", what, value);
+    return value;
+}
+
+float point_size_bound(const Arguments& arguments) {
+    if (arguments.number() < 0)
+        invalid_value("the size is negative");
+    return arguments.number();
+}
+
+void set_point_parameter(Context& context, GLenum name, const Arguments& arguments) {
+    PointState& point = context.state.point;
+    switch (name) {
+    case GL_POINT_SIZE_MIN: point.min_size = point_size_bound(arguments); break;
+    case GL_POINT_SIZE_MAX: point.max_size = point_size_bound(arguments); break;
+    case GL_POINT_FADE_THRESHOLD_SIZE: point.fade_threshold = point_size_bound(arguments); break;
+    case GL_POINT_DISTANCE_ATTENUATION: point.attenuation = arguments.vec3(); break;
+    case GL_POINT_SPRITE_COORD_ORIGIN:
+        point.sprite_origin = one_of("origin", arguments.token(), {GL_LOWER_LEFT, GL_UPPER_LEFT});
+        break;
+    default: invalid_enum("point parameter", name);
+    }
+    context.dirty |= kPointState;
+}
+
+} // namespace
+
+void api::CullFace(Context& context, GLenum face) {
+    face_bits(face);
+    context.update(context.state.polygon.cull_face, face, Dirty::Raster);
+}
+
+void api::FrontFace(Context& context, GLenum winding) {
+    context.update(context.state.polygon.front_face, one_of("winding", winding, {GL_CW, GL_CCW}),
+                   Dirty::Raster);
+}
+
+void api::PolygonMode(Context& context, GLenum face, GLenum mode) {
+    polygon_mode(mode);
+    for (const unsigned index : SetBits(face_bits(face)))
+        context.update(context.state.polygon.modes[index], mode, Dirty::Raster);
+}
+
+void api::PolygonOffsetClamp(Context& context, GLfloat factor, GLfloat units, GLfloat clamp) {
+    context.update(context.state.polygon.offset_factor, factor, Dirty::Raster);
+    context.update(context.state.polygon.offset_units, units, Dirty::Raster);
+    context.update(context.state.polygon.offset_clamp, clamp, Dirty::Raster);
+}
+
+void api::PolygonOffset(Context& context, GLfloat factor, GLfloat units) {
+    PolygonOffsetClamp(context, factor, units, 0);
+}
+
+void api::ProvokingVertex(Context& context, GLenum mode) {
+    one_of("convention", mode, {GL_FIRST_VERTEX_CONVENTION, GL_LAST_VERTEX_CONVENTION});
+    context.update(context.state.lighting.provoking_vertex, mode, Dirty::Raster);
+}
+
+void api::LineWidth(Context& context, GLfloat width) {
+    context.update(context.state.line.width, positive("the width", width), Dirty::Raster);
+}
+
+void api::LineStipple(Context& context, GLint factor, GLushort pattern) {
+    context.update(context.state.line.stipple_factor, std::clamp(factor, 1, 256), Dirty::Raster);
+    context.update(context.state.line.stipple_pattern, pattern, Dirty::Raster);
+}
+
+void api::PointSize(Context& context, GLfloat size) {
+    context.update(context.state.point.size, positive("the size", size), kPointState);
+}
+
+void api::PointParameterf(Context& context, GLenum name, GLfloat value) {
+    set_point_parameter(context, name, value);
+}
+
+void api::PointParameteri(Context& context, GLenum name, GLint value) {
+    set_point_parameter(context, name, value);
+}
+
+void api::PointParameterfv(Context& context, GLenum name, const GLfloat* values) {
+    set_point_parameter(context, name, values);
+}
+
+void api::PointParameteriv(Context& context, GLenum name, const GLint* values) {
+    set_point_parameter(context, name, values);
+}
+
+void api::SampleCoverage(Context& context, GLfloat value, GLboolean invert) {
+    context.update(context.state.multisample.coverage, saturate(value), Dirty::Multisample);
+    context.update(context.state.multisample.invert_coverage, invert, Dirty::Multisample);
+}
+
+void api::Hint(Context& context, GLenum target, GLenum mode) {
+    const auto hint = std::find(kHints.begin(), kHints.end(), target);
+    if (hint == kHints.end() || !context.profile.knows(target))
+        invalid_enum("hint", target);
+    context.state.hints[hint - kHints.begin()] = one_of("mode", mode, {GL_DONT_CARE, GL_FASTEST, GL_NICEST});
+}
+
+} // namespace tepui::gl

@@ -1,0 +1,64 @@
+#include "gl/texture/image.h"
+
+namespace tepui::gl {
+
+Image Image::make(const hal::Device& device, const InternalFormat& format, const hal::Extent3D& extent) {
+    return {.internal_format = reported_format(format),
+            .base = &base_format(format.base),
+            .format = storage_format(device, format),
+            .is_compressed = format.blocks != Format::Undefined,
+            .extent = extent};
+}
+
+void Image::allocate(hal::Device& device) {
+    if (!is_empty())
+        storage = ImageStorage::allocate(device, {.format = format, .extent = extent, .samples = samples});
+}
+
+hal::ImageRegion Image::region(hal::Offset3D offset, const hal::Extent3D& size, hal::Aspects aspects) const {
+    if (flip_y)
+        offset.y = static_cast<int32_t>(extent.height - size.height) - offset.y;
+    offset.z += static_cast<int32_t>(layer);
+    return {storage->image.get(), level, aspects, offset, size};
+}
+
+meta::BlitBox Image::blit_box(hal::Offset3D start, hal::Offset3D end) const {
+    for (hal::Offset3D* corner : {&start, &end}) {
+        if (flip_y)
+            corner->y = static_cast<int32_t>(extent.height - corner->y);
+        corner->z += static_cast<int32_t>(layer);
+    }
+    return {storage->image.get(), linear_format(format), level, start, end};
+}
+
+Channel Image::channel(GLenum component) const {
+    if (!is_defined())
+        return {};
+    const FormatInfo& info = describe(format);
+    const auto stored = [&](unsigned index) {
+        const auto source = static_cast<unsigned>(base->sampled[index]);
+        return source < info.color.size() ? info.color[source] : Channel{};
+    };
+    const bool is_luminance = base->token == GL_LUMINANCE || base->token == GL_LUMINANCE_ALPHA;
+    switch (component) {
+    case GL_DEPTH: return base->has_depth() ? info.depth : Channel{};
+    case GL_STENCIL: return base->has_stencil() ? info.stencil : Channel{};
+    case GL_LUMINANCE: return is_luminance ? stored(0) : Channel{};
+    case GL_INTENSITY: return base->token == GL_INTENSITY ? stored(0) : Channel{};
+    case GL_ALPHA: return base->token != GL_INTENSITY ? stored(3) : Channel{};
+    default: return base->is_rgba() ? stored(component - GL_RED) : Channel{};
+    }
+}
+
+GLenum component_type(const Channel& channel) {
+    switch (channel.type) {
+    case ChannelType::None: return GL_NONE;
+    case ChannelType::Unorm: return GL_UNSIGNED_NORMALIZED;
+    case ChannelType::Snorm: return GL_SIGNED_NORMALIZED;
+    case ChannelType::Uint: return GL_UNSIGNED_INT;
+    case ChannelType::Sint: return GL_INT;
+    default: return GL_FLOAT;
+    }
+}
+
+} // namespace tepui::gl

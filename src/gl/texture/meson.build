@@ -1,0 +1,12 @@
+gl_sources += files(
+  'binding.cpp',
+  'compressed.cpp',
+  'copy.cpp',
+  'image.cpp',
+  'internal_format.cpp',
+  'parameters.cpp',
+  'sampling.cpp',
+  'specification.cpp',
+  'storage.cpp',
+  'upload.cpp',
+)

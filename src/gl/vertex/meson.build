@@ -1,0 +1,5 @@
+gl_sources += files(
+  'current.cpp',
+  'named_arrays.cpp',
+  'vertex_array.cpp',
+)
