@@ -36,6 +36,7 @@ constexpr spv::Capability kCapabilities[] = {
     spv::CapabilityStorageImageReadWithoutFormat,
     spv::CapabilityStorageImageWriteWithoutFormat,
     spv::CapabilityDrawParameters,
+    spv::CapabilityMultiView,
     spv::CapabilityDemoteToHelperInvocation,
 };
 

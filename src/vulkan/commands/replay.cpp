@@ -1,0 +1,145 @@
+#include "vulkan/commands/replay.h"
+
+namespace tepui::vk {
+namespace {
+
+constexpr auto kGraphics = static_cast<size_t>(hal::BindPoint::Graphics);
+
+// A dynamic offset may not move a range out of its memory.
+hal::BufferRange moved(hal::BufferRange range, uint32_t offset) {
+    if (!range.memory || offset >= range.memory->size() - range.offset)
+        return {};
+    range.offset += offset;
+    range.size = std::min(range.size, range.memory->size() - range.offset);
+    return range;
+}
+
+} // namespace
+
+void Replay::run(const RecordedCommand* first) {
+    const RecordedCommand* caller = std::exchange(next_, first);
+    while (const RecordedCommand* command = next_) {
+        next_ = command->next;
+        command->run(*command, *this);
+    }
+    next_ = caller;
+}
+
+BoundPipeline& Replay::change(hal::BindPoint point, Flags<Stale> what) {
+    stale_[static_cast<size_t>(point)] |= what;
+    return bound_.points[static_cast<size_t>(point)];
+}
+
+BoundState& Replay::change(Flags<Stale> what) {
+    stale_[kGraphics] |= what;
+    return bound_;
+}
+
+void Replay::forget_graphics() {
+    stale_[kGraphics] = Flags<Stale>::all();
+}
+
+hal::Descriptor Replay::slot_descriptor(const BoundPipeline& bound, const SlotRange& range,
+                                        uint32_t element) {
+    const Binding& binding = *range.binding;
+    const BoundSet& set = bound.sets[range.set];
+    const size_t index = binding.first + element;
+    hal::Descriptor descriptor;
+    if (!bound.pipeline->program.layouts[range.set]->is_pushed)
+        descriptor = set.descriptors ? set.descriptors[index] : descriptor;
+    else if (index < bound.pushed.size())
+        descriptor = bound.pushed[index];
+    if (!binding.immutable_samplers.empty())
+        descriptor.sampler = binding.immutable_samplers[element].get();
+    if (const size_t at = binding.first_dynamic_offset + element;
+        binding.is_dynamic() && at < set.dynamic_offsets.size())
+        descriptor.buffer = moved(descriptor.buffer, set.dynamic_offsets[at]);
+    if (binding.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT)
+        descriptor.view = layer_of(descriptor.view);
+    return descriptor;
+}
+
+void Replay::flush_descriptors(hal::BindPoint point, const BoundPipeline& bound) {
+    const Program& program = bound.pipeline->program;
+    for (uint32_t set = 0; set < program.layouts.size(); ++set) {
+        if (program.layouts[set] && bound.sets[set].memory.memory)
+            encoder.bind_set(point, set, bound.sets[set].memory);
+    }
+    for (const SlotRange& range : program.slots) {
+        for (uint32_t element = 0; element < range.binding->count; ++element) {
+            const hal::Descriptor descriptor = slot_descriptor(bound, range, element);
+            encoder.set_slots(point, range.kind, range.first_slot + element, {&descriptor, 1});
+        }
+    }
+}
+
+bool Replay::flush_bindings(hal::BindPoint point) {
+    const BoundPipeline& bound = bound_.points[static_cast<size_t>(point)];
+    if (!bound.pipeline)
+        return false;
+    const Flags<Stale> stale = std::exchange(stale_[static_cast<size_t>(point)], {});
+    if (stale.has(Stale::Program))
+        encoder.bind_program(point, bound.pipeline->program.code.get());
+    if (stale.has(Stale::Descriptors))
+        flush_descriptors(point, bound);
+    if (stale.has(Stale::Constants) && bound.constants_end)
+        encoder.set_constants(point, 0, std::span(bound.constants).first(bound.constants_end));
+    return true;
+}
+
+void Replay::flush_state() {
+    const GraphicsState& state = bound_.graphics;
+    encoder.set_vertex_layout(state.vertex_input.layout);
+    encoder.set_viewport(state.viewport);
+    encoder.set_scissor(state.scissor);
+    encoder.set_raster(state.raster);
+    encoder.set_multisample(state.multisample);
+    encoder.set_blend(state.effective_blend());
+
+    // Dynamic rendering may attach one aspect of a view that has both.
+    hal::DepthStencilState tests = state.depth_stencil;
+    tests.depth_test &= rendering_->depth.view != nullptr;
+    tests.depth_bounds_test &= rendering_->depth.view != nullptr;
+    tests.stencil_test &= rendering_->stencil.view != nullptr;
+    encoder.set_depth_stencil(tests);
+}
+
+void Replay::flush_vertex_buffers() {
+    const GraphicsState& state = bound_.graphics;
+    std::array<hal::VertexBuffer, hal::kMaxVertexBuffers> buffers;
+    for (uint32_t index = 0; index < state.vertex_input.buffer_count; ++index)
+        buffers[index] = {bound_.vertex_buffers[index], state.strides[index],
+                          state.vertex_input.divisors[index]};
+    encoder.set_vertex_buffers(0, std::span(buffers).first(state.vertex_input.buffer_count));
+}
+
+bool Replay::prepare_draw() {
+    const Flags<Stale> stale = stale_[kGraphics];
+    if (!rendering_ || !flush_bindings(hal::BindPoint::Graphics))
+        return false;
+    if (stale.has(Stale::State)) {
+        match_samples();
+        flush_state();
+    }
+    if (stale.has_any({Stale::State, Stale::VertexBuffers}))
+        flush_vertex_buffers();
+    if (stale.has_any({Stale::State, Stale::Indices})) {
+        hal::IndexBuffer indices = bound_.indices;
+        if (bound_.graphics.primitive_restart)
+            indices.restart_index = UINT32_MAX >> 8 * (sizeof(uint32_t) - indices.index_size);
+        encoder.set_index_buffer(indices);
+    }
+    return true;
+}
+
+void Replay::barrier(const hal::Barrier& barrier) {
+    if (!barrier.before.empty() && !barrier.after.empty())
+        encoder.barrier(barrier);
+}
+
+void Replay::blit(const meta::Blit& blit) {
+    device.blitter.blit(encoder, blit, alive_);
+    forget_graphics();
+}
+
+} // namespace tepui::vk

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "vulkan/api.h"
+
+#include <bitset>
+
+namespace tepui::vk {
+
+enum class Extension : uint8_t {
+#define EXTENSION(name, ...) name,
+#include "vk_extensions.inc"
+#undef EXTENSION
+    Core, // stands for the core version where an extension is asked for, and is always on
+};
+
+enum class ExtensionLevel : uint8_t { Instance, Device };
+
+class ExtensionSet {
+public:
+    // Fails with VK_ERROR_EXTENSION_NOT_PRESENT unless all of them are offered at this level.
+    ExtensionSet(ExtensionLevel level, std::span<const char* const> names);
+
+    bool has(Extension extension) const {
+        return extension == Extension::Core || enabled_[static_cast<size_t>(extension)];
+    }
+
+private:
+    std::bitset<static_cast<size_t>(Extension::Core)> enabled_;
+};
+
+bool is_device_extension(Extension extension);
+
+} // namespace tepui::vk

@@ -1,0 +1,208 @@
+#include "vulkan/format.h"
+
+namespace tepui::vk {
+namespace {
+
+using hal::FormatFeature;
+
+constexpr VkFormatFeatureFlags2 kWithoutFormat = VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT |
+                                                 VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
+constexpr VkFormatFeatureFlags2 kTransfers =
+    VK_FORMAT_FEATURE_2_TRANSFER_SRC_BIT | VK_FORMAT_FEATURE_2_TRANSFER_DST_BIT;
+// The bits that VkFormatFeatureFlags has room for.
+constexpr VkFormatFeatureFlags2 kNarrowFlags = 0x7fffffff;
+
+struct FeatureRule {
+    FormatFeature needs;
+    VkFormatFeatureFlags2 image;
+    VkFormatFeatureFlags2 buffer;
+};
+
+// A blit samples its source and draws its destination.
+constexpr FeatureRule kFeatureRules[] = {
+    {FormatFeature::Sampled, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_2_BLIT_SRC_BIT, 0},
+    {FormatFeature::Filtered, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT, 0},
+    {FormatFeature::ColorAttachment,
+     VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_BLIT_DST_BIT, 0},
+    {FormatFeature::Blended, VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT, 0},
+    {FormatFeature::DepthStencilAttachment,
+     VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_BLIT_DST_BIT, 0},
+    {FormatFeature::Storage, VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT | kWithoutFormat, 0},
+    {FormatFeature::StorageAtomic, VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT,
+     VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT},
+    {FormatFeature::Vertex, 0, VK_FORMAT_FEATURE_2_VERTEX_BUFFER_BIT},
+    {FormatFeature::TexelBuffer, 0, VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT},
+    {FormatFeature::StorageTexelBuffer, 0, VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT | kWithoutFormat},
+};
+
+constexpr VkFormatFeatureFlags2 kAttachment =
+    VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT;
+
+// Each usage needs one of these features.
+constexpr std::pair<VkImageUsageFlags, VkFormatFeatureFlags2> kUsageRules[] = {
+    {VK_IMAGE_USAGE_SAMPLED_BIT, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT},
+    {VK_IMAGE_USAGE_STORAGE_BIT, VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT},
+    {VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT},
+    {VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT, VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT},
+    {VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT, kAttachment},
+};
+
+constexpr VkFormat kFormats[] = {
+#define FORMAT(name) VK_FORMAT_##name,
+#include "vk_formats.inc"
+#undef FORMAT
+};
+
+VkFormatProperties3 properties_of(const PhysicalDevice& device, VkFormat format) {
+    const hal::FormatFeatures features = format_features(device, format);
+    const FormatInfo& info = describe(to_format(format));
+    VkFormatProperties3 result{};
+    for (const FeatureRule& rule : kFeatureRules) {
+        if (features.has(rule.needs)) {
+            result.optimalTilingFeatures |= rule.image;
+            result.bufferFeatures |= rule.buffer;
+        }
+    }
+    if (result.optimalTilingFeatures)
+        result.optimalTilingFeatures |= kTransfers;
+    if (info.depth.bits && features.has(FormatFeature::Sampled))
+        result.optimalTilingFeatures |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+    // The host would need a layout for each aspect, and a driver may decode blocks as they are copied in.
+    if (!info.is_depth_stencil() && !info.is_compressed())
+        result.linearTilingFeatures = result.optimalTilingFeatures;
+    return result;
+}
+
+VkFormatFeatureFlags2 tiling_features(const PhysicalDevice& device, VkFormat format, VkImageTiling tiling) {
+    const VkFormatProperties3 properties = properties_of(device, format);
+    return tiling == VK_IMAGE_TILING_LINEAR ? properties.linearTilingFeatures
+                                            : properties.optimalTilingFeatures;
+}
+
+bool can_view_as(const FormatInfo& image, const FormatInfo& view, VkImageCreateFlags flags) {
+    if (image.is_depth_stencil() || view.is_depth_stencil() || image.block_bytes != view.block_bytes)
+        return false;
+    if (image.is_compressed() && !view.is_compressed())
+        return flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT;
+    return image.layout == view.layout || (!image.is_compressed() && !view.is_compressed());
+}
+
+// With extended usage, it is enough that a view could have the usage.
+bool supports_usage(const PhysicalDevice& device, const VkPhysicalDeviceImageFormatInfo2& info) {
+    VkFormatFeatureFlags2 features = tiling_features(device, info.format, info.tiling);
+    if (!features)
+        return false;
+    if (info.flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) {
+        for (VkFormat other : kFormats) {
+            if (can_view_as(describe(to_format(info.format)), describe(to_format(other)), info.flags))
+                features |= tiling_features(device, other, info.tiling);
+        }
+    }
+    const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info.pNext);
+    const VkImageUsageFlags usage = info.usage | (stencil ? stencil->stencilUsage : 0);
+    return std::ranges::all_of(
+        kUsageRules, [&](const auto& rule) { return !(usage & rule.first) || features & rule.second; });
+}
+
+bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageFormatInfo2& info) {
+    constexpr VkImageCreateFlags kKnownFlags =
+        VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | VK_IMAGE_CREATE_ALIAS_BIT |
+        VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
+        VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
+    const FormatInfo& format = describe(to_format(info.format));
+    if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()) ||
+        (info.type == VK_IMAGE_TYPE_3D && format.is_depth_stencil()))
+        return false;
+    return supports_usage(device, info);
+}
+
+VkImageFormatProperties image_limits(const PhysicalDevice& device,
+                                     const VkPhysicalDeviceImageFormatInfo2& info) {
+    const hal::Capabilities& caps = device.capabilities();
+    const bool is_3d = info.type == VK_IMAGE_TYPE_3D;
+    const uint32_t size = is_3d ? caps.max_image_size_3d : caps.max_image_size;
+    const bool has_samples = info.type == VK_IMAGE_TYPE_2D && info.tiling == VK_IMAGE_TILING_OPTIMAL &&
+                             !(info.flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
+                             tiling_features(device, info.format, info.tiling) & kAttachment;
+    return {.maxExtent = {size, info.type == VK_IMAGE_TYPE_1D ? 1 : size, is_3d ? size : 1},
+            .maxMipLevels = static_cast<uint32_t>(std::bit_width(size)),
+            .maxArrayLayers = is_3d ? 1 : caps.max_image_layers,
+            .sampleCounts = has_samples ? caps.sample_counts : 1,
+            .maxResourceSize = kMaxImageBytes};
+}
+
+} // namespace
+
+Format to_format(VkFormat format) {
+    switch (format) {
+#define FORMAT(name)                                                                                         \
+    case VK_FORMAT_##name:                                                                                   \
+        return Format::name;
+#include "vk_formats.inc"
+#undef FORMAT
+    default: return Format::Undefined;
+    }
+}
+
+hal::FormatFeatures format_features(const PhysicalDevice& device, VkFormat format) {
+    const Format ours = to_format(format);
+    // Drivers narrow 64-bit vertices to floats, as GL asks; Vulkan would have them kept.
+    if (ours == Format::Undefined || describe(ours).color[0].bits > 32)
+        return {};
+    return device.driver->format_features(ours);
+}
+
+Format require_format(const PhysicalDevice& device, VkFormat format) {
+    if (format_features(device, format).empty())
+        fail(VK_ERROR_FORMAT_NOT_SUPPORTED, "format %d is not supported", format);
+    return to_format(format);
+}
+
+void GetPhysicalDeviceFormatProperties(VkPhysicalDevice handle, VkFormat format,
+                                       VkFormatProperties* properties) {
+    const VkFormatProperties3 wide = properties_of(*PhysicalDevice::from(handle), format);
+    properties->linearTilingFeatures = wide.linearTilingFeatures & kNarrowFlags;
+    properties->optimalTilingFeatures = wide.optimalTilingFeatures & kNarrowFlags;
+    properties->bufferFeatures = wide.bufferFeatures & kNarrowFlags;
+}
+
+void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format,
+                                        VkFormatProperties2* properties) {
+    GetPhysicalDeviceFormatProperties(handle, format, &properties->formatProperties);
+    answer(properties->pNext, properties_of(*PhysicalDevice::from(handle), format));
+}
+
+VkResult GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
+                                                 const VkPhysicalDeviceImageFormatInfo2* info,
+                                                 VkImageFormatProperties2* properties) {
+    const PhysicalDevice& device = *PhysicalDevice::from(handle);
+    const bool supported = is_supported(device, *info);
+    properties->imageFormatProperties = supported ? image_limits(device, *info) : VkImageFormatProperties{};
+    return supported ? VK_SUCCESS : VK_ERROR_FORMAT_NOT_SUPPORTED;
+}
+
+VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice handle, VkFormat format, VkImageType type,
+                                                VkImageTiling tiling, VkImageUsageFlags usage,
+                                                VkImageCreateFlags flags,
+                                                VkImageFormatProperties* properties) {
+    const VkPhysicalDeviceImageFormatInfo2 info = {
+        .format = format, .type = type, .tiling = tiling, .usage = usage, .flags = flags};
+    VkImageFormatProperties2 answered{};
+    const VkResult result = GetPhysicalDeviceImageFormatProperties2(handle, &info, &answered);
+    *properties = answered.imageFormatProperties;
+    return result;
+}
+
+void GetPhysicalDeviceSparseImageFormatProperties(VkPhysicalDevice, VkFormat, VkImageType,
+                                                  VkSampleCountFlagBits, VkImageUsageFlags, VkImageTiling,
+                                                  uint32_t* count, VkSparseImageFormatProperties*) {
+    *count = 0;
+}
+
+void GetPhysicalDeviceSparseImageFormatProperties2(VkPhysicalDevice,
+                                                   const VkPhysicalDeviceSparseImageFormatInfo2*,
+                                                   uint32_t* count, VkSparseImageFormatProperties2*) {
+    *count = 0;
+}
+
+} // namespace tepui::vk

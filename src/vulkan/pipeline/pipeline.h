@@ -1,0 +1,22 @@
+#pragma once
+
+#include "vulkan/pipeline/graphics_state.h"
+#include "vulkan/pipeline/program.h"
+
+namespace tepui::vk {
+
+struct Pipeline : Object<Pipeline, VkPipeline> {
+    Pipeline(Device& device, const VkComputePipelineCreateInfo& info);
+    Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info);
+
+    Program program;
+    GraphicsState state;
+    StatePieces dynamic = 0;
+
+    // What a library has in place of a program. The driver compiles when libraries are linked.
+    VkGraphicsPipelineLibraryFlagsEXT subsets = 0;
+    std::vector<std::unique_ptr<ir::Shader>> shaders;
+    SetLayouts layouts;
+};
+
+} // namespace tepui::vk

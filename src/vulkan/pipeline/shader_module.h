@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vulkan/device.h"
+
+namespace tepui::vk {
+
+// The stage's entry point, specialised and through compiler::prepare. Fails with a message if it is
+// malformed.
+std::unique_ptr<ir::Shader> compile_stage(const VkPipelineShaderStageCreateInfo& stage);
+
+} // namespace tepui::vk

@@ -1,0 +1,67 @@
+#include "vulkan/resource/buffer.h"
+
+#include "vulkan/format.h"
+#include "vulkan/resource/memory.h"
+
+namespace tepui::vk {
+
+Buffer::Buffer(Device& device, const VkBufferCreateInfo& info) : size(info.size) {
+    if (size > device.physical.capabilities().memory_size)
+        throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+}
+
+hal::BufferRange buffer_range(VkBuffer handle, uint64_t offset, uint64_t size) {
+    const Buffer* buffer = Buffer::from(handle);
+    if (!buffer || !buffer->memory || offset >= buffer->size)
+        return {};
+    return {buffer->memory.get(), buffer->memory_offset + offset, std::min(size, buffer->size - offset)};
+}
+
+VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo* info, const VkAllocationCallbacks* callbacks,
+                      VkBuffer* buffer) {
+    return create<Buffer>(device, callbacks, buffer, *info);
+}
+
+void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks* callbacks) {
+    destroy<Buffer>(device, buffer, callbacks);
+}
+
+void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements* requirements) {
+    *requirements = {.size = Buffer::from(buffer)->size,
+                     .alignment = Device::from(device)->physical.capabilities().buffer_alignment,
+                     .memoryTypeBits = kMemoryTypeBits};
+}
+
+void GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequirementsInfo2* info,
+                                  VkMemoryRequirements2* requirements) {
+    GetBufferMemoryRequirements(device, info->buffer, &requirements->memoryRequirements);
+    answer_dedicated_requirements(*requirements);
+}
+
+VkResult BindBufferMemory(VkDevice, VkBuffer handle, VkDeviceMemory memory, VkDeviceSize offset) {
+    Buffer& buffer = *Buffer::from(handle);
+    buffer.memory = DeviceMemory::from(memory)->holding(offset, buffer.size);
+    buffer.memory_offset = offset;
+    return VK_SUCCESS;
+}
+
+VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo* infos) {
+    for (const VkBindBufferMemoryInfo& info : std::span(infos, count))
+        BindBufferMemory(device, info.buffer, info.memory, info.memoryOffset);
+    return VK_SUCCESS;
+}
+
+BufferView::BufferView(Device& device, const VkBufferViewCreateInfo& info)
+    : view(device.driver.create_buffer_view(buffer_range(info.buffer, info.offset, info.range),
+                                            require_format(device.physical, info.format))) {}
+
+VkResult CreateBufferView(VkDevice device, const VkBufferViewCreateInfo* info,
+                          const VkAllocationCallbacks* callbacks, VkBufferView* view) {
+    return create<BufferView>(device, callbacks, view, *info);
+}
+
+void DestroyBufferView(VkDevice device, VkBufferView view, const VkAllocationCallbacks* callbacks) {
+    destroy<BufferView>(device, view, callbacks);
+}
+
+} // namespace tepui::vk

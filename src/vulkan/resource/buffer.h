@@ -1,0 +1,24 @@
+#pragma once
+
+#include "vulkan/device.h"
+
+namespace tepui::vk {
+
+struct Buffer : Object<Buffer, VkBuffer> {
+    Buffer(Device& device, const VkBufferCreateInfo& info);
+
+    uint64_t size;
+    Ref<hal::Memory> memory;
+    uint64_t memory_offset = 0;
+};
+
+// The part of the range that lies inside the buffer; empty for a null or unbound one.
+hal::BufferRange buffer_range(VkBuffer buffer, uint64_t offset, uint64_t size = VK_WHOLE_SIZE);
+
+struct BufferView : Object<BufferView, VkBufferView> {
+    BufferView(Device& device, const VkBufferViewCreateInfo& info);
+
+    Ref<hal::View> view;
+};
+
+} // namespace tepui::vk

@@ -1,0 +1,53 @@
+#include "vulkan/resource/memory.h"
+
+namespace tepui::vk {
+
+DeviceMemory::DeviceMemory(Device& device, const VkMemoryAllocateInfo& info) {
+    if (info.allocationSize > device.physical.capabilities().memory_size)
+        throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
+    memory = require_memory(device.driver.allocate(info.allocationSize));
+}
+
+Ref<hal::Memory> DeviceMemory::holding(uint64_t offset, uint64_t size) const {
+    if (offset > memory->size() || size > memory->size() - offset)
+        fail(VK_ERROR_OUT_OF_DEVICE_MEMORY,
+             "a buffer or image does not fit in the memory that it is bound to");
+    return memory;
+}
+
+void answer_dedicated_requirements(VkMemoryRequirements2& requirements) {
+    answer<VkMemoryDedicatedRequirements>(requirements.pNext, {.prefersDedicatedAllocation = false});
+}
+
+VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
+                        const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
+    return create<DeviceMemory>(device, callbacks, memory, *info);
+}
+
+void FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks* callbacks) {
+    destroy<DeviceMemory>(device, memory, callbacks);
+}
+
+VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize, VkMemoryMapFlags,
+                   void** data) {
+    *data = DeviceMemory::from(memory)->memory->map() + offset;
+    return VK_SUCCESS;
+}
+
+// Memory is always mapped, coherent and committed, so the rest have nothing to do.
+
+void UnmapMemory(VkDevice, VkDeviceMemory) {}
+
+VkResult FlushMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*) {
+    return VK_SUCCESS;
+}
+
+VkResult InvalidateMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRange*) {
+    return VK_SUCCESS;
+}
+
+void GetDeviceMemoryCommitment(VkDevice, VkDeviceMemory memory, VkDeviceSize* committed) {
+    *committed = DeviceMemory::from(memory)->memory->size();
+}
+
+} // namespace tepui::vk

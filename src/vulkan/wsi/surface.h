@@ -1,0 +1,20 @@
+#pragma once
+
+#include "vulkan/instance.h"
+#include "winsys/swapchain.h"
+
+namespace tepui::vk {
+
+struct Surface : Object<Surface, VkSurfaceKHR> {
+    explicit Surface(std::unique_ptr<winsys::Surface> opened) : window(std::move(opened)) {}
+
+    // Fails with VK_ERROR_SURFACE_LOST_KHR if the window is gone.
+    hal::Extent3D extent() const;
+
+    std::unique_ptr<winsys::Surface> window; // null if we cannot present to it
+};
+
+VkResult create_surface(VkInstance instance, const VkAllocationCallbacks* callbacks,
+                        std::unique_ptr<winsys::Surface> window, VkSurfaceKHR* surface);
+
+} // namespace tepui::vk

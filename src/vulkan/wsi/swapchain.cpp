@@ -1,0 +1,94 @@
+#include "vulkan/format.h"
+#include "vulkan/resource/image.h"
+#include "vulkan/sync/fence.h"
+#include "vulkan/sync/semaphore.h"
+#include "vulkan/wsi/surface.h"
+
+namespace tepui::vk {
+namespace {
+
+struct Swapchain : Object<Swapchain, VkSwapchainKHR> {
+    Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info) {
+        const Surface& surface = *Surface::from(info.surface);
+        surface.extent();
+        const winsys::SwapchainDesc desc = {
+            .format = require_format(device.physical, info.imageFormat),
+            .width = info.imageExtent.width,
+            .height = info.imageExtent.height,
+            .image_count = info.minImageCount,
+            .usage = to_usage(info.imageUsage, format_features(device.physical, info.imageFormat))};
+        chain = require_memory(surface.window->create_swapchain(device.driver, desc));
+        for (const Ref<hal::Image>& image : chain->images())
+            images.emplace_back(image);
+    }
+
+    VkResult status() const {
+        switch (chain->status()) {
+        case winsys::SurfaceStatus::Ok: return VK_SUCCESS;
+        case winsys::SurfaceStatus::Resized: return VK_ERROR_OUT_OF_DATE_KHR;
+        default: return VK_ERROR_SURFACE_LOST_KHR;
+        }
+    }
+
+    std::unique_ptr<winsys::Swapchain> chain;
+    std::vector<Image> images;
+};
+
+void signal(const hal::TimelinePoint& point) {
+    point.timeline->signal(point.value);
+}
+
+} // namespace
+
+VkResult CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR* info,
+                            const VkAllocationCallbacks* callbacks, VkSwapchainKHR* swapchain) {
+    return create<Swapchain>(device, callbacks, swapchain, *info);
+}
+
+void DestroySwapchainKHR(VkDevice device, VkSwapchainKHR swapchain, const VkAllocationCallbacks* callbacks) {
+    destroy<Swapchain>(device, swapchain, callbacks);
+}
+
+VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR swapchain, uint32_t* count, VkImage* images) {
+    std::vector<VkImage> handles;
+    for (Image& image : Swapchain::from(swapchain)->images)
+        handles.push_back(image.handle());
+    return enumerate(handles, count, images);
+}
+
+// An acquired image is free at once, so the host signals.
+VkResult AcquireNextImageKHR(VkDevice, VkSwapchainKHR handle, uint64_t timeout, VkSemaphore semaphore,
+                             VkFence fence, uint32_t* index) {
+    const Swapchain& swapchain = *Swapchain::from(handle);
+    if (const VkResult status = swapchain.status(); status != VK_SUCCESS)
+        return status;
+    const std::optional<uint32_t> image = swapchain.chain->acquire(timeout);
+    if (!image)
+        return timeout ? VK_TIMEOUT : VK_NOT_READY;
+    *index = *image;
+    if (semaphore)
+        signal(Semaphore::from(semaphore)->signal_point());
+    if (fence)
+        signal(Fence::from(fence)->point());
+    return VK_SUCCESS;
+}
+
+VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
+    Batch batch;
+    for (VkSemaphore semaphore : std::span(info->pWaitSemaphores, info->waitSemaphoreCount))
+        batch.waits.push_back(Semaphore::from(semaphore)->wait_point());
+    const hal::TimelinePoint ready = Queue::from(queue)->submit(std::move(batch));
+    VkResult worst = VK_SUCCESS;
+    for (uint32_t index = 0; index < info->swapchainCount; ++index) {
+        const Swapchain& swapchain = *Swapchain::from(info->pSwapchains[index]);
+        swapchain.chain->present(info->pImageIndices[index], ready);
+        const VkResult status = swapchain.status();
+        if (info->pResults)
+            info->pResults[index] = status;
+        if (status != VK_SUCCESS && worst != VK_ERROR_SURFACE_LOST_KHR)
+            worst = status;
+    }
+    return worst;
+}
+
+} // namespace tepui::vk
