@@ -132,10 +132,6 @@ private:
 
     Value read_texel(Op op) {
         sources_[Coord] = coordinates(Class::Integer, texel_coordinate_count(shape()));
-        if (shape().dim == ir::Dim::Subpass) {
-            const Value position = b_.load(deref(context_, builtin_input(context_, spv::BuiltInFragCoord)));
-            sources_[Coord] = b_.iadd(sources_[Coord], b_.f2i(b_.channels(position, 0, 2)));
-        }
         read_operands(2, Class::Integer);
         return emit(op, ir::kMaxComponents);
     }

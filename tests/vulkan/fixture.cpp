@@ -1,0 +1,314 @@
+#include "vulkan/fixture.h"
+
+#include "spirv/module.h"
+
+#include <cstring>
+
+namespace tepui::test {
+namespace {
+
+const Module kModules[] = {
+#include "shaders.inc"
+};
+
+constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
+                                                 VK_REMAINING_ARRAY_LAYERS};
+
+VkBool32 report(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                const VkDebugUtilsMessengerCallbackDataEXT* data, void*) {
+    ADD_FAILURE() << data->pMessage;
+    return false;
+}
+
+} // namespace
+
+Words module_words(std::string_view name) {
+    const std::string_view binary = std::ranges::find(kModules, name, &Module::name)->binary;
+    Words words(binary.size() / sizeof(uint32_t));
+    std::memcpy(words.data(), binary.data(), binary.size());
+    return words;
+}
+
+void Vulkan::open_instance(bool validated) {
+    const char* layer = "VK_LAYER_KHRONOS_validation";
+    const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
+    const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                       .enabledLayerCount = validated,
+                                       .ppEnabledLayerNames = &layer,
+                                       .enabledExtensionCount = std::size(extensions),
+                                       .ppEnabledExtensionNames = extensions};
+    ASSERT_EQ(vkCreateInstance(&info, nullptr, &instance), VK_SUCCESS)
+        << "is the validation layer installed?";
+    cleanups_.push_back([this] { vkDestroyInstance(instance, nullptr); });
+
+    const VkDebugUtilsMessengerCreateInfoEXT listening = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+        .messageSeverity =
+            VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        .messageType =
+            VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+        .pfnUserCallback = report};
+    VkDebugUtilsMessengerEXT messenger{};
+    CHECK(EXTENSION(vkCreateDebugUtilsMessengerEXT)(instance, &listening, nullptr, &messenger));
+    cleanups_.push_back([=, this] {
+        EXTENSION(vkDestroyDebugUtilsMessengerEXT)(instance, messenger, nullptr);
+    });
+
+    uint32_t count = 1;
+    ASSERT_EQ(vkEnumeratePhysicalDevices(instance, &count, &physical), VK_SUCCESS);
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(physical, &properties);
+    ASSERT_TRUE(std::string_view(properties.deviceName).starts_with("Tepui")) << properties.deviceName;
+}
+
+void Vulkan::open_device() {
+    VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+    VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &multiview};
+    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &timelines};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &libraries};
+    EXTENSION(vkGetPhysicalDeviceFeatures2KHR)(physical, &features);
+    const char* extensions[] = {VK_KHR_MULTIVIEW_EXTENSION_NAME, VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
+                                VK_KHR_MAINTENANCE_1_EXTENSION_NAME, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+                                VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME};
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queues = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = &features,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queues,
+                                     .enabledExtensionCount = std::size(extensions),
+                                     .ppEnabledExtensionNames = extensions};
+    ASSERT_EQ(vkCreateDevice(physical, &info, nullptr, &device), VK_SUCCESS);
+    cleanups_.push_back([this] { vkDestroyDevice(device, nullptr); });
+    vkGetDeviceQueue(device, 0, 0, &queue);
+    pool_ = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+}
+
+void Vulkan::open(bool validated) {
+    ASSERT_NO_FATAL_FAILURE(open_instance(validated));
+    open_device();
+}
+
+void Vulkan::TearDown() {
+    for (; !cleanups_.empty(); cleanups_.pop_back())
+        cleanups_.back()();
+}
+
+VkDeviceMemory Vulkan::allocate(const VkMemoryRequirements& requirements) {
+    return make(vkAllocateMemory, vkFreeMemory,
+                {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size});
+}
+
+Buffer Vulkan::make_buffer(const Words& contents) {
+    const VkBuffer buffer =
+        make(vkCreateBuffer, vkDestroyBuffer,
+             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+              .size = contents.size() * sizeof(uint32_t),
+              .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                       VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT});
+    VkMemoryRequirements requirements;
+    vkGetBufferMemoryRequirements(device, buffer, &requirements);
+    const VkDeviceMemory memory = allocate(requirements);
+    CHECK(vkBindBufferMemory(device, buffer, memory, 0));
+    void* mapped = nullptr;
+    CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    std::ranges::copy(contents, static_cast<uint32_t*>(mapped));
+    return {buffer, {static_cast<uint32_t*>(mapped), contents.size()}};
+}
+
+Image Vulkan::make_image(const ImageOptions& options) {
+    const VkImage image =
+        make(vkCreateImage, vkDestroyImage,
+             {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+              .imageType = VK_IMAGE_TYPE_2D,
+              .format = kFormat,
+              .extent = {kSize, kSize, 1},
+              .mipLevels = options.levels,
+              .arrayLayers = options.layers,
+              .samples = options.samples,
+              .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                       VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
+                       VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT});
+    VkMemoryRequirements requirements;
+    vkGetImageMemoryRequirements(device, image, &requirements);
+    CHECK(vkBindImageMemory(device, image, allocate(requirements), 0));
+    run([&](VkCommandBuffer commands) {
+        transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL, kWholeImage);
+    });
+    return {image, make_view(image, options.layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+                             kWholeImage)};
+}
+
+VkImageView Vulkan::make_view(VkImage image, VkImageViewType type, const VkImageSubresourceRange& range) {
+    return make(vkCreateImageView, vkDestroyImageView,
+                {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, type, kFormat, {}, range});
+}
+
+VkSampler Vulkan::make_sampler() {
+    return make(vkCreateSampler, vkDestroySampler,
+                {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                 .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
+                 .maxLod = VK_LOD_CLAMP_NONE});
+}
+
+Bindings Vulkan::make_bindings(const std::vector<Resource>& resources) {
+    std::vector<VkDescriptorSetLayoutBinding> bindings;
+    std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
+    for (const Resource& resource : resources) {
+        const bool is_input = resource.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+        bindings.push_back({uint32_t(bindings.size()), resource.type, 1,
+                            is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL});
+        sizes.push_back({resource.type, 1});
+    }
+    const VkDescriptorSetLayout set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                                                  {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                   nullptr, 0, uint32_t(bindings.size()), bindings.data()});
+    const VkDescriptorPool pool = make(
+        vkCreateDescriptorPool, vkDestroyDescriptorPool,
+        {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, uint32_t(sizes.size()), sizes.data()});
+    const VkPushConstantRange constants = {VK_SHADER_STAGE_ALL, 0, 16};
+    Bindings result = {
+        make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+             {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &constants})};
+    const VkDescriptorSetAllocateInfo one_set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                                 pool, 1, &set_layout};
+    CHECK(vkAllocateDescriptorSets(device, &one_set, &result.set));
+    for (uint32_t index = 0; index < resources.size(); ++index) {
+        const Resource& resource = resources[index];
+        const VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                            nullptr,
+                                            result.set,
+                                            index,
+                                            0,
+                                            1,
+                                            resource.type,
+                                            &resource.image,
+                                            &resource.buffer,
+                                            &resource.texels};
+        vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+    }
+    return result;
+}
+
+VkPipelineShaderStageCreateInfo Vulkan::make_stage(VkShaderStageFlagBits stage, const Words& code) {
+    const VkShaderModule module = make(vkCreateShaderModule, vkDestroyShaderModule,
+                                       {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                        code.size() * sizeof(uint32_t), code.data()});
+    return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
+}
+
+VkPipeline Vulkan::make_compute(const char* name, VkPipelineLayout layout,
+                                const VkSpecializationInfo* constants) {
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+                                        make_stage(VK_SHADER_STAGE_COMPUTE_BIT, module_words(name)), layout};
+    info.stage.pSpecializationInfo = constants;
+    VkPipeline pipeline{};
+    CHECK(vkCreateComputePipelines(device, nullptr, 1, &info, nullptr, &pipeline));
+    cleanups_.push_back([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
+    return pipeline;
+}
+
+VkPipeline Vulkan::make_pipeline(const VkGraphicsPipelineCreateInfo& info) {
+    VkPipeline pipeline{};
+    CHECK(vkCreateGraphicsPipelines(device, nullptr, 1, &info, nullptr, &pipeline));
+    cleanups_.push_back([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
+    return pipeline;
+}
+
+VkPipeline Vulkan::make_graphics(const GraphicsOptions& options) {
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    if (options.vertex)
+        stages.push_back(make_stage(VK_SHADER_STAGE_VERTEX_BIT, module_words(options.vertex)));
+    if (options.fragment)
+        stages.push_back(make_stage(VK_SHADER_STAGE_FRAGMENT_BIT, module_words(options.fragment)));
+    const VkViewport viewport = {0, 0, kSize, kSize, 0, 1};
+    const VkRect2D scissor = {{}, {kSize, kSize}};
+    const VkPipelineColorBlendAttachmentState unblended = {.colorWriteMask = 0xf};
+    const VkPipelineVertexInputStateCreateInfo input = {
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkPipelineInputAssemblyStateCreateInfo assembly = {
+        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, nullptr, 0,
+        VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineViewportStateCreateInfo viewports = {
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
+    const VkPipelineRasterizationStateCreateInfo raster = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo multisample = {
+        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0, options.samples};
+    const VkPipelineColorBlendStateCreateInfo blend = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = 1,
+        .pAttachments = &unblended};
+    return make_pipeline({VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, options.next, options.flags,
+                          uint32_t(stages.size()), stages.data(), &input, &assembly, nullptr, &viewports,
+                          &raster, &multisample, nullptr, &blend, nullptr, options.layout, options.pass,
+                          options.subpass});
+}
+
+VkCommandBuffer Vulkan::begin_commands(VkCommandBufferLevel level) {
+    const VkCommandBufferAllocateInfo one = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_,
+                                             level, 1};
+    const VkCommandBufferInheritanceInfo nothing = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                            VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
+    VkCommandBuffer commands{};
+    CHECK(vkAllocateCommandBuffers(device, &one, &commands));
+    CHECK(vkBeginCommandBuffer(commands, &begin));
+    return commands;
+}
+
+void Vulkan::run(const std::function<void(VkCommandBuffer)>& record) {
+    const VkCommandBuffer commands = begin_commands();
+    record(commands);
+    barrier(commands);
+    CHECK(vkEndCommandBuffer(commands));
+    const VkFence fence = make(vkCreateFence, vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+    const VkSubmitInfo submit = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    CHECK(vkQueueSubmit(queue, 1, &submit, fence));
+    CHECK(vkWaitForFences(device, 1, &fence, true, UINT64_MAX));
+}
+
+void Vulkan::barrier(VkCommandBuffer commands) {
+    const VkMemoryBarrier everything = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                                        kAnyAccess};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &everything,
+                         0, nullptr, 0, nullptr);
+}
+
+void Vulkan::transition(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to,
+                        const VkImageSubresourceRange& range) {
+    const VkImageMemoryBarrier change = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                         nullptr,
+                                         VK_ACCESS_MEMORY_WRITE_BIT,
+                                         kAnyAccess,
+                                         from,
+                                         to,
+                                         0,
+                                         0,
+                                         image,
+                                         range};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                         0, nullptr, 0, nullptr, 1, &change);
+}
+
+Words Vulkan::read_image(const Image& image, uint32_t layer) {
+    const Buffer buffer = make_buffer(Words(kSize * kSize));
+    run([&](VkCommandBuffer commands) {
+        const VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, layer, 1},
+                                          .imageExtent = {kSize, kSize, 1}};
+        constexpr VkImageLayout kSource = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+        transition(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, kSource, kWholeImage);
+        vkCmdCopyImageToBuffer(commands, image.handle, kSource, buffer.handle, 1, &region);
+        transition(commands, image.handle, kSource, VK_IMAGE_LAYOUT_GENERAL, kWholeImage);
+    });
+    return buffer.read();
+}
+
+} // namespace tepui::test
