@@ -81,6 +81,9 @@ Value fold_load(Builder& b, Instr* load) {
 Value fold_derivative(Builder& b, Instr* instr) {
     if (!is_known(instr->source(0)))
         return nullptr;
+    // It is not zero for an infinity or a NaN.
+    if (instr->source(0)->op == Op::constant)
+        return build_before(b, instr).fsub(instr->source(0), instr->source(0));
     return build_before(b, instr).zero(instr->components, instr->bit_size);
 }
 
