@@ -1,3 +1,9 @@
+tepui_compile = executable(
+  'tepui-compile',
+  files('compile.cpp', 'compile_input.cpp', 'compile_routine.cpp'),
+  include_directories: includes,
+  link_with: [libglsl, liblinker, libspirv, libcpu_shader],
+)
 tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core)
 
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.

@@ -1,13 +1,14 @@
 ir_tests = executable(
   'ir_tests',
-  files('text_test.cpp'),
-  cpp_args: '-DSHADER_DIR="@0@"'.format(meson.current_source_dir() / 'shaders'),
+  files('interpret_test.cpp', 'text_test.cpp', 'tool_test.cpp'),
+  cpp_args: ['-DSHADER_DIR="@0@"'.format(meson.current_source_dir() / 'shaders'),
+             '-DTEPUI_COMPILE="@0@"'.format(tepui_compile.full_path())],
   include_directories: test_includes,
   link_with: libir,
   dependencies: gtest,
   override_options: test_options,
 )
-test('ir', ir_tests, protocol: 'gtest')
+test('ir', ir_tests, protocol: 'gtest', depends: tepui_compile)
 
 shader_code_tests = executable(
   'shader_code_tests',

@@ -263,6 +263,8 @@ Value Builder::alu(Op op, std::span<const Value> sources, unsigned bit_size) {
     for (Value source : sources)
         components = std::max<unsigned>(components, source->components);
     bit_size = result_bit_size(op, sources.front()->bit_size, sources.back()->bit_size, bit_size);
+    if ((op == Op::f2f || op == Op::i2i || op == Op::u2u) && sources[0]->bit_size == bit_size)
+        return sources[0];
     if (Value folded = fold_alu(*this, op, sources, components, bit_size))
         return folded;
     std::array<Value, kMaxAluSources> widened{};

@@ -45,15 +45,8 @@ void with_frame(size_t bytes, Body body) {
     std::free(frame);
 }
 
-// In the form that `llvm-mc --disassemble` reads.
 void dump_code(const x86::MachineCode& code, const void* entry, const std::string& name) {
-    constexpr size_t kBytesPerLine = 16;
-    const std::span<const uint8_t> bytes = code.instructions();
-    std::string text;
-    for (size_t i = 0; i < bytes.size(); ++i)
-        text += strprintf("%c0x%02x", i % kBytesPerLine ? ' ' : '\n', bytes[i]);
-    log_message("code of %s at %p: %zu bytes, %u of constants, %u of spill slots%s", name.c_str(), entry,
-                bytes.size(), code.entry, code.spill_bytes, text.c_str());
+    log_message("code of %s at %p:\n%s", name.c_str(), entry, x86::print(code).c_str());
 }
 
 void name_for_perf(const void* entry, size_t size, const std::string& name) {

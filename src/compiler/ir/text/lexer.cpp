@@ -102,8 +102,9 @@ size_t Lexer::token_end(size_t start) const {
     size_t end = start + (is_sigil(at(start)) || at(start) == '-');
     if (at(end) == '"') {
         end = text_.find_first_of("\"\n", end + 1);
+        // A quote without its partner is a token that nothing accepts.
         if (at(end++) != '"')
-            fail(text_.substr(start), "the string does not end on its line");
+            return start + 1;
     }
     const bool is_number = is_digit(at(start)) || at(start) == '-';
     const auto is_exponent_sign = [&] {

@@ -122,7 +122,7 @@ const Type* Parser::parse_type(unsigned depth) {
 // A member or a parameter.
 template <typename Declaration>
 Declaration Parser::parse_typed_name() {
-    if (lexer.peek(1) != ":")
+    if (lexer.peek(1) != ":" || lexer.peek() == "\"")
         lexer.fail_expecting("a name and a colon");
     Declaration declaration;
     declaration.name = unquote(lexer.take());

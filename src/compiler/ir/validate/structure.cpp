@@ -12,7 +12,8 @@ namespace {
 
 using namespace rules;
 
-constexpr uint32_t kLargestBuiltin = 8; // scalars
+constexpr uint32_t kLargestWorkgroup = 1 << 16; // past every device's limit
+constexpr uint32_t kLargestBuiltin = 8;         // scalars
 
 // How many of an instruction's first sources may be derefs.
 unsigned deref_source_count(const Instr& instr) {
@@ -66,8 +67,12 @@ private:
     void blame(const Instr& instr) { blame(&instr, info(instr.op).name); }
 
     void check_shader() {
-        for (uint32_t size : shader_.info.workgroup_size)
-            require(size > 0, "the workgroup is empty");
+        uint64_t invocations = 1;
+        for (uint32_t size : shader_.info.workgroup_size) {
+            invocations *= size;
+            if (invocations == 0 || invocations > kLargestWorkgroup)
+                throw Broken{strprintf("a workgroup has from 1 to %u invocations", kLargestWorkgroup)};
+        }
         for (const auto& variable : shader_.variables)
             declare(*variable, false);
         for (const auto& function : shader_.functions) {

@@ -1,6 +1,7 @@
 #include "drivers/cpu/x86/compile.h"
 
 #include "drivers/cpu/x86/encoder.h"
+#include "util/log.h"
 
 #include <cstring>
 
@@ -122,6 +123,16 @@ MachineCode compile(const simd::Function& function) {
     Layout(program, allocation, encoder).write();
     code.bytes.assign(buffer.get(), buffer.get() + encoder.offset());
     return code;
+}
+
+std::string print(const MachineCode& code) {
+    constexpr size_t kBytesPerLine = 16;
+    const std::span<const uint8_t> bytes = code.instructions();
+    std::string text = strprintf("# %zu bytes, %u of constants, %u of spill slots", bytes.size(), code.entry,
+                                 code.spill_bytes);
+    for (size_t i = 0; i < bytes.size(); ++i)
+        text += strprintf("%c0x%02x", i % kBytesPerLine ? ' ' : '\n', bytes[i]);
+    return text + "\n";
 }
 
 } // namespace tepui::cpu::x86

@@ -2,6 +2,7 @@
 
 #include "drivers/cpu/simd/builder.h"
 
+#include <string>
 #include <vector>
 
 namespace tepui::cpu::x86 {
@@ -21,5 +22,8 @@ struct MachineCode {
 // For 8 lanes it uses AVX2, FMA, F16C and BMI2; for 16, also AVX-512 F, BW, DQ and VL. This CPU need not have
 // them.
 MachineCode compile(const simd::Function& function);
+
+// The instructions' bytes, in the form that `llvm-mc --disassemble` reads.
+std::string print(const MachineCode& code);
 
 } // namespace tepui::cpu::x86
