@@ -20,6 +20,8 @@ constexpr Availability kDesktop{110};
 constexpr Availability kCompatibility = kDesktop.until(140, 0);
 constexpr Availability kGlsl120{120, 300};
 constexpr Availability kGlsl130{130, 300};
+// The parts of 1.30 that were an extension first.
+constexpr Availability kGpuShader4{130, 300, {EXT_gpu_shader4}};
 
 constexpr Availability kGeometryShaders{150, 320, {OES_geometry_shader}};
 constexpr Availability kTessellationShaders{400, 320, {ARB_tessellation_shader, OES_tessellation_shader}};
@@ -36,6 +38,8 @@ constexpr Availability kImages{420, 310, {ARB_shader_image_load_store}};
 constexpr Availability kAtomicCounters{420, 310, {ARB_shader_atomic_counters}};
 constexpr Availability kSubroutines{400, 0, {ARB_shader_subroutine}};
 constexpr Availability kGpuShader5{400, 320, {ARB_gpu_shader5, OES_gpu_shader5}};
+constexpr Availability kGeometryInvocations =
+    Availability{400, 320, {ARB_gpu_shader5, OES_geometry_shader}}.in(kGeometry);
 constexpr Availability kVertexStreams{400, 0, {ARB_gpu_shader5}};
 constexpr Availability kSampleInterpolation{
     400, 320, {ARB_gpu_shader5, OES_shader_multisample_interpolation}};
@@ -44,6 +48,13 @@ constexpr Availability kClipDistances{130, 0, {EXT_clip_cull_distance}};
 constexpr Availability kCullDistances{450, 0, {ARB_cull_distance, EXT_clip_cull_distance}};
 constexpr Availability kViewportArrays{410, 0, {ARB_viewport_array, OES_viewport_array}};
 constexpr Availability kSampleVariables{400, 320, {ARB_sample_shading, OES_sample_variables}};
+constexpr Availability kVaryingLocations{
+    410, 310, {ARB_separate_shader_objects, EXT_separate_shader_objects}};
+constexpr Availability kUniformLocations{430, 310, {ARB_explicit_uniform_location}};
+constexpr Availability kRepeatedLayouts{420, 310, {ARB_shading_language_420pack, ARB_enhanced_layouts}};
+constexpr Availability kFragCoordConventions{150, 0, {ARB_fragment_coord_conventions}};
+constexpr Availability kConservativeDepth{
+    420, 0, {ARB_conservative_depth, AMD_conservative_depth, EXT_conservative_depth}};
 // Conversions from int to uint, and the ranking of overloads.
 constexpr Availability kRankedConversions{
     400, 0, {ARB_gpu_shader5, MESA_shader_integer_functions, EXT_shader_implicit_conversions}};

@@ -7,7 +7,7 @@ namespace {
 
 void check_stage(const Context& c) {
     if (c.is_stage(kGeometry))
-        c.require(kGeometryShaders, "a geometry shader");
+        c.require({110, kGeometryShaders.es, kGeometryShaders.extensions}, "a geometry shader");
     if (c.is_stage(kTessellation))
         c.require(kTessellationShaders, "a tessellation shader");
     if (c.is_stage(kCompute))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/ir/shader.h"
+#include "compiler/glsl/interface.h"
 
 namespace tepui::glsl {
 
@@ -22,6 +22,38 @@ struct Limits {
     int max_texel_offset = 7;
     int min_gather_offset = -32;
     int max_gather_offset = 31;
+
+    int dual_source_draw_buffers = 1;
+    int samples = 4;
+    int viewports = 16;
+    int uniform_locations = 4096;
+    int uniform_buffer_bindings = 84;
+    int storage_buffer_bindings = 96;
+    int subroutines = 256;
+    int subroutine_uniform_locations = 1024;
+    int xfb_buffers = 4;
+    int xfb_interleaved_components = 128;
+
+    // Geometry, tessellation and compute shaders have the vertex stage's uniforms and texture units.
+    int geometry_output_vertices = 256;
+    int geometry_total_output_components = 1024;
+    int geometry_invocations = 32;
+    int vertex_streams = 4;
+    int patch_vertices = 32;
+    int patch_components = 120;
+    int patch_total_output_components = 4096;
+    int tessellation_level = 64;
+    std::array<int, 3> workgroup_count{65535, 65535, 65535};
+    std::array<int, 3> workgroup_size{1024, 1024, 64};
+    int workgroup_invocations = 1024;
+
+    // Every stage has as many of these as all stages together.
+    int atomic_counters = 4096;
+    int atomic_counter_bindings = 8;
+    int atomic_counter_buffer_size = 16384;
+    int image_units = 16;
+    int image_samples = 4;
+    int output_resources = 32;
 };
 
 struct Options {
@@ -53,6 +85,12 @@ struct Unit {
     std::vector<ir::Variable*> implicitly_sized;
     // The outputs that the source assigns to, even if only in dead code.
     std::vector<ir::Variable*> written_outputs;
+
+    StageLayout layout;
+    std::vector<Block> blocks;
+    std::vector<VariableLayout> variable_layouts; // only of the variables that have any
+    std::vector<SubroutineType> subroutine_types;
+    std::vector<Subroutine> subroutines;
 };
 
 // `strings` are those of glShaderSource, which messages and __FILE__ count.

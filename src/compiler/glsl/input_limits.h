@@ -7,7 +7,8 @@
 namespace tepui::glsl {
 
 constexpr size_t kMaxSourceBytes = size_t{16} << 20;
-constexpr size_t kMaxTokenLength = 1024;
+constexpr size_t kMaxTokenLength = 1 << 15;
+constexpr size_t kMaxEsTokenLength = 1024;
 constexpr size_t kMaxTokens = size_t{1} << 22;
 constexpr size_t kMaxExpandedTokens = size_t{1} << 21; // made or moved by macros, in the whole shader
 constexpr unsigned kMaxNesting = 256;                  // of statements, expressions and macro arguments

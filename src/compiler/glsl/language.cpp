@@ -26,7 +26,7 @@ constexpr ExtensionName kExtensionNames[] = {
 };
 
 struct ExtensionVersions {
-    uint16_t desktop, first_es, last_es;
+    uint16_t desktop, es;
 };
 
 constexpr ExtensionVersions kExtensionVersions[] = {
@@ -38,17 +38,29 @@ constexpr ExtensionVersions kExtensionVersions[] = {
 #undef ALIAS
 };
 
+constexpr Extension kAndroidPack[] = {
+    KHR_blend_equation_advanced,
+    OES_sample_variables,
+    OES_shader_image_atomic,
+    OES_shader_multisample_interpolation,
+    OES_texture_storage_multisample_2d_array,
+    OES_geometry_shader,
+    OES_gpu_shader5,
+    EXT_primitive_bounding_box,
+    OES_shader_io_blocks,
+    OES_tessellation_shader,
+    OES_texture_buffer,
+    OES_texture_cube_map_array,
+};
+
 bool applies_to(const Language& language, Extension extension) {
     const ExtensionVersions& versions = kExtensionVersions[extension];
-    const unsigned first = language.es ? versions.first_es : versions.desktop;
-    const bool is_past = language.es && versions.last_es && language.version > versions.last_es;
-    return first && language.version >= first && !is_past;
+    const unsigned first = language.es ? versions.es : versions.desktop;
+    return first && language.version >= first;
 }
 
 bool is_offered(const Language& language, const ExtensionName& row) {
-    const Options& options = language.options;
-    return applies_to(language, row.extension) &&
-           (!options.has_extension || options.has_extension(options.context, row.name));
+    return applies_to(language, row.extension) && language.offers(row.name);
 }
 
 std::string version_name(unsigned version, bool es) {
@@ -57,7 +69,8 @@ std::string version_name(unsigned version, bool es) {
 
 bool was_removed(const Language& language, const Availability& feature) {
     const unsigned end = language.es ? feature.es_end : feature.desktop_end;
-    return end && language.version >= end && !language.compatibility;
+    return end && language.version >= end && !language.compatibility &&
+           !language.is_enabled(ARB_compatibility);
 }
 
 } // namespace
@@ -88,6 +101,10 @@ void Language::select_version(Offset offset, unsigned number, std::string_view p
         set_enabled(rectangles, true);
 }
 
+bool Language::offers(std::string_view extension_name) const {
+    return !options.has_extension || options.has_extension(options.context, extension_name);
+}
+
 Extension Language::find_extension(std::string_view name) const {
     for (const ExtensionName& row : kExtensionNames) {
         if (row.name == name)
@@ -100,6 +117,10 @@ void Language::set_enabled(Extension extension, bool enabled) {
     ++generation_;
     if (extension != kNoExtension) {
         enabled_[extension] = enabled;
+        if (extension == ANDROID_extension_pack_es31a) {
+            for (Extension part : kAndroidPack)
+                enabled_[part] = enabled;
+        }
         return;
     }
     for (const ExtensionName& row : kExtensionNames) {

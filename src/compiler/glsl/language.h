@@ -50,6 +50,7 @@ public:
 
     // Follows #version, or its absence if `number` is 0.
     void select_version(Offset offset, unsigned number, std::string_view profile);
+    bool offers(std::string_view extension_name) const;
     // The extension of this name, if the context and the version offer it.
     Extension find_extension(std::string_view name) const;
     // kNoExtension stands for all that are offered.

@@ -20,15 +20,19 @@ struct FunctionRow {
     std::string_view kinds; // f, d, i, u, b, l (int64_t), m (uint64_t); a shader gets those it has
     Availability available;
     ir::Value (*emit)(BuiltinCall& call);
-    uint32_t variant = 0;
 };
 
 std::span<const FunctionRow> math_functions();
 std::span<const FunctionRow> stage_functions();
+std::span<const FunctionRow> memory_functions();
 
-// The texture functions depend on their sampler's shape, so rules make them and no table.
-// Where a function of this name is available, or nothing if there is none.
-std::optional<Availability> texture_function_availability(const Context& c, std::string_view name);
+// The unsigned form of a minimum or maximum, if the scalar is unsigned.
+ir::AtomicOp atomic_for(ir::AtomicOp op, ir::Scalar scalar);
+
+// Texture and image functions depend on their first argument's shape, so rules make them and no table.
+
 Function* texture_overloads(Context& c, std::string_view name, const Type* sampler);
+std::optional<Availability> image_function_availability(std::string_view name);
+Function* image_overload(Context& c, std::string_view name, const Type* image);
 
 } // namespace tepui::glsl

@@ -1,5 +1,6 @@
 // Makes overloads from the rows of the function tables.
 #include "compiler/glsl/builtins/function_table.h"
+#include "compiler/glsl/builtins/texture_names.h"
 #include "compiler/glsl/builtins/words.h"
 
 namespace tepui::glsl {
@@ -17,7 +18,7 @@ struct Kind {
 
 constexpr Kind kKinds[] = {
     {'f', "F", Scalar::Float, 32, kAlways},  {'i', "I", Scalar::Int, 32, kAlways},
-    {'b', "B", Scalar::Bool, 1, kAlways},    {'u', "U", Scalar::Uint, 32, kGlsl130},
+    {'b', "B", Scalar::Bool, 1, kAlways},    {'u', "U", Scalar::Uint, 32, kGpuShader4},
     {'d', "D", Scalar::Float, 64, kDoubles}, {'l', "L", Scalar::Int, 64, kInt64},
     {'m', "UL", Scalar::Uint, 64, kInt64},
 };
@@ -76,7 +77,7 @@ Function* instantiate(Context& c, const FunctionRow& row, const Kind& kind,
                       std::span<const Argument> arguments) {
     std::string_view rest = row.signature;
     std::string_view result = take_word(rest);
-    Function function{.emit = row.emit, .variant = row.variant};
+    Function function{.emit = row.emit};
     if (result == "highp" || result == "mediump" || result == "lowp") {
         function.precision = result == "highp"  ? ir::Precision::High
                              : result == "lowp" ? ir::Precision::Low
@@ -113,7 +114,7 @@ void add_once(Function*& list, Function* function) {
 }
 
 void for_each_row(const Name& name, FunctionRef<void(const FunctionRow&)> visit) {
-    for (std::span<const FunctionRow> table : {math_functions(), stage_functions()}) {
+    for (std::span<const FunctionRow> table : {math_functions(), stage_functions(), memory_functions()}) {
         for (const FunctionRow& row : table) {
             if (row.name == name.text)
                 visit(row);
@@ -123,7 +124,9 @@ void for_each_row(const Name& name, FunctionRef<void(const FunctionRow&)> visit)
 
 // Where the function is available here if it is, and else somewhere; nothing for other names.
 std::optional<Availability> find_availability(const Context& c, const Name& name) {
-    std::optional<Availability> found = texture_function_availability(c, name.text);
+    if (const std::optional<TextureName> texture = find_texture_name(c.language, name.text))
+        return texture->available;
+    std::optional<Availability> found = image_function_availability(name.text);
     for_each_row(name, [&](const FunctionRow& row) {
         if (!found || c.has(row.available))
             found = row.available;
@@ -136,6 +139,8 @@ std::optional<Availability> find_availability(const Context& c, const Name& name
 const Function* builtin_overloads(Context& c, const Name& name, std::span<const Argument> arguments) {
     if (!arguments.empty() && arguments[0].value.type->kind == Type::Kind::SampledTexture)
         return texture_overloads(c, name.text, arguments[0].value.type);
+    if (!arguments.empty() && arguments[0].value.type->kind == Type::Kind::Image)
+        return image_overload(c, name.text, arguments[0].value.type);
     Function* list = nullptr;
     for_each_row(name, [&](const FunctionRow& row) {
         for (const Kind& kind : kKinds) {

@@ -15,7 +15,8 @@ struct BuiltinCall {
     std::array<Operand, kMaxBuiltinParameters> arguments;
     // Of the scalar and vector arguments. The emitter sets those of out parameters.
     std::array<ir::Value, kMaxBuiltinParameters> values{};
-    Columns matrix; // the result, if it is a matrix
+    Columns matrix;          // the result, if it is a matrix
+    bool is_constant = true; // if its arguments are
 
     ir::Value operator[](unsigned index) const { return values[index]; }
     const Type* type(unsigned index) const { return function.parameters[index].type; }

@@ -28,9 +28,45 @@ Value fixed_transform(BuiltinCall& call) {
 
 // The specification allows this much since 4.40, and no program relies on more.
 Value noise(BuiltinCall& call) {
+    call.is_constant = false;
     return call.b.zero(call.function.result->components, 32);
 }
 
+template <ir::InterpolateAt kAt>
+Value interpolate(BuiltinCall& call) {
+    const Operand& input = call.arguments[0];
+    if (!input.place || input.place->mode != ir::Mode::shader_in)
+        call.c.fail("only an input can be interpolated");
+    if (input.lanes.count)
+        call.c.require({440}, "interpolating a part of a vector");
+    const bool is_component = input.place->parent() && input.place->parent()->type->is_vector();
+    ir::Deref* vector = is_component ? input.place->parent() : input.place;
+    const Value sources[] = {vector, call[1]};
+    const Value value = call.b.intrinsic(Op::interpolate_deref, {sources, call.function.parameters.size()},
+                                         {.at = kAt}, vector->type->components);
+    if (is_component)
+        return call.b.splat(ir::library::extract(call.b, value, input.place->source(1)),
+                            input.type->components);
+    return input.lanes.count ? call.b.swizzle(value, input.lanes.span()) : value;
+}
+
+template <Op kOp>
+Value to_stream(BuiltinCall& call) {
+    const int64_t stream = call[0] ? constant_integer(call.c, call.arguments[0], "a stream") : 0;
+    if (stream < 0 || stream >= call.c.limits().vertex_streams)
+        call.c.fail("the stream is outside 0 to %d", call.c.limits().vertex_streams - 1);
+    call.b.intrinsic(kOp, {}, {.stream = static_cast<uint8_t>(stream)});
+    return nullptr;
+}
+
+// The specification leaves the groups that vote to us, and each invocation is one.
+template <bool kComparesVotes>
+Value vote(BuiltinCall& call) {
+    call.is_constant = false;
+    return kComparesVotes ? call.b.imm_bool(true) : call[0];
+}
+
+constexpr Availability kArbVote{0, 0, {ARB_shader_group_vote}};
 constexpr Availability kDerivatives = Availability{110, 300, {OES_standard_derivatives}}.in(kFragment);
 constexpr Availability kDerivativeControl = Availability{450, 0, {ARB_derivative_control}}.in(kFragment);
 
@@ -44,6 +80,22 @@ constexpr FunctionRow kRows[] = {
     {"dFdxFine", "T(T)", "f", kDerivativeControl, derivative<Op::ddx, true>},
     {"dFdyFine", "T(T)", "f", kDerivativeControl, derivative<Op::ddy, true>},
     {"fwidthFine", "T(T)", "f", kDerivativeControl, width<true>},
+    {"interpolateAtCentroid", "T(ref T)", "f", kSampleInterpolation.in(kFragment),
+     interpolate<ir::InterpolateAt::Centroid>},
+    {"interpolateAtSample", "T(ref T, int)", "f", kSampleInterpolation.in(kFragment),
+     interpolate<ir::InterpolateAt::Sample>},
+    {"interpolateAtOffset", "T(ref T, vec2)", "f", kSampleInterpolation.in(kFragment),
+     interpolate<ir::InterpolateAt::Offset>},
+    {"EmitVertex", "void()", "f", kAlways.in(kGeometry), to_stream<Op::emit_vertex>},
+    {"EndPrimitive", "void()", "f", kAlways.in(kGeometry), to_stream<Op::end_primitive>},
+    {"EmitStreamVertex", "void(int)", "f", kVertexStreams.in(kGeometry), to_stream<Op::emit_vertex>},
+    {"EndStreamPrimitive", "void(int)", "f", kVertexStreams.in(kGeometry), to_stream<Op::end_primitive>},
+    {"anyInvocation", "bool(bool)", "b", {460}, vote<false>},
+    {"allInvocations", "bool(bool)", "b", {460}, vote<false>},
+    {"allInvocationsEqual", "bool(bool)", "b", {460}, vote<true>},
+    {"anyInvocationARB", "bool(bool)", "b", kArbVote, vote<false>},
+    {"allInvocationsARB", "bool(bool)", "b", kArbVote, vote<false>},
+    {"allInvocationsEqualARB", "bool(bool)", "b", kArbVote, vote<true>},
     {"ftransform", "vec4()", "f", kCompatibility.in(kVertex), fixed_transform},
     {"noise1", "float(T)", "f", kDesktop, noise},
     {"noise2", "vec2(T)", "f", kDesktop, noise},

@@ -1,5 +1,6 @@
-// Texture functions. A name is a stem and a suffix, and the sampler's shape decides the parameters.
+// Texture functions. The name gives the traits, and with the sampler's shape they decide the parameters.
 #include "compiler/glsl/builtins/function_table.h"
+#include "compiler/glsl/builtins/texture_names.h"
 
 #include <cinttypes>
 
@@ -12,134 +13,11 @@ using ir::ImageSource;
 using ir::Op;
 using ir::Value;
 
-enum Trait : uint8_t {
-    Proj,
-    Lod,
-    Grad,
-    WithOffset,
-    WithOffsets,
-    Fetch,
-    Gather,
-    Size,
-    QueryLod,
-    Levels,
-    Samples,
-    Old
-};
-using Traits = Flags<Trait>;
+using enum TextureTrait;
+using Traits = TextureTraits;
 
-struct Form {
-    std::string_view name;
-    Traits traits;
-    Availability available;
-};
-
-constexpr Availability kGather{400, 310, {ARB_texture_gather, ARB_gpu_shader5}};
 constexpr Availability kGatherOptions{400, 310, {ARB_gpu_shader5}};
 constexpr Availability kShadowLod{0, 0, {EXT_texture_shadow_lod}};
-
-// These take any sampler whose shape allows their traits.
-constexpr Form kForms[] = {
-    {"texture", {}, kGlsl130},
-    {"textureProj", {Proj}, kGlsl130},
-    {"textureLod", {Lod}, kGlsl130},
-    {"textureGrad", {Grad}, kGlsl130},
-    {"textureOffset", {WithOffset}, kGlsl130},
-    {"textureProjLod", {Proj, Lod}, kGlsl130},
-    {"textureProjGrad", {Proj, Grad}, kGlsl130},
-    {"textureProjOffset", {Proj, WithOffset}, kGlsl130},
-    {"textureLodOffset", {Lod, WithOffset}, kGlsl130},
-    {"textureGradOffset", {Grad, WithOffset}, kGlsl130},
-    {"textureProjLodOffset", {Proj, Lod, WithOffset}, kGlsl130},
-    {"textureProjGradOffset", {Proj, Grad, WithOffset}, kGlsl130},
-    {"texelFetch", {Fetch}, kGlsl130},
-    {"texelFetchOffset", {Fetch, WithOffset}, kGlsl130},
-    {"textureGather", {Gather}, kGather},
-    {"textureGatherOffset", {Gather, WithOffset}, kGather},
-    {"textureGatherOffsets", {Gather, WithOffsets}, kGpuShader5},
-    {"textureSize", {Size}, kGlsl130},
-    {"textureQueryLod", {QueryLod}, Availability{400, 0, {ARB_texture_query_lod}}.in(kFragment)},
-    {"textureQueryLOD", {QueryLod}, Availability{0, 0, {ARB_texture_query_lod}}.in(kFragment)},
-    {"textureQueryLevels", {Levels}, {430, 0, {ARB_texture_query_levels}}},
-    {"textureSamples", {Samples}, {450, 0, {ARB_shader_texture_image_samples}}},
-};
-
-// The old names start with their sampler's shape.
-struct Stem {
-    std::string_view name;
-    std::string_view sampler;
-    Availability available;
-};
-
-constexpr Availability kOldDesktop = kDesktop.until(420, 0);
-constexpr Availability kOldRectangles{140, 0, {ARB_texture_rectangle}};
-constexpr Availability kOldArrays{0, 0, {EXT_texture_array}};
-
-constexpr Stem kStems[] = {
-    {"texture1D", "sampler1D", kOldDesktop},
-    {"texture2D", "sampler2D", kAlways.until(420, 300)},
-    {"texture3D", "sampler3D", Availability{110, 0, {OES_texture_3D}}.until(420, 300)},
-    {"textureCube", "samplerCube", kAlways.until(420, 300)},
-    {"texture2DRect", "sampler2DRect", kOldRectangles},
-    {"texture1DArray", "sampler1DArray", kOldArrays},
-    {"texture2DArray", "sampler2DArray", kOldArrays},
-    {"shadow1D", "sampler1DShadow", kOldDesktop},
-    {"shadow2D", "sampler2DShadow", Availability{110, 0, {EXT_shadow_samplers}}.until(420, 300)},
-    {"shadow2DRect", "sampler2DRectShadow", kOldRectangles},
-    {"shadow1DArray", "sampler1DArrayShadow", kOldArrays},
-    {"shadow2DArray", "sampler2DArrayShadow", kOldArrays},
-};
-
-constexpr Availability kOldLod{130, 0, {ARB_shader_texture_lod}};
-constexpr Availability kArbLod{0, 0, {ARB_shader_texture_lod}};
-constexpr Availability kExtLod{0, 0, {EXT_shader_texture_lod}};
-
-constexpr Form kSuffixes[] = {
-    {"", {}, kAlways},
-    {"Proj", {Proj}, kAlways},
-    {"Lod", {Lod}, kAlways.in(kVertex)},
-    {"Lod", {Lod}, kOldLod},
-    {"ProjLod", {Proj, Lod}, kAlways.in(kVertex)},
-    {"ProjLod", {Proj, Lod}, kOldLod},
-    {"GradARB", {Grad}, kArbLod},
-    {"ProjGradARB", {Proj, Grad}, kArbLod},
-    {"LodEXT", {Lod}, kExtLod},
-    {"ProjLodEXT", {Proj, Lod}, kExtLod},
-    {"GradEXT", {Grad}, kExtLod},
-    {"ProjGradEXT", {Proj, Grad}, kExtLod},
-};
-
-// ES has the shadow functions only as shadow2DEXT and shadow2DProjEXT.
-constexpr Form kEsShadowSuffixes[] = {{"EXT", {}, kAlways}, {"ProjEXT", {Proj}, kAlways}};
-
-struct Match {
-    Form form;
-    std::string_view sampler; // empty for any
-};
-
-std::optional<Match> find_old_form(const Context& c, std::string_view name) {
-    std::optional<Match> found;
-    for (const Stem& stem : kStems) {
-        if (!name.starts_with(stem.name))
-            continue;
-        const bool is_es_shadow = c.language.es && name.starts_with("shadow");
-        for (const Form& suffix : is_es_shadow ? std::span<const Form>(kEsShadowSuffixes) : kSuffixes) {
-            if (name.substr(stem.name.size()) != suffix.name || (found && c.has(found->form.available)))
-                continue;
-            const Traits traits = is_es_shadow ? suffix.traits : suffix.traits | Old;
-            found = {{name, traits, c.has(stem.available) ? suffix.available : stem.available}, stem.sampler};
-        }
-    }
-    return found;
-}
-
-std::optional<Match> find_form(const Context& c, std::string_view name) {
-    for (const Form& form : kForms) {
-        if (form.name == name)
-            return Match{form};
-    }
-    return find_old_form(c, name);
-}
 
 bool has_levels(const ImageShape& shape) {
     return shape.dim != Dim::Rect && shape.dim != Dim::Buffer && !shape.multisampled;
@@ -157,7 +35,7 @@ bool is_full_shadow(const ImageShape& shape) {
 bool allows(const Context& c, const ImageShape& shape, Traits traits) {
     const bool is_cube = shape.dim == Dim::Cube;
     const bool is_filtered = shape.dim != Dim::Buffer && !shape.multisampled;
-    if (traits.has_any({Size, Samples}))
+    if (traits.has_any({Size, Samples, Identical}))
         return traits.has(Size) || shape.multisampled;
     if (traits.has_any({QueryLod, Levels}))
         return has_levels(shape);
@@ -175,7 +53,8 @@ bool allows(const Context& c, const ImageShape& shape, Traits traits) {
         return has_levels(shape) && (!is_full_shadow(shape) || c.has(kShadowLod));
     if (traits.has(Grad))
         return !(shape.shadow && is_cube && shape.arrayed);
-    return !traits.has(WithOffset) || !is_full_shadow(shape) || c.has({130, 0, {EXT_texture_shadow_lod}});
+    return !traits.has(WithOffset) || !is_full_shadow(shape) ||
+           c.has({130, 0, {EXT_texture_shadow_lod, EXT_gpu_shader4}});
 }
 
 bool takes_bias(const Context& c, const ImageShape& shape, Traits traits) {
@@ -247,11 +126,11 @@ Value emit(BuiltinCall& call) {
         if (role == ImageSource::Offset)
             check_offset(call.c, *(offset = &call.arguments[index]), traits);
     }
-    // The layer does not change the level, so the query leaves it out.
-    if (traits.has(QueryLod) && info.shape.arrayed)
-        sources[ImageSource::Coord] = b.vec({sources[ImageSource::Coord], b.imm_float(0)});
     if (traits.has_any({Size, Levels, Samples, QueryLod}))
         return b.image_op(query_op(traits), info, sources, call.function.result->components);
+    // False is always a correct answer.
+    if (traits.has(Identical))
+        return b.imm_bool(false);
     if (traits.has(Fetch))
         return b.image_op(Op::tex_fetch, info, sources, 4);
 
@@ -318,6 +197,8 @@ private:
         const bool is_fetch = traits_.has(Fetch);
         start();
         add(ImageSource::Coord, is_fetch ? int_type(coordinates) : float_type(coordinates));
+        if (traits_.has(Identical))
+            return finish(bool_type());
         if (has_own_reference)
             add(ImageSource::Comparator, float_type());
         if (traits_.has(Lod) || (is_fetch && has_levels(shape_)))
@@ -356,18 +237,12 @@ private:
 
 } // namespace
 
-std::optional<Availability> texture_function_availability(const Context& c, std::string_view name) {
-    const std::optional<Match> match = find_form(c, name);
-    return match ? std::optional(match->form.available) : std::nullopt;
-}
-
 Function* texture_overloads(Context& c, std::string_view name, const Type* sampler) {
-    const std::optional<Match> match = find_form(c, name);
-    if (!match || !c.has(match->form.available) || !allows(c, sampler->image, match->form.traits))
+    const std::optional<TextureName> found = find_texture_name(c.language, name);
+    if (!found || !c.has(found->available) || !found->takes(c.language, sampler->image) ||
+        !allows(c, sampler->image, found->traits))
         return nullptr;
-    if (!match->sampler.empty() && find_builtin_type(match->sampler).type != sampler)
-        return nullptr;
-    return OverloadList(c, sampler, match->form.traits).build();
+    return OverloadList(c, sampler, found->traits).build();
 }
 
 } // namespace tepui::glsl

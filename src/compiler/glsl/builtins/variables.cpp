@@ -1,8 +1,11 @@
 #include "compiler/glsl/builtins/variables.h"
 
 #include "compiler/glsl/builtins/words.h"
+#include "compiler/glsl/sema/blocks.h"
 #include "compiler/glsl/sema/declarations.h"
 #include "compiler/glsl/sema/expressions.h"
+
+#include <algorithm>
 
 namespace tepui::glsl {
 namespace {
@@ -10,11 +13,12 @@ namespace {
 using B = ir::Builtin;
 using ir::Precision;
 
-enum class Role : uint8_t { Input, FlatInput, System, Output, Uniform };
+// A member of gl_PerVertex is an output, and an element of gl_in or gl_out where a stage has those.
+enum class Role : uint8_t { Input, FlatInput, PatchInput, System, Output, PatchOutput, PerVertex, Uniform };
 using enum Role;
 
 // What a redeclaration may change.
-enum class Change : uint8_t { Nothing, Size, Interpolation, Layout, Invariance };
+enum class Change : uint8_t { Nothing, Size, Interpolation, Conventions, Depth, Invariance };
 
 struct Row {
     std::string_view name;
@@ -29,6 +33,16 @@ struct Row {
 
 constexpr Availability kOldVertex = kCompatibility.in(kVertex);
 constexpr Availability kOldOutput = kCompatibility.in(kBeforeRaster);
+constexpr Availability kPointSizeExtension = Availability{150, 0, {OES_geometry_point_size}}.in(kGeometry);
+constexpr Availability kLayerOutput{0, 0, {ARB_shader_viewport_layer_array, AMD_vertex_shader_layer}};
+constexpr Availability kViewportOutput{
+    0, 0, {ARB_shader_viewport_layer_array, AMD_vertex_shader_viewport_index}};
+constexpr Availability kDrawParameters = Availability{460}.in(kVertex);
+constexpr Availability kDrawParametersArb = Availability{0, 0, {ARB_shader_draw_parameters}}.in(kVertex);
+constexpr Availability kSamples = kSampleVariables.in(kFragment);
+constexpr Availability kSecondColor =
+    Availability{0, 0, {EXT_blend_func_extended}}.until(0, 300).in(kFragment);
+constexpr Availability kInCompute = kAlways.in(kCompute);
 constexpr Availability kOldFragment = kCompatibility.in(kFragment);
 constexpr Availability kFragmentColors = kAlways.until(420, 300).in(kFragment);
 
@@ -43,26 +57,94 @@ constexpr Row mediump(Row row) {
 
 // Of the rows with one name, the first that is available counts.
 constexpr Row kRows[] = {
-    mediump({"gl_PointSize", "float", Output, Availability{0, 100}.until(0, 300).in(kVertex), B::PointSize,
+    {"gl_Position", "vec4", PerVertex, kAlways.in(kBeforeRaster), B::Position, Change::Invariance},
+    mediump({"gl_PointSize", "float", PerVertex, Availability{0, 100}.until(0, 300).in(kVertex), B::PointSize,
              Change::Invariance}),
-    {"gl_Position", "vec4", Output, kAlways.in(kBeforeRaster), B::Position, Change::Invariance},
-    {"gl_PointSize", "float", Output, kAlways.in(kVertex), B::PointSize, Change::Invariance},
-    {"gl_ClipDistance", "float[]", Output, kClipDistances.in(kBeforeRaster), B::ClipDistance, Change::Size,
+    {"gl_PointSize", "float", PerVertex, kAlways.in(kVertex), B::PointSize, Change::Invariance},
+    {"gl_PointSize", "float", PerVertex, kPointSizeExtension, B::PointSize, Change::Invariance},
+    {"gl_PointSize", "float", PerVertex,
+     Availability{150, 0, {OES_tessellation_point_size}}.in(kTessellation), B::PointSize, Change::Invariance},
+    {"gl_ClipDistance", "float[]", PerVertex, kClipDistances.in(kBeforeRaster), B::ClipDistance, Change::Size,
      &Limits::clip_planes},
-    {"gl_VertexID", "int", System, kGlsl130.in(kVertex), B::VertexIndex},
-    {"gl_InstanceID", "int", System, Availability{140, 300, {ARB_draw_instanced}}.in(kVertex),
+    {"gl_CullDistance", "float[]", PerVertex, kCullDistances.in(kBeforeRaster), B::CullDistance, Change::Size,
+     &Limits::clip_planes},
+    {"gl_Layer", "int", Output, kAlways.in(kGeometry), B::Layer},
+    {"gl_Layer", "int", Output, kLayerOutput.in(kVertex | kTessEvaluation), B::Layer},
+    {"gl_ViewportIndex", "int", Output, kViewportArrays.in(kGeometry), B::ViewportIndex},
+    {"gl_ViewportIndex", "int", Output, kViewportOutput.in(kVertex | kTessEvaluation), B::ViewportIndex},
+
+    {"gl_VertexID", "int", System, kGpuShader4.in(kVertex), B::VertexIndex},
+    {"gl_InstanceID", "int", System,
+     Availability{140, 300, {ARB_draw_instanced, EXT_gpu_shader4}}.in(kVertex), B::InstanceIndex},
+    {"gl_InstanceIDARB", "int", System, Availability{0, 0, {ARB_draw_instanced}}.in(kVertex),
      B::InstanceIndex},
+    {"gl_InstanceIDEXT", "int", System, Availability{0, 0, {EXT_draw_instanced}}.in(kVertex),
+     B::InstanceIndex},
+    {"gl_BaseVertex", "int", System, kDrawParameters, B::BaseVertex},
+    {"gl_BaseInstance", "int", System, kDrawParameters, B::BaseInstance},
+    {"gl_DrawID", "int", System, kDrawParameters, B::DrawIndex},
+    {"gl_BaseVertexARB", "int", System, kDrawParametersArb, B::BaseVertex},
+    {"gl_BaseInstanceARB", "int", System, kDrawParametersArb, B::BaseInstance},
+    {"gl_DrawIDARB", "int", System, kDrawParametersArb, B::DrawIndex},
+
+    {"gl_PatchVerticesIn", "int", System, kAlways.in(kTessellation), B::PatchVertices},
+    {"gl_PrimitiveID", "int", System, kAlways.in(kTessellation), B::PrimitiveId},
+    {"gl_InvocationID", "int", System, kAlways.in(kTessControl), B::InvocationId},
+    {"gl_TessCoord", "vec3", System, kAlways.in(kTessEvaluation), B::TessCoord},
+    {"gl_TessLevelOuter", "float[4]", PatchOutput, kAlways.in(kTessControl), B::TessLevelOuter},
+    {"gl_TessLevelInner", "float[2]", PatchOutput, kAlways.in(kTessControl), B::TessLevelInner},
+    {"gl_TessLevelOuter", "float[4]", PatchInput, kAlways.in(kTessEvaluation), B::TessLevelOuter},
+    {"gl_TessLevelInner", "float[2]", PatchInput, kAlways.in(kTessEvaluation), B::TessLevelInner},
+
+    {"gl_BoundingBox", "vec4[2]", PatchOutput, Availability{0, 320}.in(kTessControl)},
+    {"gl_BoundingBoxOES", "vec4[2]", PatchOutput,
+     Availability{0, 0, {OES_primitive_bounding_box}}.in(kTessControl)},
+    {"gl_BoundingBoxEXT", "vec4[2]", PatchOutput,
+     Availability{0, 0, {EXT_primitive_bounding_box}}.in(kTessControl)},
+
+    {"gl_PrimitiveIDIn", "int", System, kAlways.in(kGeometry), B::PrimitiveId},
+    {"gl_PrimitiveID", "int", Output, kAlways.in(kGeometry), B::PrimitiveId},
+    {"gl_InvocationID", "int", System, kGeometryInvocations, B::InvocationId},
+
+    {"gl_NumWorkGroups", "uvec3", System, kInCompute, B::WorkgroupCount},
+    {"gl_WorkGroupID", "uvec3", System, kInCompute, B::WorkgroupId},
+    {"gl_LocalInvocationID", "uvec3", System, kInCompute, B::LocalInvocationId},
+    {"gl_GlobalInvocationID", "uvec3", System, kInCompute, B::GlobalInvocationId},
+    {"gl_LocalInvocationIndex", "uint", System, kInCompute, B::LocalInvocationIndex},
 
     mediump({"gl_FragCoord", "vec4", System, Availability{0, 100}.until(0, 300).in(kFragment), B::FragCoord}),
-    {"gl_FragCoord", "vec4", System, kAlways.in(kFragment), B::FragCoord, Change::Layout},
+    {"gl_FragCoord", "vec4", System, kAlways.in(kFragment), B::FragCoord, Change::Conventions},
     {"gl_FrontFacing", "bool", System, kAlways.in(kFragment), B::FrontFacing},
     mediump({"gl_PointCoord", "vec2", System, kAlways.in(kFragment), B::PointCoord}),
     {"gl_ClipDistance", "float[]", Input, kClipDistances.in(kFragment), B::ClipDistance, Change::Size,
      &Limits::clip_planes},
+    {"gl_CullDistance", "float[]", Input, kCullDistances.in(kFragment), B::CullDistance, Change::Size,
+     &Limits::clip_planes},
+    {"gl_PrimitiveID", "int", FlatInput,
+     Availability{150, 320, {OES_geometry_shader, EXT_gpu_shader4}}.in(kFragment), B::PrimitiveId},
+    {"gl_Layer", "int", FlatInput,
+     Availability{430, 320, {ARB_fragment_layer_viewport, OES_geometry_shader}}.in(kFragment), B::Layer},
+    {"gl_ViewportIndex", "int", FlatInput,
+     Availability{430, 0, {ARB_fragment_layer_viewport, OES_viewport_array}}.in(kFragment), B::ViewportIndex},
+    {"gl_HelperInvocation", "bool", System, Availability{450, 310, {ARB_ES3_1_compatibility}}.in(kFragment),
+     B::HelperInvocation},
+    {"gl_SampleID", "int", System, kSamples, B::SampleId, Change::Nothing, nullptr, Precision::Low},
+    mediump({"gl_SamplePosition", "vec2", System, kSamples, B::SamplePosition}),
+    {"gl_SampleMaskIn", "int[1]", System,
+     Availability{400, 320, {ARB_gpu_shader5, OES_sample_variables}}.in(kFragment), B::SampleMaskIn},
+    {"gl_SampleMask", "int[1]", Output, kSamples, B::SampleMask},
+    {"gl_NumSamples", "int", Uniform, kSampleVariables, B::None, Change::Nothing, nullptr, Precision::Low},
+    {"gl_FragStencilRefARB", "int", Output, Availability{0, 0, {ARB_shader_stencil_export}}.in(kFragment),
+     B::FragStencil},
+    {"gl_FragStencilRefAMD", "int", Output, Availability{0, 0, {AMD_shader_stencil_export}}.in(kFragment),
+     B::FragStencil},
+    mediump({"gl_SecondaryFragColorEXT", "vec4", Output, kSecondColor}),
+    mediump({"gl_SecondaryFragDataEXT", "vec4[N]", Output, kSecondColor, B::None, Change::Nothing,
+             &Limits::dual_source_draw_buffers}),
     mediump({"gl_FragColor", "vec4", Output, kFragmentColors, B::FragColor}),
     mediump(
         {"gl_FragData", "vec4[N]", Output, kFragmentColors, B::None, Change::Nothing, &Limits::draw_buffers}),
-    {"gl_FragDepth", "float", Output, Availability{110, 300}.in(kFragment), B::FragDepth, Change::Layout},
+    {"gl_FragDepth", "float", Output, Availability{110, 300}.in(kFragment), B::FragDepth, Change::Depth},
     {"gl_FragDepthEXT", "float", Output, Availability{0, 0, {EXT_frag_depth}}.in(kFragment), B::FragDepth},
     {"gl_DepthRange", "gl_DepthRangeParameters", Uniform, kAlways},
 
@@ -80,13 +162,13 @@ constexpr Row kRows[] = {
     {"gl_MultiTexCoord6", "vec4", Input, kOldVertex},
     {"gl_MultiTexCoord7", "vec4", Input, kOldVertex},
 
-    {"gl_ClipVertex", "vec4", Output, kOldOutput},
-    {"gl_FrontColor", "vec4", Output, kOldOutput, B::None, Change::Interpolation},
-    {"gl_BackColor", "vec4", Output, kOldOutput, B::None, Change::Interpolation},
-    {"gl_FrontSecondaryColor", "vec4", Output, kOldOutput, B::None, Change::Interpolation},
-    {"gl_BackSecondaryColor", "vec4", Output, kOldOutput, B::None, Change::Interpolation},
-    {"gl_TexCoord", "vec4[]", Output, kOldOutput, B::None, Change::Size, &Limits::texture_coords},
-    {"gl_FogFragCoord", "float", Output, kOldOutput},
+    {"gl_ClipVertex", "vec4", PerVertex, kOldOutput},
+    {"gl_FrontColor", "vec4", PerVertex, kOldOutput, B::None, Change::Interpolation},
+    {"gl_BackColor", "vec4", PerVertex, kOldOutput, B::None, Change::Interpolation},
+    {"gl_FrontSecondaryColor", "vec4", PerVertex, kOldOutput, B::None, Change::Interpolation},
+    {"gl_BackSecondaryColor", "vec4", PerVertex, kOldOutput, B::None, Change::Interpolation},
+    {"gl_TexCoord", "vec4[]", PerVertex, kOldOutput, B::None, Change::Size, &Limits::texture_coords},
+    {"gl_FogFragCoord", "float", PerVertex, kOldOutput},
     {"gl_Color", "vec4", Input, kOldFragment, B::None, Change::Interpolation},
     {"gl_SecondaryColor", "vec4", Input, kOldFragment, B::None, Change::Interpolation},
     {"gl_TexCoord", "vec4[]", Input, kOldFragment, B::None, Change::Size, &Limits::texture_coords},
@@ -168,9 +250,9 @@ bool has_name(const Row& row, std::string_view name) {
                             (rest == "Inverse" || rest == "Transpose" || rest == "InverseTranspose"));
 }
 
-const Row* find_row(const Context& c, const Name& name) {
+const Row* find_row(const Context& c, std::string_view name) {
     for (const Row& row : kRows) {
-        if (has_name(row, name.text) && c.has(row.available))
+        if (has_name(row, name) && c.has(row.available))
             return &row;
     }
     return nullptr;
@@ -186,35 +268,117 @@ const Type* type_of(const Context& c, const Row& row) {
     return ir::array_type(type, size == ']' ? 0 : size == 'N' ? c.limits().*row.length : size - '0');
 }
 
-void declare_row(Context& c, Symbol& symbol, const Row& row) {
-    symbol.storage = row.role == Output ? Storage::Out : row.role == Uniform ? Storage::Uniform : Storage::In;
+Storage storage_of(const Row& row) {
+    return Flags<Role>{Output, PatchOutput, PerVertex}.has(row.role) ? Storage::Out
+           : row.role == Uniform                                     ? Storage::Uniform
+                                                                     : Storage::In;
+}
+
+void describe_symbol(const Context& c, Symbol& symbol, const Row& row) {
     if (c.language.es && is_numeric(symbol.type->without_arrays()))
         symbol.precision = row.precision;
     if (row.length)
         symbol.max_length = c.limits().*row.length;
-    ir::Variable& variable = create_variable(c, symbol);
-    variable.builtin = row.builtin;
-    if (row.role == System)
-        variable.mode = ir::Mode::system_value;
-    if (row.role == FlatInput)
-        variable.interpolation = ir::Interpolation::Flat;
-    if (row.name == "gl_FragData")
-        variable.location = 0;
+}
+
+// Whether the row is a member of gl_PerVertex, or of gl_PerFragment in that stage.
+bool is_in_block(const Context& c, const Row& row) {
+    return c.is_stage(kFragment) ? row.role == Input : row.role == PerVertex;
+}
+
+// The extensions that give the layer and the viewport to earlier stages also add them to the block.
+bool may_be_in_block(const Context& c, const Row& row, Storage storage) {
+    const bool is_added = row.builtin == B::Layer || row.builtin == B::ViewportIndex;
+    return is_in_block(c, row) || (is_added && storage == Storage::Out && !c.is_stage(kGeometry));
+}
+
+Symbol* declare_row(Context& c, Name& name, const Row& row) {
+    name.symbol =
+        c.arena.make<Symbol>(Symbol{.name = &name, .type = type_of(c, row), .storage = storage_of(row)});
+    describe_symbol(c, *name.symbol, row);
+    create_builtin_variable(c, *name.symbol);
+    return name.symbol;
+}
+
+// gl_in or gl_out. Its members get their variables when they are used.
+Symbol* declare_vertex_array(Context& c, Name& name, std::span<const Row* const> rows, uint32_t length) {
+    std::vector<ir::Member> members;
+    for (const Row* row : rows)
+        members.push_back({std::string(row->name), type_of(c, *row)});
+    const Type* type = ir::array_type(ir::struct_type("gl_PerVertex", std::move(members)), length);
+    name.symbol = &make_instance(c, name, name.text == "gl_in" ? Storage::In : Storage::Out, type);
+    for (Symbol* member : name.symbol->members)
+        describe_symbol(c, *member, *rows[member->member_index]);
+    declare_per_vertex(c, *name.symbol);
+    return name.symbol;
+}
+
+std::vector<const Row*> block_rows(const Context& c) {
+    std::vector<const Row*> rows;
+    for (const Row& row : kRows) {
+        if (is_in_block(c, row) && find_row(c, row.name) == &row)
+            rows.push_back(&row);
+    }
+    return rows;
 }
 
 } // namespace
 
+void create_builtin_variable(Context& c, Symbol& symbol) {
+    const Row& row = *find_row(c, symbol.name->text);
+    ir::Variable& variable = create_variable(c, symbol);
+    variable.builtin = row.builtin;
+    variable.patch = row.role == PatchInput || row.role == PatchOutput;
+    if (row.role == System)
+        variable.mode = ir::Mode::system_value;
+    if (row.role == FlatInput)
+        variable.interpolation = ir::Interpolation::Flat;
+    variable.blend_index = row.name.starts_with("gl_SecondaryFrag");
+    if (row.name == "gl_FragData" || variable.blend_index)
+        variable.location = 0;
+}
+
 // It is global whatever the current scope is, and nothing can hide it.
 Symbol* declare_builtin(Context& c, Name& name) {
-    if (const Row* row = find_row(c, name)) {
-        name.symbol = c.arena.make<Symbol>(Symbol{.name = &name, .type = type_of(c, *row)});
-        declare_row(c, *name.symbol, *row);
-    } else if (const Type* type = find_struct(c, name.text)) {
-        name.symbol = c.arena.make<Symbol>(Symbol{Symbol::Kind::Struct, &name, type});
-    } else {
-        name.symbol = declare_builtin_constant(c, name);
+    if (const Row* row = find_row(c, name.text)) {
+        const bool is_hidden = c.is_stage(kTessControl) || c.redeclared_builtin_blocks.has(storage_of(*row));
+        return is_in_block(c, *row) && is_hidden ? nullptr : declare_row(c, name, *row);
     }
-    return name.symbol;
+    if ((name.text == "gl_in" && is_per_vertex(c, Storage::In, false)) ||
+        (name.text == "gl_out" && is_per_vertex(c, Storage::Out, false)))
+        return declare_vertex_array(c, name, block_rows(c), 0);
+    if (const Type* type = find_struct(c, name.text))
+        return name.symbol = c.arena.make<Symbol>(Symbol{Symbol::Kind::Struct, &name, type});
+    return name.symbol = declare_builtin_constant(c, name);
+}
+
+std::vector<Symbol*> restrict_builtin_block(Context& c, Storage storage, std::span<Name* const> members,
+                                            uint32_t length) {
+    std::vector<const Row*> rows;
+    for (const Name* name : members) {
+        rows.push_back(find_row(c, name->text));
+        if (!rows.back() || !may_be_in_block(c, *rows.back(), storage))
+            c.fail("'%s' is not a member of the built-in block", name->c_str());
+    }
+    if (is_per_vertex(c, storage, false)) {
+        Name& name = *c.names.intern(storage == Storage::In ? "gl_in" : "gl_out");
+        if (name.symbol)
+            c.fail("'%s' must be redeclared before it is used", name.c_str());
+        const std::span<Symbol*> symbols = declare_vertex_array(c, name, rows, length)->members;
+        for (Symbol* symbol : symbols)
+            create_builtin_variable(c, *symbol);
+        return {symbols.begin(), symbols.end()};
+    }
+    for (const Row* row : block_rows(c)) {
+        if (c.names.intern(row->name)->symbol)
+            c.fail("the built-in block must be redeclared before '%s' is used", row->name.data());
+    }
+    c.redeclared_builtin_blocks.set(storage);
+    std::vector<Symbol*> symbols;
+    for (size_t index = 0; index < rows.size(); ++index)
+        symbols.push_back(members[index]->symbol ? members[index]->symbol
+                                                 : declare_row(c, *members[index], *rows[index]));
+    return symbols;
 }
 
 void explain_missing_builtin(const Context& c, const Name& name) {
@@ -229,7 +393,7 @@ void explain_missing_builtin(const Context& c, const Name& name) {
 
 Operand builtin_operand(Context& c, Symbol& symbol) {
     const Operand operand = place_of(c, symbol);
-    if (symbol.variable->builtin != B::InstanceIndex)
+    if (!symbol.variable || symbol.variable->builtin != B::InstanceIndex)
         return operand;
     // GL counts instances from the first of the draw.
     ir::Variable* base = c.shader.find_builtin(ir::Mode::system_value, B::BaseInstance);
@@ -242,12 +406,18 @@ Operand builtin_operand(Context& c, Symbol& symbol) {
 }
 
 Keywords redeclarable_qualifiers(const Context& c, const Symbol& symbol) {
-    const Row* row = symbol.variable ? find_row(c, *symbol.name) : nullptr;
-    const Keywords basic = kStorageWords | kPrecisionWords | Keywords{Keyword::Invariant, Keyword::Precise};
-    switch (row ? row->change : Change::Nothing) {
-    case Change::Size: return basic | kAuxiliaryWords | kInterpolationWords;
-    case Change::Interpolation:
-        return c.has(kGlsl130) ? basic | kAuxiliaryWords | kInterpolationWords : Keywords();
+    const Row* row = symbol.variable ? find_row(c, symbol.name->text) : nullptr;
+    if (!row || (is_in_block(c, *row) && c.redeclared_builtin_blocks.has(symbol.storage)))
+        return {};
+    const Keywords basic =
+        kStorageWords | kPrecisionWords | Keywords{Keyword::Invariant, Keyword::Precise, Keyword::Layout};
+    const Keywords interpolated = basic | kAuxiliaryWords | kInterpolationWords;
+    switch (row->change) {
+    case Change::Size: return interpolated;
+    case Change::Interpolation: return c.has(kGlsl130) ? interpolated : Keywords();
+    case Change::Conventions: return c.has(kFragCoordConventions) ? basic : Keywords();
+    case Change::Depth: return c.has(kConservativeDepth) ? basic : Keywords();
+    case Change::Invariance: return c.has(kVaryingLocations) ? basic : Keywords();
     default: return {};
     }
 }

@@ -8,6 +8,11 @@ namespace tepui::glsl {
 
 // Null if this dialect has none of the name.
 Symbol* declare_builtin(Context& c, Name& name);
+// For a member of gl_in or gl_out.
+void create_builtin_variable(Context& c, Symbol& symbol);
+// Leaves only these members in gl_PerVertex, and returns their symbols. `length` is that of its array, or 0.
+std::vector<Symbol*> restrict_builtin_block(Context& c, Storage storage, std::span<Name* const> members,
+                                            uint32_t length);
 // Fails, saying where it is available, if another dialect has the built-in.
 void explain_missing_builtin(const Context& c, const Name& name);
 Operand builtin_operand(Context& c, Symbol& symbol);

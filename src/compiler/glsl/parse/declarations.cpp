@@ -1,4 +1,5 @@
 #include "compiler/glsl/parse/parser.h"
+#include "compiler/glsl/sema/blocks.h"
 #include "compiler/glsl/sema/expressions.h"
 
 namespace tepui::glsl {
@@ -22,9 +23,9 @@ void parse_function(Parser& p, const Qualifiers& qualifiers, const Type* result)
     parse_list_in_parentheses(p, [&] { parameters.push_back(parse_parameter(p)); });
     const bool is_definition = p.peek().is(LeftBrace);
     p.c.at = start;
-    Function& function = declare_function(p.c, qualifiers, result, name, parameters, is_definition);
+    Function* function = declare_function(p.c, qualifiers, result, name, parameters, is_definition);
     if (is_definition)
-        parse_function_body(p, function);
+        parse_function_body(p, *function);
     else
         p.expect(Semicolon);
 }
@@ -50,6 +51,38 @@ void parse_variables(Parser& p, const Qualifiers& qualifiers, const Type* base) 
     p.expect(Semicolon);
 }
 
+void parse_block_members(Parser& p, std::vector<MemberDeclaration>& members) {
+    const Qualifiers qualifiers = parse_qualifiers(p);
+    if (p.keyword() == Keyword::Struct)
+        fail(p.peek().offset, "a structure cannot be defined inside a block");
+    const Type* base = parse_type(p);
+    do {
+        Name& name = p.expect_name();
+        const Offset offset = p.c.at;
+        members.push_back({qualifiers, parse_array_sizes(p, base), &name, offset});
+    } while (p.accept(Comma));
+    p.expect(Semicolon);
+}
+
+void parse_block(Parser& p, const Qualifiers& qualifiers) {
+    BlockDeclaration block{.qualifiers = qualifiers,
+                           .name = &p.expect_name(),
+                           .offset = p.c.at,
+                           .instance_shape = ir::void_type()};
+    p.expect(LeftBrace);
+    do
+        parse_block_members(p, block.members);
+    while (!p.accept(RightBrace));
+    if (!p.peek().is(Semicolon)) {
+        block.instance_name = &p.expect_name();
+        p.c.require({150, 300, {ARB_shader_storage_buffer_object}}, "an instance name of a block");
+        block.instance_shape = parse_array_sizes(p, block.instance_shape);
+    }
+    p.expect(Semicolon);
+    p.c.at = block.offset;
+    declare_block(p.c, block);
+}
+
 void parse_default_precision(Parser& p) {
     const Qualifiers qualifiers = parse_qualifiers(p);
     declare_default_precision(p.c, qualifiers, parse_type(p));
@@ -72,7 +105,7 @@ bool starts_declaration(Parser& p) {
     // Two names in a row can only be a declaration, and as one the first gets the better message.
     if (!peek_type(p))
         return p.is_name() && p.is_name(1);
-    size_t ahead = 1;
+    size_t ahead = keyword == Keyword::Unsigned ? 2 : 1;
     while (p.peek(ahead).is(LeftBracket))
         ahead = p.find_closing(ahead + 1, LeftBracket, RightBracket) + 1;
     return !p.peek(ahead).is(LeftParen);
@@ -82,6 +115,10 @@ void parse_declaration(Parser& p) {
     if (p.accept(Keyword::Precision))
         return parse_default_precision(p);
     const Qualifiers qualifiers = parse_qualifiers(p);
+    if (!qualifiers.words.empty() && p.accept(Semicolon))
+        return declare_stage_layout(p.c, qualifiers);
+    if (!qualifiers.words.empty() && p.is_name() && p.peek(1).is(LeftBrace))
+        return parse_block(p, qualifiers);
     const bool names_no_type = !qualifiers.words.empty() && p.is_name() && !peek_type(p);
     if (names_no_type && (p.peek(1).is(Semicolon) || p.peek(1).is(Comma)))
         return parse_added_qualifiers(p, qualifiers);

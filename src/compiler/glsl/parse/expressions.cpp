@@ -24,14 +24,22 @@ Operand parse_constructor(Parser& p) {
     return construct(p.c, type, arguments);
 }
 
-Operand parse_call(Parser& p, const Token& name) {
+std::vector<Argument> parse_arguments(Parser& p) {
+    const Offset start = p.c.at;
     std::vector<Argument> arguments;
     parse_list_in_parentheses(p, [&] {
         const Operand operand = parse_assignment(p);
         arguments.push_back({operand, capture_unless_last(p, operand)});
     });
-    p.c.at = name.offset;
-    return call(p.c, *name.name, arguments);
+    p.c.at = start;
+    return arguments;
+}
+
+Operand parse_name(Parser& p) {
+    Name& name = *p.take().name;
+    const Type* type = name.symbol ? name.symbol->type : nullptr;
+    const bool is_call = p.peek().is(LeftParen) && !(type && is_subroutine_type(type));
+    return is_call ? call(p.c, name, parse_arguments(p)) : variable(p.c, name);
 }
 
 Operand parse_primary(Parser& p) {
@@ -48,8 +56,7 @@ Operand parse_primary(Parser& p) {
         return parse_constructor(p);
     if (!p.is_name())
         p.fail_expected("an expression");
-    const Token& name = p.take();
-    return p.peek().is(LeftParen) ? parse_call(p, name) : variable(p.c, *name.name);
+    return parse_name(p);
 }
 
 Operand parse_selector(Parser& p, const Operand& base) {
@@ -80,6 +87,8 @@ Operand parse_postfix(Parser& p) {
             operand = parse_subscript(p, operand);
         else if (p.peek().is(Increment) || p.peek().is(Decrement))
             operand = increment(p.c, p.take().kind, operand, true);
+        else if (p.peek().is(LeftParen) && is_subroutine_type(operand.type))
+            operand = call_subroutine(p.c, operand, parse_arguments(p));
         else
             return operand;
     }
@@ -180,6 +189,7 @@ Operand parse_assignment(Parser& p) {
 Operand parse_expression(Parser& p) {
     Operand result = parse_assignment(p);
     while (p.accept(Comma)) {
+        ++p.sequence_count;
         // Later versions say that a sequence is never a constant expression.
         const bool stays_constant = result.constant && !p.c.has({430, 300});
         result = parse_assignment(p);

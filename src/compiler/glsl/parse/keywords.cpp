@@ -27,14 +27,14 @@ constexpr Availability kEs300{0, 300};
 
 // Sorted by text.
 constexpr Word kWords[] = {
-    reserved("active", {140, 300}),
+    reserved("active", kGlsl130),
     reserved("asm"),
     {"attribute", Attribute, kAlways.until(0, 300), kAlways},
     {"break", Break, kAlways},
     {"buffer", Buffer, kBufferBlocks},
     {"case", Case, kGlsl130},
     reserved("cast"),
-    {"centroid", Centroid, kGlsl120},
+    {"centroid", Centroid, {120, 300, {EXT_gpu_shader4}}},
     reserved("class"),
     {"coherent", Coherent, kMemoryQualifiers, kEs300},
     reserved("common", kGlsl130),
@@ -50,7 +50,7 @@ constexpr Word kWords[] = {
     {"false", False, kAlways},
     reserved("filter", kGlsl130),
     reserved("fixed"),
-    {"flat", Flat, kGlsl130, {0, 100}},
+    {"flat", Flat, kGpuShader4, {0, 100}},
     {"for", For, kAlways},
     reserved("fvec2"),
     reserved("fvec3"),
@@ -62,6 +62,10 @@ constexpr Word kWords[] = {
     reserved("hvec3"),
     reserved("hvec4"),
     {"if", If, kAlways},
+    reserved("image1DArrayShadow", {130}),
+    reserved("image1DShadow", {130}),
+    reserved("image2DArrayShadow", {130}),
+    reserved("image2DShadow", {130}),
     {"in", In, kAlways},
     reserved("inline"),
     {"inout", InOut, kAlways},
@@ -74,7 +78,10 @@ constexpr Word kWords[] = {
     {"mediump", MediumP, {130, 100}, {120}},
     reserved("namespace"),
     reserved("noinline"),
-    {"noperspective", NoPerspective, {130, 0, {NV_shader_noperspective_interpolation}}, kEs300},
+    {"noperspective",
+     NoPerspective,
+     {130, 0, {EXT_gpu_shader4, NV_shader_noperspective_interpolation}},
+     kEs300},
     {"out", Out, kAlways},
     reserved("output"),
     reserved("packed", kAlways.until(140, 300)),
@@ -87,6 +94,7 @@ constexpr Word kWords[] = {
     reserved("resource", {420, 300}),
     {"restrict", Restrict, kMemoryQualifiers, kEs300},
     {"return", Return, kAlways},
+    reserved("row_major", Availability{130}.until(140, 0)),
     {"sample", Sample, kSampleInterpolation, kEs300},
     reserved("sampler3DRect"),
     {"shared", Shared, kComputeShaders},
@@ -104,7 +112,7 @@ constexpr Word kWords[] = {
     reserved("typedef"),
     {"uniform", Uniform, kAlways},
     reserved("union"),
-    reserved("unsigned"),
+    {"unsigned", Unsigned, {0, 0, {EXT_gpu_shader4}}, kAlways},
     reserved("using"),
     {"varying", Varying, kAlways.until(0, 300), kAlways},
     {"volatile", Volatile, kMemoryQualifiers, kAlways},
@@ -142,6 +150,8 @@ void classify(Name& name, const Language& language) {
         const bool is_available =
             language.has(word->available) || (word->keyword == Layout && adds_layout(language));
         name.keyword = is_available ? word->keyword : language.has(word->reserved) ? Reserved : None;
+        if (name.keyword == Unsigned)
+            name.builtin_type = uint_type();
         return;
     }
     const BuiltinType found = find_builtin_type(name.text);

@@ -51,6 +51,7 @@ enum class Keyword : uint8_t {
     Struct,
     Switch,
     True,
+    Unsigned,
     While,
     TypeName,
     Reserved,

@@ -13,6 +13,7 @@ public:
 
     Context& c;
     unsigned depth = 0; // for Nesting
+    unsigned sequence_count = 0;
 
     const Token& peek(size_t ahead = 0) const {
         return input_.tokens[std::min(next_ + ahead, input_.tokens.size() - 1)];

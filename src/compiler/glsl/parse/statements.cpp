@@ -209,7 +209,7 @@ private:
         while (is_label())
             label(state);
         if (p.peek().is(RightBrace))
-            c.require({110, 310}, "a label without a statement at the end of a switch");
+            c.fail("a label at the end of a switch needs a statement");
         b.move_to_end(block->body());
         ir::Construct* branch =
             b.begin_if(state.takes_default ? b.ior(state.any_label_matches, state.takes_default)

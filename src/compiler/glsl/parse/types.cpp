@@ -37,7 +37,10 @@ const Type* parse_struct(Parser& p) {
 uint32_t parse_array_size(Parser& p) {
     if (p.accept(RightBracket))
         return 0;
+    const unsigned sequences = p.sequence_count;
     const int64_t size = parse_constant_integer(p, "an array size");
+    if (p.sequence_count != sequences && !p.c.language.es)
+        p.c.fail("an array size cannot hold the operator ','");
     if (size <= 0)
         p.c.fail("an array size must be above zero");
     if (size > kMaxArrayLength)
@@ -53,22 +56,57 @@ constexpr Keywords kGroups[] = {Keyword::Precise, Keyword::Invariant, kInterpola
 void check_qualifier_order(const Context& c, Keywords earlier, Keyword word) {
     if (word == Keyword::Layout) {
         if (earlier.has(word))
-            c.require({420, 310, {ARB_shading_language_420pack, ARB_enhanced_layouts}},
-                      "a second layout qualifier");
+            c.require(kRepeatedLayouts, "a second layout qualifier");
         if (earlier.has_any(kAuxiliaryWords | kStorageWords | kPrecisionWords))
             c.require(kFreeQualifierOrder, "this order of qualifiers");
         return;
     }
+    if (word == Keyword::Out && earlier.has(Keyword::Varying) && c.language.is_enabled(EXT_gpu_shader4))
+        return;
     if (earlier.has(word))
         c.fail("the qualifier '%s' is repeated", spelling(word));
+    const bool is_order_free = c.has(kFreeQualifierOrder) || c.language.is_enabled(EXT_gpu_shader4);
     bool is_past_group = false;
     for (Keywords group : kGroups) {
         if (group.has(word) && earlier.has_any(group))
             c.fail("'%s' and '%s' cannot be combined", spelling(earlier & group), spelling(word));
-        if (is_past_group && earlier.has_any(group) && !c.has(kFreeQualifierOrder))
+        if (is_past_group && earlier.has_any(group) && !is_order_free)
             c.fail("'%s' must come before '%s'", spelling(word), spelling(earlier & group));
         is_past_group |= group.has(word);
     }
+}
+
+int64_t parse_layout_value(Parser& p) {
+    const bool is_literal = p.peek().is(Number) && (p.peek(1).is(Comma) || p.peek(1).is(RightParen));
+    if (!is_literal)
+        p.c.language.require(kEnhancedLayouts, p.peek().offset, "an expression in a layout qualifier");
+    return parse_constant_integer(p, "the value of a layout qualifier");
+}
+
+void parse_layout(Parser& p, Layout& layout) {
+    p.expect(LeftParen);
+    do {
+        if (!p.peek().name)
+            p.fail_expected("a layout qualifier");
+        const Token& name = p.take();
+        const std::optional<int64_t> value =
+            p.accept(Assign) ? std::optional(parse_layout_value(p)) : std::nullopt;
+        p.c.at = name.offset;
+        add_layout_qualifier(p.c, layout, *name.name, value);
+    } while (p.accept(Comma));
+    p.expect(RightParen);
+}
+
+std::span<const Type*> parse_subroutine_types(Parser& p) {
+    std::vector<const Type*> types;
+    p.expect(LeftParen);
+    do {
+        if (!peek_type(p) || !is_subroutine_type(peek_type(p)))
+            p.fail_expected("a subroutine type");
+        types.push_back(p.take().name->symbol->type);
+    } while (p.accept(Comma));
+    p.expect(RightParen);
+    return p.c.arena.copy<const Type*>(types);
 }
 
 } // namespace
@@ -86,7 +124,8 @@ const Type* peek_type(Parser& p, size_t ahead) {
 const Type* parse_type(Parser& p) {
     const Type* type = peek_type(p);
     if (type) {
-        p.take();
+        if (p.take().name->keyword == Keyword::Unsigned && p.take().text != "int")
+            p.c.fail("expected 'int' after 'unsigned'");
     } else if (p.accept(Keyword::Struct)) {
         type = parse_struct(p);
     } else {
@@ -96,7 +135,7 @@ const Type* parse_type(Parser& p) {
         p.fail_expected("a type");
     }
     if (p.peek().is(LeftBracket))
-        p.c.language.require(kGlsl120, p.peek().offset, "an array size after a type");
+        p.c.language.require({120, 100}, p.peek().offset, "an array size after a type");
     return parse_array_sizes(p, type);
 }
 
@@ -114,6 +153,10 @@ Qualifiers parse_qualifiers(Parser& p) {
         const Keyword word = p.take().name->keyword;
         check_qualifier_order(p.c, qualifiers.words, word);
         qualifiers.words.set(word);
+        if (word == Keyword::Layout)
+            parse_layout(p, qualifiers.layout);
+        if (word == Keyword::Subroutine && p.peek().is(LeftParen))
+            qualifiers.subroutine_types = parse_subroutine_types(p);
     }
     return qualifiers;
 }

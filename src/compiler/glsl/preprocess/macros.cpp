@@ -133,6 +133,10 @@ void Macros::define(std::span<const Token> line) {
         macro->parameters = arena_.copy<Name*>(read_parameters(++next));
     }
     macro->body = arena_.copy<Token>({next, &line.back()});
+    for (const Token& token : macro->body) {
+        if (token.is(TokenKind::Hash) || (token.is(TokenKind::Paste) && language_.es))
+            fail(token.offset, "this version of GLSL has no operator %s", describe(token).c_str());
+    }
     if (!macro->body.empty()) {
         macro->body.front().follows_space = false;
         if (macro->body.front().is(TokenKind::Paste) || macro->body.back().is(TokenKind::Paste))
@@ -151,6 +155,7 @@ void Macros::undefine(const Token& name) {
 Token Macros::make_token(const std::string& text, Offset offset) {
     if (text.size() > kMaxTokenLength)
         fail(offset, "'##' makes a token longer than the limit of %zu characters", kMaxTokenLength);
+    count_tokens(text.size() / sizeof(Token), offset);
     // Interning gives the text a home, and keeps one copy of it.
     Token token = text.starts_with("/*") ? Token{} : Lexer(names_.intern(text)->text, names_).next();
     if (token.text.size() != text.size())

@@ -77,8 +77,13 @@ private:
         if (!ends_line(token))
             ensure_version(token.offset);
         for (const bool is_kept = is_active(); !ends_line(token); token = read_token()) {
-            if (is_kept)
-                pending_.push_back(token);
+            if (!is_kept)
+                continue;
+            if (token.text.size() > kMaxEsTokenLength && language_.es)
+                fail(token.offset, "the identifier or number is longer than the limit of %zu characters",
+                     kMaxEsTokenLength);
+            open_braces_ += token.is(TokenKind::LeftBrace) - token.is(TokenKind::RightBrace);
+            pending_.push_back(token);
         }
         return token;
     }
@@ -224,7 +229,12 @@ private:
     }
 
     void run_pragma(const Token& directive, Line line) {
-        if (join(line, false) != "STDGLinvariant(all)" || !language_.has({120, 100}))
+        const std::string text = join(line, false);
+        for (const char* known : {"debug(on)", "debug(off)", "optimize(on)", "optimize(off)"}) {
+            if (text == known && open_braces_ > 0 && !language_.es)
+                fail(directive.offset, "#pragma %s is only allowed outside functions", known);
+        }
+        if (text != "STDGLinvariant(all)" || !language_.has({120, 100}))
             return;
         if (language_.es && language_.version >= 300 && language_.stage == ir::Stage::Fragment)
             fail(directive.offset, "a fragment shader cannot make all outputs invariant");
@@ -236,6 +246,7 @@ private:
     Lexer lexer_;
     Macros macros_;
     size_t token_count_ = 0;
+    int open_braces_ = 0;
     std::vector<Token> line_;
     std::vector<Token> pending_;
     std::vector<Condition> conditions_;

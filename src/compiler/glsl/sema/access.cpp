@@ -52,7 +52,7 @@ size_t scalars_before(const Type* type, uint32_t index) {
 
 // Only the last member of a buffer block stays without a size.
 bool is_sized_at_run_time(const Operand& array) {
-    return is_unsized(array.type) && array.place->mode == ir::Mode::mem_ssbo;
+    return is_unsized(array.type) && array.symbol->storage == Storage::Buffer && !array.is_block();
 }
 
 Operand constant_subscript(Context& c, const Operand& base, int64_t index) {
@@ -69,20 +69,52 @@ Operand constant_subscript(Context& c, const Operand& base, int64_t index) {
 }
 
 void check_variable_subscript(const Context& c, const Operand& array) {
-    if (is_unsized(array.type) && !is_sized_at_run_time(array))
+    const bool is_output = array.symbol && array.symbol->storage == Storage::Out;
+    if (is_unsized(array.type) && !is_sized_at_run_time(array) && !(is_output && array.symbol->is_per_vertex))
         c.fail("an array without a size can only be indexed by a constant expression");
+    if (array.is_block() && array.symbol->storage == Storage::Uniform)
+        c.require(kGpuShader5, "indexing an array of uniform blocks by a variable");
+    if (array.is_block() && array.symbol->storage == Storage::Buffer)
+        c.require({400, 0, {ARB_gpu_shader5}}, "indexing an array of buffer blocks by a variable");
     // GLSL 1.20 and ES 1.00 allow the indices of loops, which are not known here.
     const Type::Kind kind = array.type->without_arrays()->kind;
     if (kind == Type::Kind::SampledTexture && c.has(kGlsl130))
         c.require(kGpuShader5, "indexing an array of samplers by a variable");
     if (kind == Type::Kind::Image && c.language.es)
         c.require({0, 320}, "indexing an array of images by a variable");
-    const bool is_output = array.symbol && array.symbol->storage == Storage::Out;
     if (is_output && c.is_stage(kFragment) && c.has({0, 300}) && !array.symbol->name->is_builtin())
         c.fail("an array of fragment outputs can only be indexed by a constant expression");
 }
 
+Operand block_element(Context& c, Operand block, ir::Value index) {
+    const std::span<ir::Value> indices = c.arena.make_array<ir::Value>(block.block_indices.size() + 1);
+    *std::copy(block.block_indices.begin(), block.block_indices.end(), indices.begin()) = index;
+    block.block_indices = indices;
+    block.type = block.type->element;
+    return block;
+}
+
+Operand block_member(Context& c, const Operand& block, uint32_t index) {
+    Symbol& member = *block.symbol->members[index];
+    member.is_used = true;
+    Operand result{
+        .type = member.type, .precision = member.precision, .symbol = &member, .access = member.access};
+    if (block.place) {
+        result.place = c.b().deref_member(block.place, index);
+        return result;
+    }
+    if (!member.variable)
+        create_builtin_variable(c, member);
+    member.variable->static_use = true;
+    result.place = c.b().deref(member.variable);
+    for (ir::Value element : block.block_indices)
+        result.place = c.b().deref_array(result.place, element);
+    return result;
+}
+
 Operand variable_subscript(Context& c, const Operand& base, ir::Value index) {
+    if (base.is_block() && !base.place)
+        return block_element(c, base, index);
     ir::Builder& b = c.b();
     const Type* type = base.type->element;
     if (base.type->is_vector() && (!base.place || base.lanes.has_repeats()))
@@ -106,11 +138,18 @@ Symbol* find_symbol(Context& c, Name& name) {
 }
 
 Operand place_of(Context& c, Symbol& symbol) {
-    return {.type = symbol.type,
-            .precision = symbol.precision,
-            .place = symbol.variable ? c.b().deref(symbol.variable) : c.b().deref_param(symbol.parameter),
-            .symbol = &symbol,
-            .access = symbol.access};
+    symbol.is_used = true;
+    if (symbol.instance)
+        return block_member(c, place_of(c, *symbol.instance), symbol.member_index);
+    Operand result{
+        .type = symbol.type, .precision = symbol.precision, .symbol = &symbol, .access = symbol.access};
+    if (symbol.variable) {
+        symbol.variable->static_use = true;
+        result.place = c.b().deref(symbol.variable);
+    } else if (symbol.members.empty()) {
+        result.place = c.b().deref_param(symbol.parameter);
+    }
+    return result;
 }
 
 Operand variable(Context& c, Name& name) {
@@ -123,17 +162,18 @@ Operand variable(Context& c, Name& name) {
         c.fail("'%s' is not declared", name.c_str());
     if (symbol->kind != Symbol::Kind::Variable)
         c.fail("'%s' is not a variable", name.c_str());
-    symbol->is_used = true;
     if (symbol->constant)
         return {.type = symbol->type, .precision = symbol->precision, .constant = symbol->constant};
-    if (symbol->variable)
-        symbol->variable->static_use = true;
     return name.is_builtin() ? builtin_operand(c, *symbol) : place_of(c, *symbol);
 }
 
 Operand child(Context& c, const Operand& base, uint32_t index) {
     if (base.type->is_vector())
         return swizzle(c, base, {{static_cast<uint8_t>(index)}, 1});
+    if (base.is_block() && base.type->is_struct())
+        return block_member(c, base, index);
+    if (base.is_block() && !base.place)
+        return block_element(c, base, c.b().imm(index));
     Operand result = base;
     result.type = base.type->child(index);
     if (base.type->is_struct())
@@ -179,7 +219,8 @@ Operand length_method(Context& c, const Operand& base) {
         c.fail("%s has no length()", type_name(base.type).c_str());
     if (base.type->length)
         return make_scalar_constant(c, int_type(), base.type->length);
-    if (!is_sized_at_run_time(base))
+    if (!is_sized_at_run_time(base) &&
+        (!base.place || base.symbol->is_per_vertex || !c.has({430, 0, {ARB_shader_storage_buffer_object}})))
         c.fail("an array without a size has no length()");
     const ir::Value length = c.b().intrinsic(ir::Op::array_length, {base.place}, {}, 1);
     return make_result(c, int_type(), length, {});

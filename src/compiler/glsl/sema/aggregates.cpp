@@ -40,6 +40,8 @@ void add_member(const Context& c, std::vector<ir::Member>& members, const Qualif
                 const Type* type, const Name& name) {
     check_variable_type(c, type, name);
     check_nesting(c, type);
+    if (is_subroutine_type(type->without_arrays()))
+        c.fail("a member cannot have a subroutine type");
     if (members.size() == kMaxStructFields)
         c.fail("the structure has more than the limit of %u members", kMaxStructFields);
     for (const ir::Member& member : members) {
@@ -59,8 +61,7 @@ const Type* declare_struct(Context& c, Name* name, std::vector<ir::Member> membe
     for (const ir::Member& member : members) {
         if (is_unsized(member.type))
             c.fail("the member '%s' needs an array size", member.name.c_str());
-        if (member.name.starts_with("gl_"))
-            c.fail("'%s' cannot be declared: names that start with 'gl_' are reserved", member.name.c_str());
+        c.check_new_name(*c.names.intern(member.name));
         if (member.type->without_arrays()->kind == Type::Kind::AtomicCounter)
             c.fail("a structure cannot hold an atomic counter");
     }

@@ -1,5 +1,6 @@
 // Chooses the overload of a call, and passes its arguments.
 #include "compiler/glsl/builtins/functions.h"
+#include "compiler/glsl/sema/declarations.h"
 #include "compiler/glsl/sema/expressions.h"
 
 #include <algorithm>
@@ -130,7 +131,8 @@ const Function& resolve(Context& c, Name& name, Arguments arguments) {
 
 void check_memory_qualifiers(const Context& c, const Parameter& parameter, const Operand& argument) {
     ir::AccessFlags needed = argument.access;
-    needed.set(ir::Access::Restrict, false);
+    if (c.has({420, 310}))
+        needed.set(ir::Access::Restrict, false);
     if (!parameter.access.has_all(needed))
         c.fail("the parameter lacks a memory qualifier that the image '%s' has",
                argument.symbol->name->c_str());
@@ -199,21 +201,35 @@ Operand call_builtin(Context& c, const Function& function, Arguments arguments) 
             store(c, arguments[index].target, convert(c, output, arguments[index].target.type));
         }
     }
+    from.is_constant &= call.is_constant;
     if (is_void(function.result))
         return {.type = function.result};
     return make_result(c, function.result, function.result->is_matrix() ? call.matrix : one_column(value),
                        from);
 }
 
-} // namespace
-
-Operand call(Context& c, Name& name, Arguments arguments) {
-    const Function& function = resolve(c, name, arguments);
+Operand call_function(Context& c, const Function& function, Arguments arguments) {
     for (size_t index = 0; index < arguments.size(); ++index) {
         if (is_written(function.parameters[index]))
             mark_written(c, arguments[index].target);
     }
     return function.code ? call_own(c, function, arguments) : call_builtin(c, function, arguments);
+}
+
+} // namespace
+
+Operand call(Context& c, Name& name, Arguments arguments) {
+    return call_function(c, resolve(c, name, arguments), arguments);
+}
+
+Operand call_subroutine(Context& c, const Operand& uniform, Arguments arguments) {
+    std::vector<Argument> all{{.value = child(c, uniform, 0)}};
+    all.insert(all.end(), arguments.begin(), arguments.end());
+    const Function& dispatcher = dispatcher_of(c, uniform.type);
+    if (!matches(c.language, dispatcher, all))
+        c.fail("the call does not match the subroutine type: %s",
+               describe_call(*dispatcher.name, arguments).c_str());
+    return call_function(c, dispatcher, all);
 }
 
 } // namespace tepui::glsl

@@ -122,7 +122,8 @@ Operand construct_from_children(Context& c, const Type* type, std::span<const Op
 }
 
 Operand construct(Context& c, const Type* type, std::span<const Operand> arguments) {
-    if (is_void(type->without_arrays()) || type->contains_opaque())
+    if (is_void(type->without_arrays()) || type->contains_opaque() ||
+        is_subroutine_type(type->without_arrays()))
         c.fail("%s has no constructor", type_name(type).c_str());
     if (type->is_array())
         c.require(kGlsl120, "an array constructor");

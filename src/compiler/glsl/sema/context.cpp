@@ -13,17 +13,25 @@ void Context::fail(const char* format, ...) const {
     throw CompileError{at, std::move(message)};
 }
 
-Symbol& Context::declare(Name& name, Symbol::Kind kind, const Type* type) {
+void Context::check_new_name(const Name& name) const {
     if (name.is_builtin())
         fail("'%s' cannot be declared: names that start with 'gl_' are reserved", name.c_str());
-    if (const Symbol* other = scopes.find_innermost(name)) {
+}
+
+void Context::declare(Symbol& symbol) {
+    check_new_name(*symbol.name);
+    if (const Symbol* other = scopes.find_innermost(*symbol.name)) {
         // GLSL 1.10 keeps functions and variables apart.
-        const Flags<Symbol::Kind> kinds{kind, other->kind};
+        const Flags<Symbol::Kind> kinds{symbol.kind, other->kind};
         if (language.version != 110 || !kinds.has_all({Symbol::Kind::Variable, Symbol::Kind::Function}))
-            fail("'%s' is already declared in this scope", name.c_str());
+            fail("'%s' is already declared in this scope", symbol.name->c_str());
     }
-    Symbol& symbol = *arena.make<Symbol>(Symbol{.kind = kind, .name = &name, .type = type});
     scopes.add(symbol);
+}
+
+Symbol& Context::declare(Name& name, Symbol::Kind kind, const Type* type) {
+    Symbol& symbol = *arena.make<Symbol>(Symbol{.kind = kind, .name = &name, .type = type});
+    declare(symbol);
     return symbol;
 }
 

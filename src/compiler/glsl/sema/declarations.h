@@ -16,6 +16,8 @@ constexpr Keywords kPrecisionWords{Keyword::LowP, Keyword::MediumP, Keyword::Hig
 
 struct Qualifiers {
     Keywords words;
+    Layout layout;
+    std::span<const Type*> subroutine_types; // of subroutine(...)
 
     bool has(Keyword word) const { return words.has(word); }
 };
@@ -42,6 +44,13 @@ const Type* make_struct(const Context& c, std::string name, std::vector<ir::Memb
 const Type* declare_struct(Context& c, Name* name, std::vector<ir::Member> members);
 
 // variables.cpp
+ir::Mode mode_of(Storage storage);
+// The type of the symbol's IR variable. With `is_final`, arrays that still lack a size get that of their use.
+const Type* variable_type(const Context& c, const Symbol& symbol, bool is_final);
+// Gives a size to an array that was declared without one.
+void resize(const Context& c, Symbol& symbol, const Type* type);
+// Fails unless `type` is the symbol's, or gives its array a size.
+void redeclare_type(const Context& c, Symbol& symbol, const Type* type);
 // Creates the symbol's IR variable, from its storage, type and precision.
 ir::Variable& create_variable(Context& c, Symbol& symbol);
 // `initializer` may be null.
@@ -58,15 +67,48 @@ void check_interface(const Context& c, const Qualifiers& qualifiers, Storage sto
 // Sets how a variable is interpolated, and whether it is invariant or precise.
 void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol);
 
+// variable_layout.cpp
+void apply_interface_layout(Context& c, Layout layout, const Symbol& symbol);
+void apply_uniform_layout(Context& c, const Layout& layout, Symbol& symbol);
+void apply_binding(const Context& c, const Layout& layout, const Symbol& symbol, int limit);
+// `layout(...) uniform atomic_uint;`
+void declare_counter_offset(Context& c, const Layout& layout);
+// Checks a stream and a transform feedback buffer, and records its stride.
+void declare_capture(Context& c, const Layout& layout);
+uint32_t capture_alignment(const Type* type);
+
+// stage_layout.cpp
+// `layout(...) in;` and the like.
+void declare_stage_layout(Context& c, const Qualifiers& qualifiers);
+// For gl_FragCoord and gl_FragDepth.
+void declare_fragment_layout(Context& c, const Layout& layout, const Symbol& builtin);
+bool is_per_vertex(const Context& c, Storage storage, bool is_patch);
+// Sizes an array with an element for each vertex, now or once the layout says how many there are.
+void declare_per_vertex(Context& c, Symbol& symbol);
+
+// buffer_blocks.cpp
+void inherit_block_defaults(const Context& c, Layout& layout, Storage storage);
+
+// subroutines.cpp
+void declare_subroutine_type(Context& c, const Function& signature);
+void declare_subroutine(Context& c, const Qualifiers& qualifiers, Function& function);
+const Function& dispatcher_of(const Context& c, const Type* type);
+
 // functions.cpp
+// Gives the function its place in the shader, and no name in any scope.
+Function& add_function(Context& c, const Function& declared);
 Parameter make_parameter(const Context& c, const Qualifiers& qualifiers, const Type* type, Name* name);
-Function& declare_function(Context& c, const Qualifiers& qualifiers, const Type* result, Name& name,
+// Null for a subroutine type.
+Function* declare_function(Context& c, const Qualifiers& qualifiers, const Type* result, Name& name,
                            std::span<const Parameter> parameters, bool is_definition);
 // The builder is that of the function's code.
 void begin_function(Context& c, Function& function);
 // `value` may be null.
 void return_from_function(Context& c, const Operand* value);
 void end_function(Context& c);
+
+// exactness.cpp
+void mark_exact_arithmetic(const Context& c);
 
 // finish.cpp
 // Runs the checks that need the whole shader, and completes the Unit.

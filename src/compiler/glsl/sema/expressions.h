@@ -44,5 +44,6 @@ struct Argument {
     Operand value;  // as it was before later arguments ran
 };
 Operand call(Context& c, Name& name, std::span<const Argument> arguments);
+Operand call_subroutine(Context& c, const Operand& uniform, std::span<const Argument> arguments);
 
 } // namespace tepui::glsl

@@ -1,5 +1,4 @@
 // The checks and repairs that need the whole shader.
-#include "compiler/glsl/input_limits.h"
 #include "compiler/glsl/sema/declarations.h"
 
 namespace tepui::glsl {
@@ -68,31 +67,36 @@ void check_calls(const Context& c) {
     }
 }
 
-void update_deref_types(ir::Shader& shader) {
-    for (const auto& function : shader.functions) {
-        ir::for_each_instr(function->body, [](ir::Instr* instr) {
-            if (ir::Deref* deref = instr->as<ir::Deref>(); deref && deref->op != ir::Op::deref_param)
-                deref->type =
-                    deref->variable ? deref->variable->type : deref->parent()->type->child(deref->index);
-        });
-    }
+void update_sizes(ir::Shader& shader, ir::Function& function) {
+    ir::for_each_instr(function.body, [&](ir::Instr* instr) {
+        if (ir::Deref* deref = instr->as<ir::Deref>(); deref && deref->op != ir::Op::deref_param)
+            deref->type =
+                deref->variable ? deref->variable->type : deref->parent()->type->child(deref->index);
+        if (instr->op != ir::Op::array_length)
+            return;
+        if (const uint32_t length = instr->source(0)->as<ir::Deref>()->type->length) {
+            ir::Builder b(shader, function);
+            b.move_before(instr);
+            instr->replace_uses(b.imm(length));
+            instr->remove();
+        }
+    });
 }
 
 void size_arrays(Context& c) {
     bool has_changed = false;
     for (const Symbol* symbol : c.variables) {
-        const Type* type = symbol->type;
-        if (is_unsized(type)) {
-            type = ir::array_type(type->element, std::max(symbol->used_length, 1u));
-            if (symbol->depth == 0)
-                c.unit.implicitly_sized.push_back(symbol->variable);
-        }
-        if (type->scalar_count() > kMaxVariableScalars)
-            c.fail("'%s' is larger than the limit of %u scalars", symbol->name->c_str(), kMaxVariableScalars);
+        const Type* type = variable_type(c, *symbol, true);
+        const bool lacks_size =
+            is_unsized(symbol->type) || (symbol->instance && is_unsized(symbol->instance->type));
+        if (lacks_size && symbol->depth == 0)
+            c.unit.implicitly_sized.push_back(symbol->variable);
         has_changed |= std::exchange(symbol->variable->type, type) != type;
     }
-    if (has_changed)
-        update_deref_types(c.shader);
+    if (!has_changed)
+        return;
+    for (const auto& function : c.shader.functions)
+        update_sizes(c.shader, *function);
 }
 
 void check_written_outputs(Context& c) {
@@ -116,6 +120,21 @@ void check_written_outputs(Context& c) {
     }
 }
 
+void check_distances(const Context& c) {
+    for (Storage storage : {Storage::In, Storage::Out}) {
+        uint32_t count = 0;
+        for (const Symbol* symbol : c.variables) {
+            const ir::Builtin builtin = symbol->variable->builtin;
+            if (symbol->storage == storage &&
+                (builtin == ir::Builtin::ClipDistance || builtin == ir::Builtin::CullDistance))
+                count += std::max(symbol->type->length, symbol->used_length);
+        }
+        if (std::cmp_greater(count, c.limits().clip_planes))
+            c.fail("gl_ClipDistance and gl_CullDistance together have more than %d elements",
+                   c.limits().clip_planes);
+    }
+}
+
 // Constant expressions at global scope leave instructions there that nothing needs.
 void finish_global_initializer(Context& c) {
     c.b().return_();
@@ -130,6 +149,8 @@ void finish_shader(Context& c) {
     check_calls(c);
     size_arrays(c);
     check_written_outputs(c);
+    check_distances(c);
+    mark_exact_arithmetic(c);
 }
 
 } // namespace tepui::glsl

@@ -14,12 +14,14 @@ void check_passed_type(const Context& c, const Type* type, const char* what) {
         c.fail("%s needs an array size", what);
     if (type->scalar_count() > kMaxVariableScalars)
         c.fail("%s is larger than the limit of %u scalars", what, kMaxVariableScalars);
-    if (type->is_array() && is_void(type->without_arrays()))
-        c.fail("%s cannot be an array of void", what);
+    if ((type->is_array() && is_void(type->without_arrays())) || is_subroutine_type(type->without_arrays()))
+        c.fail("%s cannot have the type %s", what, type_name(type).c_str());
 }
 
 void check_result(const Context& c, const Qualifiers& qualifiers, const Type* result) {
-    allow_only(c, qualifiers, kPrecisionWords | Precise, "a function's result");
+    Keywords allowed = kPrecisionWords | Keywords{Precise, Keyword::Subroutine};
+    allowed.set(Keyword::Layout, !qualifiers.subroutine_types.empty());
+    allow_only(c, qualifiers, allowed, "a function's result");
     check_passed_type(c, result, "a function's result");
     if (result->contains_opaque())
         c.fail("a function cannot return %s", type_name(result).c_str());
@@ -99,15 +101,20 @@ Function& add_overload(Context& c, Symbol& symbol, const Function& declared) {
     }
     if (count == kMaxOverloads)
         c.fail("'%s' has more than the limit of %u overloads", symbol.name->c_str(), kMaxOverloads);
+    Function& function = add_function(c, declared);
+    function.next_overload = std::exchange(symbol.overloads, &function);
+    return function;
+}
+
+} // namespace
+
+Function& add_function(Context& c, const Function& declared) {
     Function* function = c.arena.make<Function>(declared);
-    function->next_overload = std::exchange(symbol.overloads, function);
     function->index = c.functions.size();
     function->code = create_code(c, *function);
     c.functions.push_back(function);
     return *function;
 }
-
-} // namespace
 
 Parameter make_parameter(const Context& c, const Qualifiers& qualifiers, const Type* type, Name* name) {
     const bool is_image = type->without_arrays()->kind == Type::Kind::Image;
@@ -137,7 +144,7 @@ Parameter make_parameter(const Context& c, const Qualifiers& qualifiers, const T
             .offset = c.at};
 }
 
-Function& declare_function(Context& c, const Qualifiers& qualifiers, const Type* result, Name& name,
+Function* declare_function(Context& c, const Qualifiers& qualifiers, const Type* result, Name& name,
                            Parameters parameters, bool is_definition) {
     if (!c.scopes.is_global() && (is_definition || c.language.version != 110))
         c.fail("a function can only be declared at global scope");
@@ -154,7 +161,22 @@ Function& declare_function(Context& c, const Qualifiers& qualifiers, const Type*
                             .is_defined = is_definition,
                             .has_prototype = !is_definition,
                             .is_precise = qualifiers.has(Precise)};
-    return add_overload(c, function_symbol(c, name), declared);
+    if (qualifiers.has(Keyword::Subroutine) && qualifiers.subroutine_types.empty()) {
+        if (is_definition)
+            c.fail("a subroutine type cannot have a body");
+        declare_subroutine_type(c, declared);
+        return nullptr;
+    }
+    Symbol& symbol = function_symbol(c, name);
+    Function& function = add_overload(c, symbol, declared);
+    if (!qualifiers.subroutine_types.empty() && !is_definition)
+        c.fail("a prototype cannot name subroutine types");
+    if (!qualifiers.subroutine_types.empty())
+        declare_subroutine(c, qualifiers, function);
+    if (const Function* other = symbol.overloads->next_overload;
+        other && (other->is_subroutine || function.is_subroutine))
+        c.fail("the subroutine '%s' cannot be overloaded", name.c_str());
+    return &function;
 }
 
 void begin_function(Context& c, Function& function) {
@@ -164,9 +186,11 @@ void begin_function(Context& c, Function& function) {
         c.shader.entry = function.code;
     c.scopes.push();
     for (const Parameter& parameter : function.parameters) {
+        c.at = parameter.offset;
+        if (!parameter.name && c.language.version == 110)
+            c.fail("a parameter of a definition needs a name");
         if (!parameter.name)
             continue;
-        c.at = parameter.offset;
         Symbol& symbol = c.declare(*parameter.name, Symbol::Kind::Variable, parameter.type);
         symbol.storage = parameter.is_const ? Storage::Const : Storage::Temporary;
         symbol.precision = parameter.precision;

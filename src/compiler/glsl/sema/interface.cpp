@@ -67,8 +67,11 @@ void check_interface(const Context& c, const Qualifiers& qualifiers, Storage sto
     if (c.is_stage(kCompute))
         c.fail("a compute shader has no inputs or outputs of its own");
     if (contains(type, [](const Type* part) { return is_integer(part); }))
-        c.require(kGlsl130, "an integer as an input or output");
-    const Keywords always_allowed = kStorageWords | kPrecisionWords | Keywords{Layout, Invariant, Precise};
+        c.require(kGpuShader4, "an integer as an input or output");
+    if (qualifiers.layout.has(LayoutKey::Location) && qualifiers.has(Attribute))
+        c.fail("'attribute' cannot have a location; 'in' can");
+    const Keywords always_allowed =
+        kStorageWords | kPrecisionWords | Keywords{Keyword::Layout, Invariant, Precise};
     if (c.is_stage(kVertex) && storage == Storage::In) {
         allow_only(c, qualifiers, always_allowed, "a vertex input");
         return check_vertex_input(c, type);
@@ -77,7 +80,7 @@ void check_interface(const Context& c, const Qualifiers& qualifiers, Storage sto
         allow_only(c, qualifiers, always_allowed, "a fragment output");
         return check_fragment_output(c, type);
     }
-    if (qualifiers.has(Varying))
+    if (qualifiers.has(Varying) && !c.language.is_enabled(EXT_gpu_shader4))
         allow_only(c, qualifiers, always_allowed | Centroid, "'varying'");
     if (qualifiers.has(Patch) && !c.is_stage(storage == Storage::Out ? kTessControl : kTessEvaluation))
         c.fail("'patch' is only for tessellation control outputs and evaluation inputs");

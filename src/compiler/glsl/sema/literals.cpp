@@ -40,7 +40,7 @@ Operand float_literal(Context& c, const Token& token) {
     if (is_double && rest.size() == 2)
         c.require(kDoubles, "a double literal");
     else if (rest == "f" || rest == "F")
-        c.require(kGlsl120, "the suffix 'f'");
+        c.require({110, 300}, "the suffix 'f'");
     else if (!rest.empty())
         c.fail("%s is not a valid number", describe(token).c_str());
     return make_scalar_constant(c, ir::vector_type(ir::Scalar::Float, 1, is_double ? 64 : 32), bits);
@@ -56,7 +56,7 @@ Operand integer_literal(Context& c, const Token& token) {
     if (is_long)
         c.require(kInt64, "a 64-bit literal");
     else if (is_unsigned)
-        c.require(kGlsl130, "an unsigned literal");
+        c.require(kGpuShader4, "an unsigned literal");
     if (!is_long && integer.value > UINT32_MAX && c.has(kGlsl130))
         c.fail("%s does not fit in 32 bits", describe(token).c_str());
     const Type* type =

@@ -12,13 +12,6 @@ namespace {
 using ir::Op;
 using ir::Scalar;
 
-void check_readable(const Context& c, const Operand& operand) {
-    if (is_unsized(operand.type))
-        c.fail("an array without a size can only be indexed");
-    if (operand.access.has(ir::Access::NoRead) && !operand.type->contains_opaque())
-        c.fail("'%s' is writeonly, and cannot be read", operand.symbol->name->c_str());
-}
-
 ir::Variable* constant_variable(Context& c, const Operand& operand) {
     // A constant starts where its first element does, so the type tells them apart.
     for (auto [entry, end] = c.constant_variables.equal_range(operand.constant); entry != end; ++entry) {
@@ -39,13 +32,28 @@ void store_lanes(Context& c, const Operand& target, ir::Value value) {
     c.b().store(target.place, c.b().swizzle(value, spread.span()), target.lanes.mask(), target.access);
 }
 
+// Whether the first index on the way to a place is gl_InvocationID itself.
+bool is_of_own_vertex(const ir::Deref* place) {
+    while (place->parent() && place->parent()->parent())
+        place = place->parent();
+    if (place->op != Op::deref_array || place->source(1)->op != Op::load_deref)
+        return false;
+    const ir::Variable* index = place->source(1)->source(0)->as<ir::Deref>()->variable;
+    return index && index->builtin == ir::Builtin::InvocationId;
+}
+
 const char* why_read_only(const Operand& target) {
+    if (target.is_block())
+        return "it is a block";
     switch (target.symbol->storage) {
     case Storage::Const: return "it is const";
     case Storage::In: return "it is an input";
     case Storage::Uniform: return "it is a uniform";
     default: break;
     }
+    const Symbol* outermost = target.symbol->instance ? target.symbol->instance : target.symbol;
+    if (outermost->is_per_vertex && !is_of_own_vertex(target.place))
+        return "its first index must be gl_InvocationID";
     if (target.place->mode == ir::Mode::uniform)
         return "it is or holds an opaque type";
     if (target.access.has(ir::Access::NoWrite))
@@ -121,6 +129,15 @@ int64_t constant_integer(const Context& c, const Operand& operand, const char* w
     return sign_extend(*operand.constant, is_signed ? operand.type->bit_size : 64);
 }
 
+void check_readable(const Context& c, const Operand& operand) {
+    if (operand.is_block())
+        c.fail("the block '%s' is no value: choose a member", operand.symbol->name->c_str());
+    if (is_unsized(operand.type))
+        c.fail("an array without a size can only be indexed");
+    if (operand.access.has(ir::Access::NoRead) && !operand.type->contains_opaque())
+        c.fail("'%s' is writeonly, and cannot be read", operand.symbol->name->c_str());
+}
+
 ir::Value load(Context& c, const Operand& vector) {
     return load_columns(c, vector).columns[0];
 }
@@ -150,10 +167,9 @@ Columns load_columns(Context& c, const Operand& basic) {
 ir::Deref* address(Context& c, const Operand& operand) {
     if (operand.constant)
         return c.b().deref(constant_variable(c, operand));
-    if (operand.place && !operand.lanes.count) {
-        check_readable(c, operand);
+    check_readable(c, operand);
+    if (operand.place && !operand.lanes.count)
         return operand.place;
-    }
     const Operand copy = make_temporary(c, operand.type, operand.precision);
     store(c, copy, operand);
     return copy.place;

@@ -34,6 +34,11 @@ struct Operand {
     Lanes lanes;              // a swizzle of the place, if there are any
     Symbol* symbol = nullptr; // the variable that the place is in; null for a temporary
     ir::AccessFlags access;
+
+    // The instance of an input or output block has no place until a member is chosen. These lead to it.
+    std::span<const ir::Value> block_indices;
+
+    bool is_block() const { return symbol && !symbol->members.empty(); }
 };
 
 // Marks the instructions built during its life as needing only this precision.
@@ -79,6 +84,8 @@ Operand make_temporary(Context& c, const Type* type, ir::Precision precision);
 // The value of a constant expression of a scalar integer type; fails for anything else, naming `what`.
 int64_t constant_integer(const Context& c, const Operand& operand, const char* what);
 
+// Fails unless the source may use the whole value.
+void check_readable(const Context& c, const Operand& operand);
 ir::Value load(Context& c, const Operand& vector);
 Columns load_columns(Context& c, const Operand& basic);
 // A place that holds the value: the operand's own, or a new one.

@@ -100,8 +100,8 @@ Operand shift(Context& c, const Operator& op, const Operand& left, const Operand
 
 Operand arithmetic(Context& c, const Operator& op, Operand left, Operand right) {
     if (op.for_float == Op::Count) {
-        if (!c.has(kGlsl130))
-            c.require(kGlsl130, (std::string("the operator '") + spelling(op.token) + "'").c_str());
+        if (!c.has(kGpuShader4))
+            c.require(kGpuShader4, (std::string("the operator '") + spelling(op.token) + "'").c_str());
         if (!is_integer(left.type) || !is_integer(right.type))
             refuse(c, op.token, left, right);
     }
@@ -144,7 +144,7 @@ Value are_equal(Context& c, const Operand& left, const Operand& right) {
 
 // Whether =, ==, != and ?: take operands of this type.
 void check_whole_value(const Context& c, const Type* type, const char* op) {
-    if (type->contains_opaque() || is_unsized(type))
+    if (type->contains_opaque() || is_unsized(type) || is_subroutine_type(type->without_arrays()))
         c.fail("'%s' does not apply to %s", op, type_name(type).c_str());
     // GLSL 1.10 refuses only arrays themselves, and ES 1.00 structures that hold them too.
     if (!c.has(kGlsl120) && (c.language.es ? contains(type, [](const Type* part) { return part->is_array(); })
@@ -157,6 +157,8 @@ Operand equality(Context& c, TokenKind op, Operand left, Operand right) {
     if (left.type != right.type || is_void(left.type))
         refuse(c, op, left, right);
     check_whole_value(c, left.type, spelling(op));
+    check_readable(c, left);
+    check_readable(c, right);
     const Value equal = are_equal(c, left, right);
     return make_result(c, bool_type(), op == Equal ? equal : c.b().inot(equal), Inheritance(left).add(right));
 }
@@ -175,7 +177,7 @@ const Type* selection_type(const Context& c, const Operand& if_true, const Opera
 Operand unary(Context& c, TokenKind op, const Operand& operand) {
     const Type* type = operand.type;
     if (op == Tilde)
-        c.require(kGlsl130, "the operator '~'");
+        c.require(kGpuShader4, "the operator '~'");
     if (!(op == Not ? type == bool_type() : op == Tilde ? is_integer(type) : is_numeric(type)))
         c.fail("'%s' does not apply to %s", spelling(op), type_name(type).c_str());
     if (op == Plus)

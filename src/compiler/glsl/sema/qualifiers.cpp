@@ -55,13 +55,17 @@ Storage storage_of(const Context& c, const Qualifiers& qualifiers) {
         return Storage::In;
     }
     if (words.has(Varying)) {
-        c.require(kAlways.in(kVertex | kFragment), "'varying'");
-        return c.is_stage(kVertex) ? Storage::Out : Storage::In;
+        c.require(kAlways.in(words.has(Out) ? kFragment : kVertex | kGeometry | kFragment), "'varying'");
+        return c.is_stage(kFragment) && !words.has(Out) ? Storage::In : Storage::Out;
     }
     if (words.has(InOut))
         c.fail("'inout' is only allowed on parameters");
-    c.require({130, 300, {ARB_explicit_attrib_location, ARB_separate_shader_objects, ARB_compute_shader}},
-              words.has(In) ? "'in' at global scope" : "'out' at global scope");
+    if (!c.has(kGpuShader4))
+        c.require({130,
+                   300,
+                   {ARB_explicit_attrib_location, ARB_separate_shader_objects, ARB_compute_shader,
+                    ARB_fragment_coord_conventions}},
+                  words.has(In) ? "'in' at global scope" : "'out' at global scope");
     return words.has(In) ? Storage::In : Storage::Out;
 }
 

@@ -6,6 +6,7 @@
 namespace tepui::glsl {
 
 struct BuiltinCall;
+struct ImageFormat;
 
 enum class Storage : uint8_t { Temporary, Const, In, Out, Uniform, Buffer, Shared };
 
@@ -38,6 +39,7 @@ struct Function {
     uint32_t index = 0;           // in Context::functions
     bool is_defined = false;
     bool has_prototype = false;
+    bool is_subroutine = false;
     bool is_precise = false;
 
     ir::Value (*emit)(BuiltinCall& call) = nullptr;
@@ -45,7 +47,7 @@ struct Function {
 };
 
 struct Symbol {
-    enum class Kind : uint8_t { Variable, Struct, Function };
+    enum class Kind : uint8_t { Variable, Struct, Function, BlockName };
 
     Kind kind = Kind::Variable;
     Name* name = nullptr;
@@ -54,15 +56,23 @@ struct Symbol {
     unsigned depth = 0;       // of its scope; 0 is global
 
     Function* overloads = nullptr;
+    Flags<Storage> interfaces; // that have a block of this name
 
     Storage storage = Storage::Temporary;
     ir::Precision precision = ir::Precision::None;
     ir::AccessFlags access;
-    // It stands for one of these three.
+    const ImageFormat* image_format = nullptr;
+    // It stands for at most one of these three.
     const uint64_t* constant = nullptr;
     ir::Variable* variable = nullptr;
     int parameter = -1;
 
+    // The instance of a block has members. Either it has a variable, or each of them has.
+    std::span<Symbol*> members;
+    Symbol* instance = nullptr;
+    uint32_t member_index = 0;
+
+    bool is_per_vertex = false; // an array with an element for each vertex
     bool is_used = false;
     bool is_written = false;
     bool is_precise = false;

@@ -24,7 +24,7 @@ constexpr ScalarName kScalars[] = {
     {"float", "", Scalar::Float, 32, kAlways},
     {"int", "i", Scalar::Int, 32, kAlways},
     {"bool", "b", Scalar::Bool, 1, kAlways},
-    {"uint", "u", Scalar::Uint, 32, kGlsl130},
+    {"uint", "u", Scalar::Uint, 32, kGpuShader4},
     {"double", "d", Scalar::Float, 64, kDoubles, kAlways},
     {"int64_t", "i64", Scalar::Int, 64, kInt64},
     {"uint64_t", "u64", Scalar::Uint, 64, kInt64},
@@ -40,8 +40,8 @@ struct ShapeName {
 };
 
 constexpr Availability kRectangles{140, 0, {ARB_texture_rectangle}};
-constexpr Availability kArrays1D{130, 0, {EXT_texture_array}};
-constexpr Availability kArrays2D{130, 300, {EXT_texture_array}};
+constexpr Availability kArrays1D{130, 0, {EXT_texture_array, EXT_gpu_shader4}};
+constexpr Availability kArrays2D{130, 300, {EXT_texture_array, EXT_gpu_shader4}};
 constexpr Availability kCubeArrays{400, 320, {ARB_texture_cube_map_array, OES_texture_cube_map_array}};
 constexpr Availability kMultisampleArrays{
     150, 320, {ARB_texture_multisample, OES_texture_storage_multisample_2d_array}};
@@ -50,12 +50,12 @@ constexpr ShapeName kShapes[] = {
     {"1D", Dim::D1, kDesktop, kAlways, kDesktop, kAlways},
     {"2D", Dim::D2, kAlways, kAlways, {110, 300, {EXT_shadow_samplers}}, kAlways},
     {"3D", Dim::D3, {110, 300, {OES_texture_3D}}, kAlways},
-    {"Cube", Dim::Cube, kAlways, kAlways, kGlsl130},
+    {"Cube", Dim::Cube, kAlways, kAlways, kGpuShader4},
     {"2DRect", Dim::Rect, kRectangles, kAlways, kRectangles, kAlways},
     {"1DArray", Dim::D1, kArrays1D, kGlsl130, kArrays1D, kGlsl130},
     {"2DArray", Dim::D2, kArrays2D, kNever, kArrays2D},
     {"CubeArray", Dim::Cube, kCubeArrays, {0, 310}, kCubeArrays, {0, 310}},
-    {"Buffer", Dim::Buffer, {140, 320, {OES_texture_buffer}}, kGlsl130},
+    {"Buffer", Dim::Buffer, {140, 320, {OES_texture_buffer, EXT_gpu_shader4}}, kGlsl130},
     {"2DMS", Dim::D2, {150, 310, {ARB_texture_multisample}}, {0, 300}},
     {"2DMSArray", Dim::D2, kMultisampleArrays, {0, 300}},
 };
@@ -108,10 +108,10 @@ BuiltinType find_opaque(Type::Kind kind, Scalar texel, std::string_view suffix) 
     if (!is_image && texel == Scalar::Float)
         return {type, row->available, row->reserved};
     if (!is_image) {
-        // The extensions that add a shape to older versions add only its float sampler.
+        // Of the extensions that add a shape to the oldest versions, one adds its integer samplers.
         Availability available = not_before(row->available, kGlsl130);
         if (row->available.desktop <= 130 || row->dim == Dim::Rect)
-            available.extensions = {};
+            available.extensions = {EXT_gpu_shader4};
         return {type, available, not_before(row->reserved, {140, 300})};
     }
     Availability available = kImages;

@@ -17,6 +17,11 @@ const Type* with_scalar(const Type* shape, const Type* kind) {
     return shape->is_matrix() ? ir::matrix_type(column, shape->length) : column;
 }
 
+const Type* inside_arrays(const Type* shape, const Type* element) {
+    return shape->is_array() ? ir::array_type(inside_arrays(shape->element, element), shape->length)
+                             : element;
+}
+
 bool contains(const Type* type, FunctionRef<bool(const Type*)> test) {
     if (test(type))
         return true;

@@ -53,6 +53,11 @@ inline bool is_wide(const Type* type) {
 inline bool is_unsized(const Type* type) {
     return type->is_array() && type->length == 0;
 }
+// The only member of a subroutine type. No source can name it.
+constexpr std::string_view kSubroutineIndex = "#index";
+inline bool is_subroutine_type(const Type* type) {
+    return type->is_struct() && type->members[0].name == kSubroutineIndex;
+}
 inline unsigned column_count(const Type* basic) {
     return basic->is_matrix() ? basic->length : 1;
 }
@@ -60,6 +65,8 @@ inline unsigned column_count(const Type* basic) {
 const Type* scalar_of(const Type* basic);
 // A vector or matrix like `shape`, of the scalars of `kind`.
 const Type* with_scalar(const Type* shape, const Type* kind);
+// `element` inside arrays of the sizes that `shape` has.
+const Type* inside_arrays(const Type* shape, const Type* element);
 // Whether the type, or an element or member at any depth, passes the test.
 bool contains(const Type* type, FunctionRef<bool(const Type*)> test);
 

@@ -2,6 +2,7 @@
 #include "compiler/glsl/builtins/variables.h"
 #include "compiler/glsl/input_limits.h"
 #include "compiler/glsl/sema/declarations.h"
+
 #include "compiler/glsl/sema/expressions.h"
 
 namespace tepui::glsl {
@@ -9,46 +10,24 @@ namespace {
 
 using enum Keyword;
 
-ir::Mode mode_of(Storage storage) {
-    switch (storage) {
-    case Storage::In: return ir::Mode::shader_in;
-    case Storage::Out: return ir::Mode::shader_out;
-    case Storage::Uniform: return ir::Mode::uniform;
-    case Storage::Buffer: return ir::Mode::mem_ssbo;
-    case Storage::Shared: return ir::Mode::mem_shared;
-    default: return ir::Mode::shader_temp;
-    }
-}
-
 void check_qualifiers(const Context& c, const Qualifiers& qualifiers, Storage storage, const Type* type) {
     if (storage == Storage::Buffer)
         c.fail("a buffer variable must be a member of a block");
     if (type->contains_opaque() && storage != Storage::Uniform)
         c.fail("a variable of the type %s must be a uniform", type_name(type).c_str());
+    if (is_subroutine_type(type->without_arrays()) != qualifiers.has(Keyword::Subroutine) ||
+        !qualifiers.subroutine_types.empty())
+        c.fail("a variable of a subroutine type, and only that, is declared 'subroutine uniform'");
     Keywords allowed = kStorageWords | kPrecisionWords | Keywords{Const, Precise, Invariant};
     if (storage == Storage::In || storage == Storage::Out)
-        allowed |= kInterpolationWords | kAuxiliaryWords | Layout;
+        allowed |= kInterpolationWords | kAuxiliaryWords | Keyword::Layout;
     if (storage == Storage::Uniform)
-        allowed |= Layout;
+        allowed |= {Keyword::Layout, Keyword::Subroutine};
     if (type->without_arrays()->kind == Type::Kind::Image)
         allowed |= kMemoryWords;
     allow_only(c, qualifiers, allowed, "this variable");
     if (storage == Storage::In || storage == Storage::Out)
         check_interface(c, qualifiers, storage, type);
-}
-
-// Gives a size to an array that was declared without one.
-void resize(const Context& c, Symbol& symbol, const Type* type) {
-    const char* name = symbol.name->c_str();
-    if (!type->is_array() || type->element != symbol.type->element)
-        c.fail("'%s' is redeclared as %s, but is %s", name, type_name(type).c_str(),
-               type_name(symbol.type).c_str());
-    if (type->length && type->length < symbol.used_length)
-        c.fail("the size of '%s' must be above %u, an index that is already used", name,
-               symbol.used_length - 1);
-    if (symbol.max_length && type->length > symbol.max_length)
-        c.fail("the size of '%s' must be at most %u", name, symbol.max_length);
-    symbol.type = type;
 }
 
 void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* type, Symbol& symbol) {
@@ -59,12 +38,13 @@ void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* typ
     allow_only(c, qualifiers, allowed, "this built-in");
     if (storage_of(c, qualifiers) != symbol.storage)
         c.fail("'%s' is redeclared with another storage qualifier", name);
-    if (is_unsized(symbol.type))
-        resize(c, symbol, type);
-    else if (type != symbol.type)
-        c.fail("'%s' is redeclared as %s, but is %s", name, type_name(type).c_str(),
-               type_name(symbol.type).c_str());
+    redeclare_type(c, symbol, type);
     apply_qualifiers(c, qualifiers, symbol);
+    const ir::Builtin builtin = symbol.variable->builtin;
+    if (builtin == ir::Builtin::FragCoord || builtin == ir::Builtin::FragDepth)
+        declare_fragment_layout(c, qualifiers.layout, symbol);
+    else if (qualifiers.has(Keyword::Layout))
+        apply_interface_layout(c, qualifiers.layout, symbol);
 }
 
 void check_initializer(const Context& c, Storage storage, const Name& name, const Operand& value) {
@@ -100,13 +80,57 @@ void initialize(Context& c, Symbol& symbol, const Operand& value) {
 
 } // namespace
 
+ir::Mode mode_of(Storage storage) {
+    switch (storage) {
+    case Storage::In: return ir::Mode::shader_in;
+    case Storage::Out: return ir::Mode::shader_out;
+    case Storage::Uniform: return ir::Mode::uniform;
+    case Storage::Buffer: return ir::Mode::mem_ssbo;
+    case Storage::Shared: return ir::Mode::mem_shared;
+    default: return ir::Mode::shader_temp;
+    }
+}
+
+const Type* variable_type(const Context& c, const Symbol& symbol, bool is_final) {
+    const auto own_type = [&](const Symbol& part) {
+        const bool takes_size = is_final && is_unsized(part.type);
+        return takes_size ? ir::array_type(part.type->element, std::max(part.used_length, 1u)) : part.type;
+    };
+    if (!symbol.members.empty())
+        return inside_arrays(own_type(symbol), symbol.variable->type->without_arrays());
+    const Type* type =
+        symbol.instance ? inside_arrays(own_type(*symbol.instance), own_type(symbol)) : own_type(symbol);
+    if (type->scalar_count() > kMaxVariableScalars)
+        c.fail("'%s' is larger than the limit of %u scalars", symbol.name->c_str(), kMaxVariableScalars);
+    return type;
+}
+
+void resize(const Context& c, Symbol& symbol, const Type* type) {
+    const char* name = symbol.name->c_str();
+    if (type->length && type->length < symbol.used_length)
+        c.fail("the size of '%s' must be above %u, an index that is already used", name,
+               symbol.used_length - 1);
+    if (symbol.max_length && type->length > symbol.max_length)
+        c.fail("the size of '%s' must be at most %u", name, symbol.max_length);
+    symbol.type = type;
+}
+
+void redeclare_type(const Context& c, Symbol& symbol, const Type* type) {
+    if (is_unsized(symbol.type) && type->is_array() && type->element == symbol.type->element)
+        resize(c, symbol, type);
+    else if (type != symbol.type)
+        c.fail("'%s' is redeclared as %s, but is %s", symbol.name->c_str(), type_name(type).c_str(),
+               type_name(symbol.type).c_str());
+}
+
 ir::Variable& create_variable(Context& c, Symbol& symbol) {
     std::string name(symbol.name->text);
     if (symbol.depth == 0) {
-        symbol.variable = c.shader.add_variable(mode_of(symbol.storage), symbol.type, std::move(name));
+        symbol.variable =
+            c.shader.add_variable(mode_of(symbol.storage), variable_type(c, symbol, false), std::move(name));
         symbol.variable->invariant = c.invariant_outputs && symbol.storage == Storage::Out;
     } else {
-        symbol.variable = c.b().function.add_local(symbol.type, std::move(name));
+        symbol.variable = c.b().function.add_local(variable_type(c, symbol, false), std::move(name));
     }
     c.variables.push_back(&symbol);
     symbol.variable->precision = symbol.precision;
@@ -131,15 +155,14 @@ Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* t
     }
     check_variable_type(c, type, name);
     check_qualifiers(c, qualifiers, storage, type);
-    if (type->scalar_count() > kMaxVariableScalars)
-        c.fail("'%s' is larger than the limit of %u scalars", name.c_str(), kMaxVariableScalars);
-    if (is_unsized(type))
+    const bool per_vertex = is_per_vertex(c, storage, qualifiers.has(Patch));
+    if (is_unsized(type) && !per_vertex)
         c.require(kDesktop, "an array without a size");
 
     Symbol* symbol = c.scopes.find_innermost(name);
-    if (symbol && symbol->variable && is_unsized(symbol->type) && type->length &&
-        symbol->storage == storage) {
-        resize(c, *symbol, type);
+    if (symbol && symbol->variable && is_unsized(symbol->type) && type->is_array() &&
+        symbol->storage == storage && symbol->members.empty()) {
+        redeclare_type(c, *symbol, type);
     } else {
         symbol = &c.declare(name, Symbol::Kind::Variable, type);
         symbol->storage = storage;
@@ -151,13 +174,20 @@ Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* t
             create_variable(c, *symbol);
     }
     apply_qualifiers(c, qualifiers, *symbol);
+    if (per_vertex)
+        declare_per_vertex(c, *symbol);
+    if (storage == Storage::Uniform)
+        apply_uniform_layout(c, qualifiers.layout, *symbol);
+    else if (storage == Storage::In || storage == Storage::Out)
+        apply_interface_layout(c, qualifiers.layout, *symbol);
     if (initializer && !symbol->constant)
         initialize(c, *symbol, value);
     return *symbol;
 }
 
 void declare_nothing(Context& c, const Qualifiers& qualifiers, const Type* type) {
-    storage_of(c, qualifiers);
+    if (storage_of(c, qualifiers) == Storage::Uniform && type->kind == Type::Kind::AtomicCounter)
+        declare_counter_offset(c, qualifiers.layout);
     if (qualifiers.words.has_any(kPrecisionWords))
         precision_of(c, qualifiers, type);
     if (is_unsized(type))

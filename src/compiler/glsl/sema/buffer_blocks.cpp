@@ -1,0 +1,83 @@
+// Uniform and buffer blocks.
+#include "compiler/glsl/sema/blocks.h"
+#include "compiler/glsl/sema/memory_layout.h"
+#include "util/bits.h"
+
+namespace tepui::glsl {
+namespace {
+
+using enum LayoutKey;
+
+void check_explicit_placement(const Context& c, const Layout& layout, Packing packing) {
+    if (!layout.keys().has_any({ByteOffset, Align}))
+        return;
+    c.require(kEnhancedLayouts, "'offset' in a block");
+    if (packing != Packing::Std140 && packing != Packing::Std430)
+        c.fail("'offset' and 'align' need a block that is std140 or std430");
+    if (!std::has_single_bit(layout.get(Align, 1)))
+        c.fail("'align' must be a power of two");
+}
+
+// Gives the member its offset and strides, and moves `end` past it.
+void place_member(const Context& c, const Layout& layout, Packing packing, ir::Member& member,
+                  uint32_t& end) {
+    check_explicit_placement(c, layout, packing);
+    const LaidOutType laid_out = lay_out(c, member.type, packing, layout.get(RowMajor));
+    const uint64_t start = layout.get(ByteOffset, end);
+    if (layout.has(ByteOffset) && start % laid_out.alignment)
+        c.fail("the offset of '%s' must be a multiple of %u", member.name.c_str(), laid_out.alignment);
+    if (start < end)
+        c.fail("the offset of '%s' lies before the end of the member before it", member.name.c_str());
+    const uint64_t offset = align_up(start, std::max(laid_out.alignment, layout.get(Align)));
+    end = checked_size(c, offset + laid_out.size);
+    member.type = laid_out.type;
+    member.offset = static_cast<int32_t>(offset);
+}
+
+} // namespace
+
+void inherit_block_defaults(const Context& c, Layout& layout, Storage storage) {
+    const bool is_uniform = storage == Storage::Uniform;
+    if (is_uniform && static_cast<Packing>(layout.get(BlockPacking)) == Packing::Std430)
+        c.fail("std430 is only for buffer blocks");
+    layout.inherit(is_uniform ? c.uniform_defaults : c.buffer_defaults, LayoutKeys::all());
+}
+
+void define_buffer_block(Context& c, const BlockDeclaration& block, Symbol& instance, Block& result) {
+    const bool is_buffer = instance.storage == Storage::Buffer;
+    Layout layout = block.qualifiers.layout;
+    allow_only(c, layout, {BlockPacking, RowMajor, Binding, Align}, "this block");
+    inherit_block_defaults(c, layout, instance.storage);
+    result.packing = static_cast<Packing>(layout.get(BlockPacking));
+    if (is_unsized(instance.type))
+        c.require(kDesktop, "an array of blocks without a size");
+
+    std::vector<ir::Member> members = instance.type->without_arrays()->members;
+    uint32_t end = 0;
+    for (Symbol* symbol : instance.members) {
+        const MemberDeclaration& member = block.members[symbol->member_index];
+        c.at = member.offset;
+        allow_only(c, member.qualifiers,
+                   kStorageWords | kPrecisionWords | Keywords{Keyword::Layout, Keyword::Precise} |
+                       (is_buffer ? kMemoryWords : Keywords()),
+                   "a member of this block");
+        if (is_unsized(member.type) && !(is_buffer && symbol == instance.members.back()))
+            c.fail("'%s' needs an array size: only the last member of a buffer block may lack it",
+                   member.name->c_str());
+        Layout own = member.qualifiers.layout;
+        allow_only(c, own, {RowMajor, ByteOffset, Align}, "a member of this block");
+        own.inherit(layout, {RowMajor, Align});
+        place_member(c, own, result.packing, members[symbol->member_index], end);
+        symbol->access = access_of(block.qualifiers) | access_of(member.qualifiers);
+        result.member_access.push_back(symbol->access);
+    }
+    c.at = block.offset;
+    result.mode = is_buffer ? ir::Mode::mem_ssbo : ir::Mode::mem_ubo;
+    result.type = inside_arrays(instance.type, ir::struct_type(result.name, std::move(members)));
+    result.variable = instance.variable = c.shader.add_variable(result.mode, result.type, result.name);
+    c.variables.push_back(&instance);
+    apply_binding(c, layout, instance,
+                  is_buffer ? c.limits().storage_buffer_bindings : c.limits().uniform_buffer_bindings);
+}
+
+} // namespace tepui::glsl
