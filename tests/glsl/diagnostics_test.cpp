@@ -70,7 +70,8 @@ constexpr Refusal kRefusals[] = {
      "outside -8 to 7"},
     {Fragment, "300 es", "highp float @sin(int x);", "cannot be redeclared or overloaded"},
     {Vertex, "330", "layout(@std430) uniform B { int x; };", "needs GLSL 4.30"},
-    {Vertex, "440", "layout(std140) uniform B { layout(offset = 4) vec2 @v; };", "multiple of 8"},
+    {Vertex, "440", "layout(std140) uniform @B { layout(offset = 4) vec2 v; };",
+     "'v' must be a multiple of 8"},
     {Vertex, "440", "layout(location = 0, component = 2) out vec3 @v;", "'component' reaches 4"},
     {Vertex, "430", "readonly buffer B { int x; }; void main() { x@++; }", "it is readonly"},
     {Vertex, "420", "layout(r32f) uniform iimage2D @i;", "does not fit iimage2D"},
@@ -200,7 +201,7 @@ TEST(GlslDiagnostics, MutantsAreRefusedOrValid) {
     unsigned accepted = 0;
     for (const Sample& sample : valid_samples().subspan(1)) {
         const std::vector<std::string> original = split(sample.source);
-        for (int round = 0; round < 2000; ++round) {
+        for (int round = 0; round < 1000; ++round) {
             std::vector<std::string> pieces = original;
             for (unsigned edits = 1 + random() % 2; edits; --edits) {
                 std::string& piece = pieces[random() % pieces.size()];

@@ -164,6 +164,14 @@ TEST(GlslMeaning, LaysOutBlocks) {
     }
 }
 
+TEST(GlslMeaning, AMemberWithoutASizeMovesThoseAfterIt) {
+    const Unit unit = compile_valid(Vertex, "#version 430\nlayout(std430) buffer B { int a[]; int rest[]; };"
+                                            "void main() { rest[9] = a[2] + a.length() + rest.length(); }");
+    const ir::Member& rest = unit.blocks.at(0).type->members[1];
+    EXPECT_EQ(rest.offset, 12);
+    EXPECT_EQ(rest.type->length, 0u);
+}
+
 TEST(GlslMeaning, SplitsInputAndOutputBlocks) {
     const Unit unit =
         compile_valid(Geometry, "#version 440\nin In { vec2 a; } all[]; layout(lines) in;"

@@ -1,6 +1,7 @@
 #include "compiler/glsl/compile.h"
 
 #include "compiler/glsl/parse/parser.h"
+#include "util/float_mode.h"
 
 namespace tepui::glsl {
 namespace {
@@ -43,6 +44,7 @@ void translate(Source& source, Language& language, Unit& unit) {
 } // namespace
 
 Unit compile(std::span<const std::string_view> strings, ir::Stage stage, const Options& options) {
+    const DefaultFloatMode float_mode;
     Unit unit;
     Source source;
     Language language(options, stage);

@@ -9,6 +9,7 @@ libglsl = static_library(
     'builtins/stage.cpp',
     'builtins/texture_names.cpp',
     'builtins/textures.cpp',
+    'builtins/variable_table.cpp',
     'builtins/variables.cpp',
     'compile.cpp',
     'language.cpp',

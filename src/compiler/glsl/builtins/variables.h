@@ -8,7 +8,7 @@ namespace tepui::glsl {
 
 // Null if this dialect has none of the name.
 Symbol* declare_builtin(Context& c, Name& name);
-// For a member of gl_in or gl_out.
+// The members of gl_in and gl_out get theirs only when they are used.
 void create_builtin_variable(Context& c, Symbol& symbol);
 // Leaves only these members in gl_PerVertex, and returns their symbols. `length` is that of its array, or 0.
 std::vector<Symbol*> restrict_builtin_block(Context& c, Storage storage, std::span<Name* const> members,

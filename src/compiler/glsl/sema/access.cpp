@@ -50,9 +50,8 @@ size_t scalars_before(const Type* type, uint32_t index) {
     return count;
 }
 
-// Only the last member of a buffer block stays without a size.
 bool is_sized_at_run_time(const Operand& array) {
-    return is_unsized(array.type) && array.symbol->storage == Storage::Buffer && !array.is_block();
+    return is_unsized(array.type) && array.symbol->ends_buffer();
 }
 
 Operand constant_subscript(Context& c, const Operand& base, int64_t index) {

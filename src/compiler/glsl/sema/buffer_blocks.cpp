@@ -3,6 +3,8 @@
 #include "compiler/glsl/sema/memory_layout.h"
 #include "util/bits.h"
 
+#include <algorithm>
+
 namespace tepui::glsl {
 namespace {
 
@@ -34,6 +36,17 @@ void place_member(const Context& c, const Layout& layout, Packing packing, ir::M
     member.offset = static_cast<int32_t>(offset);
 }
 
+const Type* laid_out_type(const Context& c, const BufferBlock& block, Packing packing) {
+    const Type* declared = block.instance->type->without_arrays();
+    std::vector<ir::Member> members = declared->members;
+    uint32_t end = 0;
+    for (size_t index = 0; index < members.size(); ++index) {
+        members[index].type = block.instance->members[index]->final_type();
+        place_member(c, block.member_layouts[index], packing, members[index], end);
+    }
+    return inside_arrays(block.instance->final_type(), ir::struct_type(declared->name, std::move(members)));
+}
+
 } // namespace
 
 void inherit_block_defaults(const Context& c, Layout& layout, Storage storage) {
@@ -52,8 +65,7 @@ void define_buffer_block(Context& c, const BlockDeclaration& block, Symbol& inst
     if (is_unsized(instance.type))
         c.require(kDesktop, "an array of blocks without a size");
 
-    std::vector<ir::Member> members = instance.type->without_arrays()->members;
-    uint32_t end = 0;
+    BufferBlock& record = c.buffer_blocks.emplace_back(BufferBlock{&instance, c.unit.blocks.size()});
     for (Symbol* symbol : instance.members) {
         const MemberDeclaration& member = block.members[symbol->member_index];
         c.at = member.offset;
@@ -61,23 +73,37 @@ void define_buffer_block(Context& c, const BlockDeclaration& block, Symbol& inst
                    kStorageWords | kPrecisionWords | Keywords{Keyword::Layout, Keyword::Precise} |
                        (is_buffer ? kMemoryWords : Keywords()),
                    "a member of this block");
-        if (is_unsized(member.type) && !(is_buffer && symbol == instance.members.back()))
-            c.fail("'%s' needs an array size: only the last member of a buffer block may lack it",
-                   member.name->c_str());
+        if (is_unsized(member.type) && !symbol->ends_buffer())
+            c.require(kDesktop, "an array without a size that does not end a buffer block");
         Layout own = member.qualifiers.layout;
         allow_only(c, own, {RowMajor, ByteOffset, Align}, "a member of this block");
         own.inherit(layout, {RowMajor, Align});
-        place_member(c, own, result.packing, members[symbol->member_index], end);
+        record.member_layouts.push_back(own);
         symbol->access = access_of(block.qualifiers) | access_of(member.qualifiers);
         result.member_access.push_back(symbol->access);
     }
     c.at = block.offset;
     result.mode = is_buffer ? ir::Mode::mem_ssbo : ir::Mode::mem_ubo;
-    result.type = inside_arrays(instance.type, ir::struct_type(result.name, std::move(members)));
+    result.type = laid_out_type(c, record, result.packing);
     result.variable = instance.variable = c.shader.add_variable(result.mode, result.type, result.name);
-    c.variables.push_back(&instance);
+
     apply_binding(c, layout, instance,
                   is_buffer ? c.limits().storage_buffer_bindings : c.limits().uniform_buffer_bindings);
+}
+
+bool finish_buffer_blocks(const Context& c) {
+    bool has_changed = false;
+    for (const BufferBlock& record : c.buffer_blocks) {
+        const auto is_open = [](const Symbol* symbol) { return symbol->final_type() != symbol->type; };
+        const std::span<Symbol*> members = record.instance->members;
+        if (!is_open(record.instance) && std::none_of(members.begin(), members.end(), is_open))
+            continue;
+        Block& block = c.unit.blocks[record.index];
+        block.type = block.variable->type = laid_out_type(c, record, block.packing);
+        c.unit.implicitly_sized.push_back(block.variable);
+        has_changed = true;
+    }
+    return has_changed;
 }
 
 } // namespace tepui::glsl

@@ -148,6 +148,12 @@ Operand call_own(Context& c, const Function& function, Arguments arguments) {
             places.push_back(value.place);
             continue;
         }
+        // A temporary that no variable names is a copy already.
+        if (!is_basic(parameter.type) && value.place && !value.symbol &&
+            value.place->mode == ir::Mode::function_temp) {
+            places.push_back(value.place);
+            continue;
+        }
         const Operand copy = make_temporary(c, parameter.type, parameter.precision);
         if (is_read(parameter))
             store(c, copy, coerce(c, value, parameter.type, "the argument"));

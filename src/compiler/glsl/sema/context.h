@@ -23,6 +23,13 @@ struct PerVertexArrays {
     std::vector<Symbol*> unsized;
 };
 
+// A uniform or buffer block, which is laid out again once all of its arrays have a size.
+struct BufferBlock {
+    Symbol* instance;
+    size_t index; // in Unit::blocks
+    std::vector<Layout> member_layouts;
+};
+
 // The state of one compilation. The parser calls the checks of sema/ as it reads, and they emit IR at once.
 struct Context {
     Source& source;
@@ -41,10 +48,11 @@ struct Context {
     bool has_return = false;
     bool invariant_outputs = false;
 
-    std::vector<Symbol*> variables; // that have an IR variable
+    std::vector<Symbol*> variables; // that have an IR variable, buffer blocks aside
     std::vector<Function*> functions;
     std::vector<const Function*> dispatchers; // of Unit::subroutine_types
     std::vector<CallSite> calls;
+    std::vector<BufferBlock> buffer_blocks;
     // The variables that hold constants which needed an address.
     std::unordered_multimap<const uint64_t*, ir::Variable*> constant_variables;
     size_t constant_scalars = 0;

@@ -88,6 +88,8 @@ void declare_per_vertex(Context& c, Symbol& symbol);
 
 // buffer_blocks.cpp
 void inherit_block_defaults(const Context& c, Layout& layout, Storage storage);
+// Lays out again the blocks with arrays that took their size from their use. True if there were any.
+bool finish_buffer_blocks(const Context& c);
 
 // subroutines.cpp
 void declare_subroutine_type(Context& c, const Function& signature);

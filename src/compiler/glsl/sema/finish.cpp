@@ -84,7 +84,7 @@ void update_sizes(ir::Shader& shader, ir::Function& function) {
 }
 
 void size_arrays(Context& c) {
-    bool has_changed = false;
+    bool has_changed = finish_buffer_blocks(c);
     for (const Symbol* symbol : c.variables) {
         const Type* type = variable_type(c, *symbol, true);
         const bool lacks_size =

@@ -12,6 +12,14 @@ namespace {
 using ir::Op;
 using ir::Scalar;
 
+// Returns its number of scalars.
+uint32_t count_constant(Context& c, const Type* type) {
+    c.constant_scalars += type->scalar_count();
+    if (c.constant_scalars > kMaxConstantScalars)
+        c.fail("the shader's constants hold more than the limit of %zu scalars", kMaxConstantScalars);
+    return type->scalar_count();
+}
+
 ir::Variable* constant_variable(Context& c, const Operand& operand) {
     // A constant starts where its first element does, so the type tells them apart.
     for (auto [entry, end] = c.constant_variables.equal_range(operand.constant); entry != end; ++entry) {
@@ -20,7 +28,7 @@ ir::Variable* constant_variable(Context& c, const Operand& operand) {
     }
     ir::Variable* variable = c.shader.add_variable(ir::Mode::shader_temp, operand.type);
     variable->precision = operand.precision;
-    variable->initializer.assign(operand.constant, operand.constant + operand.type->scalar_count());
+    set_initializer(c, *variable, operand);
     c.constant_variables.emplace(operand.constant, variable);
     return variable;
 }
@@ -87,10 +95,11 @@ bool Lanes::has_repeats() const {
 }
 
 std::span<uint64_t> allocate_constant(Context& c, const Type* type) {
-    c.constant_scalars += type->scalar_count();
-    if (c.constant_scalars > kMaxConstantScalars)
-        c.fail("the shader's constants hold more than the limit of %zu scalars", kMaxConstantScalars);
-    return c.arena.make_array<uint64_t>(type->scalar_count());
+    return c.arena.make_array<uint64_t>(count_constant(c, type));
+}
+
+void set_initializer(Context& c, ir::Variable& variable, const Operand& constant) {
+    variable.initializer.assign(constant.constant, constant.constant + count_constant(c, constant.type));
 }
 
 Operand make_scalar_constant(Context& c, const Type* type, uint64_t bits) {

@@ -74,6 +74,7 @@ struct Inheritance {
 
 // Room for the bits of a constant.
 std::span<uint64_t> allocate_constant(Context& c, const Type* type);
+void set_initializer(Context& c, ir::Variable& variable, const Operand& constant);
 Operand make_scalar_constant(Context& c, const Type* type, uint64_t bits);
 // An operation on constant expressions gives one if the builder has folded it.
 Operand make_result(Context& c, const Type* type, const Columns& value, Inheritance from);

@@ -205,7 +205,9 @@ Operand binary(Context& c, TokenKind op, const Operand& left, const Operand& rig
 Operand assign(Context& c, const Operand& target, const Operand& value) {
     mark_written(c, target);
     check_whole_value(c, target.type, "=");
-    Operand result = capture(c, coerce(c, value, target.type, "the assigned value"));
+    Operand result = coerce(c, value, target.type, "the assigned value");
+    if (is_basic(target.type))
+        result = capture(c, result);
     store(c, target, result);
     result.precision = target.precision;
     return as_plain_value(c, result);

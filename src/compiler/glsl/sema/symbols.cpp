@@ -9,6 +9,11 @@ bool have_same_types(std::span<const Parameter> a, std::span<const Parameter> b)
                       [](const Parameter& x, const Parameter& y) { return x.type == y.type; });
 }
 
+const Type* Symbol::final_type() const {
+    return is_unsized(type) && !ends_buffer() ? ir::array_type(type->element, std::max(used_length, 1u))
+                                              : type;
+}
+
 void Scopes::pop() {
     for (; symbols_.size() > marks_.back().symbols; symbols_.pop_back())
         symbols_.back()->name->symbol = symbols_.back()->hidden;

@@ -79,6 +79,13 @@ struct Symbol {
     // Of an array declared without a size: the largest index so far plus one, and any bound on that.
     uint32_t used_length = 0;
     uint32_t max_length = 0;
+
+    // Whether it is the last member of a buffer block, where an array without a size fills the buffer.
+    bool ends_buffer() const {
+        return storage == Storage::Buffer && instance && instance->members.back() == this;
+    }
+    // The type, with an array that still lacks a size given that of its use.
+    const Type* final_type() const;
 };
 
 // The stack of scopes. A name leads straight to its innermost symbol, so nothing is searched.

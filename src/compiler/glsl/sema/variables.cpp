@@ -72,8 +72,7 @@ void initialize(Context& c, Symbol& symbol, const Operand& value) {
     if (!c.scopes.is_global())
         return store(c, place_of(c, symbol), value);
     if (value.constant)
-        return symbol.variable->initializer.assign(value.constant,
-                                                   value.constant + value.type->scalar_count());
+        return set_initializer(c, *symbol.variable, value);
     store(c, place_of(c, symbol), value);
     c.unit.global_initializer = &c.b().function;
 }
@@ -92,12 +91,7 @@ ir::Mode mode_of(Storage storage) {
 }
 
 const Type* variable_type(const Context& c, const Symbol& symbol, bool is_final) {
-    const auto own_type = [&](const Symbol& part) {
-        const bool takes_size = is_final && is_unsized(part.type);
-        return takes_size ? ir::array_type(part.type->element, std::max(part.used_length, 1u)) : part.type;
-    };
-    if (!symbol.members.empty())
-        return inside_arrays(own_type(symbol), symbol.variable->type->without_arrays());
+    const auto own_type = [&](const Symbol& part) { return is_final ? part.final_type() : part.type; };
     const Type* type =
         symbol.instance ? inside_arrays(own_type(*symbol.instance), own_type(symbol)) : own_type(symbol);
     if (type->scalar_count() > kMaxVariableScalars)
@@ -128,7 +122,8 @@ ir::Variable& create_variable(Context& c, Symbol& symbol) {
     if (symbol.depth == 0) {
         symbol.variable =
             c.shader.add_variable(mode_of(symbol.storage), variable_type(c, symbol, false), std::move(name));
-        symbol.variable->invariant = c.invariant_outputs && symbol.storage == Storage::Out;
+        // The pragma does not qualify the variables, which would then have to match in the next stage.
+        symbol.is_precise = c.invariant_outputs && symbol.storage == Storage::Out;
     } else {
         symbol.variable = c.b().function.add_local(variable_type(c, symbol, false), std::move(name));
     }
