@@ -83,20 +83,18 @@ private:
 
     // In texels, of a step along the screen's x or y.
     double step_length(unsigned side) const {
+        constexpr double kFraction = 1e-4;
         const unsigned first = lane_ / 4 * 4;
-        Vector from = vector(ImageSource::Coord, first);
-        Vector to = vector(ImageSource::Coord, first + 1 + side);
-        double fraction = 1;
-        if (in_.has(ImageSource::Ddx)) {
-            fraction = 1e-4;
-            from = vector(ImageSource::Coord, lane_);
-            for (unsigned i = 0; i < 3; ++i)
-                to[i] = from[i] + fraction * vector(side ? ImageSource::Ddy : ImageSource::Ddx, lane_)[i];
+        const Vector given = vector(side ? ImageSource::Ddy : ImageSource::Ddx, lane_);
+        Vector moved = vector(ImageSource::Coord, lane_);
+        for (unsigned i = 0; i < 3; ++i) {
+            const double across =
+                vector(ImageSource::Coord, first + 1 + side)[i] - vector(ImageSource::Coord, first)[i];
+            moved[i] += kFraction * (in_.has(ImageSource::Ddx) ? given[i] : across);
         }
         Vector step{};
         for (unsigned i = 0; i < axes_; ++i)
-            step[i] =
-                (on_face(to, face_of(from))[i] - on_face(from, face_of(from))[i]) * size(0)[i] / fraction;
+            step[i] = (on_face(moved, face_)[i] - coord_[i]) * size(0)[i] / kFraction;
         return std::sqrt(dot(step, step));
     }
 

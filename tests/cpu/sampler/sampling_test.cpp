@@ -234,6 +234,25 @@ TEST(Sampling, NullViewsReadZero) {
     }
 }
 
+TEST(Sampling, QueriesGiveAPreciseLod) {
+    Random random(0);
+    const GuardedImage image({.dim = ir::Dim::D1, .format = R8_UNORM, .extent = {8}, .levels = 3}, random);
+    const Ref<hal::View> view =
+        create_view(image.get(), {.dim = ir::Dim::D1, .format = R8_UNORM, .level_count = 3});
+    const Ref<hal::Sampler> sampler = create_sampler({.mip_filter = hal::MipFilter::Linear});
+    Invocations in{.op = ir::Op::tex_query_lod,
+                   .image = {.shape = {.dim = ir::Dim::D1}},
+                   .descriptor = {.view = view.get(), .sampler = sampler.get()}};
+    const float lods[] = {-0.8f, 0.3f, 1.76f, 2.6f};
+    for (unsigned quad = 0; quad < 4; ++quad)
+        in.set_float(ImageSource::Coord, 0, 4 * quad + 1, std::exp2(lods[quad]) / 8);
+    const Operand result = in.run(8);
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        EXPECT_NEAR(std::bit_cast<float>(result[0][lane]), std::clamp(lods[lane / 4], 0.0f, 2.0f), 0.006);
+        EXPECT_NEAR(std::bit_cast<float>(result[1][lane]), lods[lane / 4], 0.006);
+    }
+}
+
 // Stripes that a footprint of 8 by 1 texels runs along stay sharp; without anisotropy they would be grey.
 TEST(Sampling, AnisotropyKeepsDetailAcrossTheLongSide) {
     constexpr unsigned kSide = 16;

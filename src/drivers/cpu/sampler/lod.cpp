@@ -20,26 +20,23 @@ Value to_fixed(simd::Builder& b, Value lod) {
     return b.f2i_round(b.fmul(b.fclamp(lod, -kLodLimit, kLodLimit), b.imm_float(kLodUnit)));
 }
 
-// A float's bits are its logarithm, linear between powers of two, so the result is exact at whole levels and
-// at most 0.043 low between them.
-Value half_log2(simd::Builder& b, Value squared) {
+// A float's bits are its logarithm, but linear between powers of two. That is enough to find the nearest
+// level. For a precise result a parabola of the mantissa m makes up most of the rest: 0.344 m (1 - m).
+Value half_log2(simd::Builder& b, Value squared, bool precise) {
     constexpr unsigned kDropped = 24 - kLodBits;
-    return b.sar(b.isub(squared, b.imm(std::bit_cast<uint32_t>(1.0f) - (1 << (kDropped - 1)))), kDropped);
-}
-
-// The coordinates whose differences in a quad are the derivatives. A cube's are all on the first lane's face.
-Vector quad_coords(const Texture& texture, const SamplePoint& point) {
-    if (texture.shape.dim != ir::Dim::Cube)
-        return point.coords;
-    const Components& direction = texture.request[ImageSource::Coord];
-    Components first;
-    for (unsigned i = 0; i < 3; ++i)
-        first[i] = texture.b.quad_swizzle(direction[i], 0, 0, 0, 0);
-    return CubeFace(texture.b, first).project(direction);
+    constexpr unsigned kBulge = 44; // in 128ths
+    Value log = b.isub(squared, b.imm(std::bit_cast<uint32_t>(1.0f) - (1 << (kDropped - 1))));
+    if (precise) {
+        const Value mantissa = b.shr(squared, 23 - 16);
+        log =
+            b.iadd(log, b.dot16(b.umul_high16(mantissa, b.ixor(mantissa, b.imm(UINT16_MAX))), b.imm(kBulge)));
+    }
+    return b.sar(log, kDropped);
 }
 
 // The squared length in texels of a pixel's longer side. A quad's lanes hold its four derivatives.
-Value quad_footprint(const Texture& texture, const Vector& coords) {
+Value quad_footprint(const Texture& texture) {
+    const Components& coords = texture.request[ImageSource::Coord];
     simd::Builder& b = texture.b;
     Value steps = b.fsub(b.quad_shuffle(coords[0], coords[1], 1, 2, 1, 2),
                          b.quad_shuffle(coords[0], coords[1], 0, 0, 0, 0));
@@ -52,34 +49,28 @@ Value quad_footprint(const Texture& texture, const Vector& coords) {
     return b.umax(lengths, b.quad_swizzle(lengths, 1, 0, 3, 2));
 }
 
-// How the coordinates change along the screen's x and y.
-std::array<Vector, 2> gradients(const Texture& texture, const SamplePoint& point) {
+// How the coordinates change along the screen's x (side 0) or y. A cube's change on each lane's own face.
+Vector gradient(const Texture& texture, unsigned side) {
     simd::Builder& b = texture.b;
-    std::array<Vector, 2> result;
-    for (unsigned side = 0; side < 2; ++side) {
-        const Components& given = texture.request[side ? ImageSource::Ddy : ImageSource::Ddx];
-        const Components& direction = texture.request[ImageSource::Coord];
-        if (given[0] && texture.shape.dim == ir::Dim::Cube) {
-            result[side] = CubeFace(b, direction).project_change(direction, given);
-            continue;
-        }
-        const unsigned lane = side + 1;
-        for (unsigned i = 0; i < texture.axes; ++i) {
-            const Value coord = point.coords[i];
-            result[side][i] = given[0] ? given[i]
-                                       : b.fsub(b.quad_swizzle(coord, lane, lane, lane, lane),
-                                                b.quad_swizzle(coord, 0, 0, 0, 0));
-        }
+    const Components& coord = texture.request[ImageSource::Coord];
+    Components change = texture.request[side ? ImageSource::Ddy : ImageSource::Ddx];
+    const unsigned lane = side + 1;
+    for (unsigned i = 0; i < texture.shape.dimensions(); ++i) {
+        if (!change[i])
+            change[i] = b.fsub(b.quad_swizzle(coord[i], lane, lane, lane, lane),
+                               b.quad_swizzle(coord[i], 0, 0, 0, 0));
     }
-    return result;
+    if (texture.shape.dim == ir::Dim::Cube)
+        return CubeFace(b, coord).project_change(coord, change);
+    return {change[0], change[1], change[2]};
 }
 
-Value squared_texels(const Texture& texture, const Vector& gradient) {
+Value squared_texels(const Texture& texture, const Vector& side) {
     simd::Builder& b = texture.b;
     const Level base = texture.first_level();
     Value sum = b.imm(0);
     for (unsigned i = 0; i < texture.axes; ++i) {
-        const Value step = texture.is_unnormalized() ? gradient[i] : b.fmul(gradient[i], b.i2f(base.size[i]));
+        const Value step = texture.is_unnormalized() ? side[i] : b.fmul(side[i], b.i2f(base.size[i]));
         sum = b.fma(step, step, sum);
     }
     return sum;
@@ -99,12 +90,12 @@ Value spread_probes(const Texture& texture, const std::array<Vector, 2>& sides, 
     return b.fdiv(b.fmax(x, y), b.fmul(ratio, ratio));
 }
 
-Value footprint(const Texture& texture, const SamplePoint& point, Lod& lod) {
+Value footprint(const Texture& texture, Lod& lod) {
     const bool is_anisotropic =
         texture.sampler.anisotropic && texture.shape.dim == ir::Dim::D2 && !texture.is_integer();
-    if (!is_anisotropic && texture.axes == 2 && !texture.source(ImageSource::Ddx))
-        return quad_footprint(texture, quad_coords(texture, point));
-    const std::array<Vector, 2> sides = gradients(texture, point);
+    if (!is_anisotropic && texture.shape.dimensions() == 2 && !texture.source(ImageSource::Ddx))
+        return quad_footprint(texture);
+    const std::array sides{gradient(texture, 0), gradient(texture, 1)};
     if (is_anisotropic)
         return spread_probes(texture, sides, lod);
     return texture.b.umax(squared_texels(texture, sides[0]), squared_texels(texture, sides[1]));
@@ -122,7 +113,7 @@ Value lowest_lod(const Texture& texture) {
 
 } // namespace
 
-Lod compute_lod(const Texture& texture, const SamplePoint& point) {
+Lod compute_lod(const Texture& texture) {
     simd::Builder& b = texture.b;
     Lod lod{.value = sampler_lod(texture, offsetof(SamplerData, lod_bias))};
     if (const Value bias = texture.source(ImageSource::Bias))
@@ -130,7 +121,8 @@ Lod compute_lod(const Texture& texture, const SamplePoint& point) {
     if (const Value given = texture.source(ImageSource::Lod))
         lod.value = b.iadd(lod.value, to_fixed(b, given));
     else if (texture.source(ImageSource::Ddx) || texture.request.has_quads)
-        lod.value = b.iadd(lod.value, half_log2(b, footprint(texture, point, lod)));
+        lod.value = b.iadd(
+            lod.value, half_log2(b, footprint(texture, lod), texture.request.op == ir::Op::tex_query_lod));
     return lod;
 }
 

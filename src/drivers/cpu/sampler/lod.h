@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/cpu/sampler/wrap.h"
+#include "drivers/cpu/sampler/texture.h"
 
 namespace tepui::cpu {
 
@@ -15,7 +15,7 @@ struct Lod {
     std::array<simd::Value, 2> major_axis;
 };
 
-Lod compute_lod(const Texture& texture, const SamplePoint& point);
+Lod compute_lod(const Texture& texture);
 
 // A mask of the lanes that use the magnification filter.
 simd::Value is_magnified(const Texture& texture, const Lod& lod);

@@ -27,7 +27,7 @@ SamplePoint locate(const Texture& texture) {
         point.coords = face.project(coord);
         point.face = face.number();
     }
-    if (texture.shape.arrayed && texture.request.op != ir::Op::tex_query_lod)
+    if (texture.shape.arrayed)
         point.layer = choose_layer(texture);
     return point;
 }
@@ -137,7 +137,7 @@ Components emit_sample(const Texture& texture) {
         return texture.swizzle({});
     SamplePoint point = locate(texture);
     // Nothing uses this if there is one level and one filter, and then it is dropped.
-    const Lod lod = compute_lod(texture, point);
+    const Lod lod = compute_lod(texture);
     choose_filter(texture, lod, point);
     const Components color =
         lod.probes ? filter_anisotropically(texture, point, lod) : filter_mipmaps(texture, point, lod);
@@ -161,7 +161,7 @@ Components emit_gather(const Texture& texture) {
 }
 
 Components emit_query_lod(const Texture& texture) {
-    const Lod lod = compute_lod(texture, locate(texture));
+    const Lod lod = compute_lod(texture);
     return {lod_to_float(texture.b, level_of(texture, lod)), lod_to_float(texture.b, lod.value)};
 }
 
