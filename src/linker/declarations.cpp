@@ -1,6 +1,6 @@
 #include "linker/declarations.h"
 
-#include "compiler/ir/text.h"
+#include "compiler/glsl/sema/types.h"
 #include "linker/link_error.h"
 
 #include <algorithm>
@@ -32,15 +32,9 @@ private:
     std::set<std::pair<const ir::Type*, const ir::Type*>> visited_;
 };
 
-std::string describe(const ir::Type& type) {
-    if (type.is_array())
-        return describe(*type.element) + "[" + std::to_string(type.length) + "]";
-    return type.is_struct() ? "struct " + type.name : ir::print(type);
-}
-
 [[noreturn]] void fail_mismatch(const ir::Variable& first, const ir::Variable& second) {
-    const std::string first_type = describe(*first.type);
-    const std::string second_type = describe(*second.type);
+    const std::string first_type = glsl::type_name(first.type);
+    const std::string second_type = glsl::type_name(second.type);
     if (first_type == second_type)
         fail("'%s' is declared with two definitions of %s", first.name.c_str(), first_type.c_str());
     fail("'%s' is declared with different types: %s and %s", first.name.c_str(), first_type.c_str(),

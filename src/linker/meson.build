@@ -12,5 +12,6 @@ liblinker = static_library(
     'varyings.cpp',
   ),
   include_directories: includes,
+  link_with: [libglsl, libpasses],
 )
 gl_parts += liblinker

@@ -1,6 +1,7 @@
 #include "linker/stage.h"
 
 #include "compiler/ir/clone.h"
+#include "compiler/ir/rewrite.h"
 #include "linker/declarations.h"
 #include "linker/link_error.h"
 
@@ -164,18 +165,16 @@ bool Stage::writes(std::string_view output_name) const {
 }
 
 void Stage::update_derefs() {
-    for (const auto& function : shader->functions) {
-        ir::for_each_instr(function->body, [](ir::Instr* instr) {
-            ir::Deref* deref = instr->as<ir::Deref>();
-            if (deref && deref->op == ir::Op::deref_var) {
-                deref->type = deref->variable->type;
-                deref->mode = deref->variable->mode;
-            } else if (const ir::Deref* parent = deref ? deref->parent() : nullptr) {
-                deref->type = parent->type->child(deref->index);
-                deref->mode = parent->mode;
-            }
-        });
-    }
+    ir::for_each_instr(*shader, [](ir::Instr* instr) {
+        ir::Deref* deref = instr->as<ir::Deref>();
+        if (deref && deref->op == ir::Op::deref_var) {
+            deref->type = deref->variable->type;
+            deref->mode = deref->variable->mode;
+        } else if (const ir::Deref* parent = deref ? deref->parent() : nullptr) {
+            deref->type = parent->type->child(deref->index);
+            deref->mode = parent->mode;
+        }
+    });
 }
 
 Stage join_units(std::span<const glsl::Unit* const> units) {
