@@ -76,8 +76,9 @@ std::unique_ptr<Program> link_or_throw(std::span<const glsl::Unit* const> units,
     Stage* vertex = find_stage(stages, ir::Stage::Vertex);
     Stage* fragment = find_stage(stages, ir::Stage::Fragment);
     check_outputs(vertex, fragment, language);
+    add_fixed_operations(vertex, fragment, options.fixed_operations);
     match_uniforms(stages, language);
-    link_varyings(vertex, fragment, language, options.limits);
+    link_varyings(vertex, fragment, language, options);
     for (Stage& stage : stages)
         prepare(stage);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/glsl/compile.h"
+#include "linker/fixed_operations.h"
 #include "linker/program.h"
 
 #include <map>
@@ -16,6 +17,9 @@ struct Options {
     uint32_t default_block_bytes = 1 << 17; // for all stages together
     uint32_t texture_slots = 128;
     AttributeBindings attribute_bindings;
+    FixedOperations fixed_operations;
+    // The vertex shader stands for the fixed functions, so a varying that it lacks is no error.
+    bool generated_vertex_stage = false;
 };
 
 // Links compiled shaders, which it leaves unchanged. On failure it returns null, with the cause in `log`.

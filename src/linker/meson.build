@@ -3,6 +3,7 @@ liblinker = static_library(
   files(
     'attributes.cpp',
     'declarations.cpp',
+    'fixed_operations.cpp',
     'link.cpp',
     'stage.cpp',
     'uniform_access.cpp',

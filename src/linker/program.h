@@ -25,6 +25,7 @@ struct Uniform {
     // A sampler's first slot. For the others, the first word in the default block, where every scalar takes
     // one word, matrices go by column, and nothing is padded.
     uint32_t offset = 0;
+    Flags<ir::Stage> stages; // that read it
 };
 
 struct UniformLocation {

@@ -128,16 +128,14 @@ private:
             if (original.get() == unit.global_initializer)
                 initializers_.push_back(joined);
             if (original.get() == unit.shader->entry)
-                stage_.shader->entry = joined;
+                stage_.main = stage_.shader->entry = joined;
         }
     }
 
     void call_initializers() {
-        ir::Shader& shader = *stage_.shader;
-        if (!shader.entry)
+        if (!stage_.main)
             fail("the %s shader has no function 'main'", stage_.name());
-        ir::Builder builder(shader, *shader.entry);
-        builder.move_to_start(shader.entry->body);
+        ir::Builder builder = stage_.build_at_start();
         for (ir::Function* initializer : initializers_)
             builder.call(initializer, {});
     }
@@ -162,6 +160,24 @@ ir::Variable* Stage::find(ir::Mode mode, std::string_view variable_name) const {
 
 bool Stage::writes(std::string_view output_name) const {
     return written_outputs.contains(find(ir::Mode::shader_out, output_name));
+}
+
+ir::Builder Stage::build_at_start() {
+    ir::Builder builder(*shader, *shader->entry);
+    builder.move_to_start(shader->entry->body);
+    return builder;
+}
+
+ir::Builder Stage::build_at_end() {
+    if (shader->entry == main) {
+        shader->entry = shader->add_function("entry");
+        ir::Builder wrapper(*shader, *shader->entry);
+        wrapper.call(main, {});
+        wrapper.return_();
+    }
+    ir::Builder builder(*shader, *shader->entry);
+    builder.move_to_end(shader->entry->body);
+    return builder;
 }
 
 void Stage::update_derefs() {

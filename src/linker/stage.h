@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/glsl/compile.h"
+#include "compiler/ir/builder.h"
 
 #include <unordered_set>
 
@@ -15,13 +16,17 @@ struct Language {
 // All of a program's shaders of one stage, as one.
 struct Stage {
     std::unique_ptr<ir::Shader> shader;
-    // These two hold until the shader is prepared.
+    // These hold until the shader is prepared.
     std::unordered_set<const ir::Variable*> implicitly_sized;
     std::unordered_set<const ir::Variable*> written_outputs;
+    ir::Function* main = nullptr;
 
     const char* name() const { return ir::stage_name(shader->stage).data(); }
     ir::Variable* find(ir::Mode mode, std::string_view variable_name) const;
     bool writes(std::string_view output_name) const;
+    // For code that runs before all the rest, or after every return of main.
+    ir::Builder build_at_start();
+    ir::Builder build_at_end();
     // Brings derefs in line with variables whose type or mode has changed.
     void update_derefs();
 };

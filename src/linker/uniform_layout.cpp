@@ -13,7 +13,7 @@ namespace {
 // A path that a stage reads.
 struct Read {
     AccessPath path;
-    unsigned stage = 0; // an index into Stages
+    unsigned stage = 0;
 
     auto operator<=>(const Read&) const = default;
 };
@@ -46,14 +46,15 @@ std::vector<ActiveVariable> find_active(const Stages& stages,
                                         std::span<const std::vector<UniformAccess>> accesses) {
     std::vector<ActiveVariable> active;
     std::unordered_map<std::string_view, size_t> by_name;
-    for (unsigned stage = 0; stage < stages.size(); ++stage) {
-        for (const auto& variable : stages[stage].shader->variables) {
+    for (size_t index = 0; index < stages.size(); ++index) {
+        const ir::Shader& shader = *stages[index].shader;
+        for (const auto& variable : shader.variables) {
             if (variable->mode == ir::Mode::uniform && by_name.emplace(variable->name, active.size()).second)
                 active.push_back({.variable = variable.get()});
         }
-        for (const UniformAccess& access : accesses[stage]) {
+        for (const UniformAccess& access : accesses[index]) {
             ActiveVariable& entry = active[by_name[access.variable().name]];
-            entry.reads.insert({access.path, stage});
+            entry.reads.insert({access.path, static_cast<unsigned>(shader.stage)});
             if (access.chain.back()->type->is_opaque())
                 entry.sampler_accesses.push_back(&access);
         }
@@ -86,7 +87,7 @@ public:
         return std::move(storage_);
     }
 
-    const StageUsage& usage(unsigned stage) const { return usage_[stage]; }
+    const StageUsage& usage(ir::Stage stage) const { return usage_[static_cast<unsigned>(stage)]; }
 
 private:
     void allocate_words(const ir::Variable& variable) {
@@ -145,6 +146,7 @@ private:
         for (const Read* read : part.reads) {
             const uint32_t last = std::min(next_step(*read, part.depth), declared - 1);
             counts[read->stage] = std::max(counts[read->stage], last + 1);
+            uniform.stages.set(static_cast<ir::Stage>(read->stage));
         }
         uniform.count = std::ranges::max(counts);
         for (unsigned stage = 0; stage < counts.size(); ++stage) {
@@ -174,10 +176,10 @@ void check_limit(const char* user, uint32_t count, const char* what, uint32_t li
 
 void check_limits(const Stages& stages, const UniformLister& lister, const glsl::Limits& limits) {
     uint32_t samplers = 0;
-    for (unsigned index = 0; index < stages.size(); ++index) {
-        const bool is_vertex = stages[index].shader->stage == ir::Stage::Vertex;
-        const std::string user = std::string(stages[index].name()) + " shader";
-        const StageUsage& usage = lister.usage(index);
+    for (const Stage& stage : stages) {
+        const bool is_vertex = stage.shader->stage == ir::Stage::Vertex;
+        const std::string user = std::string(stage.name()) + " shader";
+        const StageUsage& usage = lister.usage(stage.shader->stage);
         check_limit(user.c_str(), usage.components, "uniform components",
                     is_vertex ? limits.vertex_uniform_components : limits.fragment_uniform_components);
         check_limit(user.c_str(), usage.samplers, "samplers",

@@ -1,6 +1,5 @@
 #include "linker/varying_packing.h"
 
-#include "compiler/ir/builder.h"
 #include "linker/program.h"
 #include "util/bits.h"
 
@@ -90,35 +89,23 @@ void for_each_scalar(ir::Builder& builder, ir::Deref* deref, FunctionRef<void(ir
 }
 
 // Replaces a varying by scalars, which the entry function reads at its start or writes at its end.
-std::vector<ir::Variable*> split_into_scalars(ir::Shader& shader, ir::Variable& whole) {
+std::vector<ir::Variable*> split_into_scalars(Stage& stage, ir::Variable& whole) {
     const ir::Variable original = whole;
     whole.mode = ir::Mode::shader_temp;
     whole.location = -1;
     whole.component = 0;
     const bool is_input = original.mode == ir::Mode::shader_in;
-    ir::Builder builder(shader, *shader.entry);
-    if (is_input)
-        builder.move_to_start(shader.entry->body);
-    else
-        builder.move_to_end(shader.entry->body);
+    ir::Builder builder = is_input ? stage.build_at_start() : stage.build_at_end();
 
     std::vector<ir::Variable*> pieces;
     for_each_scalar(builder, builder.deref(&whole), [&](ir::Deref* scalar) {
-        ir::Variable* piece = pieces.emplace_back(shader.add_variable(original.mode, scalar->type));
+        ir::Variable* piece = pieces.emplace_back(stage.shader->add_variable(original.mode, scalar->type));
         *piece = original;
         piece->type = scalar->type;
         ir::Deref* outside = builder.deref(piece);
         builder.store(is_input ? scalar : outside, builder.load(is_input ? outside : scalar));
     });
     return pieces;
-}
-
-// Makes the entry a call of the old one, so that code at its end runs after every return.
-void wrap_entry(ir::Shader& shader) {
-    ir::Function* inner = std::exchange(shader.entry, shader.add_function("entry"));
-    ir::Builder builder(shader, *shader.entry);
-    builder.call(inner, {});
-    builder.return_();
 }
 
 } // namespace
@@ -151,15 +138,14 @@ bool pack_varyings_in_pieces(std::span<const Varying> varyings, uint32_t rows, S
     if (!producer || !consumer || scalars > rows * kColumns)
         return false;
 
-    wrap_entry(*producer->shader);
     std::vector<Varying> pieces;
     for (const Varying& varying : varyings) {
-        if (is_builtin_name(varying.variable().name)) {
+        if (is_builtin_name(varying.variable().name) || !varying.output) {
             pieces.push_back(varying);
             continue;
         }
-        const auto outputs = split_into_scalars(*producer->shader, *varying.output);
-        const auto inputs = split_into_scalars(*consumer->shader, *varying.input);
+        const auto outputs = split_into_scalars(*producer, *varying.output);
+        const auto inputs = split_into_scalars(*consumer, *varying.input);
         for (size_t index = 0; index < outputs.size(); ++index)
             pieces.push_back({outputs[index], inputs[index]});
     }

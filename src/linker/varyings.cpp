@@ -2,7 +2,6 @@
 
 #include "linker/declarations.h"
 #include "linker/link_error.h"
-#include "linker/program.h"
 #include "linker/varying_packing.h"
 
 #include <algorithm>
@@ -64,8 +63,8 @@ void check_builtin_invariance(const Stage& producer, const Stage& consumer) {
 
 class VaryingMatcher {
 public:
-    VaryingMatcher(Stage* producer, Stage* consumer, Language language)
-        : producer_(producer), consumer_(consumer), language_(language) {}
+    VaryingMatcher(Stage* producer, Stage* consumer, Language language, bool checks_sources)
+        : producer_(producer), consumer_(consumer), language_(language), checks_sources_(checks_sources) {}
 
     std::vector<Varying> match() {
         const std::vector<ir::Variable*> outputs = varyings_of(producer_, Mode::shader_out);
@@ -93,7 +92,7 @@ private:
             // Each stage may give gl_TexCoord a size of its own.
             if (output)
                 input.type = output->type = common_type({*output, true}, {input, true});
-        } else if (producer_) {
+        } else if (checks_sources_) {
             check_source(output, input);
         }
         if (!input.static_use) {
@@ -130,18 +129,20 @@ private:
     Stage* producer_;
     Stage* consumer_;
     Language language_;
+    bool checks_sources_;
     std::unordered_map<std::string_view, ir::Variable*> unread_;
     std::vector<Varying> varyings_;
 };
 
 } // namespace
 
-void link_varyings(Stage* producer, Stage* consumer, Language language, const glsl::Limits& limits) {
+void link_varyings(Stage* producer, Stage* consumer, Language language, const Options& options) {
     if (language.es)
         check_builtin_invariance(*producer, *consumer);
-    std::vector<Varying> varyings = VaryingMatcher(producer, consumer, language).match();
+    std::vector<Varying> varyings =
+        VaryingMatcher(producer, consumer, language, producer && !options.generated_vertex_stage).match();
 
-    const uint32_t rows = std::min<uint32_t>(limits.varying_components / 4, ir::kGenericLocations);
+    const uint32_t rows = std::min<uint32_t>(options.limits.varying_components / 4, ir::kGenericLocations);
     // Desktop GL counts components, so it must also accept what only fits in pieces.
     if (!pack_varyings(varyings, rows) &&
         (language.es || !pack_varyings_in_pieces(varyings, rows, producer, consumer)))

@@ -14,6 +14,7 @@ using ir::Builtin;
 using Sources = std::vector<std::string>;
 using Vec4 = std::array<float, 4>;
 
+constexpr Vec4 kDiscarded = {-1, -1, -1, -1};
 const std::string kEs = "#version 100\nprecision mediump float;\n";
 const std::string k120 = "#version 120\n";
 const std::string kVertex = "void main() { gl_Position = vec4(0); }";
@@ -72,6 +73,8 @@ Vec4 run(Program& program) {
         std::string error;
         EXPECT_TRUE(ir::interpret(*shader, host, {&invocation, 1}, error)) << error;
     }
+    if (invocation.is_helper)
+        return kDiscarded;
     Vec4 color;
     for (unsigned index = 0; index < color.size(); ++index)
         color[index] = std::bit_cast<float>(invocation.outputs[0].at(Builtin::FragColor, index));
@@ -107,7 +110,7 @@ TEST(Link, RefusesWhatTheSpecificationsForbid) {
         {{"void f() {}"}, {kFragment}, "no function 'main'"},
         {{kVertex, kVertex}, {}, "'main' is defined in two vertex shaders"},
         {{"void main() {}"}, {kFragment}, "does not write gl_Position"},
-        {{"void f();" + vertex_main("f();")}, {}, "f()"},
+        {{"void f();" + vertex_main("f();")}, {}, "'f' is called but not defined"},
         {{"void g(); void f() { g(); }" + vertex_main("f();"), "void f(); void g() { f(); }"}, {}, "recurs"},
         {{"float f();" + vertex_main("f();"), "int f() { return 1; }"}, {}, "declarations of function"},
         {{"float x;" + kVertex, "int x;"}, {}, "different types: float and int"},
@@ -264,6 +267,26 @@ TEST(Link, AssignsAttributesAroundTheBoundOnes) {
 
     options.attribute_bindings["m"] = 14;
     EXPECT_NE(link_sources({source}, {}, options).log.find("'m' at location 14"), std::string::npos);
+}
+
+// The interpreter's fragments face backwards, and have a point coordinate of zero.
+TEST(Link, AddsTheFixedOperations) {
+    const std::string vertex = vertex_main("gl_FrontColor = vec4(2); gl_BackColor = vec4(0.5); "
+                                           "gl_TexCoord[0] = gl_TexCoord[1] = vec4(7); return;");
+    const std::string fragment = fragment_main("gl_Color.x, gl_TexCoord[0].x, gl_TexCoord[1].xw");
+    const std::pair<FixedOperations, Vec4> cases[] = {
+        {{}, {1, 7, 7, 7}},
+        {{.two_sided_color = true, .flat_color = true}, {0.5, 7, 7, 7}},
+        {{.sprite_coords = 2}, {1, 7, 0, 1}},
+        {{.clip_planes = 5, .failing_alpha = FixedOperations::kLess | FixedOperations::kEqual}, {1, 7, 7, 7}},
+        {{.failing_alpha = FixedOperations::kGreater}, kDiscarded},
+        {{.polygon_stipple = true}, kDiscarded},
+    };
+    for (const auto& [operations, color] : cases) {
+        const Linked linked = link_sources({vertex}, {fragment}, {.fixed_operations = operations});
+        ASSERT_TRUE(linked.program) << linked.log;
+        EXPECT_EQ(run(*linked.program), color);
+    }
 }
 
 // Random varyings that fill every component arrive unmixed, whichever way they are packed.

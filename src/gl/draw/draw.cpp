@@ -32,7 +32,11 @@ uint8_t index_size_of(GLenum type) {
     }
 }
 
-bool is_ready(Context& context) {
+bool is_ready(Context& context, Topology topology) {
+    const GLenum form = topology == Topology::Points     ? GL_POINT
+                        : topology < Topology::Triangles ? GL_LINE
+                                                         : GL_FILL;
+    context.update(context.programs.rasterized_as, form, Dirty::FixedFunction);
     return context.dirty.empty() || prepare_draw(context);
 }
 
@@ -96,7 +100,7 @@ void draw_buffered_indices(Context& context, hal::Draw draw, uint8_t index_size,
     if (context.draw.client_attributes) {
         // Reading may submit the batch.
         const uint8_t* indices = buffer.read(context.stream) + offset;
-        if (!is_ready(context) || !upload_indexed_vertices(context, indices, index_size, draw))
+        if (!is_ready(context, draw.topology) || !upload_indexed_vertices(context, indices, index_size, draw))
             return;
     }
     // Draws from one buffer share the driver's binding of it.
@@ -118,7 +122,7 @@ void api::DrawArrays(Context& context, GLenum mode, GLint first, GLsizei count) 
     hal::Draw draw{.topology = topology_of(context, mode), .first = static_cast<uint32_t>(first)};
     check_not_negative("the first vertex", first);
     check_not_negative("the count", count);
-    if (!is_ready(context) || count == 0 || draw.first >= context.draw.vertex_limit)
+    if (!is_ready(context, draw.topology) || count == 0 || draw.first >= context.draw.vertex_limit)
         return;
     draw.count = std::min<uint32_t>(count, context.draw.vertex_limit - draw.first);
     if (context.draw.client_attributes)
@@ -134,7 +138,7 @@ void api::DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, G
                          .base_vertex = base_vertex};
     const uint8_t index_size = index_size_of(type);
     check_not_negative("the count", count);
-    if (!is_ready(context) || count == 0)
+    if (!is_ready(context, draw.topology) || count == 0)
         return;
     if (context.vertex_array->element_buffer)
         draw_buffered_indices(context, draw, index_size, reinterpret_cast<uintptr_t>(indices));

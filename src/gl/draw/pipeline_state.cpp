@@ -34,7 +34,8 @@ hal::RasterState raster_state(const Context& context) {
         .clip_distances = state.clip_planes(),
         .multisample = state.has(Cap::Multisample),
         .point_coord_flipped = state.point.sprite_origin == GL_UPPER_LEFT,
-        .shader_point_size = context.profile.is_es() || state.has(Cap::ProgramPointSize),
+        .shader_point_size = context.profile.is_es() || state.has(Cap::ProgramPointSize) ||
+                             context.draw.executable->generated_vertex_stage,
         .point_size = std::min({std::max(state.point.size, state.point.min_size), state.point.max_size,
                                 context.capabilities.max_point_size}),
         .line_width = std::min(state.line.width, context.capabilities.max_line_width),

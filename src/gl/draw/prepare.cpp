@@ -9,7 +9,7 @@ namespace {
 constexpr DirtyFlags kFollowsFramebuffer{Dirty::Viewport, Dirty::Multisample, Dirty::DepthStencil,
                                          Dirty::Blend};
 constexpr DirtyFlags kFollowsProgram{Dirty::Program, Dirty::BuiltinUniforms, Dirty::Textures,
-                                     Dirty::VertexArrays};
+                                     Dirty::VertexArrays, Dirty::Raster};
 
 // Ends the open pass if it is another. Empty if it is the one.
 std::optional<Pass> choose_pass(Context& context) {

@@ -19,15 +19,6 @@ Texture& black_texture(Context& context, TextureTarget target) {
     return *black;
 }
 
-void check_one_type_a_unit(const std::vector<SamplerSlot>& slots) {
-    std::array<const SamplerSlot*, kMaxTextureUnits> users{};
-    for (const SamplerSlot& slot : slots) {
-        const SamplerSlot* other = slot.active ? std::exchange(users[slot.unit], &slot) : nullptr;
-        if (other && (other->target != slot.target || other->shadow != slot.shadow))
-            invalid_operation("samplers of two types use texture unit %u", slot.unit);
-    }
-}
-
 hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
     Texture& texture = *context.texture_units[slot.unit][static_cast<unsigned>(slot.target)];
     const Texture::Binding* binding =
@@ -47,7 +38,8 @@ hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
 
 void set_textures(Context& context) {
     const std::vector<SamplerSlot>& slots = context.draw.executable->samplers;
-    check_one_type_a_unit(slots);
+    if (const std::optional<unsigned> unit = find_contested_unit(slots))
+        invalid_operation("samplers of two types use texture unit %u", *unit);
     for (uint32_t index = 0; index < slots.size(); ++index) {
         if (!slots[index].active)
             continue;

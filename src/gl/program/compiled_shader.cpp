@@ -53,6 +53,18 @@ glsl::Limits shader_limits(const Context& context) {
     return limits;
 }
 
+Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source) {
+    glsl::Unit unit = glsl::compile({&source, 1}, stage, {.limits = shader_limits(context)});
+    if (!unit.shader)
+        internal_error("a generated shader does not compile:\n%s%s", unit.log.c_str(),
+                       std::string(source).c_str());
+    for (const auto& variable : unit.shader->variables) {
+        if (variable->mode == ir::Mode::uniform && !linker::is_builtin_name(variable->name))
+            variable->name.insert(0, "gl_");
+    }
+    return make_ref<CompiledShader>(std::move(unit));
+}
+
 void api::ShaderSource(Context& context, GLuint name, GLsizei count, const GLchar* const* strings,
                        const GLint* lengths) {
     Shader& shader = get_shader(context, name);

@@ -21,4 +21,7 @@ ir::Stage check_shader_type(GLenum type);
 
 glsl::Limits shader_limits(const Context& context);
 
+// Compiles a shader of our own. Its uniforms get the prefix gl_, so that they are none of the application's.
+Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source);
+
 } // namespace tepui::gl

@@ -29,12 +29,18 @@ public:
     std::vector<BuiltinConstant> builtin_constants; // which the draw fills in
     std::vector<SamplerSlot> samplers;              // by texture slot
     uint32_t attributes = 0;                        // the input locations that it reads
+    bool generated_vertex_stage = false;
 };
 
 // A context's part of the program objects.
 struct ProgramState {
-    Ref<Object> current; // GL_CURRENT_PROGRAM
+    Ref<Object> current;             // GL_CURRENT_PROGRAM
+    Ref<Executable> without_shaders; // what draws when there is none
+    GLenum rasterized_as = GL_FILL;  // or GL_POINT or GL_LINE, by the last draw's primitive
 };
+
+// A texture unit that samplers of two types use, which makes drawing an error.
+std::optional<unsigned> find_contested_unit(std::span<const SamplerSlot> slots);
 
 // What to draw with, or null to draw nothing; it may throw an Error. A draw calls it after Dirty::Program or
 // Dirty::FixedFunction, and holds the result.

@@ -1,18 +1,17 @@
-// Linking and validation.
-
 #include "gl/program/linked_program.h"
 
 #include "gl/context/context.h"
-#include "gl/program/objects.h"
 #include "gl/vertex/attribute.h"
-#include "util/log.h"
-#include "util/options.h"
+#include "util/bits.h"
 
 #include <charconv>
 
 namespace tepui::gl {
 
 namespace {
+
+// Past this, a program forgets its variants and starts again.
+constexpr size_t kMaxVariants = 512;
 
 // gl_Vertex is generic attribute 0, so that the linker gives that location to nothing else.
 constexpr std::pair<const char*, unsigned> kNamedAttributes[] = {
@@ -64,111 +63,135 @@ void add_builtin_constants(Executable& executable, const linker::Uniform& unifor
     }
 }
 
-void describe_to_draws(LinkedProgram& linked) {
-    const linker::Program& tables = *linked.tables;
+void add_sampler_slots(Executable& executable, const linker::Uniform& uniform) {
+    const ir::ImageShape& shape = uniform.type->image;
+    // The name of a generated shader's sampler ends in its unit.
+    const SamplerSlot slot = {
+        .target = target_of(shape),
+        .shadow = shape.shadow,
+        .active = true,
+        .in_geometry = uniform.stages.has(ir::Stage::Vertex),
+        .unit = static_cast<uint8_t>(linker::is_builtin_name(uniform.name) ? uniform.name.back() - '0' : 0)};
+    std::fill_n(executable.samplers.begin() + uniform.offset, uniform.count, slot);
+}
+
+void describe_to_draws(Executable& executable, const linker::Program& tables) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(tables.default_block.data());
-    linked.constants.assign(bytes, bytes + tables.default_block.size() * sizeof(uint32_t));
-    linked.attributes = tables.attribute_mask;
-    linked.samplers.resize(tables.texture_slots);
+    executable.constants.assign(bytes, bytes + tables.default_block.size() * sizeof(uint32_t));
+    executable.attributes = tables.attribute_mask;
+    executable.samplers.resize(tables.texture_slots);
     for (const linker::Uniform& uniform : tables.uniforms) {
-        if (uniform.type->is_opaque()) {
-            const SamplerSlot slot = {.target = target_of(uniform.type->image),
-                                      .shadow = uniform.type->image.shadow,
-                                      .active = true};
-            std::fill_n(linked.samplers.begin() + uniform.offset, uniform.count, slot);
-        } else if (linker::is_builtin_name(uniform.name)) {
-            add_builtin_constants(linked, uniform);
-        }
+        if (uniform.type->is_opaque())
+            add_sampler_slots(executable, uniform);
+        else if (linker::is_builtin_name(uniform.name))
+            add_builtin_constants(executable, uniform);
     }
 }
 
-Ref<LinkedProgram> link_attached(const Context& context, Program& program) {
-    std::vector<Ref<CompiledShader>> shaders;
-    for (const Ref<Shader>& shader : program.shaders) {
-        if (!shader->compiled) {
-            program.log = strprintf("error: shader %u is not compiled\n", shader->name);
-            return {};
-        }
-        shaders.push_back(shader->compiled);
-    }
-    return link_program(context, shaders, program.attribute_bindings, program.log);
+// Gives the shaders to the driver. Null, with the cause in `log`, if it refuses them.
+Ref<Executable> create_executable(const Context& context, linker::Program& tables, std::string& log) {
+    const auto executable = make_ref<Executable>();
+    describe_to_draws(*executable, tables);
+    std::string error;
+    executable->program = context.device->create_program({.shaders = std::move(tables.shaders)}, error);
+    if (!executable->program)
+        log += "error: " + error + "\n";
+    return executable->program ? executable : nullptr;
 }
 
-// Why the program cannot draw in the present state, or an empty string.
-std::string find_invalidity(const Program& program) {
-    if (!program.link_status)
-        return "error: the program is not linked\n";
-    std::array<const SamplerSlot*, kMaxTextureUnits> by_unit{};
-    for (const SamplerSlot& slot : program.linked->samplers) {
-        if (!slot.active)
-            continue;
-        const SamplerSlot* other = std::exchange(by_unit[slot.unit], &slot);
-        if (other && (other->target != slot.target || other->shadow != slot.shadow))
-            return strprintf("error: samplers of different types use texture unit %u\n", slot.unit);
+std::unique_ptr<linker::Program> link_shaders(std::span<const Ref<CompiledShader>> shaders,
+                                              const linker::Options& options, std::string& log) {
+    std::vector<const glsl::Unit*> units;
+    for (const Ref<CompiledShader>& shader : shaders)
+        units.push_back(&shader->unit);
+    return linker::link(units, options, log);
+}
+
+OwnStages find_own_stages(const linker::Program& tables) {
+    const ir::Shader* fragment = tables.shader(ir::Stage::Fragment);
+    OwnStages own = {.vertex = tables.shader(ir::Stage::Vertex) != nullptr, .fragment = fragment != nullptr};
+    if (!fragment)
+        return own;
+    for (const auto& variable : fragment->variables) {
+        if (variable->name == "gl_TexCoord")
+            own.tex_coords = low_bits(variable->type->length);
     }
-    return {};
+    return own;
 }
 
 } // namespace
 
-Ref<LinkedProgram> link_program(const Context& context, std::span<const Ref<CompiledShader>> shaders,
-                                const linker::AttributeBindings& bindings, std::string& log) {
-    std::vector<const glsl::Unit*> units;
-    for (const Ref<CompiledShader>& shader : shaders)
-        units.push_back(&shader->unit);
-    auto linked = make_ref<LinkedProgram>();
-    linked->tables = linker::link(units, linker_options(context, bindings), log);
+Ref<LinkedProgram> LinkedProgram::link(const Context& context, std::vector<Ref<CompiledShader>> shaders,
+                                       const linker::AttributeBindings& bindings, std::string& log) {
+    const auto linked = make_ref<LinkedProgram>();
+    // The compatibility profile has fixed functions for whichever stages are missing.
+    const bool has_fixed_functions = context.profile.is_compatibility();
+    linked->tables = shaders.empty() && has_fixed_functions
+                         ? std::make_unique<linker::Program>()
+                         : link_shaders(shaders, linker_options(context, bindings), log);
     if (!linked->tables)
         return {};
-    describe_to_draws(*linked);
+    describe_to_draws(*linked, *linked->tables);
     linked->attribute_interface = Interface::of_attributes(*linked->tables);
     linked->uniform_interface = Interface::of_uniforms(*linked->tables);
-    if (!linked->tables->shader(ir::Stage::Vertex))
-        return linked;
-
-    std::string error;
-    linked->program = context.device->create_program({.shaders = std::move(linked->tables->shaders)}, error);
-    if (!linked->program) {
-        log += "error: " + error + "\n";
-        return {};
+    linked->own_ = find_own_stages(*linked->tables);
+    if (has_fixed_functions) {
+        linked->shaders_ = std::move(shaders);
+        linked->bindings_ = bindings;
+    }
+    if (linked->own_.vertex && linked->own_.fragment) {
+        const Ref<Executable> plain = create_executable(context, *linked->tables, log);
+        if (!plain)
+            return {};
+        linked->variants_[{}] = plain;
+        linked->adopt({}, *plain);
     }
     return linked;
 }
 
-Executable* select_executable(Context& context) {
-    const Program* program = current_program(context);
-    return program && program->linked->program ? program->linked.get() : nullptr;
+bool LinkedProgram::select_variant(const Context& context) {
+    const VariantKey key = variant_key(context, own_);
+    if (key == current_key_)
+        return false;
+    if (variants_.size() > kMaxVariants)
+        variants_.clear();
+    Ref<Executable>& variant = variants_[key];
+    if (!variant)
+        variant = link_variant(context, key);
+    adopt(key, *variant);
+    return true;
 }
 
-void api::BindAttribLocation(Context& context, GLuint program_name, GLuint index, const GLchar* name) {
-    Program& program = get_program(context, program_name);
-    check_index("index", index, kMaxGenericAttributes);
-    if (!name)
-        invalid_value("name is null");
-    if (linker::is_builtin_name(name))
-        invalid_operation("'%s' starts with the reserved prefix gl_", name);
-    program.attribute_bindings[name] = index;
+Ref<Executable> LinkedProgram::link_variant(const Context& context, const VariantKey& key) const {
+    std::vector<Ref<CompiledShader>> shaders = shaders_;
+    if (!own_.vertex)
+        shaders.push_back(compile_generated(context, ir::Stage::Vertex, fixed_vertex_source(key.vertex)));
+    if (!own_.fragment)
+        shaders.push_back(
+            compile_generated(context, ir::Stage::Fragment, fixed_fragment_source(key.fragment)));
+    linker::Options options = linker_options(context, bindings_);
+    options.fixed_operations = key.operations;
+    options.generated_vertex_stage = !own_.vertex;
+
+    std::string log;
+    const auto linked = link_shaders(shaders, options, log);
+    const Ref<Executable> variant = linked ? create_executable(context, *linked, log) : nullptr;
+    if (!variant)
+        invalid_operation("the program leaves no room for the fixed functions: %s", log.c_str());
+    variant->generated_vertex_stage = !own_.vertex;
+    return variant;
 }
 
-void api::LinkProgram(Context& context, GLuint name) {
-    Program& program = get_program(context, name);
-    program.link_status = false;
-    program.validate_status = false;
-    program.log.clear();
-    if (Ref<LinkedProgram> linked = link_attached(context, program)) {
-        program.linked = std::move(linked);
-        program.link_status = true;
-        if (&program == current_program(context))
-            context.dirty.set(Dirty::Program);
-    } else if (debug(Debug::Errors)) {
-        log_message("program %u does not link:\n%s", name, program.log.c_str());
-    }
-}
-
-void api::ValidateProgram(Context& context, GLuint name) {
-    Program& program = get_program(context, name);
-    program.log = find_invalidity(program);
-    program.validate_status = program.log.empty();
+void LinkedProgram::adopt(const VariantKey& key, const Executable& variant) {
+    current_key_.reset();
+    program = variant.program;
+    attributes = variant.attributes;
+    generated_vertex_stage = variant.generated_vertex_stage;
+    builtin_constants = variant.builtin_constants;
+    constants.resize(variant.constants.size());
+    samplers.resize(tables->texture_slots);
+    samplers.insert(samplers.end(), variant.samplers.begin() + tables->texture_slots, variant.samplers.end());
+    current_key_ = key;
 }
 
 } // namespace tepui::gl

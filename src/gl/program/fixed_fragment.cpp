@@ -1,0 +1,100 @@
+// The fixed fragment functions of GL 2.1, sections 3.8.13 to 3.10, as GLSL.
+
+#include "gl/dispatch/types.h"
+#include "gl/program/variant_key.h"
+#include "util/bits.h"
+#include "util/log.h"
+
+namespace tepui::gl {
+
+namespace {
+
+constexpr char kHeader[] = "#version 120\n#extension GL_ARB_texture_rectangle : enable\n";
+
+// By TextureTarget, as in the names of sampler types and texture functions.
+constexpr const char* kTargetNames[kTextureTargetCount] = {"1D", "2D", "2DRect", "3D", "Cube"};
+
+std::string declare_sampler(const TextureUnitKey& key, unsigned unit) {
+    return strprintf("uniform sampler%s%s Texture%u;\n", kTargetNames[static_cast<unsigned>(key.target)],
+                     key.shadow ? "Shadow" : "", unit);
+}
+
+std::string sample(const TextureUnitKey& key, unsigned unit) {
+    const bool is_cube = key.target == TextureTarget::Cube;
+    return strprintf("    vec4 texel%u = %s%s%s(Texture%u, gl_TexCoord[%u]%s);\n", unit,
+                     key.shadow ? "shadow" : "texture", kTargetNames[static_cast<unsigned>(key.target)],
+                     is_cube ? "" : "Proj", unit, unit, is_cube ? ".xyz" : "");
+}
+
+std::string source(const FixedFragmentKey& key, unsigned unit, GLenum token) {
+    switch (token) {
+    case GL_PREVIOUS: return "color";
+    case GL_PRIMARY_COLOR: return "gl_Color";
+    case GL_CONSTANT: return strprintf("gl_TextureEnvColor[%u]", unit);
+    case GL_TEXTURE: return strprintf("texel%u", unit);
+    }
+    // A unit that is not enabled gives an undefined value.
+    const unsigned other = token - GL_TEXTURE0;
+    return other < kMaxTextureCoords && key.enabled_units >> other & 1 ? strprintf("texel%u", other)
+                                                                       : "vec4(1)";
+}
+
+std::string argument(const FixedFragmentKey& key, unsigned unit, const CombinerKey& combiner,
+                     unsigned index) {
+    const GLenum operand = combiner.operands[index];
+    const bool inverted = operand == GL_ONE_MINUS_SRC_COLOR || operand == GL_ONE_MINUS_SRC_ALPHA;
+    const bool of_alpha = operand == GL_SRC_ALPHA || operand == GL_ONE_MINUS_SRC_ALPHA;
+    return strprintf("(%s%s%s)", inverted ? "1.0 - " : "", source(key, unit, combiner.sources[index]).c_str(),
+                     of_alpha ? ".aaaa" : "");
+}
+
+// A vec4, of which the caller takes the colour or the alpha.
+std::string combine(const FixedFragmentKey& key, unsigned unit, const CombinerKey& combiner) {
+    const auto arg = [&](unsigned index) { return argument(key, unit, combiner, index); };
+    switch (combiner.function) {
+    case GL_REPLACE: return arg(0);
+    case GL_MODULATE: return arg(0) + " * " + arg(1);
+    case GL_ADD: return arg(0) + " + " + arg(1);
+    case GL_ADD_SIGNED: return arg(0) + " + " + arg(1) + " - 0.5";
+    case GL_SUBTRACT: return arg(0) + " - " + arg(1);
+    case GL_INTERPOLATE: return "mix(" + arg(1) + ", " + arg(0) + ", " + arg(2) + ")";
+    default: return "vec4(4.0 * dot(" + arg(0) + ".rgb - 0.5, " + arg(1) + ".rgb - 0.5))";
+    }
+}
+
+std::string apply_unit(const FixedFragmentKey& key, unsigned unit) {
+    const CombinerKey& rgb = key.units[unit].rgb;
+    const CombinerKey& alpha = rgb.function == GL_DOT3_RGBA ? rgb : key.units[unit].alpha;
+    return strprintf("    color = clamp(vec4((%s).rgb * %u.0, (%s).a * %u.0), 0.0, 1.0);\n",
+                     combine(key, unit, rgb).c_str(), rgb.scale, combine(key, unit, alpha).c_str(),
+                     alpha.scale);
+}
+
+const char* fog_factor(GLenum mode) {
+    switch (mode) {
+    case GL_LINEAR: return "(gl_Fog.end - gl_FogFragCoord) * gl_Fog.scale";
+    case GL_EXP: return "exp(-gl_Fog.density * gl_FogFragCoord)";
+    default: return "exp(-gl_Fog.density * gl_Fog.density * gl_FogFragCoord * gl_FogFragCoord)";
+    }
+}
+
+} // namespace
+
+std::string fixed_fragment_source(const FixedFragmentKey& key) {
+    std::string text = kHeader;
+    for (const unsigned unit : SetBits(key.enabled_units))
+        text += declare_sampler(key.units[unit], unit);
+    text += "void main() {\n    vec4 color = gl_Color;\n";
+    for (const unsigned unit : SetBits(key.enabled_units))
+        text += sample(key.units[unit], unit);
+    for (const unsigned unit : SetBits(key.enabled_units))
+        text += apply_unit(key, unit);
+    if (key.color_sum)
+        text += "    color.rgb = min(color.rgb + gl_SecondaryColor.rgb, 1.0);\n";
+    if (key.fog_mode)
+        text += strprintf("    color.rgb = mix(gl_Fog.color.rgb, color.rgb, clamp(%s, 0.0, 1.0));\n",
+                          fog_factor(key.fog_mode));
+    return text + "    gl_FragColor = color;\n}\n";
+}
+
+} // namespace tepui::gl
