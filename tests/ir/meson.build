@@ -14,6 +14,7 @@ shader_code_tests = executable(
   'shader_code_tests',
   files(
     'arithmetic_test.cpp',
+    'memory_test.cpp',
     'random/control_flow.cpp',
     'random/dice.cpp',
     'random/estimates.cpp',

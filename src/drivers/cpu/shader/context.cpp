@@ -1,7 +1,5 @@
 #include "drivers/cpu/shader/context.h"
 
-#include "compiler/ir/builder.h"
-
 namespace tepui::cpu::translation {
 
 Context::Context(const Setting& setting)
@@ -42,15 +40,6 @@ void Context::define(const ir::Instr& value, const Operand& operand) {
 Value Context::get_scalar(const ir::Instr* value) const {
     if (const ir::Constant* constant = value->as<ir::Constant>())
         return b.scalar(static_cast<int64_t>(constant->bits[0]));
-    // The addresses of a vector's components differ by constants, so they share one move out of a vector
-    // register.
-    if (value->op == ir::Op::iadd && value->bit_size == 32 && !coroutine) {
-        if (const std::optional<uint64_t> addend = ir::constant_bits(value->source(1))) {
-            const Value sum =
-                b.s_add(b.first_lane(get(value->source(0)).low), b.scalar(static_cast<int64_t>(*addend)));
-            return b.s_and(sum, b.scalar(UINT32_MAX));
-        }
-    }
     return b.first_lane(get(value).low);
 }
 

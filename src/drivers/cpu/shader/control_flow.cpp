@@ -79,8 +79,10 @@ public:
             const Contents contents = plan_.contents(*instr);
             cost_left -= contents.cost;
             context_.needs_helpers &= instr != last_derivative;
-            if (contents.has_discard && cost_left > kEarlyExitCost && is_reachable_)
+            if (contents.has_discard && cost_left > kEarlyExitCost && is_reachable_) {
                 skip_unless_needed();
+                has_discarded_ = false;
+            }
         }
         land(end);
         if (!is_reachable_)
@@ -330,8 +332,8 @@ private:
     std::vector<Label*> waiting_; // where other lanes may be waiting, innermost last
     unsigned loop_depth_ = 0;
     bool is_reachable_ = true;
-    bool is_flattened_ = false; // in a branch that runs even for no lanes
-    bool has_discarded_ = false;
+    bool is_flattened_ = false;  // in a branch that runs even for no lanes
+    bool has_discarded_ = false; // since the shader last made sure that it has a live lane
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 // Loads, stores and atomic operations. Outside a buffer a load gives zero and a store is dropped. In memory
 // whose size the shader fixes, the APIs leave the result open, so the offset is only clamped.
+#include "drivers/cpu/shader/offsets.h"
 #include "drivers/cpu/shader/resources.h"
 #include "util/bits.h"
 
@@ -30,6 +31,8 @@ public:
           data_(instr.op == ir::Op::store_memory ? instr.source(2) : &instr), bytes_(data_->bit_size / 8),
           lanes_(lanes), kind_(instr.effect() == ir::Effect::Pure ? Load::Invariant : Load::Ordered) {
         find_memory(descriptor);
+        const uint64_t end = uint64_t{upper_bound(offset_)} + data_->components * bytes_;
+        is_inside_ = fixed_size_ && end <= *fixed_size_;
     }
 
     Operand emit() {
@@ -88,8 +91,16 @@ private:
 
     uint32_t last_fixed_offset(uint32_t start) const { return *fixed_size_ - start - bytes_; }
 
+    // The sum wraps, unless it is known not to.
+    Value scalar_offset() const {
+        // A term may have been left behind at a barrier.
+        const Sum sum = context_.coroutine ? Sum{offset_, 0} : split_constant(offset_);
+        const Value offset = b_.s_add(context_.get_scalar(sum.term), b_.scalar(sum.addend));
+        return sum.addend && !is_inside_ ? b_.s_and(offset, b_.scalar(UINT32_MAX)) : offset;
+    }
+
     Value clamped_scalar_offset(uint32_t start) const {
-        return b_.s_umin(context_.get_scalar(offset_), b_.scalar(last_fixed_offset(start)));
+        return is_inside_ ? scalar_offset() : b_.s_umin(scalar_offset(), b_.scalar(last_fixed_offset(start)));
     }
 
     // Scratch memory holds each word for all lanes together.
@@ -104,10 +115,10 @@ private:
         Places places = {base_, context_.get(offset_).low, b_.mask(true)};
         if (buffer_size_)
             places.in_bounds = b_.ult(places.offsets, b_.splat(buffer_limit(start)));
-        else if (fixed_size_)
-            places.offsets = b_.umin(places.offsets, b_.imm(last_fixed_offset(start)));
-        else
+        else if (!fixed_size_)
             places.addresses = context_.get(instr_.source(0));
+        else if (!is_inside_)
+            places.offsets = b_.umin(places.offsets, b_.imm(last_fixed_offset(start)));
         places.offsets = b_.iadd(places.offsets, b_.imm(start));
         if (mode_ == Mode::function_temp)
             places.offsets = interleave(places.offsets);
@@ -142,7 +153,7 @@ private:
                               FunctionRef<void(const simd::Address&)> together,
                               FunctionRef<void()> apart) const {
         if (bytes_ != kWordBytes || (mode_ != Mode::mem_ssbo && mode_ != Mode::mem_shared) ||
-            context_.plan.is_uniform(offset_))
+            context_.plan.is_uniform(offset_) || data_->components > 1 || known_stride(offset_) > kWordBytes)
             return apart();
         const Value first = b_.first_lane(places.offsets);
         const Value in_order = b_.ieq(places.offsets, b_.iadd(b_.splat(first), b_.shl(b_.lane_index(), 2)));
@@ -155,18 +166,13 @@ private:
     }
 
     Lanes load_uniform(uint32_t start) const {
-        simd::Address address = {base_, start};
-        uint64_t constant = 0;
-        if (buffer_size_) {
-            const Value offset = context_.get_scalar(offset_);
-            address = b_.s_select(b_.s_ult(offset, buffer_limit(start)),
-                                  b_.s_add(base_, b_.s_add(offset, b_.scalar(start))),
-                                  b_.scalar(reinterpret_cast<intptr_t>(&kZeros)));
-        } else if (const Value offset = clamped_scalar_offset(start); b_.is_constant(offset, &constant)) {
-            address.offset += static_cast<int32_t>(constant);
-        } else {
-            address.index = offset;
-        }
+        const auto buffer_address = [&] {
+            const Value inside = b_.s_add(base_, b_.s_add(scalar_offset(), b_.scalar(start)));
+            return b_.s_select(b_.s_ult(scalar_offset(), buffer_limit(start)), inside,
+                               b_.scalar(reinterpret_cast<intptr_t>(&kZeros)));
+        };
+        const simd::Address address =
+            buffer_size_ ? buffer_address() : simd::Address(base_, start, clamped_scalar_offset(start));
         if (bytes_ == kWordBytes)
             return {b_.load_splat(address, kWordBytes, kind_)};
         return splat_lanes(b_, b_.load_scalar(address, bytes_, kind_), data_->bit_size);
@@ -268,6 +274,7 @@ private:
     Value base_;        // empty for mem_global
     Value buffer_size_; // empty but for buffers
     std::optional<uint32_t> fixed_size_;
+    bool is_inside_ = false; // of the fixed size, whatever the offset turns out to be
 };
 
 } // namespace

@@ -8,6 +8,7 @@ libcpu_shader = static_library(
     'coroutine.cpp',
     'lanes.cpp',
     'memory.cpp',
+    'offsets.cpp',
     'plan.cpp',
     'resources.cpp',
     'transcendental.cpp',
