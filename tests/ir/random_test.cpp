@@ -1,5 +1,6 @@
 // Random shaders must mean the same after every stage of the compiler, and in the code that it generates.
 // TEPUI_TEST_SEEDS is how many to try, and TEPUI_TEST_FIRST_SEED where to start.
+#include "compiler/analysis/uniformity.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/ir/serialize.h"
@@ -7,10 +8,13 @@
 #include "compiler/ir/text.h"
 #include "compiler/ir/validate.h"
 #include "compiler/pipeline.h"
+#include "drivers/cpu/shader/compute.h"
+#include "drivers/cpu/simd/validate.h"
 #include "drivers/cpu/x86/cpu_features.h"
 #include "ir/random/dice.h"
 #include "ir/random/run.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 #include <set>
 
@@ -39,8 +43,9 @@ void for_each_seed(FunctionRef<void(uint64_t seed, const Program& program)> chec
 }
 
 // Gives the lowered shader, and shows `visit` each stage.
-std::unique_ptr<Shader> compile(uint64_t seed, const Program& program,
-                                FunctionRef<void(const Shader&, const char* stage)> visit) {
+std::unique_ptr<Shader> compile(
+    uint64_t seed, const Program& program,
+    FunctionRef<void(const Shader&, const char* stage)> visit = [](const Shader&, const char*) {}) {
     std::unique_ptr<Shader> shader = clone(*program.shader);
     std::string error;
     EXPECT_TRUE(compiler::prepare(*shader, error)) << error;
@@ -58,7 +63,7 @@ void check_generated_code(unsigned lanes, Engine engine) {
         engine == Engine::MachineCode && !missing.empty())
         GTEST_SKIP() << "this CPU lacks " << missing;
     for_each_seed([&](uint64_t seed, const Program& program) {
-        const auto shader = compile(seed, program, [](const Shader&, const char*) {});
+        const auto shader = compile(seed, program);
         const Outcome expected = run_in_interpreter(program, *program.shader);
         EXPECT_EQ(compare(program, expected, run_generated_code(program, *shader, lanes, engine)), "");
     });
@@ -103,9 +108,19 @@ TEST(RandomShaders, CoverEveryArithmeticOpcodeAndEveryExit) {
     for (uint64_t seed = 0; seed < kQuickSeeds; ++seed) {
         const Program program = generate_program(seed);
         for_each_instr(*program.shader, note);
-        for_each_instr(*compile(seed, program, [](const Shader&, const char*) {}),
-                       [&](const Instr* instr) { lowered.insert(info(instr->op).name); });
+        const auto shader = compile(seed, program);
+        const compiler::UniformityAnalysis uniformity(*shader);
+        for_each_instr(*shader, [&](const Instr* instr) {
+            lowered.insert(info(instr->op).name);
+            const Construct* around = instr->region->parent;
+            if (around && around->op == Op::loop && uniformity.diverges(around))
+                lowered.insert("divergent loop");
+            if (around && around->op == Op::loop && instr->op == Op::barrier)
+                lowered.insert("barrier in a loop");
+        });
     }
+    for (const char* feature : {"divergent loop", "barrier in a loop"})
+        EXPECT_TRUE(lowered.contains(feature)) << feature;
     for (const OpInfo& op : std::span(kOpInfo, static_cast<size_t>(Op::constant)))
         EXPECT_TRUE(lowered.contains(op.name)) << op.name;
     for (const char* feature :
@@ -128,7 +143,7 @@ void expect_round_trips(const Shader& shader, const char* stage) {
 TEST(RandomShaders, TextAndBytesRoundTrip) {
     for_each_seed([](uint64_t seed, const Program& program) {
         expect_round_trips(*program.shader, "generated");
-        expect_round_trips(*compile(seed, program, [](const Shader&, const char*) {}), "lowered");
+        expect_round_trips(*compile(seed, program), "lowered");
     });
 }
 
@@ -146,7 +161,22 @@ Bytes mutate(Dice& dice, Bytes bytes) {
     return bytes;
 }
 
-TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrValid) {
+// Whatever the validator lets through, the rest of the compiler takes. The code is not run: it may never end.
+void expect_usable(Shader& shader, const char* origin) {
+    expect_round_trips(shader, origin);
+    const auto is_loose = [](const auto& variable) { return variable->mode == Mode::uniform; };
+    std::string error;
+    if (!shader.entry || shader.stage != Stage::Compute || std::ranges::any_of(shader.variables, is_loose) ||
+        !compiler::prepare(shader, error))
+        return;
+    compiler::lower_for_backend(shader, {});
+    ASSERT_EQ(validate(shader), "") << origin;
+    cpu::simd::Builder builder(cpu::vector_lanes());
+    cpu::build_compute_routine(builder, shader, Environment());
+    EXPECT_EQ(cpu::simd::validate(builder.finish()), "") << origin;
+}
+
+TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrUsable) {
     constexpr int kMutations = 8;
     for_each_seed([](uint64_t seed, const Program& program) {
         Dice dice(seed);
@@ -155,7 +185,7 @@ TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrValid) {
         for (int round = 0; round < kMutations; ++round) {
             std::string error;
             if (const auto shader = parse(mutate(dice, text), error))
-                expect_round_trips(*shader, "damaged text");
+                expect_usable(*shader, "damaged text");
             else
                 EXPECT_NE(error, "");
 
@@ -166,7 +196,7 @@ TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrValid) {
             const serial::Checksum sum = serial::checksum(std::span(damaged).subspan(sizeof(sum)));
             std::memcpy(damaged.data(), &sum, sizeof(sum));
             if (const auto shader = deserialize(damaged))
-                expect_round_trips(*shader, "damaged bytes");
+                expect_usable(*shader, "damaged bytes");
         }
     });
 }

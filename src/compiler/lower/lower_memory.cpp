@@ -23,10 +23,11 @@ struct Address {
     uint32_t component_stride = 0; // inside a row-major matrix; else 0
 };
 
-// An array without a stride is an array of blocks.
+// An outermost array without a stride is an array of blocks.
 bool is_block(const Deref* deref) {
     const Deref* parent = deref->parent();
-    return !parent || (kBuffers.has(deref->mode) && parent->type->is_array() && !parent->type->stride);
+    return !parent || (kBuffers.has(deref->mode) && parent->type->is_array() && !parent->type->stride &&
+                       is_block(parent));
 }
 
 class AccessLowering {

@@ -21,6 +21,8 @@ public:
         for (const int half = budget_ / 2; budget_ > 0;) {
             scopes_[0].has_everyone &= !is_entry_ || budget_ > half;
             statement();
+            if (has_everyone() && dice_.one_in(6))
+                statements_.cooperate();
         }
         observe_since(0);
         leave_function();
@@ -117,16 +119,17 @@ private:
     }
 
     Value word_for_control(bool is_uniform) {
-        return is_uniform && dice_.one_in(3) ? statements_.secretly_uniform_word()
-                                             : pool_.get_word(is_uniform);
+        if (is_uniform)
+            return dice_.one_in(3) ? statements_.secretly_uniform_word() : pool_.get_word(true);
+        return dice_.one_in(4) ? pool_.get_word() : statements_.scattered_word();
     }
 
     void branch() {
         const bool is_uniform = dice_.one_in(3);
         Value condition = pool_.make_condition(is_uniform);
-        if (dice_.one_in(6)) {
-            const Value word = word_for_control(is_uniform);
-            condition = b_.ult(word, b_.imm(64));
+        if (dice_.one_in(is_uniform ? 4 : 2)) {
+            const Value bits = b_.iand(b_.imm(7), word_for_control(is_uniform));
+            condition = b_.ult(bits, b_.imm(1 + dice_.below(7)));
         }
         open(b_.begin_if(condition), has_everyone() && is_uniform && !dice_.one_in(4));
         region();

@@ -67,13 +67,6 @@ void interpret_fragments(const Program& program, const ir::Shader& shader, Host&
     }
 }
 
-struct Environment final : ShaderEnvironment {
-    DescriptorIndex locate(ir::ResourceKind, uint32_t, uint32_t binding) const override {
-        return {0, binding};
-    }
-    ImageClasses classes(DescriptorIndex) const override { return {}; }
-};
-
 struct FragmentJob {
     const Bindings* bindings;
     const uint32_t* inputs;

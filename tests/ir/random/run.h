@@ -1,9 +1,18 @@
 #pragma once
 
 #include "drivers/cpu/routine.h"
+#include "drivers/cpu/shader/translate.h"
 #include "ir/random/program.h"
 
 namespace tepui::test {
+
+// Every binding is an element of the first table.
+struct Environment final : cpu::ShaderEnvironment {
+    cpu::DescriptorIndex locate(ir::ResourceKind, uint32_t, uint32_t binding) const override {
+        return {0, binding};
+    }
+    cpu::ImageClasses classes(cpu::DescriptorIndex) const override { return {}; }
+};
 
 // What running a program leaves.
 struct Outcome {

@@ -90,6 +90,8 @@ void Statements::add_load(Deref* from, bool is_uniform) {
 }
 
 void Statements::load() {
+    if (dice_.one_in(4))
+        return add_load(b_.deref(world_.hash), false);
     bool is_uniform = false;
     Deref* root = readable(is_uniform);
     add_load(descend(root, is_uniform), is_uniform);
@@ -219,11 +221,20 @@ void Statements::cooperate() {
     if (world_.is_compute()) {
         exchange();
     } else {
-        const Value value = pool_.get(vector_type(Scalar::Float, 1 + dice_.below(2)));
+        // The hash has been through all the control flow so far, in the helpers too.
+        const Value value = dice_.one_in(2) ? b_.u2f(b_.load(b_.deref(world_.hash)))
+                                            : pool_.get(vector_type(Scalar::Float, 1 + dice_.below(2)));
         const Op op = dice_.pick({Op::ddx, Op::ddy});
         pool_.add(b_.intrinsic(op, {value}, {.fine = dice_.one_in(2)}, value->components), Scalar::Float);
     }
     observe(pool_.entries.back());
+}
+
+Value Statements::scattered_word() {
+    const Value own = index();
+    const Value sum = b_.iadd(own, b_.load(b_.deref(world_.hash)));
+    const Value product = b_.imul(sum, b_.imm(dice_.bits() | 1));
+    return b_.ushr(product, b_.imm(24));
 }
 
 Value Statements::secretly_uniform_word() {

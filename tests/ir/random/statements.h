@@ -22,6 +22,8 @@ public:
     void report();
     // An exchange through shared memory, or a derivative. Every invocation must reach it.
     void cooperate();
+    // Unlike its neighbours', and unlike the last time.
+    ir::Value scattered_word();
     // Equal in all invocations, although no analysis can tell.
     ir::Value secretly_uniform_word();
 

@@ -160,9 +160,9 @@ void declare_fragment_interface(World& world) {
     world.output->location = 0;
     for (uint32_t index = 0; index < kInputLocations * kMaxComponents * kFragments; ++index)
         program.inputs.push_back(index < kFragments ? index : world.dice.float_bits(32));
-    const uint32_t rarity = world.dice.pick({2, 4, 100});
+    const uint32_t eighths_covered = world.dice.pick({1, 2, 4, 8});
     while (program.coverage.size() < kFragments)
-        program.coverage.push_back(world.dice.one_in(rarity) ? 0 : ~0u);
+        program.coverage.push_back(world.dice.below(8) < eighths_covered ? ~0u : 0);
 }
 
 } // namespace

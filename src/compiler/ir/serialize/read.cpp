@@ -117,6 +117,7 @@ private:
             return new_struct(depth);
         if (kind == Type::Kind::Matrix || kind == Type::Kind::Array) {
             const Type* element = type(depth + 1);
+            require(kind == Type::Kind::Array || element->is_vector());
             const uint32_t length = number(UINT32_MAX);
             const uint32_t stride = number(UINT32_MAX);
             const bool row_major = number(1);
