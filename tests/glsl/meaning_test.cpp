@@ -53,6 +53,8 @@ constexpr Computation kConstants[] = {
     {"", "float(1e300lf / 4e299lf)", 2.5},
     {"struct S { int a; vec2 b[2]; }; const S s = {1, {vec2(2, 3), {4, 5}}};", "s.b[1].x + s.b.length()", 6},
     {"const int a[][2] = {{1, 2}, {3, 4}};", "a[1] == int[](3, 4) && a[0] != a[1] ? 1 : 0", 1},
+    {"#undef __VERSION__\n#define __VERSION__ 5\n", "__VERSION__", 5},
+    {"#define F(a) a * 10 + __LINE__\n", "F(__LINE__\n)", 34},
     {"", "gl_MaxDrawBuffers + gl_MaxComputeWorkGroupSize.z", 72},
     {"#define JOIN(a, b) a ## b\n#define ID(x) x\n#define V1 4\n", "ID(JOIN(V, 1)) + JOIN(1, 0) + JOIN(, 2)",
      16},

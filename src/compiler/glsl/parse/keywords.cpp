@@ -29,7 +29,7 @@ constexpr Availability kEs300{0, 300};
 constexpr Word kWords[] = {
     reserved("active", kGlsl130),
     reserved("asm"),
-    {"attribute", Attribute, kAlways.until(0, 300), kAlways},
+    {"attribute", Attribute, kAlways.until(420, 300), kAlways},
     {"break", Break, kAlways},
     {"buffer", Buffer, kBufferBlocks},
     {"case", Case, kGlsl130},
@@ -114,7 +114,7 @@ constexpr Word kWords[] = {
     reserved("union"),
     {"unsigned", Unsigned, {0, 0, {EXT_gpu_shader4}}, kAlways},
     reserved("using"),
-    {"varying", Varying, kAlways.until(0, 300), kAlways},
+    {"varying", Varying, kAlways.until(420, 300), kAlways},
     {"volatile", Volatile, kMemoryQualifiers, kAlways},
     {"while", While, kAlways},
     {"writeonly", WriteOnly, kMemoryQualifiers, kEs300},

@@ -98,6 +98,8 @@ private:
 
 std::optional<int64_t> Macros::predefined_value(const Token& name) const {
     const std::string_view text = name.text;
+    if (std::find(undefined_.begin(), undefined_.end(), name.name) != undefined_.end())
+        return {};
     if (text == "__LINE__")
         return source_.locate(name.offset).line;
     if (text == "__FILE__")
@@ -148,6 +150,8 @@ void Macros::define(std::span<const Token> line) {
 }
 
 void Macros::undefine(const Token& name) {
+    if (!language_.es && name.text.starts_with("__") && predefined_value(name))
+        undefined_.push_back(name.name);
     check_macro_name(name);
     name.name->macro = nullptr;
 }
@@ -178,10 +182,11 @@ Token Macros::evaluate_defined(const Token& keyword, Input& input) {
     return make_token(is_defined(name) ? "1" : "0", keyword.offset);
 }
 
-Macros::Arguments Macros::read_arguments(const Token& name, Input& input) {
+Macros::Arguments Macros::read_arguments(Token& name, Input& input) {
     Arguments arguments(1);
+    Token token;
     for (unsigned depth = 0;;) {
-        const Token token = input.take();
+        token = input.take();
         count_tokens(1, name.offset);
         if (token.is(TokenKind::End))
             fail(name.offset, "the arguments of the macro '%s' have no ')'", name.name->c_str());
@@ -199,6 +204,7 @@ Macros::Arguments Macros::read_arguments(const Token& name, Input& input) {
     if (arguments.size() != expected)
         fail(name.offset, "the macro '%s' takes %zu arguments, not %zu", name.name->c_str(), expected,
              arguments.size());
+    name.offset = token.offset;
     return arguments;
 }
 
@@ -237,7 +243,7 @@ void Macros::expand(std::span<const Token> text, std::vector<Token>& output, boo
     const Nesting nesting(depth_, text.front().offset);
     Input input(text);
     while (input.peek()) {
-        const Token token = input.take();
+        Token token = input.take();
         Macro* macro = token.name && !token.is_final ? token.name->macro : nullptr;
         if (macro && (!macro->takes_arguments || input.accept(TokenKind::LeftParen))) {
             const Arguments arguments = macro->takes_arguments ? read_arguments(token, input) : Arguments();

@@ -27,7 +27,8 @@ private:
     void check_macro_name(const Token& name) const;
     Token make_token(const std::string& text, Offset offset);
     Token evaluate_defined(const Token& keyword, Input& input);
-    Arguments read_arguments(const Token& name, Input& input);
+    // Moves the name to the ')', whose line is the one that __LINE__ gives in the body.
+    Arguments read_arguments(Token& name, Input& input);
     std::span<const Token> substitute(const Token& name, const Arguments& arguments, bool is_condition);
     void count_tokens(size_t count, Offset offset);
 
@@ -35,6 +36,7 @@ private:
     const Language& language_;
     NameTable& names_;
     Arena& arena_;
+    std::vector<const Name*> undefined_; // predefined macros that the source has removed
     size_t expanded_tokens_ = 0;
     unsigned depth_ = 0;
 };

@@ -44,7 +44,7 @@ const Type* laid_out_type(const Context& c, const BufferBlock& block, Packing pa
         members[index].type = block.instance->members[index]->final_type();
         place_member(c, block.member_layouts[index], packing, members[index], end);
     }
-    return inside_arrays(block.instance->final_type(), ir::struct_type(declared->name, std::move(members)));
+    return inside_arrays(block.instance->type, ir::struct_type(declared->name, std::move(members)));
 }
 
 } // namespace
@@ -63,7 +63,9 @@ void define_buffer_block(Context& c, const BlockDeclaration& block, Symbol& inst
     inherit_block_defaults(c, layout, instance.storage);
     result.packing = static_cast<Packing>(layout.get(BlockPacking));
     if (is_unsized(instance.type))
-        c.require(kDesktop, "an array of blocks without a size");
+        c.fail("an array of uniform or buffer blocks needs a size");
+    if (block.instance_shape->depth() > 1)
+        c.require(kDesktop, "an array of arrays of blocks");
 
     BufferBlock& record = c.buffer_blocks.emplace_back(BufferBlock{&instance, c.unit.blocks.size()});
     for (Symbol* symbol : instance.members) {
@@ -96,7 +98,7 @@ bool finish_buffer_blocks(const Context& c) {
     for (const BufferBlock& record : c.buffer_blocks) {
         const auto is_open = [](const Symbol* symbol) { return symbol->final_type() != symbol->type; };
         const std::span<Symbol*> members = record.instance->members;
-        if (!is_open(record.instance) && std::none_of(members.begin(), members.end(), is_open))
+        if (std::none_of(members.begin(), members.end(), is_open))
             continue;
         Block& block = c.unit.blocks[record.index];
         block.type = block.variable->type = laid_out_type(c, record, block.packing);

@@ -24,8 +24,7 @@ void check_vertex_input(const Context& c, const Type* type) {
 
 void check_fragment_output(const Context& c, const Type* type) {
     const Type* element = type->without_arrays();
-    if (!element->is_vector() || !is_numeric(element) || is_wide(element) ||
-        (c.language.es && type->depth() > 1))
+    if (!element->is_vector() || !is_numeric(element) || is_wide(element))
         refuse_type(c, "a fragment output", type);
 }
 
@@ -36,8 +35,6 @@ void check_varying(const Context& c, const Qualifiers& qualifiers, Storage stora
         c.require({150, 300}, "a structure as a varying");
     const bool is_interpolated = c.is_stage(kFragment);
     const bool is_vertex_output = c.is_stage(kVertex) && storage == Storage::Out;
-    if (c.language.es && (is_interpolated || is_vertex_output) && type->depth() > 1)
-        refuse_type(c, "a varying", type);
 
     const bool needs_flat =
         is_interpolated || (is_vertex_output && c.language.es && c.language.version == 300);

@@ -26,8 +26,12 @@ void check_qualifiers(const Context& c, const Qualifiers& qualifiers, Storage st
     if (type->without_arrays()->kind == Type::Kind::Image)
         allowed |= kMemoryWords;
     allow_only(c, qualifiers, allowed, "this variable");
-    if (storage == Storage::In || storage == Storage::Out)
-        check_interface(c, qualifiers, storage, type);
+    if (storage != Storage::In && storage != Storage::Out)
+        return;
+    check_interface(c, qualifiers, storage, type);
+    if (c.language.es && type->depth() > 1u + is_per_vertex(c, storage, qualifiers.has(Patch)))
+        c.fail("outside a block, an input or output cannot nest arrays and structures as %s does",
+               type_name(type).c_str());
 }
 
 void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* type, Symbol& symbol) {
