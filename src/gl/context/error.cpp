@@ -57,7 +57,9 @@ void report_exception(Context& context) noexcept {
     }
 }
 
-void refuse_call(const Context&) {
+void refuse_call(const Context& context) {
+    if (context.execute_table[context.running])
+        invalid_operation("the function cannot be called between glBegin and glEnd");
     invalid_operation("the context's version and extensions do not have this function");
 }
 

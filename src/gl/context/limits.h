@@ -12,6 +12,9 @@ constexpr unsigned kMaxClipPlanes = 8;
 constexpr unsigned kMaxMatrixStackDepth = 32;
 constexpr unsigned kMaxAttribStackDepth = 16;
 constexpr unsigned kMaxListNesting = 64;
+constexpr unsigned kMaxListRange = 1 << 20; // of one glGenLists
+constexpr unsigned kMaxEvaluatorOrder = 32;
+constexpr unsigned kMaxMeshSegments = 1 << 14; // on each side
 constexpr unsigned kMaxPixelMapSize = 256;
 
 } // namespace tepui::gl

@@ -26,6 +26,12 @@ public:
         objects_[last_generated_];
         return last_generated_;
     }
+    // The first of `count` consecutive names that are not in use.
+    GLuint find_free_range(GLuint count) {
+        for (GLuint found = 0; found < count;)
+            found = ++last_generated_ == 0 || is_reserved(last_generated_) ? 0 : found + 1;
+        return last_generated_ - count + 1;
+    }
     bool is_reserved(GLuint name) const { return objects_.contains(name); }
     void insert(Ref<Object> object) {
         const GLuint name = object->name;
@@ -33,6 +39,16 @@ public:
     }
     // Frees the name, if it is in use. The object's destructor may use the table.
     void erase(GLuint name) { objects_.extract(name); }
+    void erase_range(GLuint first, GLuint count) {
+        if (count > objects_.size()) {
+            std::erase_if(objects_, [&](const auto& entry) {
+                return entry.first >= first && entry.first - first < count;
+            });
+            return;
+        }
+        for (GLuint index = 0; index < count && first + index >= first; ++index)
+            erase(first + index);
+    }
 
 protected:
     Object* find_object(GLuint name) const {

@@ -10,11 +10,12 @@ struct Extension {
     Ext name;
     Flags<hal::Feature, uint64_t> features; // that the device must have
     Format format = Format::Undefined;      // that it must filter
+    bool es_only = false;
 };
 
 // Each is offered in the APIs that gl.xml lists for it.
 constexpr Extension kExtensions[] = {
-#define EXTENSION(name, ...) {Ext::name, __VA_ARGS__},
+#define EXTENSION(extension, ...) {.name = Ext::extension, __VA_ARGS__},
 #include "gl/context/extensions.def"
 #undef EXTENSION
 };
@@ -49,7 +50,8 @@ unsigned highest_version(const hal::Device&, Api api) {
 Profile make_profile(const hal::Device& device, Api api) {
     Profile::Extensions extensions;
     for (const Extension& extension : kExtensions)
-        extensions[static_cast<size_t>(extension.name)] = is_supported(device, extension);
+        extensions[static_cast<size_t>(extension.name)] =
+            is_supported(device, extension) && (api == Api::Es || !extension.es_only);
     return {api == Api::Es ? Flavor::Es2 : Flavor::Compatibility, highest_version(device, api), extensions};
 }
 

@@ -24,6 +24,9 @@ FAMILIES = {
     "MultiTexCoord": Family("MultiTexCoord4f", 4, leading=1),
     "Vertex": Family("Vertex4f", 4),
     "VertexAttrib": Family("VertexAttrib4f", 4, leading=1),
+    "EvalCoord1": Family("EvalCoord1f", 1),
+    "EvalCoord2": Family("EvalCoord2f", 2),
+    "Rect": Family("Rectf", 4),
     "RasterPos": Family("RasterPos4f", 4),
     "WindowPos": Family("WindowPos3f", 3),
 }
@@ -42,15 +45,11 @@ def find_conversion(command: Command) -> Conversion | None:
     if not match or FAMILIES[match[1]].target == command.name:
         return None
     family = FAMILIES[match[1]]
-    count = int(match[2] or 1)
     names = [parameter.name for parameter in command.parameters]
-    values = (
-        [f"{names[-1]}[{index}]" for index in range(count)]
-        if match[4]
-        else names[family.leading :]
-    )
+    values = names[family.leading :]
+    if match[4]:
+        length = int(match[2] or family.components // len(values))
+        values = [f"{vector}[{index}]" for vector in values for index in range(length)]
     convert = "normalize" if family.normalized or match[3] else "static_cast<GLfloat>"
-    floats = [f"{convert}({value})" for value in values] + DEFAULTS[
-        count : family.components
-    ]
+    floats = [f"{convert}({value})" for value in values] + DEFAULTS[len(values) : family.components]
     return Conversion(family.target, names[: family.leading] + floats)

@@ -12,9 +12,7 @@ DEFINITION = re.compile(r"^\w[\w *]* api::(\w+)\(", re.MULTILINE)
 
 def main() -> None:
     output, *sources = map(Path, sys.argv[1:])
-    names = sorted(
-        name for source in sources for name in DEFINITION.findall(source.read_text())
-    )
+    names = sorted(name for source in sources for name in DEFINITION.findall(source.read_text()))
     text = "\n".join(names)
     if not output.exists() or output.read_text() != text:
         output.write_text(text)

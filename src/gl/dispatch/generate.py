@@ -13,11 +13,9 @@ from registry import Command, Provision, Registry
 TOKEN_LIMIT = 0x10000  # gl::kTokenLimit
 
 
-def declaration(command: Command) -> str:
-    parameters = ["Context& context_"] + [
-        f"{each.type} {each.name}" for each in command.parameters
-    ]
-    return f"{command.name}({', '.join(parameters)})"
+def parameter_list(command: Command) -> str:
+    parameters = ["Context& context_"] + [f"{each.type} {each.name}" for each in command.parameters]
+    return f"({', '.join(parameters)})"
 
 
 def provision_row(macro: str, item: str, provision: Provision) -> str:
@@ -36,33 +34,21 @@ def types_header(registry: Registry) -> Iterator[str]:
 def api_header(registry: Registry) -> Iterator[str]:
     yield '#pragma once\n#include "gl/dispatch/types.h"'
     yield "namespace tepui::gl {\nclass Context;\n#pragma GCC visibility push(hidden)\nnamespace api {"
-    yield from (
-        f"{command.result} {declaration(command)};"
-        for command in registry.commands.values()
-    )
+    yield from (f"{each.result} {each.name}{parameter_list(each)};" for each in registry.commands.values())
     yield "}\n#pragma GCC visibility pop\n}"
 
 
 def token_rows(registry: Registry) -> Iterator[str]:
     values = {name: int(text.rstrip("ul"), 0) for name, text in registry.tokens.items()}
     values = {name: value for name, value in values.items() if 0 <= value < TOKEN_LIMIT}
-    provisions = [
-        provision for provision in registry.provisions if provision.name in values
-    ]
+    provisions = [provision for provision in registry.provisions if provision.name in values]
     names: dict[int, str] = {}
     for provision in provisions:
         if not provision.name.endswith("_BIT"):
             names.setdefault(values[provision.name], provision.name)
-    yield from (
-        f'TOKEN_NAME({value}, "{name}")' for value, name in sorted(names.items())
-    )
-    yield from (
-        provision_row("TOKEN_PROVISION", str(values[each.name]), each)
-        for each in provisions
-    )
-    yield from (
-        f"EXTENSION({name}, {int(apis)})" for name, apis in registry.extensions.items()
-    )
+    yield from (f'TOKEN_NAME({value}, "{name}")' for value, name in sorted(names.items()))
+    yield from (provision_row("TOKEN_PROVISION", str(values[each.name]), each) for each in provisions)
+    yield from (f"EXTENSION({name}, {int(apis)})" for name, apis in registry.extensions.items())
 
 
 def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
@@ -71,24 +57,17 @@ def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
         conversion = find_conversion(command)
         if conversion and conversion.target in defined and command.name not in defined:
             functions.add(command.name)
-            yield f"CONVERSION({declaration(command)}, {conversion.target}, {', '.join(conversion.arguments)})"
+            call = ", ".join([conversion.target, *conversion.arguments])
+            yield f"CONVERSION({command.name}, {parameter_list(command)}, {call})"
     yield from (f"FUNCTION({name})" for name in sorted(functions))
 
     def function_of(name: str) -> str | None:
         return next(
-            (
-                each
-                for each in (name, registry.commands[name].alias)
-                if each in functions
-            ),
+            (each for each in (name, registry.commands[name].alias) if each in functions),
             None,
         )
 
-    provisions = [
-        provision
-        for provision in registry.provisions
-        if provision.name in registry.commands
-    ]
+    provisions = [provision for provision in registry.provisions if provision.name in registry.commands]
     in_a_version = {provision.name for provision in provisions if provision.version}
     for name in sorted(registry.commands):
         if function := function_of(name):

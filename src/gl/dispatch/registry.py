@@ -53,11 +53,7 @@ class Provision:
 
 
 def type_of(declaration: ET.Element) -> str:
-    return (
-        "".join(declaration.itertext())
-        .removesuffix(declaration.findtext("name", ""))
-        .strip()
-    )
+    return "".join(declaration.itertext()).removesuffix(declaration.findtext("name", "")).strip()
 
 
 def read_command(element: ET.Element) -> Command:
@@ -66,18 +62,13 @@ def read_command(element: ET.Element) -> Command:
     return Command(
         prototype.findtext("name", "").removeprefix("gl"),
         type_of(prototype),
-        tuple(
-            Parameter(type_of(each), each.findtext("name", ""))
-            for each in element.findall("param")
-        ),
+        tuple(Parameter(type_of(each), each.findtext("name", "")) for each in element.findall("param")),
         None if alias is None else alias.attrib["name"].removeprefix("gl"),
     )
 
 
 def required(block: ET.Element, apis: Apis) -> list[tuple[str, Apis]]:
-    apis &= BY_API.get(block.get("api"), Apis(0)) & BY_PROFILE.get(
-        block.get("profile", ""), ALL
-    )
+    apis &= BY_API.get(block.get("api"), Apis(0)) & BY_PROFILE.get(block.get("profile", ""), ALL)
     items = block.findall("command") + block.findall("enum")
     return [(item.attrib["name"].removeprefix("gl"), apis) for item in items if apis]
 
@@ -88,19 +79,12 @@ def read_versions(root: ET.Element) -> list[Provision]:
         apis = BY_API.get(feature.get("api"), Apis(0))
         version = int(feature.attrib["number"].replace(".", ""))
         for block in feature.findall("require"):
-            provisions += [
-                Provision(name, where, version) for name, where in required(block, apis)
-            ]
+            provisions += [Provision(name, where, version) for name, where in required(block, apis)]
         removed = {
-            name: where
-            for block in feature.findall("remove")
-            for name, where in required(block, apis)
+            name: where for block in feature.findall("remove") for name, where in required(block, apis)
         }
         if removed:
-            provisions = [
-                Provision(p.name, p.apis & ~removed.get(p.name, 0), p.version)
-                for p in provisions
-            ]
+            provisions = [Provision(p.name, p.apis & ~removed.get(p.name, 0), p.version) for p in provisions]
     return provisions
 
 
@@ -117,9 +101,7 @@ class Registry:
             for element in root.findall("enums/enum")
             if element.get("api") != "gles2"
         }
-        self.commands = {
-            c.name: c for c in map(read_command, root.findall("commands/command"))
-        }
+        self.commands = {c.name: c for c in map(read_command, root.findall("commands/command"))}
         self.provisions = read_versions(root)
         self.extensions: dict[str, Apis] = {}
         for element in root.findall("extensions/extension"):
@@ -127,15 +109,9 @@ class Registry:
 
     def add_extension(self, element: ET.Element) -> None:
         name = element.attrib["name"].removeprefix("GL_")
-        apis = Apis(
-            sum(
-                BY_SUPPORT.get(api, 0) for api in element.attrib["supported"].split("|")
-            )
-        )
+        apis = Apis(sum(BY_SUPPORT.get(api, 0) for api in element.attrib["supported"].split("|")))
         if not apis or not name.isidentifier():
             return
         self.extensions[name] = apis
         for block in element.findall("require"):
-            self.provisions += [
-                Provision(item, where, 0, name) for item, where in required(block, apis)
-            ]
+            self.provisions += [Provision(item, where, 0, name) for item, where in required(block, apis)]

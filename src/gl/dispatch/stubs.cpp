@@ -1,17 +1,11 @@
-#include "gl/context/context.h"
 #include "gl/dispatch/normalize.h"
+#include "gl/dispatch/slots.h"
 #include "gl/window_api.h"
 
 #include <algorithm>
 
 namespace tepui::gl {
 namespace {
-
-enum class Slot : uint16_t {
-#define FUNCTION(name) name,
-#include "gl/dispatch/entry_points.def"
-    Count
-};
 
 // Holds the share group's lock if another thread could want it.
 class CallScope {
@@ -46,12 +40,8 @@ struct Stubs<Result(Context&, Args...)> {
         if (!context)
             return Result();
         const CallScope scope(*context->shared);
-        context->running = static_cast<uint16_t>(slot);
         try {
-            const Function function = context->dispatch[static_cast<size_t>(slot)];
-            if (!function) [[unlikely]]
-                refuse_call(*context);
-            return reinterpret_cast<Result (*)(Context&, Args...)>(function)(*context, args...);
+            return enter<Result(Context&, Args...)>(*context, slot)(*context, args...);
         } catch (...) {
             report_exception(*context);
             return Result();
@@ -104,12 +94,20 @@ constexpr Provision kProvisions[] = {
 } // namespace
 
 // Through the table, so that the other tables need only the widest function of each family.
-#define CONVERSION(declaration, target, ...)                                                                 \
-    void api::declaration {                                                                                  \
-        const Function function = context_.dispatch[static_cast<size_t>(Slot::target)];                      \
-        reinterpret_cast<decltype(&api::target)>(function)(context_, __VA_ARGS__);                           \
+#define CONVERSION(name, parameters, target, ...)                                                            \
+    void api::name parameters {                                                                              \
+        DISPATCH(context_, target, __VA_ARGS__);                                                             \
     }
 #include "gl/dispatch/entry_points.def"
+
+bool is_conversion(Slot slot) {
+    switch (slot) {
+#define CONVERSION(name, ...) case Slot::name:
+#include "gl/dispatch/entry_points.def"
+        return true;
+    default: return false;
+    }
+}
 
 DispatchTable make_dispatch_table(const Profile& profile) {
     DispatchTable table(static_cast<size_t>(Slot::Count));

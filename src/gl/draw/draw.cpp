@@ -1,6 +1,6 @@
 #include "gl/command/stream.h"
 #include "gl/draw/prepare.h"
-#include "gl/vertex/vertex_array.h"
+#include "gl/fixed/compatibility.h"
 
 #include <algorithm>
 #include <cstring>
@@ -18,8 +18,7 @@ constexpr Topology kTopologies[] = {
 };
 
 Topology topology_of(const Context& context, GLenum mode) {
-    if (mode > GL_TRIANGLE_FAN && (mode > GL_POLYGON || !context.profile.is_compatibility()))
-        invalid_enum("primitive mode", mode);
+    check_primitive_mode(context, mode);
     return kTopologies[mode];
 }
 
@@ -118,16 +117,28 @@ void check_counts(const GLsizei* counts, GLsizei draw_count) {
 
 } // namespace
 
+void check_primitive_mode(const Context& context, GLenum mode) {
+    if (mode > GL_TRIANGLE_FAN && (mode > GL_POLYGON || !context.profile.is_compatibility()))
+        invalid_enum("primitive mode", mode);
+}
+
+void draw_arrays(Context& context, GLenum mode, uint32_t first, uint32_t count) {
+    if (!is_ready(context, kTopologies[mode]) || count == 0 || first >= context.draw.vertex_limit)
+        return;
+    count = std::min(count, context.draw.vertex_limit - first);
+    if (context.draw.client_attributes)
+        upload_client_arrays(context, first, count);
+    record(context, {.topology = kTopologies[mode], .first = first, .count = count});
+}
+
 void api::DrawArrays(Context& context, GLenum mode, GLint first, GLsizei count) {
-    hal::Draw draw{.topology = topology_of(context, mode), .first = static_cast<uint32_t>(first)};
+    check_primitive_mode(context, mode);
     check_not_negative("the first vertex", first);
     check_not_negative("the count", count);
-    if (!is_ready(context, draw.topology) || count == 0 || draw.first >= context.draw.vertex_limit)
-        return;
-    draw.count = std::min<uint32_t>(count, context.draw.vertex_limit - draw.first);
-    if (context.draw.client_attributes)
-        upload_client_arrays(context, draw.first, draw.count);
-    record(context, draw);
+    if (context.compatibility->lists.open) [[unlikely]]
+        record_arrays(context, mode, first, count);
+    else
+        draw_arrays(context, mode, first, count);
 }
 
 void api::DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type,
@@ -138,6 +149,8 @@ void api::DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, G
                          .base_vertex = base_vertex};
     const uint8_t index_size = index_size_of(type);
     check_not_negative("the count", count);
+    if (context.compatibility->lists.open) [[unlikely]]
+        return record_elements(context, mode, count, type, indices, base_vertex);
     if (!is_ready(context, draw.topology) || count == 0)
         return;
     if (context.vertex_array->element_buffer)
@@ -165,7 +178,7 @@ void api::DrawRangeElements(Context& context, GLenum mode, GLuint start, GLuint 
 
 void api::MultiDrawArrays(Context& context, GLenum mode, const GLint* firsts, const GLsizei* counts,
                           GLsizei draw_count) {
-    topology_of(context, mode);
+    check_primitive_mode(context, mode);
     check_counts(counts, draw_count);
     for (GLsizei index = 0; index < draw_count; ++index)
         DrawArrays(context, mode, firsts[index], counts[index]);
@@ -174,7 +187,7 @@ void api::MultiDrawArrays(Context& context, GLenum mode, const GLint* firsts, co
 void api::MultiDrawElementsBaseVertex(Context& context, GLenum mode, const GLsizei* counts, GLenum type,
                                       const void* const* indices, GLsizei draw_count,
                                       const GLint* base_vertices) {
-    topology_of(context, mode);
+    check_primitive_mode(context, mode);
     index_size_of(type);
     check_counts(counts, draw_count);
     for (GLsizei index = 0; index < draw_count; ++index)

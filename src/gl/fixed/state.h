@@ -84,6 +84,20 @@ struct FixedTextureUnit {
     TextureGeneration generation;
 };
 
+struct EvaluatorGrid {
+    GLint segments = 1;
+    float start = 0;
+    float end = 1;
+};
+
+constexpr unsigned kMapKinds = GL_MAP1_VERTEX_4 - GL_MAP1_COLOR_4 + 1;
+
+struct EvaluatorState {
+    std::array<std::array<bool, kMapKinds>, 2> enabled{}; // of curves and of patches, by token
+    EvaluatorGrid curve;
+    std::array<EvaluatorGrid, 2> patch;
+};
+
 struct MatrixStack {
     Matrix top = kIdentity;
     std::vector<Matrix> saved;

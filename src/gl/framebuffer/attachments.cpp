@@ -1,6 +1,6 @@
 #include "gl/context/objects.h"
+#include "gl/framebuffer/framebuffer.h"
 #include "gl/framebuffer/surface.h"
-#include "gl/framebuffer/targets.h"
 #include "gl/state/value.h"
 
 namespace tepui::gl {

@@ -63,18 +63,6 @@ GLenum status_of_images(const Context& context, const Framebuffer& framebuffer) 
     return first.is_defined() ? status : GL_FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT;
 }
 
-GLenum status_of_buffers(const Framebuffer& framebuffer) {
-    const auto is_missing = [&](GLenum buffer) {
-        return buffer != GL_NONE && !framebuffer.attachments[buffer - GL_COLOR_ATTACHMENT0].is_attached();
-    };
-    for (const GLenum buffer : framebuffer.draw_buffers) {
-        if (is_missing(buffer))
-            return GL_FRAMEBUFFER_INCOMPLETE_DRAW_BUFFER;
-    }
-    return is_missing(framebuffer.read_buffer) ? GL_FRAMEBUFFER_INCOMPLETE_READ_BUFFER
-                                               : GL_FRAMEBUFFER_COMPLETE;
-}
-
 } // namespace
 
 Image Attachment::image() const {
@@ -89,7 +77,7 @@ Image Attachment::image() const {
 }
 
 unsigned max_color_attachments(const Context& context) {
-    return context.profile.is_es() ? 1 : context.capabilities.max_color_attachments;
+    return context.profile.knows(GL_MAX_COLOR_ATTACHMENTS) ? context.capabilities.max_color_attachments : 1;
 }
 
 Framebuffer& bound_framebuffer(Context& context, GLenum target) {
@@ -117,7 +105,8 @@ GLenum framebuffer_status(const Context& context, const Framebuffer& framebuffer
     const Attachment& stencil = framebuffer.attachments[kStencilAttachment];
     if (depth.is_attached() && stencil.is_attached() && depth != stencil)
         return GL_FRAMEBUFFER_UNSUPPORTED;
-    return context.profile.is_es() ? GL_FRAMEBUFFER_COMPLETE : status_of_buffers(framebuffer);
+    // As in GL 4.1, and as applications expect, a draw or read buffer may have no attachment.
+    return GL_FRAMEBUFFER_COMPLETE;
 }
 
 void check_complete(const Context& context, const Framebuffer& framebuffer) {

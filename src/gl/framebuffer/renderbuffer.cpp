@@ -18,7 +18,7 @@ Renderbuffer& bound_renderbuffer(Context& context, GLenum target) {
 const InternalFormat& renderbuffer_format(const Context& context, GLenum token) {
     const InternalFormat* format = find_internal_format(context.profile, token);
     const bool is_unsized = format && format->base == token;
-    if (!format || token <= 4 || format->blocks != Format::Undefined || reported_format(*format) != token ||
+    if (!format || token <= 4 || format->is_compressed() || reported_format(*format) != token ||
         (context.profile.is_es() && is_unsized))
         invalid_enum("format for a renderbuffer", token);
     return *format;

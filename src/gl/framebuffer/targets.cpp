@@ -139,11 +139,14 @@ Image find_read_image(Context& context, Aspect aspect) {
     return sides.empty() ? Image{} : surface.color(sides.has(Side::Front) ? Side::Front : Side::Back);
 }
 
-Image image_to_read(Context& context, Aspect aspect) {
+Image image_to_read(Context& context, hal::Aspects aspects) {
     constexpr const char* kNames[] = {"colour", "depth", "stencil"};
-    Image image = find_read_image(context, aspect);
-    if (!image.is_defined())
-        invalid_operation("there is no %s buffer to read", kNames[static_cast<unsigned>(aspect)]);
+    Image image;
+    for (const unsigned aspect : SetBits(aspects.bits)) {
+        image = find_read_image(context, static_cast<Aspect>(aspect));
+        if (!image.is_defined())
+            invalid_operation("there is no %s buffer to read", kNames[aspect]);
+    }
     if (image.samples > 1 && !context.read_framebuffer->is_default())
         invalid_operation("the read framebuffer is multisampled");
     return image;

@@ -31,7 +31,7 @@ hal::Rect scissored(const Context& context, const hal::Rect& area);
 // Throws unless the read framebuffer is complete. Undefined if it has no such image.
 Image find_read_image(Context& context, hal::Aspect aspect);
 // Also throws if there is no such image, or it is a multisampled attachment.
-Image image_to_read(Context& context, hal::Aspect aspect);
+Image image_to_read(Context& context, hal::Aspects aspects);
 
 // The draw framebuffer's image that GL_RED_BITS and the like describe, with no storage. Undefined if none.
 Image describe_draw_image(const Context& context, hal::Aspect aspect);

@@ -17,16 +17,8 @@ void swap_elements(uint8_t* bytes, const ClientPixels& pixels) {
         std::reverse(bytes + offset, bytes + offset + size);
 }
 
-// A copy of a row, with its bytes in the host's order.
-std::vector<uint8_t> host_row(const ClientPixels& pixels, const uint8_t* row) {
-    std::vector<uint8_t> bytes(row, row + size_t{pixels.extent.width} * pixels.format.pixel_bytes);
-    if (pixels.swap_bytes)
-        swap_elements(bytes.data(), pixels);
-    return bytes;
-}
-
 void read_converted(const ClientPixels& pixels, const uint8_t* row, Format format, void* values) {
-    convert({format, values, 0}, {pixels.format.texel, host_row(pixels, row).data(), 0}, pixels.extent.width,
+    convert({format, values, 0}, {pixels.format.texel, pixels.host_row(row).data(), 0}, pixels.extent.width,
             1, pixels.format.to_rgba);
 }
 
@@ -100,6 +92,13 @@ ClientPixels ClientPixels::part(const hal::Offset3D& offset, const hal::Extent3D
     result.first_bit = bit % 8;
     result.extent = size;
     return result;
+}
+
+std::vector<uint8_t> ClientPixels::host_row(const uint8_t* row) const {
+    std::vector<uint8_t> bytes(row, row + size_t{extent.width} * format.pixel_bytes);
+    if (swap_bytes)
+        swap_elements(bytes.data(), *this);
+    return bytes;
 }
 
 void ClientPixels::read_colors(const uint8_t* row, Vec4* colors) const {

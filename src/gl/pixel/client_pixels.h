@@ -11,6 +11,8 @@ class Context;
 struct ClientPixels {
     uint8_t* row(uint32_t y, uint32_t z = 0) const { return data + y * row_pitch + z * image_pitch; }
     ClientPixels part(const hal::Offset3D& offset, const hal::Extent3D& size) const;
+    // A copy of a row, with its bytes in the host's order.
+    std::vector<uint8_t> host_row(const uint8_t* row) const;
 
     // One row of each kind. Indices are of colour or of stencil.
     void read_colors(const uint8_t* row, Vec4* colors) const;

@@ -1,8 +1,12 @@
 gl_sources += files(
+  'bitmap.cpp',
   'client_format.cpp',
   'client_pixels.cpp',
+  'draw_pixels.cpp',
   'operations.cpp',
+  'raster_position.cpp',
   'read_pixels.cpp',
   'store.cpp',
   'transfer.cpp',
+  'window_rectangles.cpp',
 )

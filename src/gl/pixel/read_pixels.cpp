@@ -2,7 +2,6 @@
 #include "gl/framebuffer/targets.h"
 #include "gl/pixel/transfer.h"
 #include "gl/texture/specification.h"
-#include "util/bits.h"
 
 namespace tepui::gl {
 namespace {
@@ -38,9 +37,7 @@ void api::ReadPixels(Context& context, GLint x, GLint y, GLsizei width, GLsizei 
     const ClientFormat client = client_format(context.profile, format, type);
     if (format == GL_COLOR_INDEX)
         invalid_operation("the framebuffer holds no colour indices");
-    Image image;
-    for (const unsigned aspect : SetBits(client.aspects().bits))
-        image = image_to_read(context, static_cast<hal::Aspect>(aspect));
+    const Image image = image_to_read(context, client.aspects());
     if (context.profile.is_es())
         check_es_pair(image, format, type);
     const ClientPixels pixels = pixels_to_pack(context, client, extent, 2, data);

@@ -118,8 +118,9 @@ ClientPixels pixels_to_pack(Context& context, const ClientFormat& format, const 
 
 GLint* find_pixel_store(Context& context, GLenum name) {
     for (const Parameter& parameter : kParameters) {
+        PixelStore& store = name == parameter.pack ? context.pack : context.unpack;
         if ((name == parameter.pack || name == parameter.unpack) && context.profile.knows(name))
-            return &((name == parameter.pack ? context.pack : context.unpack).*parameter.value);
+            return &(store.*parameter.value);
     }
     return nullptr;
 }

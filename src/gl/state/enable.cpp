@@ -1,5 +1,7 @@
 #include "gl/state/enable.h"
 
+#include "gl/fixed/evaluator.h"
+#include "gl/fixed/lighting.h"
 #include "gl/texture/texture.h"
 #include "gl/vertex/vertex_array.h"
 #include "util/bits.h"
@@ -68,9 +70,14 @@ Cap cap_of(const Switch& row, GLenum token) {
     return static_cast<Cap>(static_cast<unsigned>(row.cap) + token - row.token);
 }
 
-bool* find_unit_switch(Context& context, GLenum token) {
+bool* find_indexed_switch(Context& context, GLenum token) {
     if (!context.profile.is_compatibility())
         return nullptr;
+    if (map_components(token)) {
+        const bool is_patch = token >= GL_MAP2_COLOR_4;
+        return &context.state.evaluator
+                    .enabled[is_patch][token - (is_patch ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4)];
+    }
     if (token >= GL_TEXTURE_GEN_S && token <= GL_TEXTURE_GEN_Q)
         return &active_fixed_unit(context).generation.enabled[token - GL_TEXTURE_GEN_S];
     if (const std::optional<TextureTarget> target = find_texture_target(context, token))
@@ -83,8 +90,10 @@ void set_enabled(Context& context, GLenum token, bool on) {
         Caps caps = context.state.enabled;
         caps.set(cap_of(*row, token), on);
         context.update(context.state.enabled, caps, row->dirty);
-    } else if (bool* unit_switch = find_unit_switch(context, token)) {
-        context.update(*unit_switch, on, {Dirty::FixedFunction, Dirty::Textures});
+        if (token == GL_COLOR_MATERIAL)
+            track_color_material(context);
+    } else if (bool* indexed = find_indexed_switch(context, token)) {
+        context.update(*indexed, on, {Dirty::FixedFunction, Dirty::Textures});
     } else {
         invalid_enum("capability", token);
     }
@@ -103,8 +112,8 @@ FixedTextureUnit& active_fixed_unit(Context& context) {
 std::optional<bool> is_enabled(Context& context, GLenum token) {
     if (const Switch* row = find_switch(context, token))
         return context.state.has(cap_of(*row, token));
-    if (const bool* unit_switch = find_unit_switch(context, token))
-        return *unit_switch;
+    if (const bool* indexed = find_indexed_switch(context, token))
+        return *indexed;
     if (const std::optional<unsigned> attribute = find_named_array(context, token))
         return context.vertex_array->is_enabled(*attribute);
     return {};

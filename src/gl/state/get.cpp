@@ -53,6 +53,8 @@ std::optional<Value> find_in_table(Context& context, GLenum name) {
     const auto& current = state.current.attributes;
     const RasterPosition& raster = state.current.raster;
     const auto& [front, back] = state.stencil.faces;
+    const EvaluatorGrid& curve = state.evaluator.curve;
+    const auto& patch = state.evaluator.patch;
     switch (name) {
 #define GET(token, ...)                                                                                      \
     case token:                                                                                              \

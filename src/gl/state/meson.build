@@ -1,4 +1,5 @@
 gl_sources += files(
+  'attribute_stack.cpp',
   'builtin_uniforms.cpp',
   'color_buffer.cpp',
   'depth_stencil.cpp',

@@ -16,18 +16,12 @@ float positive(const char* what, float value) {
     return value;
 }
 
-float point_size_bound(const Arguments& arguments) {
-    if (arguments.number() < 0)
-        invalid_value("the size is negative");
-    return arguments.number();
-}
-
 void set_point_parameter(Context& context, GLenum name, const Arguments& arguments) {
     PointState& point = context.state.point;
     switch (name) {
-    case GL_POINT_SIZE_MIN: point.min_size = point_size_bound(arguments); break;
-    case GL_POINT_SIZE_MAX: point.max_size = point_size_bound(arguments); break;
-    case GL_POINT_FADE_THRESHOLD_SIZE: point.fade_threshold = point_size_bound(arguments); break;
+    case GL_POINT_SIZE_MIN: point.min_size = arguments.not_negative(); break;
+    case GL_POINT_SIZE_MAX: point.max_size = arguments.not_negative(); break;
+    case GL_POINT_FADE_THRESHOLD_SIZE: point.fade_threshold = arguments.not_negative(); break;
     case GL_POINT_DISTANCE_ATTENUATION: point.attenuation = arguments.vec3(); break;
     case GL_POINT_SPRITE_COORD_ORIGIN:
         point.sprite_origin = one_of("origin", arguments.token(), {GL_LOWER_LEFT, GL_UPPER_LEFT});

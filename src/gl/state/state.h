@@ -205,6 +205,7 @@ struct State {
     TransformState transform;
     LightingState lighting;
     FogState fog;
+    EvaluatorState evaluator;
     TextureState texture;
     PixelModeState pixel;
     std::array<GLenum, kHints.size()> hints;

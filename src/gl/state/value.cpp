@@ -73,6 +73,12 @@ double Arguments::at(unsigned index) const {
     return scalar_;
 }
 
+float Arguments::not_negative() const {
+    if (number() < 0)
+        invalid_value("the value is negative (%g)", number());
+    return number();
+}
+
 GLint Arguments::integer() const {
     return round_and_clamp<GLint>(at(0));
 }

@@ -70,6 +70,7 @@ public:
     Arguments(const GLdouble* values) : doubles_(values), is_vector_(true) {}
 
     float number() const { return static_cast<float>(at(0)); }
+    float not_negative() const; // or throws GL_INVALID_VALUE
     GLint integer() const;
     GLenum token(unsigned index = 0) const;
     bool boolean() const { return at(0) != 0; }

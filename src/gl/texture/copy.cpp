@@ -19,9 +19,7 @@ void check_es_components(const Image& to, const Image& from) {
 }
 
 Image checked_source(Context& context, const Image& to) {
-    const Image from = image_to_read(context, to.base->has_depth() ? hal::Aspect::Depth : hal::Aspect::Color);
-    if (to.base->has_stencil())
-        image_to_read(context, hal::Aspect::Stencil);
+    const Image from = image_to_read(context, to.base->aspects());
     if (context.profile.is_es())
         check_es_components(to, from);
     return from;

@@ -6,7 +6,7 @@ Image Image::make(const hal::Device& device, const InternalFormat& format, const
     return {.internal_format = reported_format(format),
             .base = &base_format(format.base),
             .format = storage_format(device, format),
-            .is_compressed = format.blocks != Format::Undefined,
+            .is_compressed = format.is_compressed(),
             .extent = extent};
 }
 

@@ -118,7 +118,7 @@ const InternalFormat* find_effective_format(const Profile& profile, GLenum forma
 std::vector<GLenum> compressed_formats(const Profile& profile) {
     std::vector<GLenum> tokens;
     for (const InternalFormat& format : kInternalFormats) {
-        if (format.blocks != Undefined && profile.knows(format.token))
+        if (format.is_compressed() && profile.knows(format.token))
             tokens.push_back(format.token);
     }
     return tokens;

@@ -28,7 +28,10 @@ struct InternalFormat {
     GLenum token;
     GLenum base;
     Format storage;
-    Format blocks = Format::Undefined; // what the application gives, for a format that is decoded as it comes
+    // What the application gives, for a format that is decoded as it comes.
+    Format blocks = Format::Undefined;
+
+    bool is_compressed() const { return blocks != Format::Undefined; }
 };
 
 // Null if the context has no such format.

@@ -5,16 +5,15 @@
 namespace tepui::gl {
 namespace {
 
-const InternalFormat& effective_format(const Context& context, GLenum internal_format,
-                                       const ClientFormat& client) {
-    if (!find_effective_format(context.profile, internal_format, GL_UNSIGNED_BYTE))
-        texture_format(context, internal_format);
-    const InternalFormat* format = find_effective_format(context.profile, client.format, client.type);
-    if (!format || internal_format != client.format) {
-        invalid_operation("%s cannot be given as %s and %s", token_name(internal_format).c_str(),
+// In ES, the pixels must have the texture's components, and their type decides an unsized texture's format.
+const InternalFormat& effective_format(const Context& context, GLenum token, const ClientFormat& client) {
+    const InternalFormat* named = token == GL_BGRA ? nullptr : &texture_format(context, token);
+    const InternalFormat* implied = find_effective_format(context.profile, client.format, client.type);
+    if (!implied || (named ? named->base : token) != client.format || (named && named->is_compressed())) {
+        invalid_operation("%s cannot be given as %s and %s", token_name(token).c_str(),
                           token_name(client.format).c_str(), token_name(client.type).c_str());
     }
-    return *format;
+    return token == client.format ? *implied : *named;
 }
 
 void check_same_kind(const Image& image, const ClientFormat& client) {

@@ -5,16 +5,6 @@
 // The other forms of these functions are generated, by dispatch/conversions.py.
 namespace tepui::gl {
 
-void set_current_attribute(Context& context, unsigned attribute, const Vec4& value) {
-    context.state.current.attributes[attribute] = value;
-    context.dirty.set(Dirty::VertexArrays);
-}
-
-void api::VertexAttrib4f(Context& context, GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
-    check_index("the attribute", index, kMaxGenericAttributes);
-    set_current_attribute(context, index, {x, y, z, w});
-}
-
 void api::Color4f(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
     set_current_attribute(context, kColorAttribute, {red, green, blue, alpha});
 }

@@ -1,0 +1,6 @@
+gl_sources += files(
+  'capture.cpp',
+  'display_list.cpp',
+  'draws.cpp',
+  'record.cpp',
+)

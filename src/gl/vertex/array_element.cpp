@@ -1,0 +1,52 @@
+#include "format/convert.h"
+#include "gl/dispatch/slots.h"
+#include "gl/vertex/vertex_array.h"
+#include "util/bits.h"
+
+namespace tepui::gl {
+namespace {
+
+Vec4 fetch(Context& context, const ArrayAttribute& array, uint32_t index) {
+    const uint64_t offset = uint64_t{array.pitch()} * index;
+    if (array.is_in_client_memory())
+        return unpack_color(array.format, array.pointer + offset).floats();
+    if (!array.buffer)
+        return kOpaqueBlack;
+    array.buffer->check_unmapped();
+    const hal::BufferRange range = array.buffer->range(reinterpret_cast<uintptr_t>(array.pointer));
+    if (offset + array.element_size > range.size)
+        return kOpaqueBlack;
+    return unpack_color(array.format, array.buffer->read(context.stream) + range.offset + offset).floats();
+}
+
+// Through the table, so that a display list gets the values.
+void send(Context& context, unsigned attribute, const Vec4& value) {
+    const auto [x, y, z, w] = value;
+    switch (attribute) {
+    case kPositionAttribute: return DISPATCH(context, Vertex4f, x, y, z, w);
+    case kNormalAttribute: return DISPATCH(context, Normal3f, x, y, z);
+    case kColorAttribute: return DISPATCH(context, Color4f, x, y, z, w);
+    case kSecondaryColorAttribute: return DISPATCH(context, SecondaryColor3f, x, y, z);
+    case kFogCoordAttribute: return DISPATCH(context, FogCoordf, x);
+    case kColorIndexAttribute: return DISPATCH(context, Indexf, x);
+    case kEdgeFlagAttribute: return DISPATCH(context, EdgeFlag, x != 0);
+    }
+    if (attribute >= kFirstTexCoordAttribute)
+        return DISPATCH(context, MultiTexCoord4f, GL_TEXTURE0 + attribute - kFirstTexCoordAttribute, x, y, z,
+                        w);
+    DISPATCH(context, VertexAttrib4f, attribute, x, y, z, w);
+}
+
+} // namespace
+
+void api::ArrayElement(Context& context, GLint index) {
+    check_not_negative("the index", index);
+    const VertexArray& arrays = *context.vertex_array;
+    for (const unsigned attribute : SetBits(arrays.enabled & ~(1u | 1u << kPositionAttribute)))
+        send(context, attribute, fetch(context, arrays.attributes[attribute], index));
+    const unsigned position = arrays.is_enabled(0) ? 0u : kPositionAttribute;
+    if (arrays.is_enabled(position))
+        send(context, kPositionAttribute, fetch(context, arrays.attributes[position], index));
+}
+
+} // namespace tepui::gl
