@@ -30,8 +30,7 @@ struct DrawState {
     const FragmentVariant* fragment;
     hal::RasterState raster;
     ViewportTransform viewport;
-    Box scissor;          // within the pass's area
-    Box triangle_scissor; // and within the viewport, which wide points and lines may leave
+    Box scissor; // within the pass's area and the viewport
     FragmentConstants constants;
     bool multisampled;
     Channel depth_field;

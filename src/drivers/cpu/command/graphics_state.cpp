@@ -118,8 +118,7 @@ FragmentKey GraphicsState::fragment_key(const Program& program, const TileLayout
 DrawState GraphicsState::draw_state(const PassCommand& pass) const {
     DrawState state{.raster = raster};
     state.viewport = viewport_transform(viewport, raster.depth_zero_to_one);
-    state.scissor = to_box(scissor) & pass.area;
-    state.triangle_scissor = state.scissor & viewport_box(viewport);
+    state.scissor = to_box(scissor) & pass.area & viewport_box(viewport);
     state.multisampled = pass.layout.samples > 1 && raster.multisample;
     state.depth_field = describe(pass.layout.formats[kDepthAttachment]).depth;
 

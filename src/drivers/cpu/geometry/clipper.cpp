@@ -87,9 +87,9 @@ bool is_discarded(const Setup& setup, const Source& source) {
     return false;
 }
 
-enum class Sides : uint8_t { GuardBand, ViewVolume };
-
-ClipPlanes clip_planes(const Setup& setup, const Source& source, Sides sides) {
+// The sides are those of the guard band. The scissor does the rest, so wide points and lines slide off the
+// viewport, and do not vanish as their centres leave it.
+ClipPlanes clip_planes(const Setup& setup, const Source& source) {
     const VertexKey& key = setup.state.vertex->key;
     ClipPlanes planes;
     planes.push_back({{0, 0, 0, 1}, {-kLeastW, -kLeastW, -kLeastW}});
@@ -100,12 +100,10 @@ ClipPlanes clip_planes(const Setup& setup, const Source& source, Sides sides) {
     for (unsigned axis = 0; axis < 2; ++axis) {
         const double scale = setup.state.viewport.scale[axis];
         const double centre = setup.state.viewport.offset[axis] - kGuardBandCentre;
-        const bool in_band = std::fabs(centre) + std::fabs(scale) <= kGuardBandRadius;
         for (double sign : {-1.0, 1.0}) {
             ClipPlane plane;
-            const bool to_volume = sides == Sides::ViewVolume && in_band;
-            plane.normal[axis] = to_volume ? sign : sign * scale;
-            plane.normal[3] = to_volume ? 1 : kGuardBandRadius + sign * centre;
+            plane.normal[axis] = sign * scale;
+            plane.normal[3] = kGuardBandRadius + sign * centre;
             planes.push_back(plane);
         }
     }
@@ -155,7 +153,7 @@ Corner project(const Setup& setup, const ClipVertex& vertex) {
                        static_cast<float>(vertex.weights[2] * inverse_w)}};
     };
     // Its neighbours may not come through here, and must meet it exactly.
-    if (const Vertex* shaded = vertex.original; shaded && shaded->x != Vertex::kNeedsClipping)
+    if (const Vertex* shaded = vertex.original; shaded && !shaded->needs_clipping())
         return corner(shaded->x, shaded->y, shaded->z, shaded->inverse_w);
 
     const double inverse_w = 1 / vertex.position[3];
@@ -181,12 +179,6 @@ Planes triangle_planes(const Corner& a, const Corner& b, const Corner& c) {
             gradient(a.x - c.x),
             gradient(a.y - b.y),
             gradient(b.x - a.x)};
-}
-
-// A vertex that the vertex routine let through is inside every plane, but may be off the viewport.
-bool is_in_view(const Vertex& vertex) {
-    return vertex.x != Vertex::kNeedsClipping && std::fabs(vertex.clip[0]) <= vertex.clip[3] &&
-           std::fabs(vertex.clip[1]) <= vertex.clip[3];
 }
 
 using Corners = BoundedList<Corner, kMaxVertices>;
@@ -217,7 +209,7 @@ void clip_triangle(const Setup& setup, Source source) {
     Polygon polygon;
     for (unsigned corner = 0; corner < 3; ++corner)
         polygon.push_back(source_vertex(source, corner, edges >> corner & 1));
-    for (const ClipPlane& plane : clip_planes(setup, source, Sides::GuardBand))
+    for (const ClipPlane& plane : clip_planes(setup, source))
         clip_polygon(polygon, plane);
     if (polygon.size() < 3)
         return;
@@ -245,8 +237,7 @@ void clip_triangle(const Setup& setup, Source source) {
             add_point(setup, source, corners[index], *vertex.original);
         } else if (mode == hal::PolygonMode::Fill && index >= 2) {
             const std::array<Corner, 3> piece{corners[0], corners[index - 1], corners[index]};
-            add_triangle(setup, source, triangle_planes(piece[0], piece[1], piece[2]),
-                         setup.state.triangle_scissor, piece);
+            add_triangle(setup, source, triangle_planes(piece[0], piece[1], piece[2]), piece);
         }
     }
 }
@@ -255,10 +246,10 @@ void clip_line(const Setup& setup, const Source& source) {
     const bool reversed = setup.state.raster.provoking_vertex_last;
     ClipVertex start = source_vertex(source, reversed ? 1 : 0);
     ClipVertex end = source_vertex(source, reversed ? 0 : 1);
-    if (!is_in_view(*start.original) || !is_in_view(*end.original)) {
+    if (start.original->needs_clipping() || end.original->needs_clipping()) {
         if (is_discarded(setup, source))
             return;
-        for (const ClipPlane& plane : clip_planes(setup, source, Sides::ViewVolume)) {
+        for (const ClipPlane& plane : clip_planes(setup, source)) {
             const bool start_inside = plane.distance(start) >= 0;
             const bool end_inside = plane.distance(end) >= 0;
             if (!start_inside && !end_inside)
@@ -274,7 +265,7 @@ void clip_line(const Setup& setup, const Source& source) {
 
 void clip_point(const Setup& setup, const Source& source) {
     const Vertex& vertex = *source.vertices[0];
-    if (is_in_view(vertex))
+    if (!vertex.needs_clipping())
         add_point(setup, source, {vertex.x, vertex.y, {vertex.z, vertex.inverse_w, 0, 0}}, vertex);
 }
 

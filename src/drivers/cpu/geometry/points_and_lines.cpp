@@ -21,8 +21,8 @@ void add_rectangle(const Setup& setup, const Source& source, const Planes& plane
     const Corner b{end.x - across_x, end.y - across_y};
     const Corner c{end.x + across_x, end.y + across_y};
     const Corner d{start.x + across_x, start.y + across_y};
-    add_triangle(setup, source, planes, setup.state.scissor, {a, b, c});
-    add_triangle(setup, source, planes, setup.state.scissor, {a, c, d});
+    add_triangle(setup, source, planes, {a, b, c});
+    add_triangle(setup, source, planes, {a, c, d});
 }
 
 // The diamond-exit rule (OpenGL 4.6, 14.5.1) along the major axis: the column that a line at this point has

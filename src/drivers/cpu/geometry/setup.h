@@ -76,7 +76,7 @@ void clip_point(const Setup& setup, const Source& source);
 void add_line(const Setup& setup, const Source& source, const Corner& start, const Corner& end);
 void add_point(const Setup& setup, const Source& source, const Corner& centre, const Vertex& sized_by);
 // The corners may wind either way.
-void add_triangle(const Setup& setup, const Source& source, const Planes& planes, const Box& scissor,
+void add_triangle(const Setup& setup, const Source& source, const Planes& planes,
                   const std::array<Corner, 3>& corners);
 // Does nothing if the bounds are empty.
 void add_primitive(const Setup& setup, const Source& source, const Planes& planes, const Outline& outline);

@@ -108,7 +108,7 @@ struct Survey {
 void survey_triangles(const DrawState& state, const PrimitiveBatch& batch, Survey& survey) {
     const hal::RasterState& raster = state.raster;
     const BoundsRounding rounding(state);
-    const Box& scissor = state.triangle_scissor;
+    const Box& scissor = state.scissor;
     const auto keeps = [&](bool positive) {
         return splat(
             raster.cull.has(positive == raster.front_is_positive ? hal::Face::Front : hal::Face::Back) ? 0
@@ -205,7 +205,7 @@ void add_primitive(const Setup& setup, const Source& source, const Planes& plane
         primitive.nearest_z = 0;
 }
 
-void add_triangle(const Setup& setup, const Source& source, const Planes& planes, const Box& scissor,
+void add_triangle(const Setup& setup, const Source& source, const Planes& planes,
                   const std::array<Corner, 3>& corners) {
     const int64_t area = doubled_area(corners[0], corners[1], corners[2]);
     if (area == 0)
@@ -218,9 +218,9 @@ void add_triangle(const Setup& setup, const Source& source, const Planes& planes
     const auto [least_x, greatest_x] = std::ranges::minmax(outline.x);
     const auto [least_y, greatest_y] = std::ranges::minmax(outline.y);
     outline.bounds =
-        scissor & Box{(least_x + rounding.low) >> kSubpixelBits, (least_y + rounding.low) >> kSubpixelBits,
-                      (greatest_x + rounding.high) >> kSubpixelBits,
-                      (greatest_y + rounding.high) >> kSubpixelBits};
+        setup.state.scissor &
+        Box{(least_x + rounding.low) >> kSubpixelBits, (least_y + rounding.low) >> kSubpixelBits,
+            (greatest_x + rounding.high) >> kSubpixelBits, (greatest_y + rounding.high) >> kSubpixelBits};
     add_primitive(setup, source, planes, outline);
 }
 
@@ -231,9 +231,8 @@ float depth_bias(const DrawState& state, const Planes& planes) {
     const float to_third = planes.third[kPlaneZ] - origin;
     const float slope = std::max(std::fabs(to_second * planes.x1 + to_third * planes.x2),
                                  std::fabs(to_second * planes.y1 + to_third * planes.y2));
-    // Depths are interpolated as floats, so no step is finer than a float's near 1.
-    float step =
-        1 / static_cast<float>(low_bits(std::clamp<int>(state.depth_field.bits, 1, kFloatPrecision)));
+    // Two steps of the format, since rounding to even can undo one.
+    float step = std::ldexp(2.0f, -state.depth_field.bits);
     if (state.depth_field.type == ChannelType::Float) {
         const float farthest = std::max({origin, planes.second[kPlaneZ], planes.third[kPlaneZ], 0x1p-100f});
         step = std::ldexp(1.0f, std::ilogb(farthest) - kFloatPrecision);

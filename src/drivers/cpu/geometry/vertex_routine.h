@@ -24,6 +24,7 @@ struct alignas(16) Vertex {
     float inverse_w;
     Float4 clip;
 
+    bool needs_clipping() const { return x == kNeedsClipping; }
     const float* floats_at(uint32_t offset) const {
         return reinterpret_cast<const float*>(reinterpret_cast<const uint8_t*>(this) + offset);
     }
