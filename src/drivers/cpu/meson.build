@@ -27,6 +27,7 @@ libcpu = static_library(
     'geometry/clipper.cpp',
     'geometry/planner.cpp',
     'geometry/points_and_lines.cpp',
+    'geometry/positions_first.cpp',
     'geometry/triangles.cpp',
     'geometry/vertex_routine.cpp',
     'program/program.cpp',

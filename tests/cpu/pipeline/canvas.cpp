@@ -8,7 +8,7 @@ namespace tepui::test {
 namespace {
 
 // Copies input location n to output location n, or the first to the position.
-std::unique_ptr<ir::Shader> pass_through(ir::Stage stage, ir::Interpolation interpolation) {
+std::unique_ptr<ir::Shader> pass_through(ir::Stage stage, const CanvasOptions& options) {
     auto shader = std::make_unique<ir::Shader>(stage);
     shader->entry = shader->add_function("main");
     ir::Builder b(*shader, *shader->entry);
@@ -19,8 +19,11 @@ std::unique_ptr<ir::Shader> pass_through(ir::Stage stage, ir::Interpolation inte
         input->location = from;
         output->location = to;
         output->builtin = builtin;
-        (stage == ir::Stage::Vertex ? output : input)->interpolation = interpolation;
-        b.store(b.deref(output), b.load(b.deref(input)));
+        (stage == ir::Stage::Vertex ? output : input)->interpolation = options.interpolation;
+        ir::Value value = b.load(b.deref(input));
+        for (int step = 0; from == 1 && step < options.sines; ++step)
+            value = b.fsin(value);
+        b.store(b.deref(output), value);
     };
     if (stage == ir::Stage::Vertex)
         copy(0, -1, ir::Builtin::Position);
@@ -31,17 +34,17 @@ std::unique_ptr<ir::Shader> pass_through(ir::Stage stage, ir::Interpolation inte
 
 } // namespace
 
-Canvas::Canvas(uint32_t samples, ir::Interpolation interpolation)
-    : device(cpu::open_device()), encoder(device->create_encoder()) {
+Canvas::Canvas(const CanvasOptions& options) : device(cpu::open_device()), encoder(device->create_encoder()) {
     hal::ProgramDesc shaders;
-    shaders.shaders.push_back(pass_through(ir::Stage::Vertex, interpolation));
-    shaders.shaders.push_back(pass_through(ir::Stage::Fragment, interpolation));
+    shaders.shaders.push_back(pass_through(ir::Stage::Vertex, options));
+    shaders.shaders.push_back(pass_through(ir::Stage::Fragment, options));
     std::string error;
     const Ref<hal::Program> program = device->create_program(std::move(shaders), error);
     kept_.emplace_back(program);
 
+    const uint32_t samples = options.samples;
     hal::PassDesc pass{.area = {0, 0, kWidth, kHeight}, .samples = samples};
-    pass.depth_stencil = {attachment(Format::D32_SFLOAT, samples), hal::LoadOp::Clear};
+    pass.depth_stencil = {attachment(options.depth, samples), hal::LoadOp::Clear};
     pass.colors[0] = {attachment(Format::R32G32B32A32_SFLOAT, samples), hal::LoadOp::Clear};
     if (samples > 1)
         pass.colors[0].resolve = attachment(Format::R32G32B32A32_SFLOAT, 1);

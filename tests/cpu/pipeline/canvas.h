@@ -11,6 +11,13 @@ struct TestVertex {
     Vec4 color;
 };
 
+struct CanvasOptions {
+    uint32_t samples = 1;
+    ir::Interpolation interpolation = ir::Interpolation::Smooth;
+    Format depth = Format::D32_SFLOAT;
+    int sines = 0; // taken of the colour, one after another, in the vertex shader
+};
+
 // A float colour buffer and a depth buffer on the CPU driver, with a program that interpolates a colour.
 class Canvas {
 public:
@@ -18,7 +25,7 @@ public:
     static constexpr int kWidth = 151;
     static constexpr int kHeight = 133;
 
-    explicit Canvas(uint32_t samples = 1, ir::Interpolation interpolation = ir::Interpolation::Smooth);
+    explicit Canvas(const CanvasOptions& options = {});
 
     // The vertex at these window coordinates.
     static TestVertex at(float x, float y, float value, float z = 0.5f, float w = 1);

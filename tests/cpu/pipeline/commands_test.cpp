@@ -35,7 +35,7 @@ TEST(Assembly, EachTopologyKeepsItsWindingAndProvokingVertex) {
     };
     for (const Assembly& assembly : cases) {
         for (bool last : {false, true}) {
-            Canvas canvas(1, ir::Interpolation::Flat);
+            Canvas canvas({.interpolation = ir::Interpolation::Flat});
             canvas.encoder->set_raster({.cull = hal::Face::Front, .provoking_vertex_last = last});
             canvas.set_vertices(ladder());
             canvas.encoder->set_index_buffer({canvas.upload(assembly.indices), 1, 255});
@@ -53,7 +53,7 @@ TEST(Assembly, EachTopologyKeepsItsWindingAndProvokingVertex) {
 }
 
 TEST(Assembly, IndicesAndVerticesOutOfRangeStayInsideTheirBuffers) {
-    Canvas canvas(1, ir::Interpolation::Flat);
+    Canvas canvas({.interpolation = ir::Interpolation::Flat});
     canvas.set_vertices(ladder());
     canvas.encoder->set_index_buffer({canvas.upload<uint32_t>({0x7fffffff, 1}), 4});
     canvas.encoder->draw({.indexed = true, .count = 3000});
@@ -63,7 +63,7 @@ TEST(Assembly, IndicesAndVerticesOutOfRangeStayInsideTheirBuffers) {
 }
 
 TEST(Commands, IndirectDrawsAreReadAtEachSubmit) {
-    Canvas canvas(1, ir::Interpolation::Flat);
+    Canvas canvas({.interpolation = ir::Interpolation::Flat});
     canvas.add_colors();
     canvas.set_vertices(ladder());
     const hal::BufferRange commands = canvas.upload<uint32_t>({3, 0, 0, 0, 3, 2, 0, 0});
@@ -77,7 +77,7 @@ TEST(Commands, IndirectDrawsAreReadAtEachSubmit) {
 }
 
 TEST(Commands, ClearsBarriersAndQueriesKeepTheirPlaceInAPass) {
-    Canvas canvas(4);
+    Canvas canvas({.samples = 4});
     const Ref<hal::QueryPool> queries = canvas.device->create_query_pool(hal::QueryType::SamplesPassed, 1);
     canvas.encoder->set_depth_stencil({.depth_test = true, .depth_write = true});
     canvas.draw(ladder(), Topology::TriangleStrip);

@@ -90,7 +90,7 @@ TEST_P(Coverage, MatchesExactEdgeFunctionsInPrimitiveOrder) {
         for (int corner = 0; corner < 3; ++corner)
             vertices.push_back(Canvas::at(t.x[corner] / 16.0f, t.y[corner] / 16.0f, index + 1, t.z));
     }
-    Canvas canvas(scene.samples);
+    Canvas canvas({.samples = scene.samples});
     canvas.encoder->set_scissor(scene.scissor);
     canvas.encoder->set_depth_stencil(
         {.depth_test = true, .depth_write = true, .depth_compare = scene.compare});
@@ -146,7 +146,7 @@ TEST(Raster, AMeshCoversEachSampleOnce) {
     std::mt19937 random(2);
     for (uint32_t samples : {1, 4}) {
         for (const auto& [cells, reach] : {std::pair{2, 1e6f}, {2, 15000.0f}, {9, 3.0f}, {70, 0.0f}}) {
-            Canvas canvas(samples);
+            Canvas canvas({.samples = samples});
             canvas.add_colors();
             canvas.draw(random_mesh(random, cells, reach));
             canvas.finish();
@@ -209,6 +209,55 @@ TEST(Raster, ALoopOfLinesDrawsEachPixelOnce) {
     EXPECT_EQ(canvas.count_red(2), 0);
 }
 
+TEST(Raster, AWidePointSlidesOffTheViewport) {
+    Canvas canvas;
+    canvas.encoder->set_viewport({10, 0, kWidth, kHeight});
+    canvas.encoder->set_raster({.point_size = 10});
+    canvas.draw({Canvas::at(-2, 50, 1)}, hal::Topology::Points);
+    canvas.finish();
+    EXPECT_EQ(canvas.count_red(1), 3 * 10);
+}
+
+TEST(Raster, OneUnitOfBiasSeparatesDepthsInEveryFormat) {
+    for (Format format : {Format::D16_UNORM, Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT}) {
+        for (float z : {0.25f, 0.5f, 0.999f}) {
+            Canvas canvas({.depth = format});
+            canvas.encoder->set_depth_stencil({.depth_test = true, .depth_write = true});
+            canvas.add_colors();
+            for (float units : {1.0f, 0.0f, -1.0f}) {
+                canvas.encoder->set_raster(
+                    {.depth_bias = hal::PolygonMode::Fill, .depth_bias_constant = units});
+                canvas.draw({Canvas::at(0, 0, 1, z), Canvas::at(20, 0, 1, z), Canvas::at(0, 20, 1, z)});
+            }
+            canvas.finish();
+            EXPECT_EQ(canvas.pixel(2, 2)[0], 3) << describe(format).name << " at " << z;
+        }
+    }
+}
+
+// Only the large draw shades its varyings after culling.
+TEST(Raster, PositionsFirstGivesTheSamePicture) {
+    std::mt19937 random(5);
+    std::vector<TestVertex> mesh = random_mesh(random, 30, 0);
+    for (TestVertex& vertex : mesh)
+        vertex.color[0] = uniform(random, 0.1f, 1);
+    Canvas at_once({.sines = 6});
+    Canvas singly({.sines = 6});
+    const auto count = static_cast<uint32_t>(mesh.size());
+    for (const auto& [canvas, per_draw] : {std::pair{&at_once, count}, {&singly, 3u}}) {
+        canvas->encoder->set_scissor({40, 30, 50, 60});
+        canvas->set_vertices(mesh);
+        for (uint32_t first = 0; first < count; first += per_draw)
+            canvas->encoder->draw({.first = first, .count = per_draw});
+        canvas->finish();
+    }
+    EXPECT_EQ(at_once.count_red(0), kWidth * kHeight - 50 * 60);
+    for (int y = 0; y < kHeight; ++y) {
+        for (int x = 0; x < kWidth; ++x)
+            ASSERT_EQ(at_once.pixel(x, y), singly.pixel(x, y)) << "at " << x << ", " << y;
+    }
+}
+
 std::string hash_with_threads(int threads) {
     const std::string command =
         "TEPUI_THREADS=" + std::to_string(threads) + " /proc/" + std::to_string(getpid()) +
@@ -223,7 +272,7 @@ std::string hash_with_threads(int threads) {
 // Float blending shows any change of order. The test below runs this in new processes.
 TEST(Raster, DISABLED_PrintsHash) {
     std::mt19937 random(4);
-    Canvas canvas(4);
+    Canvas canvas({.samples = 4});
     canvas.add_colors();
     for (int cells : {3, 90, 20, 60}) {
         std::vector<TestVertex> mesh = random_mesh(random, cells, 20);

@@ -15,12 +15,16 @@ constexpr uint32_t kIndexedVertices = 1024;
 constexpr uint32_t kUnsharedTriangles = 80;
 constexpr uint32_t kCacheEntries = 2048;
 constexpr uint32_t kLargestVertex = 1024;
+constexpr uint32_t kMostVectors = kIndexedVertices / simd::kQuadLanes;
+// A draw smaller than this is not worth generating a second routine for.
+constexpr uint32_t kFewestToSplit = 64;
 
 struct Workspace {
     PrimitiveBatch batch;
     std::array<uint32_t, kIndexedVertices + simd::kMaxLanes> indices;
     // Where a vertex last was in `indices`. An entry is checked against them, so it is never cleared.
     std::array<uint16_t, kCacheEntries> cache;
+    std::array<uint16_t, kMostVectors> vectors;
     std::array<AttributeStream, hal::kMaxVertexAttributes> attributes;
     alignas(64) std::array<uint8_t, (kIndexedVertices + simd::kMaxLanes) * kLargestVertex> vertices;
 };
@@ -33,25 +37,37 @@ public:
           batch_(workspace.batch) {}
 
     void run() {
-        VertexJob job{.bindings = item_.shading.bindings,
-                      .viewport = &setup_.state.viewport,
-                      .attributes = attributes_of_instance(),
-                      .indices = workspace_.indices.data(),
-                      .vertices = workspace_.vertices.data(),
-                      .instance = segment_.base_instance + segment_.instance,
-                      .base_vertex = segment_.base_vertex,
-                      .base_instance = segment_.base_instance,
-                      .draw_index = segment_.draw_index};
-        const Routine& shade_vertices = setup_.state.vertex->routine();
-        batch_.vertices = job.vertices;
+        job_ = {.bindings = item_.shading.bindings,
+                .viewport = &setup_.state.viewport,
+                .attributes = attributes_of_instance(),
+                .indices = workspace_.indices.data(),
+                .vertices = workspace_.vertices.data(),
+                .vectors = workspace_.vectors.data(),
+                .instance = segment_.base_instance + segment_.instance,
+                .base_vertex = segment_.base_vertex,
+                .base_instance = segment_.base_instance,
+                .draw_index = segment_.draw_index};
+        const VertexVariant& variant = *setup_.state.vertex;
+        const unsigned corners = vertices_per_primitive(item_.draw.topology);
+        const bool split =
+            variant.program.positions_first && corners == 3 && segment_.run_count >= kFewestToSplit;
+        const Routine& shade = variant.routine(split ? VertexPart::Positions : VertexPart::Whole);
+
+        batch_.vertices = job_.vertices;
         const uint32_t end = segment_.first_primitive + segment_.primitive_count;
         for (batch_.first = segment_.first_primitive; batch_.first < end; batch_.first += batch_.count) {
-            job.count = assemble(std::min(end - batch_.first, PrimitiveBatch::kCapacity));
+            job_.count = assemble(std::min(end - batch_.first, PrimitiveBatch::kCapacity));
             // Spare lanes repeat a vertex, so that they take no branch that the others do not.
-            std::fill_n(&workspace_.indices[job.count], simd::kMaxLanes, workspace_.indices[job.count - 1]);
-            shade_vertices.run(&job);
-            if (!setup_.state.raster.discard)
-                set_up();
+            std::fill_n(&workspace_.indices[job_.count], simd::kMaxLanes, workspace_.indices[job_.count - 1]);
+            job_.vector_count = divide_up(job_.count, lanes_);
+            std::iota(&workspace_.vectors[0], &workspace_.vectors[job_.vector_count], 0);
+            shade.run(&job_);
+            if (setup_.state.raster.discard)
+                continue;
+            if (corners == 3)
+                add_triangles(split);
+            else
+                add_points_or_lines(corners);
         }
     }
 
@@ -140,13 +156,34 @@ private:
         return vertices;
     }
 
-    void set_up() {
-        const unsigned corners = vertices_per_primitive(item_.draw.topology);
-        if (corners == 3) {
-            for (auto& offsets : batch_.offsets)
-                std::fill_n(&offsets[batch_.count], PrimitiveBatch::kPadding, 0);
-            return set_up_triangles(setup_, batch_);
+    void add_triangles(bool needs_varyings) {
+        for (auto& offsets : batch_.offsets)
+            std::fill_n(&offsets[batch_.count], PrimitiveBatch::kPadding, 0);
+        set_up_triangles(setup_, batch_, [&](std::span<const uint16_t> survivors) {
+            if (needs_varyings)
+                shade_varyings(survivors);
+        });
+    }
+
+    // Of the vectors that hold any vertex of these triangles.
+    void shade_varyings(std::span<const uint16_t> triangles) {
+        // Multiplying by this divides exactly, for offsets as small as a batch's.
+        constexpr unsigned kFractionBits = 40;
+        const uint64_t per_byte = divide_up(uint64_t{1} << kFractionBits, setup_.format.stride * lanes_);
+        std::array<bool, kMostVectors> needed{};
+        for (uint16_t triangle : triangles) {
+            for (const auto& offsets : batch_.offsets)
+                needed[offsets[triangle] * per_byte >> kFractionBits] = true;
         }
+        const uint32_t all_vectors = std::exchange(job_.vector_count, 0);
+        for (uint32_t vector = 0; vector < all_vectors; ++vector) {
+            workspace_.vectors[job_.vector_count] = vector;
+            job_.vector_count += needed[vector];
+        }
+        setup_.state.vertex->routine(VertexPart::Varyings).run(&job_);
+    }
+
+    void add_points_or_lines(unsigned corners) {
         for (uint32_t index = 0; index < batch_.count; ++index) {
             const Vertex* first = batch_.vertex(0, index);
             const Source source{{first, batch_.vertex(1, index), first}, batch_.first + index};
@@ -162,6 +199,8 @@ private:
     const PassItem& item_;
     Workspace& workspace_;
     PrimitiveBatch& batch_;
+    const unsigned lanes_ = vector_lanes();
+    VertexJob job_{};
 };
 
 } // namespace

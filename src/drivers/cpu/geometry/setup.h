@@ -65,8 +65,10 @@ struct Outline {
     std::array<int32_t, 3> y{};
 };
 
-// Culls, sets up and bins triangles, several at a time.
-void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch);
+// Culls, sets up and bins triangles, several at a time. `after_culling` gets the survivors, if there are any,
+// before their varyings are read.
+void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch,
+                      FunctionRef<void(std::span<const uint16_t>)> after_culling);
 
 // The general ways, one primitive at a time.
 void clip_triangle(const Setup& setup, Source source);

@@ -154,13 +154,18 @@ void survey_triangles(const DrawState& state, const PrimitiveBatch& batch, Surve
 
 } // namespace
 
-void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch) {
+void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch,
+                      FunctionRef<void(std::span<const uint16_t>)> after_culling) {
     Survey survey;
     survey_triangles(setup.state, batch, survey);
+    const std::span survivors(survey.survivors.data(), survey.survivor_count);
+    if (survivors.empty())
+        return;
+    after_culling(survivors);
     const bool front_is_positive = setup.state.raster.front_is_positive;
     const bool is_biased = setup.state.raster.depth_bias.has(hal::PolygonMode::Fill);
 
-    for (uint32_t index : std::span(survey.survivors.data(), survey.survivor_count)) {
+    for (uint32_t index : survivors) {
         const Survey::Group& group = survey.groups[index / kGroup];
         const unsigned lane = index % kGroup;
         const Vertex& a = *batch.vertex(0, index);

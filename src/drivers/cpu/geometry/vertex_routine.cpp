@@ -63,11 +63,14 @@ public:
         outputs_[output.location][output.component] = value;
     }
 
-    void write_vertices() {
-        const Components clip = output(ir::builtin_location(Builtin::Position));
-        store_transposed(offsetof(Vertex, clip), clip);
+    void write_varyings() {
         for (size_t slot = 0; slot < format_.locations.size(); ++slot)
             store_transposed(format_.varyings + slot * sizeof(Float4), output(format_.locations[slot]));
+    }
+
+    void write_positions() {
+        const Components clip = output(ir::builtin_location(Builtin::Position));
+        store_transposed(offsetof(Vertex, clip), clip);
         if (format_.point_size)
             store_transposed(format_.point_size, output(ir::builtin_location(Builtin::PointSize)));
         Value inside = write_distances(Builtin::ClipDistance, format_.clip_distances, key_.clip_mask);
@@ -184,18 +187,24 @@ VertexFormat::VertexFormat(const compiler::ShaderUsage& vertex, const compiler::
 }
 
 void build_vertex_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
-                          const VertexFormat& format, const VertexKey& key) {
+                          const VertexFormat& format, const VertexKey& key, VertexPart part) {
     const Value bindings = job_pointer(b, offsetof(VertexJob, bindings));
     const Value count = job_scalar(b, offsetof(VertexJob, count));
     const simd::Variable next = b.variable(b.scalar(0));
     b.do_while([&] {
-        const Value first = b.get(next);
+        const simd::Address entry(job_pointer(b, offsetof(VertexJob, vectors)), 0, b.get(next),
+                                  sizeof(uint16_t));
+        const Value first =
+            b.s_mul(b.load_scalar(entry, sizeof(uint16_t), Load::Constant), b.scalar(b.lanes()));
         VertexStage stage(b, format, key, first);
         const Value active = b.ilt(b.lane_index(), b.splat(b.s_sub(count, first)));
         translate_shader(b, shader, environment, stage, bindings, active);
-        stage.write_vertices();
-        b.set(next, b.s_add(first, b.scalar(b.lanes())));
-        return b.s_ult(b.get(next), count);
+        if (part != VertexPart::Positions)
+            stage.write_varyings();
+        if (part != VertexPart::Varyings)
+            stage.write_positions();
+        b.set(next, b.s_add(b.get(next), b.scalar(1)));
+        return b.s_ult(b.get(next), job_scalar(b, offsetof(VertexJob, vector_count)));
     });
 }
 

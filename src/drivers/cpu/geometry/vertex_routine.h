@@ -68,7 +68,9 @@ struct VertexJob {
     const AttributeStream* attributes; // by location
     const uint32_t* indices;           // padded to a whole vector, as `vertices` is
     uint8_t* vertices;
-    uint32_t count;
+    const uint16_t* vectors; // the numbers of those to shade; at least one
+    uint32_t vector_count;
+    uint32_t count; // of all vertices
     uint32_t instance;
     uint32_t base_vertex;
     uint32_t base_instance;
@@ -85,8 +87,11 @@ struct VertexKey {
     bool operator==(const VertexKey&) const = default;
 };
 
+// Positions include all that culling and clipping need.
+enum class VertexPart : uint8_t { Whole, Positions, Varyings };
+
 // Fetches, shades, projects and classifies the vertices of a VertexJob.
 void build_vertex_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
-                          const VertexFormat& format, const VertexKey& key);
+                          const VertexFormat& format, const VertexKey& key, VertexPart part);
 
 } // namespace tepui::cpu

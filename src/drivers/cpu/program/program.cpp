@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/pipeline.h"
+#include "drivers/cpu/geometry/positions_first.h"
 
 #include <algorithm>
 
@@ -45,6 +46,8 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created) {
     }
 
     vertex_format = VertexFormat(vertex.usage, fragment.usage);
+    if (vertex.shader)
+        positions_first = gains_from_positions_first(*vertex.shader, vertex.usage);
     if (fragment.shader)
         fragment_effects = FragmentEffects(*fragment.shader, fragment.usage);
     for (const compiler::IoUsage& input : vertex.usage.inputs)

@@ -24,12 +24,12 @@ public:
     VertexVariant(const Program& owner, const VertexKey& state, std::span<const ImageClasses> image_classes)
         : Variant(owner, image_classes), key(state) {}
 
-    const Routine& routine() const;
+    const Routine& routine(VertexPart part) const;
 
     const VertexKey key;
 
 private:
-    LazyRoutine routine_;
+    std::array<LazyRoutine, 3> routines_;
 };
 
 class FragmentVariant final : public Variant {
@@ -90,6 +90,7 @@ public:
     ProgramStage compute;
     VertexFormat vertex_format;
     FragmentEffects fragment_effects;
+    bool positions_first = false;
     uint32_t attributes = 0; // a bit for each location that is read
     uint32_t constants_size = 0;
     std::array<uint32_t, kSlotTables> slot_counts{};

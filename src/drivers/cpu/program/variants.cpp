@@ -39,11 +39,13 @@ Ref<Routine> generate(const Program& program, const char* kind, FunctionRef<void
 
 } // namespace
 
-const Routine& VertexVariant::routine() const {
-    return routine_.get([&] {
-        return generate(program, "vertices", [&](simd::Builder& b) {
+const Routine& VertexVariant::routine(VertexPart part) const {
+    constexpr const char* kNames[] = {"vertices", "positions", "varyings"};
+    const auto index = static_cast<unsigned>(part);
+    return routines_[index].get([&] {
+        return generate(program, kNames[index], [&](simd::Builder& b) {
             const VariantEnvironment environment(*this, program.vertex);
-            build_vertex_routine(b, *program.vertex.shader, environment, program.vertex_format, key);
+            build_vertex_routine(b, *program.vertex.shader, environment, program.vertex_format, key, part);
         });
     });
 }
