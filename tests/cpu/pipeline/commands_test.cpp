@@ -11,7 +11,7 @@ using hal::Topology;
 std::vector<TestVertex> ladder() {
     std::vector<TestVertex> vertices;
     for (int index = 0; index < 6; ++index)
-        vertices.push_back(Canvas::at(60 + index / 2 * 10, 60 + index % 2 * 10, index + 1));
+        vertices.push_back(Canvas::at(60 + (index >> 1) * 10, 60 + (index & 1) * 10, index + 1));
     return vertices;
 }
 
