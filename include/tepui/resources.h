@@ -151,6 +151,7 @@ struct SamplerDesc {
     bool unnormalized = false;
     bool seamless_cube = false;
     std::optional<CompareOp> compare;
+    bool minifies_late = false; // the magnification filter holds up to a LOD of 0.5, not 0
     float lod_bias = 0;
     float min_lod = -1000;
     float max_lod = 1000;

@@ -17,6 +17,11 @@ union DecodedBlock {
 void decode_bc_block(Format format, const uint8_t* block, DecodedBlock& texels);
 void decode_etc_block(Format format, const uint8_t* block, DecodedBlock& texels);
 
+inline void decode_block(Format format, const uint8_t* block, DecodedBlock& texels) {
+    (describe(format).layout == FormatLayout::Etc ? decode_etc_block : decode_bc_block)(format, block,
+                                                                                        texels);
+}
+
 // Widens a number to more bits by repeating it, so that all ones stay all ones.
 constexpr unsigned replicate_bits(unsigned value, unsigned from_bits, unsigned to_bits) {
     return value << (to_bits - from_bits) | value >> (2 * from_bits - to_bits);

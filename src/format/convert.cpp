@@ -70,7 +70,6 @@ private:
 void decode(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
             const RowConverter& converter) {
     const FormatInfo& info = describe(from.format);
-    const auto decode_block = info.layout == FormatLayout::Etc ? decode_etc_block : decode_bc_block;
     const size_t decoded_pitch = kBlockSide * describe(decoded_format(from.format)).block_bytes;
     const size_t to_bytes = describe(to.format).block_bytes;
     for (uint32_t y = 0; y < height; y += kBlockSide) {

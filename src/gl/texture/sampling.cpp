@@ -50,6 +50,10 @@ hal::SamplerDesc describe_sampler(const Context& context, const Texture& texture
         .max_anisotropy = std::min(parameters.max_anisotropy, context.capabilities.max_anisotropy),
         .border = stored_border(parameters.border_color, texture.base_image()),
     };
+    // ES 3.0 and GL 3.1 dropped this rule.
+    desc.minifies_late = context.profile.version() < (context.profile.is_es() ? 30 : 31) &&
+                         desc.mag_filter == hal::Filter::Linear && desc.min_filter == hal::Filter::Nearest &&
+                         desc.mip_filter != hal::MipFilter::None;
     if (use.shadow)
         desc.compare = compare_op(parameters.compare_function);
     return desc;

@@ -208,6 +208,30 @@ TEST(Transfer, CompressedBlocksAreDecodedForShaders) {
     EXPECT_EQ(lane_of(in.run(8), 1), Color::from_floats({1, 0, 0, 1}));
 }
 
+TEST(Access, BlocksThatShadersMayWriteAreDecodedAsTheyAreRead) {
+    Random random(7);
+    const GuardedImage image({.format = BC1_RGB_UNORM_BLOCK,
+                              .extent = {16, 16},
+                              .levels = 2,
+                              .layers = 2,
+                              .usage = hal::ImageUsage::Storage},
+                             random);
+    const hal::ViewDesc desc{.format = BC1_RGB_UNORM_BLOCK, .level_count = 2, .first_layer = 1};
+    const Ref<hal::View> view = create_view(image.get(), desc);
+    const uint8_t red_then_blue[8] = {0x00, 0xf8, 0x1f, 0x00, 0, 0, 0b0100, 0};
+    std::memcpy(image.texel(1, 1, 1, 1), red_then_blue, sizeof(red_then_blue));
+    Invocations in{.op = ir::Op::tex_fetch, .descriptor = {.view = view.get()}};
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        in.set(ImageSource::Coord, 0, lane, lane);
+        in.set(ImageSource::Coord, 1, lane, 6);
+        in.set(ImageSource::Lod, 0, lane, 1);
+    }
+    const Operand result = in.run(8);
+    EXPECT_EQ(lane_of(result, 3), Color::from_floats({0, 0, 0, 1}));
+    EXPECT_EQ(lane_of(result, 4), Color::from_floats({1, 0, 0, 1}));
+    EXPECT_EQ(lane_of(result, 5), Color::from_floats({0, 0, 1, 1}));
+}
+
 TEST(Transfer, OneAspectLeavesTheOtherAlone) {
     Random random(6);
     const GuardedImage image({.format = D24_UNORM_S8_UINT, .extent = {3, 2}}, random);

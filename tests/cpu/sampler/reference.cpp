@@ -105,8 +105,10 @@ private:
                               : std::log2(std::max(step_length(0), step_length(1)));
         lod += sampler_.lod_bias + in_.get_float(ImageSource::Bias, 0, lane_);
         lod = std::clamp<double>(lod, sampler_.min_lod, sampler_.max_lod);
+        const double threshold = sampler_.minifies_late ? 0.5 : 0;
         if (sampler_.min_filter != sampler_.mag_filter)
-            avoid(lod, margin);
+            avoid(lod - threshold, margin);
+        lod = lod <= threshold ? 0 : lod;
         const bool linear = (lod <= 0 ? sampler_.mag_filter : sampler_.min_filter) == hal::Filter::Linear;
         const double level =
             sampler_.mip_filter == hal::MipFilter::None ? 0 : std::clamp(lod, 0.0, view_.level_count - 1.0);

@@ -95,6 +95,7 @@ struct Scene {
                                         : static_cast<Wrap>(random.below(6));
         }
         sampler.seamless_cube = random.one_in(2);
+        sampler.minifies_late = sampler.min_filter != sampler.mag_filter && random.one_in(2);
         if (shape.shadow)
             sampler.compare = static_cast<hal::CompareOp>(random.below(8));
         if (random.one_in(3)) {

@@ -1,9 +1,11 @@
 #include "drivers/cpu/resource/descriptors.h"
 
 #include "drivers/cpu/resource/image.h"
+#include "format/blocks.h"
 #include "format/convert.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tepui::cpu {
 namespace {
@@ -12,10 +14,22 @@ constexpr uint64_t kMaxBufferRange = INT32_MAX;
 // Where the accesses of an empty texel buffer go. Nothing stores there.
 uint8_t no_texels[kMemorySlack];
 
-ViewClass classify(const hal::ViewDesc& desc, bool is_power_of_two) {
+// The decoded copy follows only what copies write, and is decoded as the image's own format.
+bool decodes_late(const hal::View& view) {
+    const FormatInfo& format = describe(view.desc().format);
+    if (!format.is_compressed())
+        return false;
+    const hal::ImageDesc& image = view.image()->desc();
+    return image.linear || image.usage.has_any({hal::ImageUsage::Storage, hal::ImageUsage::Attachment}) ||
+           format.color[0].type != describe(image.format).color[0].type;
+}
+
+ViewClass classify(const hal::View& view, bool is_power_of_two) {
+    const hal::ViewDesc& desc = view.desc();
     ViewClass result{.format = decoded_format(desc.format),
                      .reads_stencil = desc.aspect == hal::Aspect::Stencil,
                      .is_buffer = desc.dim == ir::Dim::Buffer,
+                     .decodes_late = decodes_late(view),
                      .has_mipmaps = desc.level_count > 1,
                      .is_power_of_two = is_power_of_two};
     for (unsigned i = 0; i < 4; ++i)
@@ -32,6 +46,7 @@ SamplerClass classify(const hal::SamplerDesc& desc) {
                         .unnormalized = desc.unnormalized,
                         .seamless_cube = desc.seamless_cube,
                         .anisotropic = desc.max_anisotropy > 1,
+                        .minifies_late = desc.minifies_late,
                         .exists = 1};
     for (unsigned i = 0; i < desc.wrap.size(); ++i)
         result.wraps |= static_cast<unsigned>(desc.wrap[i]) << SamplerClass::kWrapBits * i;
@@ -81,13 +96,14 @@ private:
                                      std::has_single_bit(first_level.height) &&
                                      (!data.depth_shrinks || std::has_single_bit(depth));
         first_level.format = desc().format;
-        data.class_number = std::bit_cast<uint32_t>(classify(desc(), is_power_of_two));
+        data.class_number = std::bit_cast<uint32_t>(classify(*this, is_power_of_two));
         data.level_count = desc().level_count;
         data.samples = samples;
         data.sample_pitch = first_level.sample_pitch;
         data.size = {first_level.width, first_level.height, depth};
         data.quad_size = {width, width, height, height};
         data.texels = first_level.data;
+        data.owner = this;
     }
 };
 
@@ -116,6 +132,30 @@ Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format) 
 
 Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) {
     return make_ref<Sampler>(desc);
+}
+
+void decode_texel(const ViewData& view, uint32_t offset, void* texel) {
+    const hal::ViewDesc& desc = view.owner->desc();
+    const FormatInfo& format = describe(desc.format);
+    const Format decoded = decoded_format(desc.format);
+    const unsigned bytes = describe(decoded).block_bytes;
+    uint32_t level = desc.level_count - 1;
+    while (view.offsets[level] > offset)
+        --level;
+    offset -= view.offsets[level];
+    const uint32_t layer = desc.first_layer + offset / view.layer_pitches[level];
+    const uint32_t y = offset % view.layer_pitches[level] / view.row_pitches[level];
+    const uint32_t x = offset % view.row_pitches[level] / bytes;
+
+    const Surface blocks = static_cast<const Image*>(view.owner->image())->surface(desc.first_level + level);
+    const uint8_t* block = blocks.data + layer * blocks.layer_pitch + y / kBlockSide * blocks.row_pitch +
+                           x / kBlockSide * format.block_bytes;
+    DecodedBlock texels;
+    decode_block(desc.format, block, texels);
+    std::memcpy(texel,
+                reinterpret_cast<const uint8_t*>(&texels) +
+                    (y % kBlockSide * kBlockSide + x % kBlockSide) * bytes,
+                bytes);
 }
 
 Surface surface_of(const hal::View& view) {

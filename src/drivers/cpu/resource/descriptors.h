@@ -11,10 +11,11 @@ constexpr unsigned kSubtexelBits = 8;
 constexpr unsigned kTexelUnit = 1 << kSubtexelBits;
 
 struct ViewClass {
-    Format format : 16;     // never compressed; Undefined for a null view
+    Format format : 15;     // never compressed; Undefined for a null view
     unsigned swizzles : 12; // three bits each
     bool reads_stencil : 1;
     bool is_buffer : 1;
+    bool decodes_late : 1; // its decoded copy cannot be trusted: see decode_texel
     bool has_mipmaps : 1;
     bool is_power_of_two : 1; // in all three dimensions
 
@@ -34,7 +35,8 @@ struct SamplerClass {
     bool unnormalized : 1;
     bool seamless_cube : 1;
     bool anisotropic : 1;
-    unsigned exists : 9; // 1, so that no class is kNullClass
+    bool minifies_late : 1;
+    unsigned exists : 8; // 1, so that no class is kNullClass
 
     static constexpr unsigned kWrapBits = 4;
     hal::Wrap wrap(unsigned axis) const { return static_cast<hal::Wrap>(wraps >> kWrapBits * axis & 15); }
@@ -54,10 +56,14 @@ struct ViewData {
     uint32_t depth_shrinks;         // all ones if it counts slices
     std::array<float, 4> quad_size; // width, width, height, height: the scale of a quad's four derivatives
     uint8_t* texels;
+    const hal::View* owner;
     alignas(sizeof(LevelTable)) LevelTable offsets; // of the view's first layer, from `texels`
     LevelTable row_pitches;
     LevelTable layer_pitches;
 };
+
+// Decodes, from its block, the texel that a view's decoded copy would have at this offset.
+void decode_texel(const ViewData& view, uint32_t offset, void* texel);
 
 struct SamplerData {
     uint32_t class_number;

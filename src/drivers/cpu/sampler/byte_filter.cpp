@@ -89,8 +89,8 @@ Value complement(simd::Builder& b, Value fractions, uint32_t bytes) {
 bool can_filter_bytes(const Texture& texture, const Axis& x, const Axis& y) {
     const Channel red = texture.channels[0];
     return red.type == ChannelType::Unorm && red.bits == 8 && !texture.format.srgb &&
-           std::has_single_bit(texture.format.block_bytes) && !x.has_border() && !y.has_border() &&
-           !texture.source(ir::ImageSource::Comparator);
+           !texture.view.decodes_late && std::has_single_bit(texture.format.block_bytes) && !x.has_border() &&
+           !y.has_border() && !texture.source(ir::ImageSource::Comparator);
 }
 
 Components filter_bytes(const Texture& texture, const Level& level, const Axis& x, const Axis& y,

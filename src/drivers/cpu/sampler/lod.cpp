@@ -129,7 +129,8 @@ Lod compute_lod(const Texture& texture) {
 Value is_magnified(const Texture& texture, const Lod& lod) {
     simd::Builder& b = texture.b;
     const Value highest = sampler_lod(texture, offsetof(SamplerData, max_lod));
-    return b.ilt(b.imin(b.imax(lod.value, lowest_lod(texture)), highest), b.imm(1));
+    const unsigned threshold = texture.sampler.minifies_late ? kLodUnit / 2 : 0;
+    return b.ilt(b.imin(b.imax(lod.value, lowest_lod(texture)), highest), b.imm(threshold + 1));
 }
 
 Value level_of(const Texture& texture, const Lod& lod) {
@@ -141,7 +142,7 @@ Value level_of(const Texture& texture, const Lod& lod) {
     const Value highest = b.imin(b.imax(max_lod, zero), b.shl(texture.last_level(), kLodBits));
     const Value level = b.imin(b.imax(lod.value, b.imax(lowest_lod(texture), zero)), highest);
     if (texture.sampler.mip_filter == hal::MipFilter::Linear)
-        return level;
+        return texture.sampler.minifies_late ? b.select(is_magnified(texture, lod), zero, level) : level;
     return b.and_not(b.iadd(level, b.imm(kLodUnit / 2 - 1)), b.imm(kLodUnit - 1));
 }
 

@@ -28,6 +28,29 @@ Value look_up(const Texture& texture, size_t table, Value numbers) {
     return b.select(b.ilt(numbers, b.imm(b.lanes())), part(0), part(b.lanes()));
 }
 
+// What generated code shares with decode_lanes.
+struct LateTexels {
+    std::array<uint32_t, simd::kMaxLanes> offsets;
+    std::array<uint64_t, simd::kMaxLanes> texels;
+    uint32_t lanes;
+};
+
+void decode_lanes(const ViewData* view, LateTexels* late) {
+    for (unsigned lane = 0; lane < late->lanes; ++lane)
+        decode_texel(*view, late->offsets[lane], &late->texels[lane]);
+}
+
+Words load_decoding(const Texture& texture, Value offsets) {
+    simd::Builder& b = texture.b;
+    const Value late = b.frame(sizeof(LateTexels));
+    b.store({late, offsetof(LateTexels, offsets)}, offsets);
+    b.store_scalar({late, offsetof(LateTexels, lanes)}, sizeof(uint32_t), b.scalar(b.lanes()));
+    b.call(b.scalar(reinterpret_cast<intptr_t>(&decode_lanes)), texture.request.view, late);
+    const Value slots = b.imul(b.lane_index(), b.imm(sizeof(uint64_t)));
+    return load_texels(b, texture.format.block_bytes, late,
+                       b.iadd(slots, b.imm(offsetof(LateTexels, texels))), Load::Ordered);
+}
+
 } // namespace
 
 ComponentVariables::ComponentVariables(simd::Builder& b, const Components& initial) : b_(b) {
@@ -133,6 +156,8 @@ Value Texture::plane_offset(const Level& level, Value z) const {
 }
 
 Words Texture::load(Value offsets, Load kind) const {
+    if (view.decodes_late)
+        return load_decoding(*this, offsets);
     return load_texels(b, format.block_bytes, texels(), offsets, kind);
 }
 
