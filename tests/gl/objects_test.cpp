@@ -271,6 +271,41 @@ TEST_F(Desktop, OnlyVertexCommandsGoBetweenBeginAndEnd) {
     EXPECT_EQ(pixel(kSize - 1, kSize - 1), kGreen);
 }
 
+TEST_F(Desktop, SelectionReportsWhatSurvivesClipping) {
+    std::array<GLuint, 8> hits{};
+    glSelectBuffer(hits.size(), hits.data());
+    glRenderMode(GL_SELECT);
+    glPushName(7);
+    glRectf(2, 2, 3, 3);
+    glLoadName(8);
+    glBegin(GL_LINES);
+    glVertex3f(0, 0, -3);
+    glVertex3f(0, 0, 5);
+    glEnd();
+    EXPECT_EQ(glRenderMode(GL_RENDER), 1);
+    EXPECT_EQ(hits, (std::array<GLuint, 8>{1, 0, UINT32_MAX, 8}));
+}
+
+TEST_F(Desktop, FeedbackStopsAtTheEndOfItsBuffer) {
+    std::array<float, 4> values{};
+    glFeedbackBuffer(3, GL_2D, values.data());
+    glRenderMode(GL_FEEDBACK);
+    glVertexPointer(2, GL_FLOAT, 0, kQuad);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glDrawArrays(GL_POINTS, 1, 2);
+    EXPECT_EQ(glRenderMode(GL_RENDER), -1);
+    EXPECT_EQ(values, (std::array<float, 4>{GL_POINT_TOKEN, kSize, 0, 0}));
+}
+
+TEST_F(Desktop, DrawPixelsZoomsAndLeavesTheStateAlone) {
+    glWindowPos2i(1, 0);
+    glPixelZoom(2, 1);
+    glDrawPixels(2, 1, GL_RGBA, GL_UNSIGNED_BYTE, std::array{kRed, kGreen}.data());
+    EXPECT_EQ((std::array{pixel(0), pixel(2), pixel(3), pixel(5)}),
+              (std::array{kBlack, kRed, kGreen, kBlack}));
+    EXPECT_FALSE(glIsEnabled(GL_TEXTURE_RECTANGLE));
+}
+
 TEST_F(Desktop, PopAttribRestoresOnlyItsGroups) {
     glPushAttrib(GL_DEPTH_BUFFER_BIT | GL_TEXTURE_BIT);
     glEnable(GL_DEPTH_TEST);

@@ -93,9 +93,14 @@ void make_current(Context* context, Drawable* draw, Drawable* read) {
         return;
     context->draw_surface = draw_surface;
     context->read_surface = read_surface;
-    for (Surface* surface : {draw_surface.get(), read_surface.get()}) {
-        if (surface)
-            surface->attach(*context->shared);
+    // Not under our lock, since a surface takes that of its last share group.
+    try {
+        for (Surface* surface : {draw_surface.get(), read_surface.get()}) {
+            if (surface)
+                surface->attach(*context->shared);
+        }
+    } catch (const std::bad_alloc&) {
+        context->draw_surface = context->read_surface = nullptr;
     }
     run_locked(context, adopt_surfaces);
 }

@@ -39,6 +39,10 @@ bool is_ready(Context& context, Topology topology) {
     return context.dirty.empty() || prepare_draw(context);
 }
 
+bool needs_single_vertices(const Context& context) {
+    return context.compatibility->lists.open || context.compatibility->render_mode.mode != GL_RENDER;
+}
+
 void record(Context& context, const hal::Draw& draw) {
     context.stream.encoder().draw(draw);
     context.stream.submit_if_full();
@@ -135,8 +139,8 @@ void api::DrawArrays(Context& context, GLenum mode, GLint first, GLsizei count) 
     check_primitive_mode(context, mode);
     check_not_negative("the first vertex", first);
     check_not_negative("the count", count);
-    if (context.compatibility->lists.open) [[unlikely]]
-        record_arrays(context, mode, first, count);
+    if (needs_single_vertices(context)) [[unlikely]]
+        send_arrays(context, mode, first, count);
     else
         draw_arrays(context, mode, first, count);
 }
@@ -149,8 +153,8 @@ void api::DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, G
                          .base_vertex = base_vertex};
     const uint8_t index_size = index_size_of(type);
     check_not_negative("the count", count);
-    if (context.compatibility->lists.open) [[unlikely]]
-        return record_elements(context, mode, count, type, indices, base_vertex);
+    if (needs_single_vertices(context)) [[unlikely]]
+        return send_elements(context, mode, count, type, indices, base_vertex);
     if (!is_ready(context, draw.topology) || count == 0)
         return;
     if (context.vertex_array->element_buffer)

@@ -2,6 +2,7 @@
 
 #include "gl/context/context.h"
 #include "gl/fixed/evaluator.h"
+#include "gl/fixed/render_mode.h"
 #include "gl/list/display_list.h"
 #include "gl/state/attribute_stack.h"
 #include "gl/vertex/immediate.h"
@@ -20,6 +21,7 @@ struct Compatibility {
     EvaluatorMaps evaluator_maps;
     Immediate immediate;
     ListState lists;
+    RenderModeState render_mode;
     std::vector<SavedAttributes> attribute_stack;
     std::vector<SavedClientAttributes> client_attribute_stack;
 };

@@ -1,8 +1,11 @@
 gl_sources += files(
   'evaluator.cpp',
   'fog.cpp',
+  'host_primitives.cpp',
+  'host_vertex.cpp',
   'lighting.cpp',
   'matrix.cpp',
+  'render_mode.cpp',
   'texture_environment.cpp',
   'texture_generation.cpp',
 )

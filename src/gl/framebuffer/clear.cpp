@@ -1,4 +1,5 @@
 #include "gl/context/context.h"
+#include "gl/fixed/render_mode.h"
 #include "gl/framebuffer/surface.h"
 #include "gl/framebuffer/targets.h"
 #include "gl/state/value.h"
@@ -26,7 +27,7 @@ void api::Clear(Context& context, GLbitfield mask) {
     }
     chosen.depth = mask & GL_DEPTH_BUFFER_BIT && state.depth.write && targets.depth.storage;
     chosen.stencil = mask & GL_STENCIL_BUFFER_BIT && clear.stencil_write_mask && targets.stencil.storage;
-    if (clear.rect.width == 0 || !(chosen.colors || chosen.depth || chosen.stencil))
+    if (!is_rendering(context) || clear.rect.width == 0 || !(chosen.colors || chosen.depth || chosen.stencil))
         return;
     open_pass(context, targets);
     context.stream.encoder().clear(clear);

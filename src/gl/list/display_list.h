@@ -33,11 +33,6 @@ struct ListState {
 // The table that records. Functions that lists do not hold keep their place in it.
 DispatchTable make_recording_table(const DispatchTable& execute);
 
-// A list keeps the vertices of a draw, and not its arrays. Both must only be called while one is open.
-void record_arrays(Context& context, GLenum mode, GLint first, GLsizei count);
-void record_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                     GLint base_vertex);
-
 void run_command(Context& context, const ListCommand& command);
 
 // The size of each name of glCallLists, or zero for a wrong type.

@@ -1,3 +1,4 @@
+#include "gl/fixed/render_mode.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/pixel/client_pixels.h"
 #include "gl/pixel/window_rectangles.h"
@@ -45,7 +46,8 @@ void api::Bitmap(Context& context, GLsizei width, GLsizei height, GLfloat origin
     if (!raster.valid)
         return;
     const auto [x, y, depth, w] = raster.window;
-    if (bitmap.data && width > 0 && height > 0)
+    report_raster_position(context, GL_BITMAP_TOKEN);
+    if (is_rendering(context) && bitmap.data && width > 0 && height > 0)
         draw_bitmap(context, bitmap, std::floor(x - origin_x + kRoundingSlack),
                     std::floor(y - origin_y + kRoundingSlack), depth);
     raster.window = {x + move_x, y + move_y, depth, w};

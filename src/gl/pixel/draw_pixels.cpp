@@ -1,3 +1,4 @@
+#include "gl/fixed/render_mode.h"
 #include "gl/framebuffer/targets.h"
 #include "gl/pixel/operations.h"
 #include "gl/pixel/transfer.h"
@@ -99,6 +100,13 @@ void check_destination(Context& context, hal::Aspects aspects) {
         invalid_operation("the framebuffer has no depth or stencil to draw to");
 }
 
+bool should_draw(Context& context, GLenum feedback_token) {
+    if (!context.state.current.raster.valid)
+        return false;
+    report_raster_position(context, feedback_token);
+    return is_rendering(context);
+}
+
 void draw_depth_stencil(Context& context, const ClientPixels& pixels, const hal::Offset3D& skipped) {
     const hal::Aspects aspects = pixels.format.aspects();
     if (aspects.has(Aspect::Depth))
@@ -115,7 +123,7 @@ void api::DrawPixels(Context& context, GLsizei width, GLsizei height, GLenum for
     const ClientFormat client = client_format(context.profile, format, type);
     check_destination(context, client.aspects());
     const ClientPixels pixels = pixels_to_unpack(context, client, extent, 2, data);
-    if (!context.state.current.raster.valid || !pixels.data || width == 0 || height == 0)
+    if (!should_draw(context, GL_DRAW_PIXEL_TOKEN) || !pixels.data || width == 0 || height == 0)
         return;
     if (!client.aspects().has(Aspect::Color))
         return draw_depth_stencil(context, pixels, {});
@@ -136,7 +144,7 @@ void api::CopyPixels(Context& context, GLint x, GLint y, GLsizei width, GLsizei 
     check_destination(context, client.aspects());
     const Image source = image_to_read(context, client.aspects());
     const InnerBox box = clip_to_image(source, {x, y}, extent);
-    if (!context.state.current.raster.valid || box.is_empty())
+    if (!should_draw(context, GL_COPY_PIXEL_TOKEN) || box.is_empty())
         return;
     if (buffer == GL_COLOR) {
         const Ref<Texture> texture = make_color_texture(context, box.extent);

@@ -55,6 +55,7 @@ std::optional<Value> find_in_table(Context& context, GLenum name) {
     const auto& [front, back] = state.stencil.faces;
     const EvaluatorGrid& curve = state.evaluator.curve;
     const auto& patch = state.evaluator.patch;
+    const RenderModeState& render_mode = context.compatibility->render_mode;
     switch (name) {
 #define GET(token, ...)                                                                                      \
     case token:                                                                                              \

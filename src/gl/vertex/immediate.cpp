@@ -53,6 +53,8 @@ void forget_vertices(Immediate& immediate) {
 }
 
 void draw_vertices(Context& context, Immediate& immediate) {
+    if (!is_rendering(context))
+        return report_immediate_vertices(context);
     VertexArray& arrays = *immediate.arrays;
     arrays.enabled = immediate.varying;
     for (const unsigned attribute : SetBits(immediate.varying))

@@ -19,6 +19,11 @@ struct Immediate {
 // Before a change to the state between glBegin and glEnd, such as glMaterial's.
 void draw_finished_primitives(Context& context);
 
+// A draw as glBegin, glArrayElement and glEnd, which is how lists, selection and feedback take it.
+void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count);
+void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
+                   GLint base_vertex);
+
 // Throws for a mode that the context lacks.
 void check_primitive_mode(const Context& context, GLenum mode);
 // glDrawArrays, once its arguments are checked, and whether or not a list is open.

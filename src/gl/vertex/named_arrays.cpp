@@ -1,4 +1,5 @@
 #include "gl/context/objects.h"
+#include "gl/fixed/compatibility.h"
 #include "gl/state/value.h"
 #include "gl/vertex/vertex_array.h"
 
@@ -97,7 +98,11 @@ void api::GetPointerv(Context& context, GLenum name, void** pointer) {
         if (name == tokens.pointer)
             return store_result<void*>(pointer, const_cast<uint8_t*>(array.pointer));
     }
-    invalid_enum("pointer", name);
+    const RenderModeState& state = context.compatibility->render_mode;
+    if (one_of("pointer", name, {GL_SELECTION_BUFFER_POINTER, GL_FEEDBACK_BUFFER_POINTER}) ==
+        GL_SELECTION_BUFFER_POINTER)
+        return store_result<void*>(pointer, state.selection.storage.data());
+    store_result<void*>(pointer, state.feedback.storage.data());
 }
 
 void api::EnableClientState(Context& context, GLenum array) {
