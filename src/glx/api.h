@@ -33,6 +33,8 @@ Bool MakeCurrent(Display* display, GLXDrawable drawable, GLXContext context);
 Bool MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable read, GLXContext context);
 void WaitGL();
 void WaitX();
+
+// font.cpp
 void UseXFont(Font font, int first, int count, int first_list);
 
 // drawable.cpp

@@ -106,10 +106,6 @@ void api::CopyContext(Display*, GLXContext, GLXContext, unsigned long) {
     fail(BadImplementation, "glXCopyContext is not supported");
 }
 
-void api::UseXFont(Font, int, int, int) {
-    fail(BadImplementation, "glXUseXFont is not supported");
-}
-
 Bool api::IsDirect(Display* display, GLXContext context) {
     LockedServer(display)->context(context);
     return True;

@@ -2,7 +2,7 @@ libglx_tepui = []
 if with_x11
   libglx_tepui = shared_library(
     'GLX_tepui',
-    files('config.cpp', 'context.cpp', 'drawable.cpp', 'error.cpp', 'server.cpp', 'vendor.cpp'),
+    files('config.cpp', 'context.cpp', 'drawable.cpp', 'error.cpp', 'font.cpp', 'server.cpp', 'vendor.cpp'),
     soversion: 0,
     include_directories: includes,
     dependencies: [gl_winsys, dependency('x11'), dependency('x11-xcb'), dependency('glproto')],

@@ -179,6 +179,28 @@ TEST_F(Glx, AnEsContextDrawsToAPbuffer) {
     EXPECT_EQ(height, 6u);
 }
 
+TEST_F(Glx, AFontBecomesListsOfBitmaps) {
+    const GLXFBConfig config = choose({GLX_DOUBLEBUFFER, False});
+    const Window window = server_.create_window(16, 16);
+    ASSERT_TRUE(glXMakeCurrent(display_, window, create_context(config, {})));
+    const Font font = XLoadFont(display_, "fixed");
+    glXUseXFont(font, 'F', 1, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glRasterPos2i(-1, -1);
+    glCallList(1);
+    glFinish();
+
+    const Pixmap expected = XCreatePixmap(display_, window, 16, 16, 24);
+    XGCValues values = {.foreground = 0xffffff, .font = font};
+    XFillRectangle(display_, expected, XCreateGC(display_, window, 0, nullptr), 0, 0, 16, 16);
+    XDrawString(display_, expected, XCreateGC(display_, window, GCForeground | GCFont, &values), 0, 16, "F",
+                1);
+    for (int index = 0; index < 16 * 16; ++index)
+        ASSERT_EQ(server_.pixel(window, index % 16, index / 16),
+                  server_.pixel(expected, index % 16, index / 16))
+            << index;
+}
+
 TEST_F(Glx, BadContextsRaiseTheSpecifiedError) {
     int first_error = 0;
     glXQueryExtension(display_, &first_error, nullptr);
