@@ -31,8 +31,7 @@ xxhash = dependency('libxxhash')
 subdir('src')
 # It is defined here so that it lies at the top of the build folder.
 tepui_run = executable('tepui-run', 'src/tools/run.cpp', include_directories: includes, link_with: libtepui_core,
-                       cpp_args: winsys_defines + (is_variable('libvulkan_tepui') ? ['-DTEPUI_VULKAN'] : []),
-                       link_args: '-static-libstdc++', link_depends: tepui_drivers)
+                       cpp_args: winsys_defines, link_args: '-static-libstdc++', link_depends: tepui_drivers)
 if get_option('tests')
   subdir('tests')
 endif

@@ -23,9 +23,7 @@ constexpr const char* kLibraries[] = {
 #ifdef TEPUI_X11
     "src/glx/libGLX_tepui.so.0",
 #endif
-#ifdef TEPUI_VULKAN
     "src/vulkan/libvulkan_tepui.so",
-#endif
 };
 constexpr char kEglManifest[] = "src/egl/tepui_egl.json";
 constexpr char kVulkanManifest[] = "src/vulkan/tepui_icd.json";
@@ -37,7 +35,7 @@ bool can_load(const path& build) {
             return false;
         }
     }
-    for (const char* manifest : {kEglManifest}) {
+    for (const char* manifest : {kEglManifest, kVulkanManifest}) {
         if (access((build / manifest).c_str(), R_OK) != 0) {
             log_message("cannot read %s: %s", (build / manifest).c_str(), std::strerror(errno));
             return false;

@@ -11,6 +11,7 @@ from pathlib import Path
 BUILD = Path(sys.argv.pop(1)).resolve()
 EGL = "src/egl/libEGL_tepui.so.0"
 GLX = "src/glx/libGLX_tepui.so.0"
+VULKAN = "src/vulkan/libvulkan_tepui.so"
 
 
 def run(*command, **environment):
@@ -50,7 +51,7 @@ class Launcher(unittest.TestCase):
         self.assert_refuses(BUILD, "TEPUI_DEVICE=abacus", TEPUI_DEVICE="abacus")
 
     def test_refuses_a_missing_file(self):
-        for name in [EGL, "src/libtepui_gl.so", "src/libtepui_core.so", "src/egl/tepui_egl.json"]:
+        for name in [EGL, VULKAN, "src/libtepui_gl.so", "src/libtepui_core.so", "src/egl/tepui_egl.json"]:
             build = self.copy_of_build()
             (build / name).unlink()
             self.assert_refuses(build, Path(name).name)

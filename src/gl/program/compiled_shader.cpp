@@ -28,6 +28,17 @@ glsl::Options compiler_options(const Context& context) {
             .limits = shader_limits(context)};
 }
 
+glsl::Unit compile_logged(std::span<const std::string_view> strings, ir::Stage stage,
+                          const glsl::Options& options) {
+    if (debug(Debug::Source)) {
+        std::string text;
+        for (const std::string_view string : strings)
+            text += string;
+        log_message("%s shader:\n%s", ir::stage_name(stage).data(), text.c_str());
+    }
+    return glsl::compile(strings, stage, options);
+}
+
 } // namespace
 
 ir::Stage check_shader_type(GLenum type) {
@@ -54,7 +65,7 @@ glsl::Limits shader_limits(const Context& context) {
 }
 
 Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source) {
-    glsl::Unit unit = glsl::compile({&source, 1}, stage, {.limits = shader_limits(context)});
+    glsl::Unit unit = compile_logged({&source, 1}, stage, {.limits = shader_limits(context)});
     if (!unit.shader)
         internal_error("a generated shader does not compile:\n%s%s", unit.log.c_str(),
                        std::string(source).c_str());
@@ -89,7 +100,7 @@ void api::CompileShader(Context& context, GLuint name) {
         return;
     }
     const std::vector<std::string_view> strings(shader.source.begin(), shader.source.end());
-    glsl::Unit unit = glsl::compile(strings, check_shader_type(shader.type), compiler_options(context));
+    glsl::Unit unit = compile_logged(strings, check_shader_type(shader.type), compiler_options(context));
     shader.log = std::move(unit.log);
     if (unit.shader)
         shader.compiled = make_ref<CompiledShader>(std::move(unit));
