@@ -1,6 +1,7 @@
 // Machine code, and optimised code, against the interpreter running the program as it was written.
 
 #include "drivers/cpu/routine.h"
+#include "drivers/cpu/simd/halve.h"
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
 #include "drivers/cpu/simd/validate.h"
@@ -17,12 +18,13 @@ namespace {
 struct Target {
     unsigned lanes;
     Engine engine;
+    bool halved = false;
 };
 
 class Execution : public testing::TestWithParam<Target> {
 protected:
     void SetUp() override {
-        const std::string missing = x86::missing_features(GetParam().lanes);
+        const std::string missing = x86::missing_features(GetParam().lanes >> GetParam().halved);
         if (GetParam().engine == Engine::MachineCode && !missing.empty())
             GTEST_SKIP() << "this CPU lacks " << missing;
     }
@@ -34,6 +36,8 @@ protected:
         EXPECT_EQ(validate(function), "");
         if (optimised)
             optimize(function);
+        if (GetParam().halved && engine == Engine::MachineCode)
+            function = halve(function);
         EXPECT_EQ(validate(function), "");
         return make_routine(function, engine, "test");
     }
@@ -156,12 +160,15 @@ TEST_P(Execution, MaskedLanesAndGuardedLoadsReadNothing) {
 }
 
 std::string target_name(const testing::TestParamInfo<Target>& target) {
+    if (target.param.halved)
+        return "Halved16";
     return (target.param.engine == Engine::MachineCode ? "Native" : "Interpreted") +
            std::to_string(target.param.lanes);
 }
 
 INSTANTIATE_TEST_SUITE_P(Simd, Execution,
                          testing::Values(Target{8, Engine::MachineCode}, Target{16, Engine::MachineCode},
+                                         Target{16, Engine::MachineCode, true},
                                          Target{16, Engine::Interpreter}),
                          target_name);
 

@@ -1,6 +1,7 @@
 #include "drivers/cpu/routine.h"
 
 #include "drivers/cpu/driver.h"
+#include "drivers/cpu/simd/halve.h"
 #include "drivers/cpu/simd/interpreter.h"
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
@@ -27,10 +28,10 @@ constexpr unsigned kAvx2Lanes = 8;
 // Routines also run on the application's threads, whose stacks may be small.
 constexpr size_t kMaxStackFrame = size_t{32} << 10;
 
-bool runs_natively(unsigned lanes) {
-    static const bool has_avx2 = x86::missing_features(kAvx2Lanes).empty();
-    static const bool has_avx512 = x86::missing_features(kMaxLanes).empty();
-    return lanes == kMaxLanes ? has_avx512 && !debug(Debug::Interpret16) : lanes == kAvx2Lanes && has_avx2;
+// It stays opt-in until it has passed the suites on such a CPU.
+bool uses_avx512() {
+    static const bool uses = debug(Debug::Avx512) && x86::missing_features(kMaxLanes).empty();
+    return uses;
 }
 
 // Calls `body` with aligned bytes that last as long as the call.
@@ -116,9 +117,7 @@ bool is_supported(std::string& reason) {
 }
 
 unsigned vector_lanes() {
-    if (debug(Debug::Avx2))
-        return kAvx2Lanes;
-    const bool wide = debug(Debug::Interpret16) || (debug(Debug::Avx512) && runs_natively(kMaxLanes));
+    const bool wide = !debug(Debug::Avx2) && (debug(Debug::Avx512) || debug(Debug::Interpret16));
     return wide ? kMaxLanes : kAvx2Lanes;
 }
 
@@ -132,11 +131,13 @@ Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name) {
     simd::Function& function = builder.finish();
     check(function, name, "as built");
     simd::optimize(function);
+    const bool interpreted = debug(Debug::Interpret16) || function.lanes < kAvx2Lanes;
+    if (function.lanes == kMaxLanes && !interpreted && !uses_avx512())
+        function = simd::halve(function);
     check(function, name, "after optimisation");
     if (debug(Debug::Simd))
         log_message("SIMD IR of %s:\n%s", name.c_str(), simd::print(function).c_str());
-    return make_routine(function, runs_natively(function.lanes) ? Engine::MachineCode : Engine::Interpreter,
-                        name);
+    return make_routine(function, interpreted ? Engine::Interpreter : Engine::MachineCode, name);
 }
 
 } // namespace tepui::cpu
