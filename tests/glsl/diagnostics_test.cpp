@@ -73,6 +73,7 @@ constexpr Refusal kRefusals[] = {
     {Vertex, "310 es", "uniform @B { int x; } b[2][2];", "an array of arrays of blocks"},
     {Vertex, "150", "uniform @B { int x; } b[];", "needs a size"},
     {Vertex, "420", "@varying vec4 v;", "'varying' is a reserved word"},
+    {Vertex, "420", "void v[] = {@{{1}}};", "void cannot have an initializer list"},
     {Vertex, "330", "layout(@std430) uniform B { int x; };", "needs GLSL 4.30"},
     {Vertex, "440", "layout(std140) uniform @B { layout(offset = 4) vec2 v; };",
      "'v' must be a multiple of 8"},

@@ -205,7 +205,7 @@ Operand parse_initializer(Parser& p, const Type* type) {
     const Offset start = p.c.at;
     const Nesting nesting(p.depth, start);
     p.c.require(kPack420, "an initializer list");
-    if (type->is_scalar() || type->contains_opaque())
+    if (type->is_scalar() || is_void(type) || type->contains_opaque())
         p.c.fail("%s cannot have an initializer list", type_name(type).c_str());
     std::vector<Operand> children;
     do {

@@ -72,6 +72,26 @@ void check_initializer(const Context& c, Storage storage, const Name& name, cons
         c.fail("the initializer of '%s' must be a constant expression", name.c_str());
 }
 
+// An array of this scope that may be declared again, as it has no size yet; or null.
+Symbol* find_resizable(const Context& c, const Name& name, Storage storage) {
+    Symbol* symbol = c.scopes.find_innermost(name);
+    const bool is_plain = symbol && symbol->variable && !symbol->instance && symbol->members.empty();
+    return is_plain && is_unsized(symbol->type) && symbol->storage == storage ? symbol : nullptr;
+}
+
+Symbol& add_variable(Context& c, const Qualifiers& qualifiers, const Type* type, Name& name,
+                     const Operand& value) {
+    Symbol& symbol = c.declare(name, Symbol::Kind::Variable, type);
+    symbol.storage = storage_of(c, qualifiers);
+    symbol.precision = precision_of(c, qualifiers, type);
+    symbol.access = access_of(qualifiers);
+    if (symbol.storage == Storage::Const && value.constant)
+        symbol.constant = value.constant;
+    else
+        create_variable(c, symbol);
+    return symbol;
+}
+
 void initialize(Context& c, Symbol& symbol, const Operand& value) {
     if (!c.scopes.is_global())
         return store(c, place_of(c, symbol), value);
@@ -158,30 +178,20 @@ Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* t
     if (is_unsized(type) && !per_vertex)
         c.require(kDesktop, "an array without a size");
 
-    Symbol* symbol = c.scopes.find_innermost(name);
-    if (symbol && symbol->variable && is_unsized(symbol->type) && type->is_array() &&
-        symbol->storage == storage && symbol->members.empty()) {
-        redeclare_type(c, *symbol, type);
-    } else {
-        symbol = &c.declare(name, Symbol::Kind::Variable, type);
-        symbol->storage = storage;
-        symbol->precision = precision_of(c, qualifiers, type);
-        symbol->access = access_of(qualifiers);
-        if (storage == Storage::Const && value.constant)
-            symbol->constant = value.constant;
-        else
-            create_variable(c, *symbol);
-    }
-    apply_qualifiers(c, qualifiers, *symbol);
+    Symbol* earlier = type->is_array() ? find_resizable(c, name, storage) : nullptr;
+    if (earlier)
+        redeclare_type(c, *earlier, type);
+    Symbol& symbol = earlier ? *earlier : add_variable(c, qualifiers, type, name, value);
+    apply_qualifiers(c, qualifiers, symbol);
     if (per_vertex)
-        declare_per_vertex(c, *symbol);
+        declare_per_vertex(c, symbol);
     if (storage == Storage::Uniform)
-        apply_uniform_layout(c, qualifiers.layout, *symbol);
+        apply_uniform_layout(c, qualifiers.layout, symbol);
     else if (storage == Storage::In || storage == Storage::Out)
-        apply_interface_layout(c, qualifiers.layout, *symbol);
-    if (initializer && !symbol->constant)
-        initialize(c, *symbol, value);
-    return *symbol;
+        apply_interface_layout(c, qualifiers.layout, symbol);
+    if (initializer && !symbol.constant)
+        initialize(c, symbol, value);
+    return symbol;
 }
 
 void declare_nothing(Context& c, const Qualifiers& qualifiers, const Type* type) {
