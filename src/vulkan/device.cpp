@@ -7,8 +7,8 @@ namespace tepui::vk {
 Device::Device(PhysicalDevice& physical_device, const VkDeviceCreateInfo& info,
                const Allocator& given_allocator)
     : physical(physical_device), driver(*physical.driver), allocator(given_allocator),
-      extensions(ExtensionLevel::Device, {info.ppEnabledExtensionNames, info.enabledExtensionCount}),
-      blitter(driver), queue(driver) {}
+      extensions(&physical, {info.ppEnabledExtensionNames, info.enabledExtensionCount}), blitter(driver),
+      queue(driver) {}
 
 VkResult CreateDevice(VkPhysicalDevice handle, const VkDeviceCreateInfo* info,
                       const VkAllocationCallbacks* callbacks, VkDevice* device) {
@@ -27,6 +27,11 @@ void DestroyDevice(VkDevice device, const VkAllocationCallbacks* callbacks) {
 
 void GetDeviceQueue(VkDevice device, uint32_t, uint32_t, VkQueue* queue) {
     *queue = Device::from(device)->queue.handle();
+}
+
+// No queue is protected, or has any other flag.
+void GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2* info, VkQueue* queue) {
+    *queue = info->flags ? VK_NULL_HANDLE : Device::from(device)->queue.handle();
 }
 
 VkResult DeviceWaitIdle(VkDevice device) {

@@ -1,6 +1,6 @@
 #include "vulkan/extensions.h"
 
-#include "vulkan/object.h"
+#include "vulkan/physical_device.h"
 
 #include <string_view>
 #include <vector>
@@ -11,23 +11,38 @@ namespace {
 struct ExtensionInfo {
     std::string_view name;
     uint32_t revision;
-    ExtensionLevel level;
+    bool is_for_instances;
 };
 
 constexpr ExtensionInfo kExtensions[] = {
-#define EXTENSION(name, revision, is_instance)                                                               \
-    {"VK_" #name, revision, is_instance ? ExtensionLevel::Instance : ExtensionLevel::Device},
+#define EXTENSION(name, revision, is_for_instances) {"VK_" #name, revision, is_for_instances},
 #include "vk_extensions.inc"
 #undef EXTENSION
 };
 
-VkResult enumerate_extensions(ExtensionLevel level, const char* layer, uint32_t* count,
+bool driver_allows(const PhysicalDevice& device, Extension extension) {
+    switch (extension) {
+    case Extension::KHR_8bit_storage:
+    case Extension::KHR_16bit_storage:
+    case Extension::KHR_shader_float16_int8: return device.has_all_bit_sizes();
+    case Extension::EXT_image_robustness:
+    case Extension::EXT_robustness2: return device.has_robust_images();
+    case Extension::EXT_extended_dynamic_state2: return device.has(hal::Feature::LogicOp);
+    default: return true;
+    }
+}
+
+Extension number_of(const ExtensionInfo& extension) {
+    return static_cast<Extension>(&extension - kExtensions);
+}
+
+VkResult enumerate_extensions(const PhysicalDevice* device, const char* layer, uint32_t* count,
                               VkExtensionProperties* properties) {
     if (layer)
         return VK_ERROR_LAYER_NOT_PRESENT;
     std::vector<VkExtensionProperties> offered;
     for (const ExtensionInfo& extension : kExtensions) {
-        if (extension.level != level)
+        if (!is_offered(device, number_of(extension)))
             continue;
         offered.push_back({.specVersion = extension.revision});
         extension.name.copy(offered.back().extensionName, VK_MAX_EXTENSION_NAME_SIZE - 1);
@@ -37,28 +52,34 @@ VkResult enumerate_extensions(ExtensionLevel level, const char* layer, uint32_t*
 
 } // namespace
 
-ExtensionSet::ExtensionSet(ExtensionLevel level, std::span<const char* const> names) {
+bool is_offered(const PhysicalDevice* device, Extension extension) {
+    if (!device)
+        return !is_device_extension(extension);
+    return extension == Extension::Core ||
+           (is_device_extension(extension) && driver_allows(*device, extension));
+}
+
+ExtensionSet::ExtensionSet(const PhysicalDevice* device, std::span<const char* const> names) {
     for (std::string_view name : names) {
         const auto* found = std::ranges::find(kExtensions, name, &ExtensionInfo::name);
-        if (found == std::end(kExtensions) || found->level != level)
+        if (found == std::end(kExtensions) || !is_offered(device, number_of(*found)))
             throw Failure{VK_ERROR_EXTENSION_NOT_PRESENT};
         enabled_.set(found - kExtensions);
     }
 }
 
 bool is_device_extension(Extension extension) {
-    return extension != Extension::Core &&
-           kExtensions[static_cast<size_t>(extension)].level == ExtensionLevel::Device;
+    return extension != Extension::Core && !kExtensions[static_cast<size_t>(extension)].is_for_instances;
 }
 
 VkResult EnumerateInstanceExtensionProperties(const char* layer, uint32_t* count,
                                               VkExtensionProperties* properties) {
-    return enumerate_extensions(ExtensionLevel::Instance, layer, count, properties);
+    return enumerate_extensions(nullptr, layer, count, properties);
 }
 
-VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice, const char* layer, uint32_t* count,
+VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char* layer, uint32_t* count,
                                             VkExtensionProperties* properties) {
-    return enumerate_extensions(ExtensionLevel::Device, layer, count, properties);
+    return enumerate_extensions(PhysicalDevice::from(device), layer, count, properties);
 }
 
 VkResult EnumerateInstanceLayerProperties(uint32_t* count, VkLayerProperties*) {

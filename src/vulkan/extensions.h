@@ -6,6 +6,8 @@
 
 namespace tepui::vk {
 
+struct PhysicalDevice;
+
 enum class Extension : uint8_t {
 #define EXTENSION(name, ...) name,
 #include "vk_extensions.inc"
@@ -13,12 +15,13 @@ enum class Extension : uint8_t {
     Core, // stands for the core version where an extension is asked for, and is always on
 };
 
-enum class ExtensionLevel : uint8_t { Instance, Device };
+// A null device stands for the instance.
+bool is_offered(const PhysicalDevice* device, Extension extension);
 
 class ExtensionSet {
 public:
-    // Fails with VK_ERROR_EXTENSION_NOT_PRESENT unless all of them are offered at this level.
-    ExtensionSet(ExtensionLevel level, std::span<const char* const> names);
+    // Fails with VK_ERROR_EXTENSION_NOT_PRESENT unless all of them are offered.
+    ExtensionSet(const PhysicalDevice* device, std::span<const char* const> names);
 
     bool has(Extension extension) const {
         return extension == Extension::Core || enabled_[static_cast<size_t>(extension)];

@@ -1,3 +1,4 @@
+#include "vulkan/extensions.h"
 #include "vulkan/format.h"
 #include "vulkan/physical_device.h"
 
@@ -9,23 +10,25 @@ struct FeatureStruct {
     VkStructureType type;
     uint32_t count;
     uint64_t offered;
+    Extension provider;
 
     bool has(uint32_t index) const { return offered >> index & 1; }
 };
 
 constexpr FeatureStruct kFeatureStructs[] = {
-#define FEATURES(type, count, offered) {type, count, offered},
+#define FEATURES(type, count, offered, provider) {type, count, offered, Extension::provider},
 #include "vk_features.inc"
 #undef FEATURES
 };
 
 // Calls `visit(member, is_offered)` for each member of each feature struct in a chain.
 template <typename Visitor>
-void for_each_feature(const void* next, const Visitor& visit) {
+void for_each_feature(const PhysicalDevice& device, const void* next, const Visitor& visit) {
     for (auto* link = static_cast<VkBaseOutStructure*>(const_cast<void*>(next)); link; link = link->pNext) {
         const auto* known = std::ranges::find(kFeatureStructs, link->sType, &FeatureStruct::type);
         for (uint32_t index = 0; known != std::end(kFeatureStructs) && index < known->count; ++index)
-            visit(reinterpret_cast<VkBool32*>(link + 1)[index], known->has(index));
+            visit(reinterpret_cast<VkBool32*>(link + 1)[index],
+                  known->has(index) && is_offered(&device, known->provider));
     }
 }
 
@@ -114,6 +117,9 @@ VkPhysicalDeviceFeatures PhysicalDevice::features() const {
         .shaderStorageImageArrayDynamicIndexing = has(DynamicResourceIndexing),
         .shaderClipDistance = has(ClipAndCullDistances),
         .shaderCullDistance = has(ClipAndCullDistances),
+        .shaderFloat64 = has_all_bit_sizes(),
+        .shaderInt64 = has_all_bit_sizes(),
+        .shaderInt16 = has_all_bit_sizes(),
         .shaderResourceMinLod = true,
         .variableMultisampleRate = true,
         .inheritedQueries = true,
@@ -124,7 +130,7 @@ bool PhysicalDevice::has_features(const VkDeviceCreateInfo& info) const {
     const auto* chained = find_in_chain<VkPhysicalDeviceFeatures2>(info.pNext);
     const VkPhysicalDeviceFeatures* core = chained ? &chained->features : info.pEnabledFeatures;
     bool has_all = !core || includes(features(), *core);
-    for_each_feature(info.pNext,
+    for_each_feature(*this, info.pNext,
                      [&](VkBool32 is_wanted, bool is_offered) { has_all &= is_offered || !is_wanted; });
     return has_all;
 }
@@ -135,7 +141,8 @@ void GetPhysicalDeviceFeatures(VkPhysicalDevice handle, VkPhysicalDeviceFeatures
 
 void GetPhysicalDeviceFeatures2(VkPhysicalDevice handle, VkPhysicalDeviceFeatures2* features) {
     GetPhysicalDeviceFeatures(handle, &features->features);
-    for_each_feature(features->pNext, [](VkBool32& member, bool is_offered) { member = is_offered; });
+    for_each_feature(*PhysicalDevice::from(handle), features->pNext,
+                     [](VkBool32& member, bool is_offered) { member = is_offered; });
 }
 
 } // namespace tepui::vk

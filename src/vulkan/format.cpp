@@ -109,6 +109,9 @@ bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageForma
         VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | VK_IMAGE_CREATE_ALIAS_BIT |
         VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
         VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
+    const auto* external = find_in_chain<VkPhysicalDeviceExternalImageFormatInfo>(info.pNext);
+    if (external && external->handleType)
+        return false;
     const FormatInfo& format = describe(to_format(info.format));
     if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()) ||
         (info.type == VK_IMAGE_TYPE_3D && format.is_depth_stencil()))
@@ -128,7 +131,7 @@ VkImageFormatProperties image_limits(const PhysicalDevice& device,
             .maxMipLevels = static_cast<uint32_t>(std::bit_width(size)),
             .maxArrayLayers = is_3d ? 1 : caps.max_image_layers,
             .sampleCounts = has_samples ? caps.sample_counts : 1,
-            .maxResourceSize = kMaxImageBytes};
+            .maxResourceSize = kMaxAllocationSize};
 }
 
 } // namespace

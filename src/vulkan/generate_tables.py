@@ -6,7 +6,7 @@ Each table is a file of macro calls, one a row:
   vk_functions.inc   FUNCTION(name, pointer type), what the runtime defines
   vk_commands.inc    COMMAND(API name, function, level, extension or Core)
   vk_extensions.inc  EXTENSION(name less VK_, revision, is for instances)
-  vk_features.inc    FEATURES(structure type, number of members, mask of the true ones)
+  vk_features.inc    FEATURES(structure type, number of members, mask of the true ones, extension or Core)
   vk_structures.inc  STRUCTURE(struct, structure type), for those that extend another
   vk_formats.inc     FORMAT(name), for the formats that Vulkan and formats.def both have
 """
@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-CORE_VERSIONS = ("VK_VERSION_1_0",)
+
 LEVELS = {
     "VkInstance": "Instance",
     "VkPhysicalDevice": "PhysicalDevice",
@@ -35,6 +35,10 @@ def name_of(element: Element) -> str:
     return element.get("name") or element.findtext("name") or element.findtext("proto/name") or ""
 
 
+def label_of(provider: Element) -> str:
+    return "Core" if provider.tag == "feature" else name_of(provider).removeprefix("VK_")
+
+
 def definition(table: dict[str, Element], name: str) -> Element:
     return table[table[name].get("alias", name)]
 
@@ -50,12 +54,14 @@ class Registry:
         self.features_on = offered
         self.commands = {name_of(item): item for item in for_vulkan(self.root.findall("commands/command"))}
         self.types = {name_of(item): item for item in for_vulkan(self.root.findall("types/type"))}
-        known = {name_of(item): item for item in self.root.findall("extensions/extension")}
-        self.extensions = [
-            known[name] for name in offered if known[name].get("platform") in (None, *platforms)
-        ]
-        self.versions = [item for item in self.root.findall("feature") if name_of(item) in CORE_VERSIONS]
-        self.available = {name_of(item) for item in self.versions + self.extensions}
+        extensions = self.root.findall("extensions/extension")
+        usable = [item for item in extensions if item.get("platform") in (None, *platforms)]
+        self.extensions = sorted((item for item in usable if name_of(item) in offered), key=name_of)
+        self.versions = [item for item in self.root.findall("feature") if name_of(item) in offered]
+        self.providers = self.versions + self.extensions
+        self.available = set(map(name_of, self.providers))
+        if unknown := set(offered) - set(map(name_of, extensions + self.versions)):
+            sys.exit(f"the registry lacks {', '.join(sorted(unknown))}")
 
     def holds(self, condition: str) -> bool:
         choices = re.sub(r"[()]", "", condition).split(",")
@@ -71,10 +77,9 @@ class Registry:
                 yield from map(name_of, block.findall(tag))
 
     def provided_commands(self) -> Iterator[tuple[str, Element, str]]:
-        for provider in self.versions + self.extensions:
-            label = "Core" if provider.tag == "feature" else name_of(provider).removeprefix("VK_")
+        for provider in self.providers:
             for name in self.required(provider, "command"):
-                yield name, definition(self.commands, name), label
+                yield name, definition(self.commands, name), label_of(provider)
 
     def extending_structs(self, extension: Element) -> list[Element]:
         types = [definition(self.types, name) for name in self.required(extension, "type")]
@@ -109,23 +114,26 @@ def extension_rows(registry: Registry) -> list[str]:
 
 
 def feature_rows(registry: Registry) -> list[str]:
-    rows = []
-    for extension in registry.extensions:
-        wanted = set(registry.features_on[name_of(extension)])
-        for struct in registry.extending_structs(extension):
+    rows = {}  # an extension's row replaces that of the version which took it in
+    for provider in registry.providers:
+        wanted = set(registry.features_on[name_of(provider)])
+        for struct in registry.extending_structs(provider):
             if "VkPhysicalDeviceFeatures2" in struct.attrib["structextends"]:
                 members = [name_of(member) for member in struct.findall("member")[2:]]
-                mask = sum(1 << index for index, member in enumerate(members) if member in wanted)
-                rows.append(f"FEATURES({structure_type(struct)}, {len(members)}, {mask:#x})")
+                mask = sum(
+                    1 << index
+                    for index, member in enumerate(members)
+                    if member in registry.features_on[name_of(provider)]
+                )
+                rows[structure_type(struct)] = f"{len(members)}, {mask:#x}, {label_of(provider)}"
                 wanted -= set(members)
         if wanted:
-            sys.exit(f"{name_of(extension)} has no feature named {', '.join(sorted(wanted))}")
-    return rows
+            sys.exit(f"{name_of(provider)} has no feature named {', '.join(sorted(wanted))}")
+    return [f"FEATURES({key}, {rest})" for key, rest in rows.items()]
 
 
 def structure_rows(registry: Registry) -> list[str]:
-    providers = registry.versions + registry.extensions
-    structs = [struct for provider in providers for struct in registry.extending_structs(provider)]
+    structs = [struct for provider in registry.providers for struct in registry.extending_structs(provider)]
     return sorted({f"STRUCTURE({name_of(struct)}, {structure_type(struct)})" for struct in structs})
 
 

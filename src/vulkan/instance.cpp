@@ -1,17 +1,24 @@
 #include "vulkan/instance.h"
 
 #include "device/device.h"
+#include "vulkan/pipeline/runtime_constants.h"
 
 namespace tepui::vk {
+namespace {
+
+bool can_run_vulkan(const hal::Capabilities& capabilities) {
+    return capabilities.features.has_all({hal::Feature::Compute, hal::Feature::DescriptorSets}) &&
+           capabilities.max_constants_size >= kMaxPushConstantsSize + sizeof(RuntimeConstants);
+}
+
+} // namespace
 
 Instance::Instance(const VkInstanceCreateInfo& info, const Allocator& given_allocator)
     : allocator(given_allocator),
-      extensions(ExtensionLevel::Instance, {info.ppEnabledExtensionNames, info.enabledExtensionCount}) {
-    constexpr decltype(hal::Capabilities::features) kNeeded = {hal::Feature::Compute,
-                                                               hal::Feature::DescriptorSets};
+      extensions(nullptr, {info.ppEnabledExtensionNames, info.enabledExtensionCount}) {
     for (const device::Adapter& adapter : device::list_adapters()) {
         Ref<hal::Device> driver = adapter.open();
-        if (driver && driver->capabilities().features.has_all(kNeeded))
+        if (driver && can_run_vulkan(driver->capabilities()))
             physical_devices.emplace_back(*this, std::move(driver));
     }
 }
@@ -33,6 +40,11 @@ VkResult EnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysic
     for (PhysicalDevice& device : Instance::from(instance)->physical_devices)
         handles.push_back(device.handle());
     return enumerate(handles, count, devices);
+}
+
+VkResult EnumerateInstanceVersion(uint32_t* version) {
+    *version = kApiVersion;
+    return VK_SUCCESS;
 }
 
 } // namespace tepui::vk

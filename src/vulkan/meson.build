@@ -19,8 +19,10 @@ vulkan_sources = files(
   'descriptor/set_layout.cpp',
   'descriptor/update_template.cpp',
   'device.cpp',
+  'device_group.cpp',
   'entry_points.cpp',
   'extensions.cpp',
+  'external.cpp',
   'features.cpp',
   'format.cpp',
   'instance.cpp',
@@ -34,6 +36,7 @@ vulkan_sources = files(
   'pipeline/layout.cpp',
   'pipeline/pipeline.cpp',
   'pipeline/program.cpp',
+  'pipeline/runtime_constants.cpp',
   'pipeline/shader_module.cpp',
   'properties.cpp',
   'queue.cpp',
@@ -77,5 +80,5 @@ libvulkan_tepui = shared_library(
 vulkan_manifest = configure_file(
   input: 'tepui_icd.json.in',
   output: 'tepui_icd.json',
-  configuration: {'API_VERSION': '1.0.' + vulkan.version().split('.')[2]},
+  configuration: {'API_VERSION': '1.1.' + vulkan.version().split('.')[2]},
 )

@@ -1,5 +1,7 @@
 #include "vulkan/physical_device.h"
 
+#include "compiler/spirv/translate.h"
+
 #include <cstdio>
 #include <xxhash.h>
 
@@ -126,7 +128,7 @@ void set_drawing_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& l
 
 VkPhysicalDeviceLimits limits_of(const PhysicalDevice& device) {
     const hal::Capabilities& caps = device.capabilities();
-    VkPhysicalDeviceLimits limits = {.maxPushConstantsSize = device.push_constants_size(),
+    VkPhysicalDeviceLimits limits = {.maxPushConstantsSize = kMaxPushConstantsSize,
                                      .timestampComputeAndGraphics = device.has(hal::Feature::Timestamps),
                                      .timestampPeriod = 1,
                                      .discreteQueuePriorities = 2};
@@ -144,7 +146,41 @@ uint32_t driver_version() {
     return VK_MAKE_API_VERSION(0, major, minor, patch);
 }
 
+void fill_uuid(std::span<uint8_t, VK_UUID_SIZE> uuid, std::string_view identity) {
+    const XXH128_hash_t hash = XXH3_128bits(identity.data(), identity.size());
+    std::memcpy(uuid.data(), &hash, uuid.size());
+}
+
+VkPhysicalDeviceIDProperties identity_of(const hal::Capabilities& caps) {
+    VkPhysicalDeviceIDProperties identity{};
+    fill_uuid(identity.deviceUUID, caps.name);
+    fill_uuid(identity.driverUUID, "Tepui " TEPUI_VERSION);
+    return identity;
+}
+
 void answer_extensions(const hal::Capabilities& caps, void* chain) {
+    answer(chain, identity_of(caps));
+    answer<VkPhysicalDeviceFloatControlsProperties>(
+        chain, {.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
+                .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE});
+    answer<VkPhysicalDeviceMaintenance4Properties>(chain, {.maxBufferSize = kMaxAllocationSize});
+    answer<VkPhysicalDeviceMultiDrawPropertiesEXT>(chain, {.maxMultiDrawCount = kPlenty});
+    answer<VkPhysicalDevicePipelineRobustnessPropertiesEXT>(
+        chain,
+        {.defaultRobustnessStorageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
+         .defaultRobustnessUniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
+         .defaultRobustnessVertexInputs = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
+         .defaultRobustnessImages = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT});
+    answer<VkPhysicalDeviceShaderIntegerDotProductProperties>(
+        chain, {.integerDotProduct8BitSignedAccelerated = false});
+    answer<VkPhysicalDeviceProtectedMemoryProperties>(chain, {.protectedNoFault = false});
+    answer<VkPhysicalDeviceRobustness2PropertiesEXT>(
+        chain, {.robustStorageBufferAccessSizeAlignment = 4, .robustUniformBufferAccessSizeAlignment = 4});
+    answer<VkPhysicalDeviceSubgroupProperties>(chain, {.subgroupSize = spirv::kSubgroupSize,
+                                                       .supportedStages = VK_SHADER_STAGE_VERTEX_BIT |
+                                                                          VK_SHADER_STAGE_FRAGMENT_BIT |
+                                                                          VK_SHADER_STAGE_COMPUTE_BIT,
+                                                       .supportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT});
     answer<VkPhysicalDeviceCustomBorderColorPropertiesEXT>(chain, {.maxCustomBorderColorSamplers = kPlenty});
     answer<VkPhysicalDeviceDepthStencilResolveProperties>(
         chain, {.supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
@@ -161,7 +197,7 @@ void answer_extensions(const hal::Capabilities& caps, void* chain) {
                 .maxDescriptorSetInlineUniformBlocks = kMaxInlineUniformBlocks,
                 .maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks});
     answer<VkPhysicalDeviceMaintenance3Properties>(chain, {.maxPerSetDescriptors = caps.max_set_descriptors,
-                                                           .maxMemoryAllocationSize = caps.memory_size});
+                                                           .maxMemoryAllocationSize = kMaxAllocationSize});
     answer<VkPhysicalDeviceMultiviewProperties>(
         chain, {.maxMultiviewViewCount = kMaxMultiviewViews, .maxMultiviewInstanceIndex = INT32_MAX});
     answer<VkPhysicalDevicePointClippingProperties>(
@@ -178,15 +214,13 @@ void answer_extensions(const hal::Capabilities& caps, void* chain) {
 
 VkPhysicalDeviceProperties PhysicalDevice::properties() const {
     const hal::Capabilities& caps = capabilities();
-    VkPhysicalDeviceProperties result = {.apiVersion = VK_MAKE_API_VERSION(0, 1, 0, VK_HEADER_VERSION),
+    VkPhysicalDeviceProperties result = {.apiVersion = kApiVersion,
                                          .driverVersion = driver_version(),
                                          .deviceType = caps.is_cpu ? VK_PHYSICAL_DEVICE_TYPE_CPU
                                                                    : VK_PHYSICAL_DEVICE_TYPE_OTHER,
                                          .limits = limits_of(*this)};
     caps.name.copy(result.deviceName, VK_MAX_PHYSICAL_DEVICE_NAME_SIZE - 1);
-    const XXH128_hash_t identity =
-        XXH3_128bits_withSeed(caps.name.data(), caps.name.size(), result.driverVersion);
-    std::memcpy(result.pipelineCacheUUID, &identity, VK_UUID_SIZE);
+    fill_uuid(result.pipelineCacheUUID, caps.name + TEPUI_VERSION);
     return result;
 }
 

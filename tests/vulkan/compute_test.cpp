@@ -42,6 +42,18 @@ TEST_F(Compute, SharedMemoryWithABarrierInALoop) {
     EXPECT_EQ(buffer.read(), values);
 }
 
+TEST_F(Compute, WorkgroupsFromABaseStartWithZeros) {
+    const Buffer buffer = make_buffer(Words(10, 9));
+    const Bindings bindings = make_bindings({whole(buffer)});
+    const VkPipeline pipeline = make_compute("fresh.comp", bindings.layout);
+    run([&](VkCommandBuffer commands) {
+        bind(commands, pipeline, bindings);
+        vkCmdDispatchBase(commands, 2, 0, 0, 3, 1, 1);
+        vkCmdDispatch(commands, 1, 1, 1);
+    });
+    EXPECT_EQ(buffer.read(), (Words{0, 0, 9, 9, 2, 2, 3, 3, 4, 4}));
+}
+
 TEST_F(Compute, SecondaryBuffersWithDynamicOffsetsAndConstants) {
     const Buffer buffer = make_buffer(Words(128));
     const Bindings bindings =

@@ -32,9 +32,11 @@ Words module_words(std::string_view name) {
 
 void Vulkan::open_instance(bool validated) {
     const char* layer = "VK_LAYER_KHRONOS_validation";
-    const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME};
+    const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
+    const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                           .apiVersion = VK_API_VERSION_1_1};
     const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                       .pApplicationInfo = &application,
                                        .enabledLayerCount = validated,
                                        .ppEnabledLayerNames = &layer,
                                        .enabledExtensionCount = std::size(extensions),
@@ -64,16 +66,19 @@ void Vulkan::open_instance(bool validated) {
 }
 
 void Vulkan::open_device() {
-    VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES};
+    VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroing = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES};
+    VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+                                                   &zeroing};
     VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &multiview};
     VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &timelines};
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &libraries};
-    EXTENSION(vkGetPhysicalDeviceFeatures2KHR)(physical, &features);
-    const char* extensions[] = {VK_KHR_MULTIVIEW_EXTENSION_NAME, VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
-                                VK_KHR_MAINTENANCE_1_EXTENSION_NAME, VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
-                                VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME};
+    vkGetPhysicalDeviceFeatures2(physical, &features);
+    const char* extensions[] = {
+        VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME, VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
+        VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME};
     const float priority = 1;
     const VkDeviceQueueCreateInfo queues = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
@@ -204,7 +209,8 @@ VkPipelineShaderStageCreateInfo Vulkan::make_stage(VkShaderStageFlagBits stage, 
 
 VkPipeline Vulkan::make_compute(const char* name, VkPipelineLayout layout,
                                 const VkSpecializationInfo* constants) {
-    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr,
+                                        VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
                                         make_stage(VK_SHADER_STAGE_COMPUTE_BIT, module_words(name)), layout};
     info.stage.pSpecializationInfo = constants;
     VkPipeline pipeline{};

@@ -273,6 +273,12 @@ void translate_arithmetic(Context& context, const Instruction& instruction) {
     case spv::OpMatrixTimesVector: return define(multiply(context, instruction, true, false));
     case spv::OpMatrixTimesMatrix: return define(multiply(context, instruction, true, true));
     case spv::OpOuterProduct: return define(multiply(context, instruction, false, false));
+    case spv::OpSDot:
+    case spv::OpUDot:
+    case spv::OpSUDot:
+    case spv::OpSDotAccSat:
+    case spv::OpUDotAccSat:
+    case spv::OpSUDotAccSat: return translate_dot_product(context, instruction);
     case spv::OpSelect: return translate_select(context, instruction);
     default: fail_unsupported();
     }

@@ -10,6 +10,9 @@
 
 namespace tepui::spirv {
 
+// What an instruction counts against kMaxExpansion besides its operands: the IR makes more of it than a word.
+constexpr unsigned kInstructionCost = 8;
+
 // The state of one translation. Calls are inlined as they are met, so that pointers, images and samplers can
 // be passed without ever being values of the IR, and the shader has one function. Each lookup fails unless
 // the id is what the caller asks for.
@@ -26,6 +29,12 @@ public:
     std::deque<Function> functions;
     const Instruction* current = nullptr; // what a message blames
     uint32_t nesting = 0;
+    std::vector<Place> zeroed_variables; // of the workgroup
+
+    uint32_t invocation_count() const {
+        const auto [width, height, depth] = shader.info.workgroup_size;
+        return width * height * depth;
+    }
 
     Object& object(Id id);
     void define(Id id, const Object& object);

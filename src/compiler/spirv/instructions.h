@@ -24,6 +24,9 @@ void declare_local(Context& context, const Instruction& instruction);
 // Turns a global OpVariable's id into a pointer.
 void resolve_variable(Context& context, const Instruction& instruction);
 
+// zero_fill.cpp: starts the finished shader by clearing Context::zeroed_variables.
+void zero_workgroup_variables(Context& context);
+
 // interface.cpp
 Storage* make_interface(Context& context, const Type& type, const Decorations& decorations, bool is_input);
 Place builtin_input(Context& context, spv::BuiltIn builtin);
@@ -45,6 +48,7 @@ void translate_select(Context& context, const Instruction& instruction);
 void define_pair(Context& context, const Instruction& instruction, Value first, Value second);
 
 void translate_arithmetic(Context& context, const Instruction& instruction);
+void translate_dot_product(Context& context, const Instruction& instruction);
 void translate_glsl_std_450(Context& context, const Instruction& instruction);
 
 // images.cpp

@@ -56,6 +56,7 @@ constexpr BuiltinRule kBuiltins[] = {
 
     {spv::BuiltInLocalInvocationId, Stage::Compute, kSystem, Builtin::LocalInvocationId, kInt, 3},
     {spv::BuiltInLocalInvocationIndex, Stage::Compute, kSystem, Builtin::LocalInvocationIndex, kInt},
+    {spv::BuiltInSubgroupId, Stage::Compute, kSystem, Builtin::LocalInvocationIndex, kInt},
     {spv::BuiltInGlobalInvocationId, Stage::Compute, kSystem, Builtin::GlobalInvocationId, kInt, 3},
     {spv::BuiltInWorkgroupId, Stage::Compute, kSystem, Builtin::WorkgroupId, kInt, 3},
     {spv::BuiltInNumWorkgroups, Stage::Compute, kSystem, Builtin::WorkgroupCount, kInt, 3},
@@ -69,6 +70,16 @@ const BuiltinRule& find_builtin(const Context& context, uint32_t decoration, boo
     }
     fail("built-in %s is not supported as an %s of this stage", builtin_name(decoration),
          is_input ? "input" : "output");
+}
+
+std::optional<uint32_t> constant_builtin(const Context& context, uint32_t decoration) {
+    switch (decoration) {
+    case spv::BuiltInDeviceIndex:
+    case spv::BuiltInSubgroupLocalInvocationId: return 0;
+    case spv::BuiltInSubgroupSize: return kSubgroupSize;
+    case spv::BuiltInNumSubgroups: return context.invocation_count();
+    default: return std::nullopt;
+    }
 }
 
 const ir::Type* element_type(const BuiltinRule& rule) {
@@ -162,6 +173,11 @@ private:
     }
 
     void make_builtin(ir::Variable& variable, uint32_t decoration) const {
+        if (const auto value = constant_builtin(context_, decoration); value && is_input_) {
+            require(suits({.scalar = kInt}, variable.type), "a built-in is not a 32-bit integer");
+            variable = {.type = variable.type, .mode = Mode::shader_temp, .initializer = {*value}};
+            return;
+        }
         const BuiltinRule& rule = find_builtin(context_, decoration, is_input_);
         if (!suits(rule, variable.type))
             fail("built-in %s has the wrong type", builtin_name(decoration));

@@ -11,8 +11,8 @@ using ir::AtomicOp;
 
 ir::Scope scope(Context& context, Id id) {
     switch (context.constant_integer(id)) {
-    case spv::ScopeInvocation: return ir::Scope::None;
-    case spv::ScopeSubgroup: return ir::Scope::Subgroup;
+    case spv::ScopeInvocation:
+    case spv::ScopeSubgroup: return ir::Scope::None; // see kSubgroupSize
     case spv::ScopeWorkgroup: return ir::Scope::Workgroup;
     case spv::ScopeDevice:
     case spv::ScopeQueueFamily: return ir::Scope::Device;
@@ -123,7 +123,7 @@ void translate_barrier(Context& context, const Instruction& instruction) {
     ir::Immediates barrier = ordering(context, instruction[1], instruction[2]);
     barrier.execution_scope = scope(context, instruction[0]);
     const ir::Scope widest =
-        context.shader.stage == ir::Stage::Compute ? ir::Scope::Workgroup : ir::Scope::Subgroup;
+        context.shader.stage == ir::Stage::Compute ? ir::Scope::Workgroup : ir::Scope::None;
     require(barrier.execution_scope <= widest, "the execution scope is too wide for this stage");
     emit_barrier(context, barrier);
 }

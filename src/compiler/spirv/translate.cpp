@@ -37,13 +37,27 @@ constexpr spv::Capability kCapabilities[] = {
     spv::CapabilityStorageImageWriteWithoutFormat,
     spv::CapabilityDrawParameters,
     spv::CapabilityMultiView,
+    spv::CapabilityDeviceGroup,
+    spv::CapabilityGroupNonUniform,
+    spv::CapabilityDotProduct,
+    spv::CapabilityDotProductInputAll,
+    spv::CapabilityDotProductInput4x8BitPacked,
     spv::CapabilityDemoteToHelperInvocation,
 };
 
-constexpr std::pair<spv::Capability, Feature> kOptionalCapabilities[] = {
-    {spv::CapabilityInt8, Feature::Int8},       {spv::CapabilityInt16, Feature::Int16},
-    {spv::CapabilityInt64, Feature::Int64},     {spv::CapabilityFloat16, Feature::Float16},
-    {spv::CapabilityFloat64, Feature::Float64},
+constexpr spv::Capability kBitSizeCapabilities[] = {
+    spv::CapabilityInt8,
+    spv::CapabilityInt16,
+    spv::CapabilityInt64,
+    spv::CapabilityFloat16,
+    spv::CapabilityFloat64,
+    spv::CapabilityStorageBuffer8BitAccess,
+    spv::CapabilityUniformAndStorageBuffer8BitAccess,
+    spv::CapabilityStoragePushConstant8,
+    spv::CapabilityStorageBuffer16BitAccess,
+    spv::CapabilityUniformAndStorageBuffer16BitAccess,
+    spv::CapabilityStoragePushConstant16,
+    spv::CapabilityDotProductInput4x8Bit,
 };
 
 constexpr std::pair<spv::ExecutionModel, ir::Stage> kStages[] = {
@@ -53,11 +67,8 @@ constexpr std::pair<spv::ExecutionModel, ir::Stage> kStages[] = {
 };
 
 bool is_supported(uint32_t capability, const Options& options) {
-    for (const auto& [optional, feature] : kOptionalCapabilities) {
-        if (optional == capability)
-            return options.features.has(feature);
-    }
-    return std::ranges::count(kCapabilities, capability);
+    return std::ranges::count(kCapabilities, capability) ||
+           (options.all_bit_sizes && std::ranges::count(kBitSizeCapabilities, capability));
 }
 
 void translate_extended(Context& context, const Instruction& instruction) {
@@ -75,6 +86,9 @@ void translate_unclassified(Context& context, const Instruction& instruction) {
                               null_constant(context, context.value_type(instruction.type)));
     case spv::OpExtInst: return translate_extended(context, instruction);
     case spv::OpFunctionCall: return translate_call(context, instruction);
+    case spv::OpGroupNonUniformElect:
+        static_assert(kSubgroupSize == 1);
+        return context.define_result(instruction, context.b.imm_bool(true));
     case spv::OpDemoteToHelperInvocation:
         context.b.intrinsic(ir::Op::demote, {context.b.imm_bool(true)});
         return;
@@ -104,6 +118,7 @@ public:
         context_.current = entry_;
         translate_entry_point(context_, (*entry_)[1]);
         context_.current = entry_;
+        zero_workgroup_variables(context_);
     }
 
 private:
@@ -264,8 +279,6 @@ void fail_unsupported() {
 }
 
 void translate_instruction(Context& context, const Instruction& instruction) {
-    // An instruction costs the IR more than its words suggest.
-    constexpr unsigned kInstructionCost = 8;
     context.spend(kInstructionCost + instruction.size());
     const Decorations& decorations = context.decorations.of(instruction.result);
     if (instruction.op != spv::OpFunctionCall) {

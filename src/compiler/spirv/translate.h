@@ -6,20 +6,21 @@
 
 namespace tepui::spirv {
 
+// The IR has no operations across a subgroup, so each invocation is a subgroup of its own.
+constexpr uint32_t kSubgroupSize = 1;
+
 struct Specialization {
     uint32_t id = 0;
     uint64_t bits = 0; // a boolean is true unless they are all zero
 };
-
-// What a device may lack. A module that declares the capability then fails.
-enum class Feature : uint8_t { Int8, Int16, Int64, Float16, Float64 };
 
 struct Options {
     // The module's first entry point that has this stage and this name. Empty ones match any.
     std::optional<ir::Stage> stage;
     std::string_view entry_point;
     std::span<const Specialization> specializations;
-    Flags<Feature> features = Flags<Feature>::all();
+    // Without it, a module that declares a capability for numbers of 8, 16 or 64 bits fails.
+    bool all_bit_sizes = true;
 };
 
 // Whether the bytes start with SPIR-V's magic number, in either byte order.

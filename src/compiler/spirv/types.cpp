@@ -8,28 +8,35 @@ namespace {
 
 using Kind = ir::Type::Kind;
 
-struct ScalarRule {
-    bool is_float;
-    uint32_t width;
-    spv::Capability capability;
-};
+// The capability that gives a scalar type, or none if there is no such type.
+std::optional<spv::Capability> arithmetic_capability(bool is_float, uint32_t width) {
+    switch (width) {
+    case 8: return is_float ? std::nullopt : std::optional(spv::CapabilityInt8);
+    case 16: return is_float ? spv::CapabilityFloat16 : spv::CapabilityInt16;
+    case 32: return spv::CapabilityShader;
+    case 64: return is_float ? spv::CapabilityFloat64 : spv::CapabilityInt64;
+    default: return std::nullopt;
+    }
+}
 
-constexpr ScalarRule kScalarRules[] = {
-    {false, 8, spv::CapabilityInt8},    {false, 16, spv::CapabilityInt16},
-    {false, 32, spv::CapabilityShader}, {false, 64, spv::CapabilityInt64},
-    {true, 16, spv::CapabilityFloat16}, {true, 32, spv::CapabilityShader},
-    {true, 64, spv::CapabilityFloat64},
+// These allow the types of a width too.
+constexpr std::pair<uint32_t, spv::Capability> kWidthCapabilities[] = {
+    {8, spv::CapabilityStorageBuffer8BitAccess},   {8, spv::CapabilityUniformAndStorageBuffer8BitAccess},
+    {8, spv::CapabilityStoragePushConstant8},      {8, spv::CapabilityDotProductInput4x8Bit},
+    {16, spv::CapabilityStorageBuffer16BitAccess}, {16, spv::CapabilityUniformAndStorageBuffer16BitAccess},
+    {16, spv::CapabilityStoragePushConstant16},
 };
 
 const ir::Type* scalar_type(Context& context, ir::Scalar scalar, uint32_t width) {
-    for (const ScalarRule& rule : kScalarRules) {
-        if (rule.is_float != (scalar == ir::Scalar::Float) || rule.width != width)
-            continue;
-        if (!context.capabilities.contains(rule.capability))
-            fail("capability %s is not declared", capability_name(rule.capability));
-        return ir::vector_type(scalar, 1, width);
-    }
-    fail("no scalar has %u bits", width);
+    const auto needed = arithmetic_capability(scalar == ir::Scalar::Float, width);
+    if (!needed)
+        fail("no such scalar has %u bits", width);
+    const bool is_allowed = std::ranges::any_of(kWidthCapabilities, [&](const auto& row) {
+        return row.first == width && context.capabilities.contains(row.second);
+    });
+    if (!is_allowed && !context.capabilities.contains(*needed))
+        fail("capability %s is not declared", capability_name(*needed));
+    return ir::vector_type(scalar, 1, width);
 }
 
 uint32_t lane_count(uint32_t count) {

@@ -110,7 +110,7 @@ ir::Variable describe_global(Context& context, const Instruction& instruction, c
         return {.type = type.laid_out, .mode = ir::Mode::mem_push_const};
     case spv::StorageClassWorkgroup:
         require(context.shader.stage == ir::Stage::Compute, "only a compute shader has workgroup variables");
-        require(instruction.size() <= kInitializer, "initialized workgroup variables are not supported");
+
         return plain_variable(type, ir::Mode::mem_shared);
     case spv::StorageClassPrivate: return private_variable(context, instruction, type);
     default: fail("storage class %s is not supported here", storage_class_name(instruction[kStorageClass]));
@@ -138,8 +138,11 @@ void resolve_variable(Context& context, const Instruction& instruction) {
         is_input || instruction[kStorageClass] == spv::StorageClassOutput
             ? make_interface(context, type, context.decorations.of(instruction.result), is_input)
             : context.add_storage(describe_global(context, instruction, type));
-    define_pointer(context, instruction.result,
-                   {.storage = storage, .type = type.laid_out->without_layout()});
+    const Place place = {.storage = storage, .type = type.laid_out->without_layout()};
+    // The only initializer that a workgroup variable may have is null.
+    if (place.mode() == ir::Mode::mem_shared && instruction.size() > kInitializer)
+        context.zeroed_variables.push_back(place);
+    define_pointer(context, instruction.result, place);
 }
 
 } // namespace tepui::spirv

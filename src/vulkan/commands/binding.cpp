@@ -21,9 +21,7 @@ void push_descriptors(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipel
 void push_constants(VkCommandBuffer handle, hal::BindPoint point, uint32_t offset,
                     std::span<const uint8_t> bytes) {
     record(handle, [=](Replay& replay) {
-        BoundPipeline& bound = replay.change(point, Stale::Constants);
-        std::ranges::copy(bytes, bound.constants.begin() + offset);
-        bound.constants_end = std::max<uint32_t>(bound.constants_end, offset + bytes.size());
+        std::ranges::copy(bytes, replay.change(point, Stale::Constants).constants.begin() + offset);
     });
 }
 

@@ -33,6 +33,22 @@ void record_indirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offse
     });
 }
 
+template <typename T>
+void record_constants(VkCommandBuffer handle, hal::BindPoint point, T RuntimeConstants::*member, T value) {
+    record(handle,
+           [=](Replay& replay) { replay.change(point, Stale::Constants).runtime_constants.*member = value; });
+}
+
+template <typename Info, typename Draw>
+void record_multi(VkCommandBuffer handle, uint32_t count, const Info* infos, size_t stride,
+                  const Draw& draw) {
+    for (uint32_t index = 0; index < count; ++index) {
+        record_constants(handle, hal::BindPoint::Graphics, &RuntimeConstants::draw_index, index);
+        draw(*reinterpret_cast<const Info*>(reinterpret_cast<const uint8_t*>(infos) + index * stride));
+    }
+    record_constants(handle, hal::BindPoint::Graphics, &RuntimeConstants::draw_index, 0u);
+}
+
 } // namespace
 
 void CmdDraw(VkCommandBuffer handle, uint32_t count, uint32_t instance_count, uint32_t first,
@@ -62,11 +78,35 @@ void CmdDrawIndexedIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSiz
     record_indirect<VkDrawIndexedIndirectCommand>(handle, buffer, offset, count, stride);
 }
 
+void CmdDrawMultiEXT(VkCommandBuffer handle, uint32_t count, const VkMultiDrawInfoEXT* draws,
+                     uint32_t instance_count, uint32_t first_instance, uint32_t stride) {
+    record_multi(handle, count, draws, stride, [&](const VkMultiDrawInfoEXT& draw) {
+        CmdDraw(handle, draw.vertexCount, instance_count, draw.firstVertex, first_instance);
+    });
+}
+
+void CmdDrawMultiIndexedEXT(VkCommandBuffer handle, uint32_t count, const VkMultiDrawIndexedInfoEXT* draws,
+                            uint32_t instance_count, uint32_t first_instance, uint32_t stride,
+                            const int32_t* base_vertex) {
+    record_multi(handle, count, draws, stride, [&](const VkMultiDrawIndexedInfoEXT& draw) {
+        CmdDrawIndexed(handle, draw.indexCount, instance_count, draw.firstIndex,
+                       base_vertex ? *base_vertex : draw.vertexOffset, first_instance);
+    });
+}
+
 void CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z) {
     record(handle, [=](Replay& replay) {
         if (replay.prepare_dispatch())
             replay.encoder.dispatch({x, y, z});
     });
+}
+
+void CmdDispatchBase(VkCommandBuffer handle, uint32_t first_x, uint32_t first_y, uint32_t first_z, uint32_t x,
+                     uint32_t y, uint32_t z) {
+    record_constants(handle, hal::BindPoint::Compute, &RuntimeConstants::first_workgroup,
+                     {first_x, first_y, first_z});
+    CmdDispatch(handle, x, y, z);
+    record_constants(handle, hal::BindPoint::Compute, &RuntimeConstants::first_workgroup, {});
 }
 
 void CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset) {

@@ -58,8 +58,7 @@ void Replay::begin_view() {
     // So that an input attachment shows the clear.
     if (rendering.reads_own_attachment)
         encoder.barrier(kBetweenFragments);
-    encoder.set_constants(hal::BindPoint::Graphics, device.physical.push_constants_size(),
-                          {reinterpret_cast<const uint8_t*>(&view_index_), sizeof(view_index_)});
+    change(hal::BindPoint::Graphics, Stale::Constants).runtime_constants.view_index = view_index_;
     forget_graphics();
 }
 

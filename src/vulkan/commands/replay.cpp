@@ -82,8 +82,12 @@ bool Replay::flush_bindings(hal::BindPoint point) {
         encoder.bind_program(point, bound.pipeline->program.code.get());
     if (stale.has(Stale::Descriptors))
         flush_descriptors(point, bound);
-    if (stale.has(Stale::Constants) && bound.constants_end)
-        encoder.set_constants(point, 0, std::span(bound.constants).first(bound.constants_end));
+    if (stale.has(Stale::Constants)) {
+        encoder.set_constants(point, 0, bound.constants);
+        encoder.set_constants(
+            point, kMaxPushConstantsSize,
+            {reinterpret_cast<const uint8_t*>(&bound.runtime_constants), sizeof(RuntimeConstants)});
+    }
     return true;
 }
 
@@ -91,7 +95,7 @@ void Replay::flush_state() {
     const GraphicsState& state = bound_.graphics;
     encoder.set_vertex_layout(state.vertex_input.layout);
     encoder.set_viewport(state.viewport);
-    encoder.set_scissor(state.scissor);
+    encoder.set_scissor(state.effective_scissor());
     encoder.set_raster(state.raster);
     encoder.set_multisample(state.multisample);
     encoder.set_blend(state.effective_blend());

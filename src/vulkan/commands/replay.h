@@ -3,6 +3,7 @@
 #include "vulkan/commands/command_buffer.h"
 #include "vulkan/commands/rendering.h"
 #include "vulkan/pipeline/pipeline.h"
+#include "vulkan/pipeline/runtime_constants.h"
 
 namespace tepui::vk {
 
@@ -18,7 +19,7 @@ struct BoundPipeline {
     std::array<BoundSet, hal::kMaxSets> sets;
     std::array<hal::Descriptor, kMaxPushDescriptors> pushed;
     std::array<uint8_t, kMaxPushConstantsSize> constants{};
-    uint32_t constants_end = 0; // of all that were pushed
+    RuntimeConstants runtime_constants;
 };
 
 // Everything that commands have bound or set.

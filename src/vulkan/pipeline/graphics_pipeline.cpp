@@ -103,7 +103,7 @@ public:
         : pipeline_(pipeline), state_(pipeline.state), info_(info),
           libraries_(find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext)), own_(own_subsets()) {}
 
-    void read() {
+    void read(const Device& device) {
         if (const PipelineLayout* layout = PipelineLayout::from(info_.layout))
             pipeline_.layouts = layout->sets;
         for (uint32_t index = 0; libraries_ && index < libraries_->libraryCount; ++index)
@@ -118,7 +118,7 @@ public:
         if (rasterizes())
             read_fragment();
         if (own_ & (kGeometrySubset | kFragmentSubset))
-            read_shaders();
+            read_shaders(device);
     }
 
 private:
@@ -206,11 +206,11 @@ private:
             read_blend(state_, *info_.pColorBlendState);
     }
 
-    void read_shaders() {
+    void read_shaders(const Device& device) {
         for (const VkPipelineShaderStageCreateInfo& stage : std::span(info_.pStages, info_.stageCount)) {
             const bool is_fragment = stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
             if (is_fragment ? own_ & kFragmentSubset && rasterizes() : own_ & kGeometrySubset)
-                pipeline_.shaders.push_back(compile_stage(stage));
+                pipeline_.shaders.push_back(compile_stage(device, stage, info_.flags));
         }
     }
 
@@ -224,7 +224,7 @@ private:
 } // namespace
 
 Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info) {
-    PipelineReader(*this, info).read();
+    PipelineReader(*this, info).read(device);
     if (info.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR)
         return;
     if (std::ranges::none_of(shaders, [](const auto& shader) { return shader->stage == ir::Stage::Vertex; }))

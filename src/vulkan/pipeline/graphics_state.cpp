@@ -3,6 +3,8 @@
 #include "util/bits.h"
 #include "vulkan/format.h"
 
+#include <cmath>
+
 namespace tepui::vk {
 namespace {
 
@@ -82,6 +84,13 @@ constexpr Piece kPieces[] = {
     {kNever, kOutputSubset, copy<&State::logic_op_enabled, &State::samples, &State::multisample>},
 };
 
+// The start and length of the part of a span of pixels that touches the interval between two edges.
+std::pair<int32_t, uint32_t> clip_span(int32_t start, uint32_t length, double edge, double other_edge) {
+    const double end = std::fmin(static_cast<double>(start) + length, std::ceil(std::fmax(edge, other_edge)));
+    const double first = std::fmax(start, std::floor(std::fmin(edge, other_edge)));
+    return first < end ? std::pair<int32_t, uint32_t>(first, end - first) : std::pair(start, 0u);
+}
+
 template <typename Predicate>
 StatePieces select_pieces(const Predicate& is_wanted) {
     StatePieces pieces = 0;
@@ -122,6 +131,12 @@ hal::BlendState GraphicsState::effective_blend() const {
     for (unsigned index : SetBits(static_cast<uint8_t>(~color_writes)))
         result.attachments[index].write_mask = 0;
     return result;
+}
+
+hal::Rect GraphicsState::effective_scissor() const {
+    const auto [x, width] = clip_span(scissor.x, scissor.width, viewport.x, viewport.x + viewport.width);
+    const auto [y, height] = clip_span(scissor.y, scissor.height, viewport.y, viewport.y + viewport.height);
+    return {x, y, width, height};
 }
 
 void GraphicsState::set_topology(VkPrimitiveTopology value) {

@@ -32,6 +32,8 @@ struct GraphicsState {
     uint8_t color_writes = 0xff; // a bit for each attachment
 
     hal::BlendState effective_blend() const;
+    // Wide points and lines stop at the viewport's edge.
+    hal::Rect effective_scissor() const;
 
     void set_topology(VkPrimitiveTopology value);
     void set_viewport(const VkViewport& value);

@@ -39,7 +39,7 @@ VkResult create_all(VkDevice device, std::span<const Info> infos, const VkAlloca
 } // namespace
 
 Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info) {
-    shaders.push_back(compile_stage(info.stage));
+    shaders.push_back(compile_stage(device, info.stage, info.flags));
     program = Program(device, std::exchange(shaders, {}), PipelineLayout::from(info.layout)->sets);
 }
 

@@ -1,6 +1,5 @@
 #include "vulkan/pipeline/program.h"
 
-#include "compiler/ir/builder.h"
 #include "compiler/pipeline.h"
 
 namespace tepui::vk {
@@ -68,26 +67,6 @@ void apply_layout(const Device& device, Program& program, ir::Shader& shader) {
     }
 }
 
-// Each view is drawn by a pass of its own, which puts its index after the application's push constants.
-void lower_view_index(ir::Shader& shader, uint32_t offset) {
-    const ir::Variable* index = shader.find_builtin(ir::Mode::system_value, ir::Builtin::ViewIndex);
-    if (!index)
-        return;
-    ir::Variable* block = shader.add_variable(
-        ir::Mode::mem_push_const,
-        ir::struct_type({}, {{.type = index->type, .offset = static_cast<int32_t>(offset)}}));
-    ir::Builder b(shader, *shader.entry);
-    ir::for_each_instr(shader.entry->body, [&](ir::Instr* instr) {
-        const ir::Deref* deref = instr->as<ir::Deref>();
-        if (!deref || !deref->variable || deref->variable->builtin != ir::Builtin::ViewIndex)
-            return;
-        b.move_before(instr);
-        instr->replace_uses(b.deref_member(b.deref(block), 0));
-        instr->remove();
-    });
-    compiler::remove_unused_variables(shader, ir::Mode::system_value);
-}
-
 void check_workgroup(const Device& device, const ir::Shader& shader) {
     const uint32_t limit = device.physical.capabilities().max_workgroup_invocations;
     uint64_t invocations = 1;
@@ -106,9 +85,8 @@ Program::Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shader
     std::ranges::sort(shaders, {}, [](const auto& shader) { return shader->stage; });
     for (const auto& shader : shaders) {
         check_workgroup(device, *shader);
-        compiler::remove_unused_variables(*shader, kResourceModes);
+        compiler::remove_unused_variables(*shader, kResourceModes | ir::Mode::system_value);
         apply_layout(device, *this, *shader);
-        lower_view_index(*shader, device.physical.push_constants_size());
     }
     hal::ProgramDesc desc = {.shaders = std::move(shaders)};
     for (size_t set = 0; set < layouts.size(); ++set) {

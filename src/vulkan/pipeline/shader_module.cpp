@@ -2,6 +2,7 @@
 
 #include "compiler/pipeline.h"
 #include "compiler/spirv/translate.h"
+#include "vulkan/pipeline/runtime_constants.h"
 
 namespace tepui::vk {
 namespace {
@@ -59,17 +60,19 @@ std::vector<spirv::Specialization> specializations(const VkSpecializationInfo* i
 
 } // namespace
 
-std::unique_ptr<ir::Shader> compile_stage(const VkPipelineShaderStageCreateInfo& stage) {
+std::unique_ptr<ir::Shader> compile_stage(const Device& device, const VkPipelineShaderStageCreateInfo& stage,
+                                          VkPipelineCreateFlags flags) {
     const std::vector<spirv::Specialization> constants = specializations(stage.pSpecializationInfo);
     const spirv::Options options = {.stage = to_stage(stage.stage),
                                     .entry_point = stage.pName,
                                     .specializations = constants,
-                                    .features = {}};
+                                    .all_bit_sizes = device.physical.has_all_bit_sizes()};
     std::string error;
     std::unique_ptr<ir::Shader> shader = spirv::translate(code_of(stage), options, error);
     if (!shader)
         reject(error);
     compiler::dump(*shader, "from SPIR-V");
+    apply_runtime_constants(*shader, kMaxPushConstantsSize, flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
     if (!compiler::prepare(*shader, error))
         reject(error);
     return shader;

@@ -5,8 +5,8 @@
 
 namespace tepui::vk {
 
-Buffer::Buffer(Device& device, const VkBufferCreateInfo& info) : size(info.size) {
-    if (size > device.physical.capabilities().memory_size)
+Buffer::Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {
+    if (size > kMaxAllocationSize)
         throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
 }
 
@@ -36,6 +36,13 @@ void GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequireme
                                   VkMemoryRequirements2* requirements) {
     GetBufferMemoryRequirements(device, info->buffer, &requirements->memoryRequirements);
     answer_dedicated_requirements(*requirements);
+}
+
+void GetDeviceBufferMemoryRequirements(VkDevice device, const VkDeviceBufferMemoryRequirements* info,
+                                       VkMemoryRequirements2* requirements) {
+    Buffer buffer(*Device::from(device), *info->pCreateInfo);
+    const VkBufferMemoryRequirementsInfo2 query = {.buffer = buffer.handle()};
+    GetBufferMemoryRequirements2(device, &query, requirements);
 }
 
 VkResult BindBufferMemory(VkDevice, VkBuffer handle, VkDeviceMemory memory, VkDeviceSize offset) {

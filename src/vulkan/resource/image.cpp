@@ -3,6 +3,7 @@
 #include "util/bits.h"
 #include "vulkan/format.h"
 #include "vulkan/resource/memory.h"
+#include "vulkan/wsi/swapchain.h"
 
 namespace tepui::vk {
 
@@ -47,8 +48,6 @@ Image::Image(Device& device, const VkImageCreateInfo& info) {
                                     .samples = info.samples,
                                     .usage = to_usage(usage, format_features(device.physical, info.format)),
                                     .linear = info.tiling == VK_IMAGE_TILING_LINEAR});
-    if (require_memory(image)->requirements().size > kMaxImageBytes)
-        throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
 }
 
 VkImageSubresourceRange Image::resolve(VkImageSubresourceRange range) const {
@@ -79,6 +78,18 @@ void GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirement
     answer_dedicated_requirements(*requirements);
 }
 
+void GetDeviceImageMemoryRequirements(VkDevice device, const VkDeviceImageMemoryRequirements* info,
+                                      VkMemoryRequirements2* requirements) {
+    Image image(*Device::from(device), *info->pCreateInfo);
+    const VkImageMemoryRequirementsInfo2 query = {.image = image.handle()};
+    GetImageMemoryRequirements2(device, &query, requirements);
+}
+
+void GetDeviceImageSparseMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequirements*, uint32_t* count,
+                                            VkSparseImageMemoryRequirements2*) {
+    *count = 0;
+}
+
 void GetImageSparseMemoryRequirements(VkDevice, VkImage, uint32_t* count, VkSparseImageMemoryRequirements*) {
     *count = 0;
 }
@@ -95,8 +106,14 @@ VkResult BindImageMemory(VkDevice, VkImage handle, VkDeviceMemory memory, VkDevi
 }
 
 VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo* infos) {
-    for (const VkBindImageMemoryInfo& info : std::span(infos, count))
-        BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+    for (const VkBindImageMemoryInfo& info : std::span(infos, count)) {
+        const auto* presentable = find_in_chain<VkBindImageMemorySwapchainInfoKHR>(info.pNext);
+        if (presentable && presentable->swapchain)
+            Image::from(info.image)->image =
+                Swapchain::from(presentable->swapchain)->images[presentable->imageIndex].image;
+        else
+            BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+    }
     return VK_SUCCESS;
 }
 

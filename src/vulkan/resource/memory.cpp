@@ -3,7 +3,7 @@
 namespace tepui::vk {
 
 DeviceMemory::DeviceMemory(Device& device, const VkMemoryAllocateInfo& info) {
-    if (info.allocationSize > device.physical.capabilities().memory_size)
+    if (info.allocationSize > kMaxAllocationSize)
         throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
     memory = require_memory(device.driver.allocate(info.allocationSize));
 }
@@ -34,7 +34,7 @@ VkResult MapMemory(VkDevice, VkDeviceMemory memory, VkDeviceSize offset, VkDevic
     return VK_SUCCESS;
 }
 
-// Memory is always mapped, coherent and committed, so the rest have nothing to do.
+// Memory is always mapped, coherent and committed, and the system pages it, so the rest have nothing to do.
 
 void UnmapMemory(VkDevice, VkDeviceMemory) {}
 
@@ -49,5 +49,7 @@ VkResult InvalidateMappedMemoryRanges(VkDevice, uint32_t, const VkMappedMemoryRa
 void GetDeviceMemoryCommitment(VkDevice, VkDeviceMemory memory, VkDeviceSize* committed) {
     *committed = DeviceMemory::from(memory)->memory->size();
 }
+
+void SetDeviceMemoryPriorityEXT(VkDevice, VkDeviceMemory, float) {}
 
 } // namespace tepui::vk

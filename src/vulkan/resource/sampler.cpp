@@ -55,4 +55,12 @@ void DestroySampler(VkDevice device, VkSampler sampler, const VkAllocationCallba
     destroy<Sampler>(device, sampler, callbacks);
 }
 
+// Vulkan 1.1 has these commands even without their feature.
+VkResult CreateSamplerYcbcrConversion(VkDevice, const VkSamplerYcbcrConversionCreateInfo*,
+                                      const VkAllocationCallbacks*, VkSamplerYcbcrConversion*) {
+    fail(VK_ERROR_FEATURE_NOT_PRESENT, "samplerYcbcrConversion is not supported");
+}
+
+void DestroySamplerYcbcrConversion(VkDevice, VkSamplerYcbcrConversion, const VkAllocationCallbacks*) {}
+
 } // namespace tepui::vk

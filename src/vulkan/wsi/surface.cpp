@@ -92,4 +92,11 @@ VkResult GetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice, VkSurfaceKHR,
     return enumerate(kPresentModes, count, modes);
 }
 
+VkResult GetPhysicalDevicePresentRectanglesKHR(VkPhysicalDevice, VkSurfaceKHR surface, uint32_t* count,
+                                               VkRect2D* rectangles) {
+    const hal::Extent3D size = Surface::from(surface)->extent();
+    const VkRect2D whole[] = {{{}, {size.width, size.height}}};
+    return enumerate(whole, count, rectangles);
+}
+
 } // namespace tepui::vk

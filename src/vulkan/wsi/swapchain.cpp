@@ -1,5 +1,6 @@
+#include "vulkan/wsi/swapchain.h"
+
 #include "vulkan/format.h"
-#include "vulkan/resource/image.h"
 #include "vulkan/sync/fence.h"
 #include "vulkan/sync/semaphore.h"
 #include "vulkan/wsi/surface.h"
@@ -7,38 +8,33 @@
 namespace tepui::vk {
 namespace {
 
-struct Swapchain : Object<Swapchain, VkSwapchainKHR> {
-    Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info) {
-        const Surface& surface = *Surface::from(info.surface);
-        surface.extent();
-        const winsys::SwapchainDesc desc = {
-            .format = require_format(device.physical, info.imageFormat),
-            .width = info.imageExtent.width,
-            .height = info.imageExtent.height,
-            .image_count = info.minImageCount,
-            .usage = to_usage(info.imageUsage, format_features(device.physical, info.imageFormat))};
-        chain = require_memory(surface.window->create_swapchain(device.driver, desc));
-        for (const Ref<hal::Image>& image : chain->images())
-            images.emplace_back(image);
-    }
-
-    VkResult status() const {
-        switch (chain->status()) {
-        case winsys::SurfaceStatus::Ok: return VK_SUCCESS;
-        case winsys::SurfaceStatus::Resized: return VK_ERROR_OUT_OF_DATE_KHR;
-        default: return VK_ERROR_SURFACE_LOST_KHR;
-        }
-    }
-
-    std::unique_ptr<winsys::Swapchain> chain;
-    std::vector<Image> images;
-};
-
 void signal(const hal::TimelinePoint& point) {
     point.timeline->signal(point.value);
 }
 
 } // namespace
+
+Swapchain::Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info) {
+    const Surface& surface = *Surface::from(info.surface);
+    surface.extent(); // so that a lost window is not taken for a lack of memory
+    const winsys::SwapchainDesc desc = {
+        .format = require_format(device.physical, info.imageFormat),
+        .width = info.imageExtent.width,
+        .height = info.imageExtent.height,
+        .image_count = info.minImageCount,
+        .usage = to_usage(info.imageUsage, format_features(device.physical, info.imageFormat))};
+    chain = require_memory(surface.window->create_swapchain(device.driver, desc));
+    for (const Ref<hal::Image>& image : chain->images())
+        images.emplace_back(image);
+}
+
+VkResult Swapchain::status() const {
+    switch (chain->status()) {
+    case winsys::SurfaceStatus::Ok: return VK_SUCCESS;
+    case winsys::SurfaceStatus::Resized: return VK_ERROR_OUT_OF_DATE_KHR;
+    default: return VK_ERROR_SURFACE_LOST_KHR;
+    }
+}
 
 VkResult CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR* info,
                             const VkAllocationCallbacks* callbacks, VkSwapchainKHR* swapchain) {
@@ -71,6 +67,10 @@ VkResult AcquireNextImageKHR(VkDevice, VkSwapchainKHR handle, uint64_t timeout, 
     if (fence)
         signal(Fence::from(fence)->point());
     return VK_SUCCESS;
+}
+
+VkResult AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR* info, uint32_t* index) {
+    return AcquireNextImageKHR(device, info->swapchain, info->timeout, info->semaphore, info->fence, index);
 }
 
 VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
