@@ -20,8 +20,8 @@ protected:
     void (*entry_)(const void* argument, const Routine* self) = nullptr;
 };
 
-// Optimises the builder's function and makes it runnable: as machine code, or in the interpreter if the CPU
-// lacks that width. `name` is for perf and for dumps. Throws std::bad_alloc.
+// Optimises the builder's function and makes it runnable: as machine code, for 8 or 16 lanes on any
+// supported CPU. `name` is for perf and for dumps. Throws std::bad_alloc.
 Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name);
 
 // Makes a finished function runnable as it stands. Machine code needs a CPU with the function's width.
