@@ -17,7 +17,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-
 LEVELS = {
     "VkInstance": "Instance",
     "VkPhysicalDevice": "PhysicalDevice",

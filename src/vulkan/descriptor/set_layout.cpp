@@ -24,9 +24,7 @@ bool is_supported(const Device& device, const VkDescriptorSetLayoutCreateInfo& i
     for (const VkDescriptorSetLayoutBinding& binding : std::span(info.pBindings, info.bindingCount))
         total +=
             binding.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK ? 1 : binding.descriptorCount;
-    // Each type of descriptor has the whole of the limit to itself.
-    return total <=
-           uint64_t{device.physical.capabilities().max_set_descriptors} * VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
+    return total <= device.physical.capabilities().max_set_descriptors;
 }
 
 } // namespace
