@@ -2,6 +2,8 @@
 
 #include "util/log.h"
 
+#include <algorithm>
+
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
@@ -10,15 +12,39 @@ namespace tepui::cpu::x86 {
 namespace {
 
 using Xbyak::Address;
+using Xbyak::CodeGenerator;
 using Xbyak::Operand;
 
 constexpr uint8_t kTwoByteEscape = 0x0f;
 constexpr uint8_t kJump = 0xe9;
 constexpr uint8_t kJumpIf = 0x80;
 
+struct ConditionalForms {
+    Condition condition;
+    void (CodeGenerator::*set)(const Operand&);
+    void (CodeGenerator::*move)(const Xbyak::Reg&, const Operand&);
+};
+
+constexpr ConditionalForms kConditionalForms[] = {
+    {Condition::Below, &CodeGenerator::setb, &CodeGenerator::cmovb},
+    {!Condition::Below, &CodeGenerator::setae, &CodeGenerator::cmovae},
+    {Condition::Equal, &CodeGenerator::sete, &CodeGenerator::cmove},
+    {!Condition::Equal, &CodeGenerator::setne, &CodeGenerator::cmovne},
+    {Condition::Above, &CodeGenerator::seta, &CodeGenerator::cmova},
+    {!Condition::Above, &CodeGenerator::setbe, &CodeGenerator::cmovbe},
+    {Condition::Less, &CodeGenerator::setl, &CodeGenerator::cmovl},
+    {!Condition::Less, &CodeGenerator::setge, &CodeGenerator::cmovge},
+    {Condition::Greater, &CodeGenerator::setg, &CodeGenerator::cmovg},
+    {!Condition::Greater, &CodeGenerator::setle, &CodeGenerator::cmovle},
+};
+
+const ConditionalForms& forms_of(Condition condition) {
+    return *std::ranges::find(kConditionalForms, condition, &ConditionalForms::condition);
+}
+
 } // namespace
 
-class Encoder::Assembler : public Xbyak::CodeGenerator {
+class Encoder::Assembler : public CodeGenerator {
 public:
     Assembler(std::span<uint8_t> buffer, unsigned lanes)
         : CodeGenerator(buffer.size(), buffer.data()), wide_(lanes == simd::kMaxLanes) {}
@@ -91,8 +117,14 @@ private:
             pop(rax);
     }
 
-    void set_if(Condition condition, const Xbyak::Reg32& reg);
-    void move_if(Condition condition, const Xbyak::Reg64& reg, const Operand& source);
+    void set_if(Condition condition, const Xbyak::Reg32& reg) {
+        (this->*forms_of(condition).set)(reg.cvt8());
+        movzx(reg, reg.cvt8());
+    }
+
+    void move_if(Condition condition, const Xbyak::Reg64& reg, const Operand& source) {
+        (this->*forms_of(condition).move)(reg, source);
+    }
 
     // The instruction compares with rax, so the two registers trade places around it.
     void compare_exchange(Allocated instr) {
@@ -126,29 +158,6 @@ private:
     RegisterSet saved_ = 0;
     std::optional<Address> memory_;
 };
-
-#define FOR_EACH_CONDITION(X)                                                                                \
-    X(Condition::Below, b)                                                                                   \
-    X(!Condition::Below, ae) X(Condition::Equal, e) X(Condition::NotEqual, ne) X(Condition::Above, a)        \
-        X(!Condition::Above, be) X(Condition::Less, l) X(!Condition::Less, ge) X(Condition::Greater, g)      \
-            X(!Condition::Greater, le)
-
-void Encoder::Assembler::set_if(Condition condition, const Xbyak::Reg32& reg) {
-#define X(value, suffix)                                                                                     \
-    if (condition == (value))                                                                                \
-        set##suffix(reg.cvt8());
-    FOR_EACH_CONDITION(X)
-#undef X
-    movzx(reg, reg.cvt8());
-}
-
-void Encoder::Assembler::move_if(Condition condition, const Xbyak::Reg64& reg, const Operand& source) {
-#define X(value, suffix)                                                                                     \
-    if (condition == (value))                                                                                \
-        cmov##suffix(reg, source);
-    FOR_EACH_CONDITION(X)
-#undef X
-}
 
 void Encoder::Assembler::encode(const Allocated& instr) {
     const Register d = instr.d, a = instr.a, rm = instr.rm, c = instr.c;
