@@ -15,7 +15,7 @@ VULKAN = "src/vulkan/libvulkan_tepui.so"
 
 
 def run(*command, **environment):
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
 
 
 class Launcher(unittest.TestCase):
