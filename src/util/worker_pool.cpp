@@ -64,7 +64,7 @@ public:
         ++unfinished_tasks_;
         events_.fetch_add(1, std::memory_order_relaxed);
         if (free_seats_.size() == seat_count_)
-            wake_one();
+            wake(1);
     }
 
     void notify() {
@@ -91,7 +91,7 @@ public:
     }
 
 private:
-    WorkerPool() : seat_count_(thread_count()), free_seat_count_(seat_count_) {
+    WorkerPool() : seat_count_(thread_count()) {
         for (unsigned seat = 0; seat < seat_count_; ++seat)
             free_seats_.push_back(operator new (Task::kScratchBytes, std::align_val_t{4096}));
         pthread_atfork([] { instance().before_fork(); }, [] { instance().mutex_.unlock(); },
@@ -108,21 +108,27 @@ private:
     void after_fork_in_child() {
         new (&sleepers_) std::condition_variable;
         new (&waiters_) std::condition_variable;
-        worker_count_ = sleeping_workers_ = 0;
-        waking_.store(false, std::memory_order_relaxed);
+        worker_count_ = sleeping_workers_ = waking_workers_ = 0;
         mutex_.unlock();
     }
 
-    // One at a time, and each woken thread calls the next after its first job. By then a caller that submits
+    // A new task wakes one thread, which calls the others after its first job. By then a caller that submits
     // and waits has taken a seat, so no worker is woken only to compete with it.
-    void wake_one() {
-        if (waking_.load(std::memory_order_relaxed) || free_seats_.empty())
-            return;
-        if (sleeping_workers_ > 0)
-            sleepers_.notify_one();
-        else if (worker_count_ == seat_count_ || !start_worker())
-            return waiters_.notify_all();
-        waking_.store(true, std::memory_order_relaxed);
+    void wake(size_t wanted) {
+        while (waking_workers_ < std::min(wanted, free_seats_.size())) {
+            if (sleeping_workers_ > waking_workers_)
+                sleepers_.notify_one();
+            else if (worker_count_ == seat_count_ || !start_worker())
+                break;
+            ++waking_workers_;
+        }
+        if (waking_workers_ == 0)
+            waiters_.notify_all();
+        count_idle_seats();
+    }
+
+    void count_idle_seats() {
+        idle_seats_.store(static_cast<int>(free_seats_.size() - waking_workers_), std::memory_order_relaxed);
     }
 
     bool start_worker() {
@@ -132,6 +138,7 @@ private:
         if (started) {
             pthread_detach(thread);
             ++worker_count_;
+            ++sleeping_workers_;
         }
         return started;
     }
@@ -141,12 +148,13 @@ private:
         auto& pool = *static_cast<WorkerPool*>(argument);
         Lock lock(pool.mutex_);
         for (;;) {
-            pool.waking_.store(false, std::memory_order_relaxed);
+            --pool.sleeping_workers_;
+            // A wait may also end for no reason.
+            pool.waking_workers_ -= pool.waking_workers_ > 0;
             if (!pool.free_seats_.empty())
                 pool.work(lock, [] { return false; });
             ++pool.sleeping_workers_;
             pool.sleepers_.wait(lock);
-            --pool.sleeping_workers_;
         }
     }
 
@@ -155,7 +163,7 @@ private:
         const JobFloatMode float_mode;
         void* scratch = free_seats_.back();
         free_seats_.pop_back();
-        free_seat_count_.store(free_seats_.size(), std::memory_order_relaxed);
+        count_idle_seats();
 
         while (!done()) {
             if (Task* task = find_task())
@@ -165,9 +173,9 @@ private:
         }
 
         free_seats_.push_back(scratch);
-        free_seat_count_.store(free_seats_.size(), std::memory_order_relaxed);
+        count_idle_seats();
         if (find_task())
-            wake_one();
+            wake(1);
         else if (free_seats_.size() == seat_count_)
             waiters_.notify_all();
     }
@@ -188,8 +196,7 @@ private:
         while (notifications_.load(std::memory_order_relaxed) == notifications &&
                (job = task.next_job_.fetch_add(1, std::memory_order_relaxed)) < task.job_count_) {
             task.run(job, scratch);
-            if (job + 1 < task.job_count_)
-                call_for_help();
+            call_for_help(task.job_count_ - job - 1);
         }
         lock.lock();
         if (--task.threads_ > 0 || task.next_job_.load(std::memory_order_relaxed) < task.job_count_)
@@ -205,11 +212,10 @@ private:
         --unfinished_tasks_;
     }
 
-    void call_for_help() {
-        if (free_seat_count_.load(std::memory_order_relaxed) > 0 &&
-            !waking_.load(std::memory_order_relaxed)) {
+    void call_for_help(uint32_t jobs_left) {
+        if (jobs_left > 0 && idle_seats_.load(std::memory_order_relaxed) > 0) {
             const Lock lock(mutex_);
-            wake_one();
+            wake(jobs_left);
         }
     }
 
@@ -237,10 +243,10 @@ private:
     Task* tasks_ = nullptr;
     unsigned unfinished_tasks_ = 0;
     unsigned worker_count_ = 0;
-    unsigned sleeping_workers_ = 0;
+    unsigned sleeping_workers_ = 0; // with those that are starting or waking
+    unsigned waking_workers_ = 0;
     // Written under the lock, and read without it.
-    std::atomic<unsigned> free_seat_count_;
-    std::atomic<bool> waking_ = false;
+    std::atomic<int> idle_seats_ = 0; // free, and with nobody on the way
     std::atomic<uint32_t> events_ = 0;
     std::atomic<uint32_t> notifications_ = 0;
 };
