@@ -209,6 +209,19 @@ TEST(Raster, ALoopOfLinesDrawsEachPixelOnce) {
     EXPECT_EQ(canvas.count_red(2), 0);
 }
 
+TEST(Raster, ALineBetweenPixelEdgesFillsThePixelsBetween) {
+    Canvas canvas;
+    canvas.draw(
+        {Canvas::at(20, 5.5f, 1), Canvas::at(30, 5.5f, 1), Canvas::at(30, 7.5f, 2), Canvas::at(20, 7.5f, 2)},
+        hal::Topology::Lines);
+    canvas.finish();
+    for (int x = 18; x < 32; ++x) {
+        const float inside = x >= 20 && x < 30 ? 1 : 0;
+        EXPECT_EQ(canvas.pixel(x, 5)[0], inside) << x;
+        EXPECT_EQ(canvas.pixel(x, 7)[0], 2 * inside) << x;
+    }
+}
+
 TEST(Raster, AWidePointSlidesOffTheViewport) {
     Canvas canvas;
     canvas.encoder->set_viewport({10, 0, kWidth, kHeight});

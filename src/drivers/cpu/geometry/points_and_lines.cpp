@@ -26,14 +26,13 @@ void add_rectangle(const Setup& setup, const Source& source, const Planes& plane
 }
 
 // The diamond-exit rule (OpenGL 4.6, 14.5.1) along the major axis: the column that a line at this point has
-// yet to leave. Moving the point slightly towards smaller coordinates settles ties, as the rule says.
+// yet to leave. A diamond's boundary is outside it, so a line between pixel edges fills just the pixels
+// between.
 int32_t next_column(int32_t major, int32_t minor, int32_t direction) {
-    const int32_t from_centre = ((major - 1) & (kSubpixels - 1)) + 1 - kHalfPixel;
-    const int32_t across = std::abs((minor & (kSubpixels - 1)) - kHalfPixel);
-    const int32_t distance = std::abs(from_centre) + across;
-    const bool in_diamond = from_centre > 0 ? distance <= kHalfPixel : distance < kHalfPixel;
-    const bool past_centre = (from_centre > 0) == (direction > 0);
-    return ((major - 1) >> kSubpixelBits) + (past_centre && !in_diamond ? direction : 0);
+    const auto from_centre = [](int32_t subpixels) { return (subpixels & (kSubpixels - 1)) - kHalfPixel; };
+    const bool in_diamond = std::abs(from_centre(major)) + std::abs(from_centre(minor)) < kHalfPixel;
+    const bool past_centre = from_centre(major) * direction > 0;
+    return (major >> kSubpixelBits) + (past_centre && !in_diamond ? direction : 0);
 }
 
 // Without multisampling, a line has `width` pixels in each column of its major axis.
