@@ -18,7 +18,7 @@ namespace tepui {
     X(Code, "code", "print generated machine code")                                                          \
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")                                    \
     X(Avx2, "avx2", "generate 8 lanes, whatever the CPU has")                                                \
-    X(Avx512, "avx512", "generate 16 lanes, if the CPU has AVX-512")                                         \
+    X(Avx512, "avx512", "generate 16 lanes: AVX-512, or else pairs of AVX2 vectors")                         \
     X(Interpret16, "interpret16", "run 16 lanes in the SIMD IR's interpreter, to test them on any CPU")
 
 enum class Debug : uint8_t {

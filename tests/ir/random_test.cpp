@@ -176,6 +176,30 @@ void expect_usable(Shader& shader, const char* origin) {
     EXPECT_EQ(cpu::simd::validate(builder.finish()), "") << origin;
 }
 
+// With a checksum that fits, the damage reaches the reader.
+std::unique_ptr<Shader> deserialize_with_checksum(std::vector<uint8_t> bytes) {
+    bytes.resize(std::max(bytes.size(), sizeof(serial::Checksum)));
+    const serial::Checksum sum = serial::checksum(std::span(bytes).subspan(sizeof(sum)));
+    std::memcpy(bytes.data(), &sum, sizeof(sum));
+    return deserialize(bytes);
+}
+
+// Among these, an array of structs turns into a matrix whose columns are not vectors.
+TEST(Serialize, EveryDamagedTypeIsRefusedOrUsable) {
+    Shader original(Stage::Compute);
+    const Type* element = struct_type("s", {{"m", matrix_type(vector_type(Scalar::Float, 2), 2)}});
+    original.add_variable(Mode::shader_temp, array_type(element, 2));
+    const std::vector<uint8_t> bytes = serialize(original);
+    for (size_t position = 0; position < bytes.size(); ++position) {
+        for (uint8_t value = 0; value <= static_cast<uint8_t>(Type::Kind::AtomicCounter); ++value) {
+            std::vector<uint8_t> damaged = bytes;
+            damaged[position] = value;
+            if (const auto shader = deserialize_with_checksum(damaged))
+                expect_usable(*shader, "a damaged type");
+        }
+    }
+}
+
 TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrUsable) {
     constexpr int kMutations = 8;
     for_each_seed([](uint64_t seed, const Program& program) {
@@ -191,11 +215,7 @@ TEST(RandomShaders, DamagedTextAndBytesAreRefusedOrUsable) {
 
             std::vector<uint8_t> damaged = mutate(dice, bytes);
             EXPECT_EQ(bool(deserialize(damaged)), damaged == bytes);
-            // With a checksum that fits, the damage reaches the reader.
-            damaged.resize(std::max(damaged.size(), sizeof(serial::Checksum)));
-            const serial::Checksum sum = serial::checksum(std::span(damaged).subspan(sizeof(sum)));
-            std::memcpy(damaged.data(), &sum, sizeof(sum));
-            if (const auto shader = deserialize(damaged))
+            if (const auto shader = deserialize_with_checksum(damaged))
                 expect_usable(*shader, "damaged bytes");
         }
     });

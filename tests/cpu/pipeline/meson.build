@@ -10,3 +10,5 @@ test('cpu pipeline', pipeline_test, protocol: 'gtest', timeout: 120)
 # In the interpreter, so without the largest cases.
 test('cpu pipeline, 16 lanes', pipeline_test, protocol: 'gtest', timeout: 240,
      args: '--gtest_filter=-*Rounds*:*ThreadCount*', env: {'TEPUI_DEBUG': 'interpret16'})
+test('cpu pipeline, 16 lanes as machine code', pipeline_test, protocol: 'gtest', timeout: 120,
+     env: {'TEPUI_DEBUG': 'avx512'})
