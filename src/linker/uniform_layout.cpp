@@ -60,8 +60,8 @@ std::vector<ActiveVariable> find_active(const Stages& stages,
         }
     }
     std::erase_if(active, [](const ActiveVariable& entry) { return entry.reads.empty(); });
-    std::ranges::stable_partition(
-        active, [](const ActiveVariable& entry) { return !is_builtin_name(entry.variable->name); });
+    std::stable_partition(active.begin(), active.end(),
+                          [](const ActiveVariable& entry) { return !is_builtin_name(entry.variable->name); });
     return active;
 }
 

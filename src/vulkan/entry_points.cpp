@@ -58,7 +58,9 @@ template <typename Predicate>
 PFN_vkVoidFunction find_command(const char* name, const Predicate& is_available) {
     if (!name)
         return nullptr;
-    for (const Command& command : std::ranges::equal_range(kCommands, name, {}, &Command::name)) {
+    const auto first = std::ranges::lower_bound(kCommands, name, {}, &Command::name);
+    const auto end = std::ranges::upper_bound(kCommands, name, {}, &Command::name);
+    for (const Command& command : std::span(first, end)) {
         if (is_available(command))
             return command.address();
     }

@@ -171,8 +171,9 @@ const Type* array_type(const Type* element, uint32_t length, uint32_t stride) {
 }
 
 const Type* struct_type(std::string name, std::vector<Member> members) {
+    const auto count = static_cast<uint32_t>(members.size());
     return intern({.kind = Type::Kind::Struct,
-                   .length = static_cast<uint32_t>(members.size()),
+                   .length = count,
                    .name = std::move(name),
                    .members = std::move(members)});
 }

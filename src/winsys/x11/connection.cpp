@@ -41,8 +41,8 @@ std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen
                 visuals.push_back({visual.visual_id, depth.data->depth});
         }
     }
-    std::ranges::stable_partition(visuals,
-                                  [&](Visual visual) { return visual.id == screen.data->root_visual; });
+    std::stable_partition(visuals.begin(), visuals.end(),
+                          [&](Visual visual) { return visual.id == screen.data->root_visual; });
     return visuals;
 }
 
