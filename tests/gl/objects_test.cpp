@@ -65,6 +65,8 @@ TEST_F(Es, TakesSizedAndCompressedFormats) {
     use_texture_program();
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &kRed);
     draw_column(0);
+    EXPECT_GL_ERROR(GL_INVALID_VALUE,
+                    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB10, 1, 1, 0, GL_RGB, GL_UNSIGNED_BYTE, nullptr));
     const uint16_t green_block[] = {0x07e0, 0, 0, 0};
     glCompressedTexImage2D(GL_TEXTURE_2D, 0, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 1, 1, 0, 8, nullptr);
     glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 8, green_block);
@@ -221,10 +223,35 @@ TEST_F(Desktop, AQuerySpansPassesAndSubmits) {
     EXPECT_EQ(samples, 2 * kSize);
 }
 
+TEST_F(Desktop, QueriesBecomeAvailableInOrder) {
+    use_color_program();
+    glBeginQuery(GL_SAMPLES_PASSED, 1);
+    draw_column(0);
+    glEndQuery(GL_SAMPLES_PASSED);
+    glBeginQuery(GL_SAMPLES_PASSED, 2);
+    glEndQuery(GL_SAMPLES_PASSED);
+    GLint value = 0;
+    glGetQueryObjectiv(2, GL_QUERY_RESULT, &value);
+    glGetQueryObjectiv(1, GL_QUERY_RESULT_AVAILABLE, &value);
+    EXPECT_TRUE(value);
+}
+
+TEST_F(Desktop, ArraysOfDoublesDraw) {
+    use_color_program();
+    const std::vector<double> greens{0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1};
+    glEnableVertexAttribArray(1);
+    for (const int size : {2, 3, 4}) {
+        glVertexAttribPointer(1, size, GL_DOUBLE, GL_FALSE, 4 * sizeof(double), greens.data());
+        draw_column(size);
+        EXPECT_EQ(pixel(size), kGreen);
+    }
+}
+
 TEST_F(Desktop, TexelsComeBackInEveryBaseFormat) {
     const std::pair<GLenum, uint32_t> cases[] = {
         {GL_RGBA, 0x44332211},
         {GL_RGB, 0xff332211},
+        {GL_COMPRESSED_RG, 0xff002211},
         {GL_ALPHA, 0x44000000},
         {GL_RGB16F, 0xff332211},
         {GL_INTENSITY, 0xff000011},

@@ -45,9 +45,6 @@ Value parameter(Context& context, GLenum target, GLenum name) {
     case GL_BUFFER_USAGE: return buffer().usage;
     case GL_BUFFER_ACCESS: return context.profile.is_es() ? GL_WRITE_ONLY : buffer().last_access;
     case GL_BUFFER_MAPPED: return buffer().mapping.access != 0;
-    }
-    // The registry lists these under GL 3.0 alone.
-    switch (context.profile.has(Ext::ARB_map_buffer_range) ? name : GL_NONE) {
     case GL_BUFFER_ACCESS_FLAGS: return buffer().mapping.access;
     case GL_BUFFER_MAP_OFFSET: return buffer().mapping.offset;
     case GL_BUFFER_MAP_LENGTH: return buffer().mapping.length;

@@ -2,6 +2,8 @@
 #include "gl/dispatch/profile.h"
 #include "util/log.h"
 
+#include <span>
+
 namespace tepui::gl {
 namespace {
 
@@ -21,6 +23,26 @@ constexpr Provision kTokenProvisions[] = {
 #include "gl/dispatch/tokens.def"
 };
 
+constexpr Flavors kDesktop{Flavor::Compatibility, Flavor::Core};
+
+// What the extensions' texts define, and gl.xml lists only under a version.
+constexpr Provision kUnlistedTokens[] = {
+    {GL_BUFFER_ACCESS_FLAGS, kDesktop, 0, Ext::ARB_map_buffer_range},
+    {GL_BUFFER_MAP_LENGTH, kDesktop, 0, Ext::ARB_map_buffer_range},
+    {GL_BUFFER_MAP_OFFSET, kDesktop, 0, Ext::ARB_map_buffer_range},
+    {GL_COMPRESSED_RED, kDesktop, 0, Ext::ARB_texture_rg},
+    {GL_COMPRESSED_RG, kDesktop, 0, Ext::ARB_texture_rg},
+    // ES 2 has no such limit, but other drivers answer, and programs shared with desktop GL ask.
+    {GL_MAX_CLIP_PLANES, Flavor::Es2, 20, Ext::None},
+};
+
+// What gl.xml lists under OES_required_internalformat, and its text makes depend on another extension.
+constexpr std::pair<GLenum, Ext> kConditionalEs2Tokens[] = {
+    {GL_DEPTH_COMPONENT32, Ext::OES_depth32},
+    {GL_RGB10, Ext::EXT_texture_type_2_10_10_10_REV},
+    {GL_RGB10_A2, Ext::EXT_texture_type_2_10_10_10_REV},
+};
+
 // One string holds all the names, so that loading the library relocates nothing for them.
 constexpr uint16_t kNamedTokens[] = {
 #define TOKEN_NAME(value, name) value,
@@ -37,9 +59,15 @@ Profile::Profile(Flavor flavor, unsigned version, const Extensions& extensions)
     : flavor_(flavor), version_(version) {
     for (size_t index = 0; index < extensions.size(); ++index)
         extensions_[index] = extensions[index] && kExtensions[index].flavors.has(flavor);
-    for (const Provision& provision : kTokenProvisions) {
-        if (has(provision))
-            tokens_[provision.item] = true;
+    for (const auto provisions : {std::span<const Provision>(kTokenProvisions), {kUnlistedTokens}}) {
+        for (const Provision& provision : provisions) {
+            if (has(provision))
+                tokens_[provision.item] = true;
+        }
+    }
+    for (const auto& [token, extension] : kConditionalEs2Tokens) {
+        if (is_es() && version < 30 && !has(extension))
+            tokens_[token] = false;
     }
 }
 

@@ -10,7 +10,7 @@ bool prepare_draw(Context& context);
 
 void set_pipeline_state(Context& context, DirtyFlags dirty);
 void set_textures(Context& context);
-// Client arrays wait for upload_client_arrays.
+// Client arrays, and arrays in a format that the device lacks, wait for upload_client_arrays.
 void set_vertex_input(Context& context);
 void upload_client_arrays(Context& context, uint32_t first_vertex, uint32_t vertex_count);
 

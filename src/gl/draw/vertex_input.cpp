@@ -1,3 +1,4 @@
+#include "format/convert.h"
 #include "gl/command/stream.h"
 #include "gl/draw/prepare.h"
 #include "gl/vertex/vertex_array.h"
@@ -18,6 +19,30 @@ void use_buffer(Stream& stream, const Buffer& buffer) {
     buffer.check_unmapped();
     if (buffer.storage())
         stream.read(*buffer.storage(), hal::PipelineStage::Geometry);
+}
+
+constexpr Format kFloats = Format::R32G32B32A32_SFLOAT;
+
+bool needs_conversion(const Context& context, const ArrayAttribute& array) {
+    return !context.device->format_features(array.format).has(hal::FormatFeature::Vertex);
+}
+
+// Of a buffer, only the vertices that it holds.
+hal::VertexBuffer upload_as_floats(Stream& stream, const ArrayAttribute& array, uint32_t first,
+                                   uint64_t count) {
+    const uint64_t pitch = array.pitch();
+    const uint8_t* data = array.pointer;
+    if (array.buffer) {
+        const hal::BufferRange range = array.buffer->range(reinterpret_cast<uintptr_t>(array.pointer));
+        if (first * pitch + array.element_size > range.size)
+            return {};
+        count = std::min(count, (range.size - array.element_size) / pitch + 1 - first);
+        data = array.buffer->storage()->data + range.offset;
+    }
+    std::vector<Vec4> floats(count);
+    convert({kFloats, floats.data(), sizeof(Vec4)}, {array.format, data + first * pitch, array.pitch()}, 1,
+            count);
+    return {stream.upload_geometry(floats.data(), count * sizeof(Vec4)), sizeof(Vec4), 0, first};
 }
 
 // The client arrays that are interleaved with one, and the bytes of vertex 0 that they span.
@@ -55,11 +80,16 @@ void set_vertex_input(Context& context) {
     hal::VertexLayout layout;
     for (const unsigned location : SetBits(cache.executable->attributes)) {
         const ArrayAttribute* array = array_for(arrays, location);
-        layout.attributes[location] = {array ? array->format : Format::R32G32B32A32_SFLOAT,
+        const bool is_converted = array && needs_conversion(context, *array);
+        layout.attributes[location] = {array && !is_converted ? array->format : kFloats,
                                        static_cast<uint8_t>(location)};
         hal::VertexBuffer buffer;
         if (!array) {
             buffer.range = stream.upload_geometry(&context.state.current.attributes[location], sizeof(Vec4));
+        } else if (array->buffer && is_converted) {
+            array->buffer->check_unmapped();
+            array->buffer->read(stream);
+            cache.client_attributes |= 1u << location;
         } else if (array->buffer) {
             use_buffer(stream, *array->buffer);
             buffer = {array->buffer->range(reinterpret_cast<uintptr_t>(array->pointer)), array->pitch()};
@@ -77,6 +107,14 @@ void set_vertex_input(Context& context) {
 void upload_client_arrays(Context& context, uint32_t first_vertex, uint32_t vertex_count) {
     const VertexArray& arrays = *context.vertex_array;
     uint32_t remaining = context.draw.client_attributes;
+    for (const unsigned location : SetBits(remaining)) {
+        const ArrayAttribute& array = *array_for(arrays, location);
+        if (!needs_conversion(context, array))
+            continue;
+        const hal::VertexBuffer buffer = upload_as_floats(context.stream, array, first_vertex, vertex_count);
+        context.stream.encoder().set_vertex_buffers(location, {&buffer, 1});
+        remaining &= ~(1u << location);
+    }
     while (remaining) {
         const Interleaved group = find_interleaved(arrays, remaining);
         const uint32_t pitch = array_for(arrays, *SetBits(remaining))->pitch();

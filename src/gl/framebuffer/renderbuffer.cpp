@@ -17,9 +17,12 @@ Renderbuffer& bound_renderbuffer(Context& context, GLenum target) {
 
 const InternalFormat& renderbuffer_format(const Context& context, GLenum token) {
     const InternalFormat* format = find_internal_format(context.profile, token);
-    const bool is_unsized = format && format->base == token;
+    const auto suits_es = [&] {
+        const BaseFormat& base = base_format(format->base);
+        return format->base != token && (base.is_rgba() || !base.is_color());
+    };
     if (!format || token <= 4 || format->is_compressed() || reported_format(*format) != token ||
-        (context.profile.is_es() && is_unsized))
+        (context.profile.is_es() && !suits_es()))
         invalid_enum("format for a renderbuffer", token);
     return *format;
 }

@@ -19,7 +19,7 @@ Query* active_query(const Context& context, GLenum target) {
 
 void end_query(Context& context) {
     context.stream.claim(context.dirty);
-    context.stream.end_counting();
+    context.occlusion_query->finish(context.stream);
     context.occlusion_query = nullptr;
 }
 
@@ -45,6 +45,12 @@ void Query::resume(Stream& stream) {
     if (stream.is_done(last_step_))
         collect();
     counters_.push_back(stream.begin_counting());
+    last_step_ = stream.last_step();
+}
+
+// Queries become available in order, even those with no draws.
+void Query::finish(Stream& stream) {
+    stream.end_counting();
     last_step_ = stream.last_step();
 }
 

@@ -13,6 +13,7 @@ public:
     void restart();
     // Counts in the open pass.
     void resume(Stream& stream);
+    void finish(Stream& stream);
     bool is_available(Stream& stream);
     uint64_t result(Stream& stream);
 

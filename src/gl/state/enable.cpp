@@ -94,6 +94,8 @@ void set_enabled(Context& context, GLenum token, bool on) {
             track_color_material(context);
     } else if (bool* indexed = find_indexed_switch(context, token)) {
         context.update(*indexed, on, {Dirty::FixedFunction, Dirty::Textures});
+    } else if (const std::optional<unsigned> attribute = find_named_array(context, token)) {
+        set_array_enabled(context, *attribute, on); // as in EXT_vertex_array
     } else {
         invalid_enum("capability", token);
     }

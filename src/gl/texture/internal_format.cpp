@@ -128,8 +128,9 @@ GLenum reported_format(const InternalFormat& format) {
     constexpr GLenum kSrgbFormats[] = {GL_SRGB, GL_SRGB_ALPHA, GL_SLUMINANCE, GL_SLUMINANCE_ALPHA};
     if (format.token >= GL_COMPRESSED_SRGB && format.token <= GL_COMPRESSED_SLUMINANCE_ALPHA)
         return kSrgbFormats[format.token - GL_COMPRESSED_SRGB];
-    return format.token >= GL_COMPRESSED_ALPHA && format.token <= GL_COMPRESSED_RGBA ? format.base
-                                                                                     : format.token;
+    const bool is_generic = (format.token >= GL_COMPRESSED_ALPHA && format.token <= GL_COMPRESSED_RGBA) ||
+                            format.token == GL_COMPRESSED_RED || format.token == GL_COMPRESSED_RG;
+    return is_generic ? format.base : format.token;
 }
 
 Format storage_format(const hal::Device& device, const InternalFormat& format) {

@@ -18,7 +18,7 @@ const InternalFormat& effective_format(const Context& context, GLenum token, con
 
 void check_same_kind(const Image& image, const ClientFormat& client) {
     if (client.format == GL_STENCIL_INDEX)
-        invalid_enum("format for a texture", client.format);
+        invalid_operation("no texture holds stencil alone");
     if (image.base->has_depth() != client.aspects().has(hal::Aspect::Depth)) {
         invalid_operation("%s does not go with the image's %s", token_name(client.format).c_str(),
                           token_name(image.internal_format).c_str());
@@ -101,7 +101,7 @@ void api::GetTexImage(Context& context, GLenum token, GLint level, GLenum format
     const ImageTarget target = bound_image_target(context, token, 0);
     check_level(context, target.texture.target, level);
     const ClientFormat client = client_format(context.profile, format, type);
-    if (format == GL_COLOR_INDEX)
+    if (format == GL_COLOR_INDEX || format == GL_STENCIL_INDEX)
         invalid_enum("format for a texture", format);
     const Image& image = target.texture.image(target.face, level);
     if (!image.storage)

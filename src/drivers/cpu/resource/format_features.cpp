@@ -22,7 +22,7 @@ hal::FormatFeatures color_features(const FormatInfo& format) {
     const bool is_plain = format.layout == FormatLayout::Plain;
     const bool fits_tiles = std::has_single_bit(format.block_bytes);
     hal::FormatFeatures features;
-    features.set(Vertex, is_plain && !format.srgb);
+    features.set(Vertex, is_plain && !format.srgb && red.bits <= 32);
     if (!is_for_images(red))
         return features;
 
