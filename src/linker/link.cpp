@@ -61,13 +61,13 @@ void check_outputs(const Stage* vertex, const Stage* fragment, Language language
         fail("the fragment shader writes both gl_FragColor and gl_FragData");
 }
 
-// What is left in the shader afterwards is active.
+// What the shader still reads afterwards is active.
 void prepare(Stage& stage) {
     stage.update_derefs();
     std::string error;
     if (!compiler::prepare(*stage.shader, error))
         fail("in the %s shader: %s", stage.name(), error.c_str());
-    compiler::remove_unused_variables(*stage.shader, {ir::Mode::uniform, ir::Mode::shader_in});
+    compiler::remove_unused_variables(*stage.shader, ir::Mode::shader_in);
 }
 
 std::unique_ptr<Program> link_or_throw(std::span<const glsl::Unit* const> units, const Options& options) {

@@ -49,8 +49,14 @@ std::vector<ActiveVariable> find_active(const Stages& stages,
     for (size_t index = 0; index < stages.size(); ++index) {
         const ir::Shader& shader = *stages[index].shader;
         for (const auto& variable : shader.variables) {
-            if (variable->mode == ir::Mode::uniform && by_name.emplace(variable->name, active.size()).second)
+            if (variable->mode != ir::Mode::uniform)
+                continue;
+            const auto [entry, is_first] = by_name.emplace(variable->name, active.size());
+            if (is_first)
                 active.push_back({.variable = variable.get()});
+            // Applications expect to find a uniform that has an initialiser, even if nothing reads it.
+            if (!variable->initializer.empty())
+                active[entry->second].reads.insert({{}, static_cast<unsigned>(shader.stage)});
         }
         for (const UniformAccess& access : accesses[index]) {
             ActiveVariable& entry = active[by_name[access.variable().name]];

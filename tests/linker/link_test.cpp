@@ -233,6 +233,13 @@ TEST(Link, ListsTheActivePartsOfUniforms) {
     EXPECT_EQ(offset_of(*linked.program, "s[1].z") - offset_of(*linked.program, "s[0].z"), 6u);
 }
 
+TEST(Link, AnInitialiserKeepsAUniformActive) {
+    const Linked linked = link_sources({}, {k120 + "uniform int unused, a[2] = int[](3, 4);" + kFragment});
+    ASSERT_TRUE(linked.program) << linked.log;
+    EXPECT_EQ(describe_uniforms(*linked.program), "a[2]@0 ");
+    EXPECT_EQ(linked.program->default_block, (std::vector<uint32_t>{3, 4}));
+}
+
 TEST(Link, GivesSamplersInStructsTheirSlots) {
     const Linked linked = link_sources({}, {R"(
         struct S { sampler2D unused, t[2]; float scale; sampler2D u; };
