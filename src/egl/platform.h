@@ -15,6 +15,8 @@ public:
     virtual Ref<gl::Drawable> create_window(hal::Device&, const gl::FramebufferConfig&, uint32_t) {
         return {};
     }
+    // Empty if the window is gone.
+    virtual std::optional<hal::Extent3D> window_extent(uint32_t) const { return {}; }
     // Finishes the application's native drawing.
     virtual void wait_native() {}
 };

@@ -2,6 +2,7 @@
 
 #include "gl_winsys/window.h"
 #include "winsys/x11/connection.h"
+#include "winsys/x11/request.h"
 
 #include <X11/Xlib.h>
 
@@ -25,6 +26,13 @@ public:
         // The request that creates the window may still be in the application's buffer.
         wait_native();
         return gl_winsys::create_x11_window(device, config, name_.c_str(), window);
+    }
+
+    std::optional<hal::Extent3D> window_extent(uint32_t window) const override {
+        const auto geometry = winsys::x11::get_geometry(connection_->get(), window);
+        if (!geometry)
+            return {};
+        return hal::Extent3D{geometry->width, geometry->height};
     }
 
     void wait_native() override {

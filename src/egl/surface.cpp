@@ -68,15 +68,21 @@ PbufferRequest read_pbuffer_attributes(const EGLint* attributes, Surface& surfac
     return request;
 }
 
+// A window's is its size now, which applications ask for in order to set the viewport after a resize.
+hal::Extent3D extent_of(const Display& display, const Surface& surface) {
+    const auto of_window = surface.window ? display.platform->window_extent(surface.window) : std::nullopt;
+    return of_window ? *of_window : surface.extent();
+}
+
 // Empty for a pbuffer's attribute of a window, whose query succeeds and returns nothing.
-std::optional<EGLint> surface_attribute(const Surface& surface, EGLint name) {
+std::optional<EGLint> surface_attribute(const Display& display, const Surface& surface, EGLint name) {
     const auto of_pbuffer = [&](EGLint value) {
         return surface.window ? std::nullopt : std::optional(value);
     };
     switch (name) {
     case EGL_CONFIG_ID: return surface.config.id;
-    case EGL_WIDTH: return surface.extent().width;
-    case EGL_HEIGHT: return surface.extent().height;
+    case EGL_WIDTH: return extent_of(display, surface).width;
+    case EGL_HEIGHT: return extent_of(display, surface).height;
     case EGL_HORIZONTAL_RESOLUTION:
     case EGL_VERTICAL_RESOLUTION:
     case EGL_PIXEL_ASPECT_RATIO: return EGL_UNKNOWN;
@@ -174,7 +180,7 @@ EGLBoolean api::DestroySurface(EGLDisplay handle, EGLSurface surface) {
 
 EGLBoolean api::QuerySurface(EGLDisplay handle, EGLSurface surface, EGLint name, EGLint* value) {
     const LockedDisplay display(handle);
-    if (const std::optional<EGLint> result = surface_attribute(display->surface(surface), name))
+    if (const std::optional<EGLint> result = surface_attribute(*display, display->surface(surface), name))
         result_at(value) = *result;
     return EGL_TRUE;
 }

@@ -75,13 +75,13 @@ TEST(EglX11, FollowsTheWindowsSize) {
     egl.show(0x0000ff);
     XResizeWindow(server.display, egl.window, 90, 70);
     eglWaitNative(EGL_CORE_NATIVE_ENGINE);
+    EGLint width = 0;
+    eglQuerySurface(egl.display, egl.surface, EGL_WIDTH, &width);
+    EXPECT_EQ(width, 90);
     egl.show(0x00ff00);
     egl.show(0xff0000);
     eglWaitClient();
     server.expect_pattern(egl.window, 90, 70, 0xff0000);
-    EGLint width = 0;
-    eglQuerySurface(egl.display, egl.surface, EGL_WIDTH, &width);
-    EXPECT_EQ(width, 90);
 }
 
 TEST(EglX11, ADestroyedWindowRaisesNoXError) {
