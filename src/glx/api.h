@@ -31,6 +31,10 @@ Bool IsDirect(Display* display, GLXContext context);
 int QueryContext(Display* display, GLXContext context, int name, int* value);
 Bool MakeCurrent(Display* display, GLXDrawable drawable, GLXContext context);
 Bool MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable read, GLXContext context);
+// libglvnd answers these three itself, but not for a program that gets them from eglGetProcAddress.
+Display* GetCurrentDisplay();
+GLXDrawable GetCurrentDrawable();
+Bool QueryVersion(Display* display, int* major, int* minor);
 void WaitGL();
 void WaitX();
 

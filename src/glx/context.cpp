@@ -140,8 +140,28 @@ Bool api::MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable rea
         fail(BadAccess, "the context or a drawable is current on another thread");
     if (result == gl_winsys::BindResult::Incompatible)
         fail(BadMatch, "the configs of the context and a drawable are not compatible");
-    if (context)
+    if (context) {
         context->bound_through = display;
+        context->draw_id = draw;
+    }
+    return True;
+}
+
+Display* api::GetCurrentDisplay() {
+    const auto* context = static_cast<const Context*>(gl_winsys::current_context());
+    return context ? context->bound_through : nullptr;
+}
+
+GLXDrawable api::GetCurrentDrawable() {
+    const auto* context = static_cast<const Context*>(gl_winsys::current_context());
+    return context ? context->draw_id : None;
+}
+
+Bool api::QueryVersion(Display*, int* major, int* minor) {
+    if (major)
+        *major = 1;
+    if (minor)
+        *minor = 4;
     return True;
 }
 
@@ -150,8 +170,8 @@ void api::WaitGL() {
 }
 
 void api::WaitX() {
-    if (const auto* context = static_cast<const Context*>(gl_winsys::current_context()))
-        XSync(context->bound_through, False);
+    if (Display* display = GetCurrentDisplay())
+        XSync(display, False);
 }
 
 } // namespace tepui::glx

@@ -25,6 +25,7 @@ class Context : public gl_winsys::Context {
 public:
     Display* creator = nullptr;
     Display* bound_through = nullptr; // the display of the last glXMakeCurrent
+    GLXDrawable draw_id = None;
 };
 
 struct Screen {

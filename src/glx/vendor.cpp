@@ -18,8 +18,7 @@ Display* display_of(Display* display, Args...) {
 }
 
 Display* display_of(...) {
-    const auto* context = static_cast<const Context*>(gl_winsys::current_context());
-    return context ? context->bound_through : nullptr;
+    return api::GetCurrentDisplay();
 }
 
 // Lets no exception out. The error handler runs once the lock is free, and the call then returns zero.
@@ -65,6 +64,8 @@ void* get_proc_address(std::string_view name) {
         ENTRY(DestroyWindow),
         QUERY(GetClientString, QueryServerString),
         QUERY(GetConfig, GetVisualConfigs),
+        QUERY(GetCurrentDisplay, QueryContext),
+        QUERY(GetCurrentDrawable, QueryContext),
         QUERY(GetFBConfigAttrib, GetFBConfigs),
         ENTRY(GetFBConfigs),
         QUERY(GetSelectedEvent, GetDrawableAttributes),
@@ -76,6 +77,7 @@ void* get_proc_address(std::string_view name) {
         QUERY(QueryDrawable, GetDrawableAttributes),
         ENTRY(QueryExtensionsString),
         ENTRY(QueryServerString),
+        ENTRY(QueryVersion),
         QUERY(SelectEvent, ChangeDrawableAttributes),
         ENTRY(SwapBuffers),
         ENTRY(UseXFont),

@@ -170,6 +170,8 @@ TEST_F(Glx, AnEsContextDrawsToAPbuffer) {
                                 GLX_CONTEXT_ES2_PROFILE_BIT_EXT});
     ASSERT_TRUE(glXMakeCurrent(display_, pbuffer, context));
     EXPECT_TRUE(std::string(reinterpret_cast<const char*>(glGetString(GL_VERSION))).starts_with("OpenGL ES"));
+    // eglretrace asks this way.
+    EXPECT_EQ(reinterpret_cast<GLXDrawable (*)()>(eglGetProcAddress("glXGetCurrentDrawable"))(), pbuffer);
     draw_pattern(0x010203);
     uint32_t pixel = 0;
     glReadPixels(7, 5, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &pixel);
