@@ -333,6 +333,18 @@ TEST_F(Desktop, DrawPixelsZoomsAndLeavesTheStateAlone) {
     EXPECT_FALSE(glIsEnabled(GL_TEXTURE_RECTANGLE));
 }
 
+TEST_F(Desktop, QuadsFollowTheProvokingVertexAsReported) {
+    glShadeModel(GL_FLAT);
+    glProvokingVertex(GL_FIRST_VERTEX_CONVENTION);
+    glBegin(GL_QUADS);
+    for (const int corner : {0, 1, 3, 2}) {
+        glColor3f(corner != 0, corner == 0, 0);
+        glVertex2fv(kQuad + 2 * corner);
+    }
+    glEnd();
+    EXPECT_EQ(pixel(0), integer(GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION) ? kGreen : kRed);
+}
+
 TEST_F(Desktop, PopAttribRestoresOnlyItsGroups) {
     glPushAttrib(GL_DEPTH_BUFFER_BIT | GL_TEXTURE_BIT);
     glEnable(GL_DEPTH_TEST);

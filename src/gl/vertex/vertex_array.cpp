@@ -38,7 +38,6 @@ Value generic_parameter(Context& context, GLuint index, GLenum name) {
     case GL_VERTEX_ATTRIB_ARRAY_TYPE: return array.type;
     case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return array.normalized;
     case GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: return name_of(array.buffer);
-    case GL_VERTEX_ATTRIB_ARRAY_DIVISOR: return array.divisor;
     case GL_CURRENT_VERTEX_ATTRIB:
         if (index == 0 && context.profile.is_compatibility())
             invalid_operation("attribute 0 has no current value");

@@ -16,7 +16,6 @@ struct ArrayAttribute {
     const uint8_t* pointer = nullptr; // an offset, if there is a buffer
     Ref<Buffer> buffer;
     bool is_orphaned = false; // the buffer was deleted, so the pointer points at nothing
-    GLuint divisor = 0;
 
     Format format = Format::R32G32B32A32_SFLOAT;
     uint32_t element_size = 16;
