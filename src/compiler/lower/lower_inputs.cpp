@@ -54,12 +54,14 @@ Value resize(Builder& b, Value value, unsigned bit_size) {
 Value interpolate_at_offset(Builder& b, const Variable& variable, const Deref* vector, Value offset) {
     Builder top = b;
     top.move_to_start(b.function.body);
+    const Value position = top.intrinsic(Op::load_system_value, {}, {.builtin = Builtin::FragCoord}, 4);
+    // A shader that runs per sample gets its inputs at the sample, and not at the centre.
+    offset = b.fsub(offset, top.fsub(top.ffract(top.channels(position, 0, 2)), top.imm_float(0.5)));
     const Value center = resize(top, load_vector(top, variable, vector, Sampling::Center), 32);
     if (variable.interpolation == Interpolation::NoPerspective)
         return resize(b, move_linear(top, b, center, offset), vector->type->bit_size);
 
     // FragCoord.w is 1 / w, which is linear, as is a varying times it.
-    const Value position = top.intrinsic(Op::load_system_value, {}, {.builtin = Builtin::FragCoord}, 4);
     const Value weight = top.channel(position, 3);
     const Value weighted = move_linear(top, b, top.fmul(center, weight), offset);
     return resize(b, b.fdiv(weighted, move_linear(top, b, weight, offset)), vector->type->bit_size);
