@@ -13,14 +13,13 @@ subdir('meta')
 subdir('drivers/cpu')
 subdir('device')
 
-libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args,
-                               override_options: ['b_lundef=false'])
+libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args)
 
 subdir('linker')
 subdir('gl')
 
 libtepui_gl = shared_library('tepui_gl', link_whole: gl_parts, link_with: libtepui_core,
-                             link_args: private_link_args, override_options: ['b_lundef=false'])
+                             link_args: private_link_args)
 
 subdir('winsys')
 subdir('gl_winsys')

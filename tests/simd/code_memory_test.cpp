@@ -19,7 +19,7 @@ std::unique_ptr<CodeMemory> returning(int32_t value, size_t size = 6) {
 }
 
 int32_t call(const CodeMemory& code) {
-    return reinterpret_cast<int32_t (*)()>(code.address())();
+    return reinterpret_cast<int32_t (*)()>(const_cast<uint8_t*>(code.address()))();
 }
 
 // The permissions of each mapping of generated code.

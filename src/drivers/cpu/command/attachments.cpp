@@ -30,7 +30,7 @@ TexelFill color_fill(Format format, const Color& color, uint8_t write_mask) {
 }
 
 // Bits that belong to no aspect count as filled, so that filling every aspect needs no load.
-TexelFill depth_stencil_fill(Format format, std::optional<float> depth, uint8_t stencil,
+TexelFill depth_stencil_fill(Format format, float depth, bool writes_depth, uint8_t stencil,
                              uint8_t stencil_mask) {
     const FormatInfo& info = describe(format);
     TexelFill fill{.mask = kAllTexelBits};
@@ -38,7 +38,7 @@ TexelFill depth_stencil_fill(Format format, std::optional<float> depth, uint8_t 
         fill.value[field.offset / 32] |= (value & low_bits(field.bits)) << field.offset % 32;
         fill.mask[field.offset / 32] &= ~((~mask & low_bits(field.bits)) << field.offset % 32);
     };
-    set(info.depth, encode_depth(info.depth, depth.value_or(0)), depth ? ~0u : 0);
+    set(info.depth, encode_depth(info.depth, depth), writes_depth ? ~0u : 0);
     set(info.stencil, stencil, stencil_mask);
     return fill;
 }
@@ -58,9 +58,9 @@ void describe_depth_stencil(const hal::DepthStencilAttachment& desc, PassAttachm
     const LoadOp depth = info.depth.bits ? desc.depth_load : LoadOp::DontCare;
     const LoadOp stencil = info.stencil.bits ? desc.stencil_load : LoadOp::DontCare;
     if (depth == LoadOp::Clear || stencil == LoadOp::Clear) {
-        const auto clear_depth = depth == LoadOp::Load ? std::nullopt : std::optional(desc.clear_depth);
-        add_clear(attachment, depth_stencil_fill(attachment.surface.format, clear_depth, desc.clear_stencil,
-                                                 stencil == LoadOp::Load ? 0 : 0xff));
+        add_clear(attachment,
+                  depth_stencil_fill(attachment.surface.format, desc.clear_depth, depth != LoadOp::Load,
+                                     desc.clear_stencil, stencil == LoadOp::Load ? 0 : 0xff));
     }
 }
 
@@ -102,10 +102,9 @@ TileClear describe_clear(const hal::Clear& clear, const PassCommand& pass) {
     }
     if (formats[kDepthAttachment] != Format::Undefined &&
         (clear.attachments.depth || clear.attachments.stencil)) {
-        const auto depth = clear.attachments.depth ? std::optional(clear.value.depth) : std::nullopt;
         result.fills[kDepthAttachment] =
-            depth_stencil_fill(formats[kDepthAttachment], depth, clear.value.stencil,
-                               clear.attachments.stencil ? clear.stencil_write_mask : 0);
+            depth_stencil_fill(formats[kDepthAttachment], clear.value.depth, clear.attachments.depth,
+                               clear.value.stencil, clear.attachments.stencil ? clear.stencil_write_mask : 0);
         result.attachments |= 1 << kDepthAttachment;
     }
     return result;
