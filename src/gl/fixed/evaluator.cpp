@@ -1,6 +1,7 @@
 #include "gl/fixed/compatibility.h"
 #include "gl/state/value.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tepui::gl {
