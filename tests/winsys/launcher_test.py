@@ -15,7 +15,9 @@ VULKAN = "src/vulkan/libvulkan_tepui.so"
 
 
 def run(*command, **environment):
-    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
+    # Meson puts the original libraries on the path, where a copy of the build would find them.
+    environment = os.environ | {"LD_LIBRARY_PATH": ""} | environment
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
 class Launcher(unittest.TestCase):
