@@ -70,6 +70,7 @@ private:
         }
         for (const ir::Variable* output : unit.written_outputs)
             stage_.written_outputs.insert(map.variables[output]);
+        stage_.invariant_outputs |= unit.invariant_outputs;
     }
 
     ir::Variable* add_global(const ir::Variable& original, bool implicit) {

@@ -20,6 +20,7 @@ struct Stage {
     std::unordered_set<const ir::Variable*> implicitly_sized;
     std::unordered_set<const ir::Variable*> written_outputs;
     ir::Function* main = nullptr;
+    bool invariant_outputs = false; // as in glsl::Unit
 
     const char* name() const { return ir::stage_name(shader->stage).data(); }
     ir::Variable* find(ir::Mode mode, std::string_view variable_name) const;

@@ -56,7 +56,7 @@ void check_builtin_invariance(const Stage& producer, const Stage& consumer) {
     for (const auto& rule : kInvariantSources) {
         const ir::Variable* input = consumer.shader->find_builtin(Mode::system_value, rule.input);
         const ir::Variable* output = producer.shader->find_builtin(Mode::shader_out, rule.output);
-        if (input && input->invariant && !(output && output->invariant))
+        if (input && input->invariant && !producer.invariant_outputs && !(output && output->invariant))
             fail("%s is invariant, but %s is not", input->name.c_str(), rule.output_name);
     }
 }
@@ -115,7 +115,7 @@ private:
         }
         input.type = output->type = common_type({*output, producer_->implicitly_sized.contains(output)},
                                                 {input, consumer_->implicitly_sized.contains(&input)});
-        if (input.invariant != output->invariant)
+        if (input.invariant != output->invariant && !(input.invariant && producer_->invariant_outputs))
             fail("varying '%s' is invariant in one stage and not in the other", name);
         if (input.sampling != output->sampling || input.interpolation != output->interpolation)
             fail("varying '%s' has different interpolation qualifiers in the two stages", name);

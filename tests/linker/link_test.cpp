@@ -220,6 +220,15 @@ TEST(Link, ProgramsComputeWhatTheirSourceSays) {
     }
 }
 
+TEST(Link, TheInvariantPragmaMatchesInputsEitherWay) {
+    const std::string vertex =
+        kEs + "#pragma STDGL invariant(all)\nvarying float v;" + vertex_main("v = 1.0;");
+    for (const char* input : {"varying float v;", "invariant varying float v; invariant gl_FragCoord;"}) {
+        const Linked linked = link_sources({vertex}, {kEs + input + fragment_main("v")});
+        EXPECT_TRUE(linked.program) << linked.log;
+    }
+}
+
 TEST(Link, ListsTheActivePartsOfUniforms) {
     const Linked linked = link_sources(
         {"uniform vec4 unused, a[10]; uniform int i;" +

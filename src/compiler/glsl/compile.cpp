@@ -28,8 +28,8 @@ void translate(Source& source, Language& language, Unit& unit) {
               .arena = arena,
               .unit = unit,
               .shader = *unit.shader,
-              .builder = &builder,
-              .invariant_outputs = input.invariant_outputs};
+              .builder = &builder};
+    unit.invariant_outputs = input.invariant_outputs;
     declare_initial_precisions(c);
 
     Parser parser(c, input);

@@ -85,6 +85,8 @@ struct Unit {
     std::vector<ir::Variable*> implicitly_sized;
     // The outputs that the source assigns to, even if only in dead code.
     std::vector<ir::Variable*> written_outputs;
+    // By #pragma STDGL invariant(all). The next stage's inputs may then be invariant or not.
+    bool invariant_outputs = false;
 
     StageLayout layout;
     std::vector<Block> blocks;

@@ -46,7 +46,6 @@ struct Context {
     Function* function = nullptr; // being defined
     ir::Construct* outermost_loop = nullptr;
     bool has_return = false;
-    bool invariant_outputs = false;
 
     std::vector<Symbol*> variables; // that have an IR variable, buffer blocks aside
     std::vector<Function*> functions;

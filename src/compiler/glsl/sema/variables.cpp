@@ -147,7 +147,7 @@ ir::Variable& create_variable(Context& c, Symbol& symbol) {
         symbol.variable =
             c.shader.add_variable(mode_of(symbol.storage), variable_type(c, symbol, false), std::move(name));
         // The pragma does not qualify the variables, which would then have to match in the next stage.
-        symbol.is_precise = c.invariant_outputs && symbol.storage == Storage::Out;
+        symbol.is_precise = c.unit.invariant_outputs && symbol.storage == Storage::Out;
     } else {
         symbol.variable = c.b().function.add_local(variable_type(c, symbol, false), std::move(name));
     }
