@@ -75,7 +75,8 @@ public:
 private:
     static void enter(const void* argument, const Routine* routine) {
         const auto& self = *static_cast<const NativeRoutine*>(routine);
-        const auto code = reinterpret_cast<void (*)(const void*, std::byte*)>(self.code_);
+        const auto code =
+            reinterpret_cast<void (*)(const void*, std::byte*)>(const_cast<uint8_t*>(self.code_));
         with_frame(self.spill_bytes_ + self.frame_bytes_,
                    [&](std::byte* frame) { code(argument, frame + self.spill_bytes_); });
     }

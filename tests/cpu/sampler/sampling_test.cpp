@@ -182,7 +182,8 @@ TEST(Sampling, TexelCentresGiveTheSameBitsBesideAnyQuad) {
     Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
     for (unsigned lane = 0; lane < kLanes; ++lane) {
         in.set_float(ImageSource::Coord, 0, lane, (lane % 5 + 0.5f) / 5);
-        in.set_float(ImageSource::Coord, 1, lane, (lane / 5 + 0.5f) / 3);
+        const unsigned row = lane / 5;
+        in.set_float(ImageSource::Coord, 1, lane, (row + 0.5f) / 3);
     }
     const Operand centred = in.run(16);
     in.set_float(ImageSource::Coord, 0, kLanes - 1, 0.2f);
@@ -267,7 +268,8 @@ TEST(Sampling, AnisotropyKeepsDetailAcrossTheLongSide) {
     Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
     for (unsigned lane = 0; lane < kLanes; ++lane) {
         in.set_float(ImageSource::Coord, 0, lane, lane % 2 * 0.5f);
-        in.set_float(ImageSource::Coord, 1, lane, (lane / 2 + 0.5f) / kSide);
+        const unsigned row = lane / 2;
+        in.set_float(ImageSource::Coord, 1, lane, (row + 0.5f) / kSide);
     }
     const Operand result = in.run(8);
     for (unsigned lane = 0; lane < kLanes; ++lane)
