@@ -17,7 +17,9 @@ ROOT = Path(__file__).resolve().parents[1]
 def is_clean(build: Path, source: Path, compiled: Path) -> bool:
     stamp = build / "tidy" / source.relative_to(ROOT).with_suffix(".clean")
     inputs = compiled, ROOT / ".clang-tidy"
-    if stamp.exists() and all(path.stat().st_mtime < stamp.stat().st_mtime for path in inputs):
+    # A target that is not built by default has no object, so its sources are always checked.
+    is_known = stamp.exists() and compiled.exists()
+    if is_known and all(path.stat().st_mtime < stamp.stat().st_mtime for path in inputs):
         return True
 
     # The build's warnings are GCC's business.
