@@ -14,6 +14,10 @@ constexpr unsigned kMaxVertexBuffers = 32;
 constexpr unsigned kMaxSets = 8;
 constexpr unsigned kMaxSlots = 128; // of each kind
 constexpr unsigned kMaxMipLevels = 15;
+constexpr unsigned kMaxViewports = 16;
+constexpr unsigned kMaxPatchSize = 32;
+constexpr unsigned kMaxCaptureBuffers = 4;
+constexpr unsigned kMaxStreams = 4;
 
 enum class FormatFeature : uint8_t {
     Sampled,
@@ -29,23 +33,55 @@ enum class FormatFeature : uint8_t {
 };
 using FormatFeatures = Flags<FormatFeature>;
 
+// A driver with none of them is in the tier of GLES 2.
 enum class Feature : uint8_t {
-    Compute,
+    // Integer shaders, attributes and formats, and the rest of the tier of GLES 3: uniform buffers,
+    // instancing,
+    // list restart, array and shadow textures, every texture function, and layered attachments.
+    Integers,
+    Derivatives,
+    TextureLod, // explicit levels and gradients in fragment shaders
+    FragDepth,
+    OcclusionQueries,
+    Compute,         // with storage buffers, images, atomics and indirect commands
+    GeometryShaders, // with adjacency, streams, and the outputs Layer, ViewportIndex and PrimitiveId
+    Tessellation,
+    Capture,               // transform feedback, and the queries that count primitives
+    LayerFromVertexShader, // and from the evaluation shader; ViewportIndex too
+    Predication,
+    IndirectCount,
+    PipelineStatistics,
     DescriptorSets,
-    DynamicResourceIndexing, // of arrays of textures and buffers, by a value that is uniform in the draw
-    StoresInGraphics,        // stores and atomics in vertex and fragment shaders
+    DynamicResourceIndexing,    // of arrays of textures and buffers, by a value that is uniform in the draw
+    NonUniformResourceIndexing, // and ProgramDesc::changing_sets
+    DeviceAddresses,
+    StoresInGraphics, // stores and atomics in every graphics stage
+    Float64,
+    Int64,      // with atomics, in buffers and images
+    SmallTypes, // 8-bit and 16-bit arithmetic and storage
+    FloatAtomics,
+    Subgroups,
+    ShaderClock,
+    FramebufferFetch,
+    PixelInterlock,
+    StencilExport,
     IndependentBlend,
     DualSourceBlend,
+    AdvancedBlend,
     LogicOp,
     DepthClamp,
     DepthBiasClamp,
     DepthBounds,
-    PolygonModes,
+    PolygonModes, // with edge flags
+    LineStyles,   // every LineMode, stippled or not, and smooth points
     SampleShading,
     ClipAndCullDistances,
     CubeArrays,
     Anisotropy,
+    MinMaxFilters,
     Timestamps,
+    SharedMemory,    // Device::allocate_shareable and import_memory
+    SharedTimelines, // Device::open_shared_timeline
 };
 
 // All that GL and Vulkan derive their versions, extensions and limits from.
@@ -72,6 +108,11 @@ struct Capabilities {
     uint32_t max_vertex_attributes = 0;
     uint32_t max_varying_locations = 0;
     uint32_t max_color_attachments = 0;
+    uint32_t max_viewports = 1;
+    uint32_t max_geometry_vertices = 0;
+    uint32_t max_geometry_components = 0; // in all the vertices of an invocation
+    uint32_t max_geometry_invocations = 0;
+    uint32_t max_tessellation_level = 0;
     float max_point_size = 1;
     float max_line_width = 1;
     uint32_t subpixel_bits = 0;

@@ -29,7 +29,8 @@ struct DepthStencilAttachment {
     uint8_t clear_stencil = 0;
 };
 
-// Draws go to the first layer of each view. Load operations, clears and resolves act on `layers` of them.
+// Everything acts on the first `layers` layers of each view. A primitive goes to layer 0, unless a shader
+// names another of those.
 struct PassDesc {
     std::array<ColorAttachment, kMaxColorAttachments> colors; // by output location
     DepthStencilAttachment depth_stencil;
@@ -66,6 +67,29 @@ struct Draw {
     int32_t base_vertex = 0; // added to each index
     uint32_t first_instance = 0;
     uint32_t instance_count = 1;
+    uint32_t draw_index = 0; // for shaders to read
+};
+
+// Draws as many vertices as a counter of end_capture says there are: (counter - offset) / stride.
+struct CapturedDraw {
+    Topology topology = Topology::Triangles;
+    BufferRange counter;
+    uint32_t offset = 0;
+    uint32_t stride = 1;
+    uint32_t first_instance = 0;
+    uint32_t instance_count = 1;
+};
+
+// A counter is a word in memory: how many bytes of the range are taken.
+struct CaptureBuffer {
+    BufferRange range;
+    BufferRange counter; // without one, the whole range is free
+};
+
+// Draws, dispatches and clears inside passes run only if the word is not zero; or, inverted, only if it is.
+struct Predicate {
+    BufferRange word; // without one, everything runs
+    bool inverted = false;
 };
 
 // Commands in the layout that both APIs share, read when the draw runs.
@@ -75,6 +99,7 @@ struct IndirectDraw {
     BufferRange commands;
     uint32_t count = 1;
     uint32_t stride = 0;
+    BufferRange count_word; // if there is one, no more commands run than it says
 };
 
 // In texels. z and depth count array layers, or the slices of a 3D image.
@@ -96,7 +121,7 @@ struct BufferTexels {
 };
 
 enum class PipelineStage : uint8_t {
-    Geometry, // indirect commands, indices, vertices, and the shaders before rasterisation
+    Geometry, // indirect draws, their predicate, indices, vertices, the shaders before rasterisation, capture
     Fragment, // the fragment shader and the attachments
     Compute,
     Transfer,
@@ -115,6 +140,7 @@ enum class BindPoint : uint8_t { Graphics, Compute };
 // Records commands, on one thread at a time. Commands may overlap unless a barrier orders them, also across
 // submits; within a pass, attachments are written in primitive order. A recording can be submitted any number
 // of times. State lasts until reset(), across passes. Arguments are copied, and are valid: checks live above.
+// What has an empty body here needs a Feature, and is not called on a driver that lacks it.
 // Recording throws std::bad_alloc when memory runs out, after which only reset() is allowed.
 class Encoder : public RefCounted {
 public:
@@ -129,14 +155,16 @@ public:
     virtual void set_constants(BindPoint point, uint32_t offset, std::span<const uint8_t> bytes) = 0;
     virtual void set_slots(BindPoint point, ir::ResourceKind kind, uint32_t first,
                            std::span<const Descriptor> descriptors) = 0;
-    // The set's descriptors are written before a draw or dispatch is recorded with it, and stay so.
+    // The set's descriptors are written before a draw or dispatch is recorded with it, and stay so, unless it
+    // is among the program's changing sets.
     virtual void bind_set(BindPoint point, uint32_t index, const BufferRange& set) = 0;
 
     virtual void set_vertex_layout(const VertexLayout& layout) = 0;
     virtual void set_vertex_buffers(uint32_t first, std::span<const VertexBuffer> buffers) = 0;
     virtual void set_index_buffer(const IndexBuffer& buffer) = 0;
-    virtual void set_viewport(const Viewport& viewport) = 0;
-    virtual void set_scissor(const Rect& scissor) = 0;
+    virtual void set_tessellation(const TessellationState& /*state*/) {}
+    virtual void set_viewport(const Viewport& viewport, uint32_t index = 0) = 0;
+    virtual void set_scissor(const Rect& scissor, uint32_t index = 0) = 0;
     virtual void set_raster(const RasterState& state) = 0;
     virtual void set_multisample(const MultisampleState& state) = 0;
     virtual void set_depth_stencil(const DepthStencilState& state) = 0;
@@ -146,20 +174,30 @@ public:
     // Ignores all drawing state. Clearing the whole area before the first draw is as fast as LoadOp::Clear.
     virtual void clear(const Clear& clear) = 0;
     virtual void draw(const Draw& draw) = 0;
-    virtual void draw_indirect(const IndirectDraw& draw) = 0;
+    virtual void draw_indirect(const IndirectDraw& /*draw*/) {}
+    virtual void draw_captured(const CapturedDraw& /*draw*/) {}
+    // Between these two, within one pass, draws append the Shader::captures of their last stage before
+    // rasterisation, as lists of whole primitives. One that does not fit all its stream's buffers is left
+    // out.
+    virtual void begin_capture(std::span<const CaptureBuffer> /*buffers*/) {}
+    // Writes the counter of each buffer that is given one.
+    virtual void end_capture(std::span<const BufferRange> /*counters*/) {}
     // What is `discarded` becomes undefined and need not be stored. Resolves still happen.
     virtual void end_pass(AttachmentMask discarded = {}) = 0;
 
     // Inside or outside a pass; inside, shaders after it see what the pass has drawn so far.
     virtual void barrier(const Barrier& barrier) = 0;
-    // Inside or outside a pass, and in order with other query commands. One query counts at a time.
-    virtual void begin_query(QueryPool* pool, uint32_t query) = 0;
-    virtual void end_query() = 0;
-    virtual void write_timestamp(QueryPool* pool, uint32_t query) = 0;
+    // Inside or outside a pass. The word is read as an indirect command is.
+    virtual void set_predicate(const Predicate& /*predicate*/) {}
+    // Inside or outside a pass, and in order with other query commands. One query of each type and stream
+    // counts at a time, and it ends in the recording in which it began.
+    virtual void begin_query(QueryPool* /*pool*/, uint32_t /*query*/, uint32_t /*stream*/ = 0) {}
+    virtual void end_query(QueryPool* /*pool*/, uint32_t /*query*/) {}
+    virtual void write_timestamp(QueryPool* /*pool*/, uint32_t /*query*/) {}
 
     // The rest are outside passes.
-    virtual void dispatch(const Extent3D& workgroups) = 0;
-    virtual void dispatch_indirect(const BufferRange& command) = 0;
+    virtual void dispatch(const Extent3D& /*workgroups*/) {}
+    virtual void dispatch_indirect(const BufferRange& /*command*/) {}
 
     virtual void copy_buffer(const BufferRange& to, const BufferRange& from) = 0;
     virtual void write_buffer(const BufferRange& to, std::span<const uint8_t> bytes) = 0;

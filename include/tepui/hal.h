@@ -1,7 +1,9 @@
 #pragma once
 
-#include "compiler/ir/shader.h"
 #include "tepui/encoder.h"
+
+#include <memory>
+#include <vector>
 
 // The driver interface. GL and Vulkan validate and track above it; a driver never knows which one called.
 // Devices and timelines may be used from any thread. What allocates device memory returns null when
@@ -10,22 +12,29 @@ namespace tepui::hal {
 
 constexpr uint64_t kForever = ~uint64_t{0};
 
-// A vertex shader with an optional fragment shader, or a compute shader. Each has been through
-// compiler::prepare, and its inputs and outputs match its neighbour's by location and component. Buffers and
-// opaque variables have a set and binding, or ir::kSlotSet and their first slot. The driver links, lowers and
-// optimises.
-struct ProgramDesc {
-    std::vector<std::unique_ptr<ir::Shader>> shaders;
-    std::array<SetLayout, kMaxSets> sets;
+// tepui/program.h has it, so that the rest of the interface does without the IR.
+struct ProgramDesc;
+
+// For people to read.
+struct Listing {
+    std::string stage;
+    std::string ir;
+    std::string machine_code;
 };
 
-class Program : public RefCounted {};
+class Program : public RefCounted {
+public:
+    // One for each stage that has code.
+    virtual std::vector<Listing> listings() { return {}; }
+};
 
 // A counter that only grows, set by the host or by finished submits.
 class Timeline : public RefCounted {
 public:
     virtual uint64_t value() = 0;
     virtual void signal(uint64_t value) = 0;
+    // A new file descriptor for a shared timeline; else -1.
+    virtual int export_fd() { return -1; }
 };
 
 struct TimelinePoint {
@@ -59,6 +68,11 @@ public:
     // Lets the device use the caller's pages, which outlive the result. Null if it cannot.
     virtual Ref<Memory> import_host_memory(void* pages, uint64_t size) = 0;
 
+    // Memory that other devices and processes can import.
+    virtual Ref<Memory> allocate_shareable(uint64_t /*size*/) { return {}; }
+    // The caller keeps the descriptor. Null if it is not memory of at least that size.
+    virtual Ref<Memory> import_memory(int /*fd*/, uint64_t /*size*/) { return {}; }
+
     virtual Ref<Image> create_image(const ImageDesc& desc) = 0;
     virtual Ref<View> create_view(Image* image, const ViewDesc& desc) = 0;
     virtual Ref<View> create_buffer_view(const BufferRange& range, Format format) = 0;
@@ -74,6 +88,8 @@ public:
     virtual Ref<Encoder> create_encoder() = 0;
     virtual Ref<Queue> create_queue() = 0;
     virtual Ref<Timeline> create_timeline(uint64_t initial_value) = 0;
+    // The timeline that exported the descriptor, which the caller keeps; or, for -1, a new one at 0.
+    virtual Ref<Timeline> open_shared_timeline(int /*fd*/) { return {}; }
 
     // Waits for all of the points, or for any. The thread may do the device's work meanwhile.
     virtual WaitResult wait(std::span<const TimelinePoint> points, bool any, uint64_t timeout_ns) = 0;

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "compiler/ir/instr.h"
+#include "compiler/ir/resource.h"
 #include "format/format.h"
 #include "util/ref.h"
 
+#include "util/flags.h"
+
 #include <optional>
+#include <span>
 
 // Nothing here keeps another object alive, except that an image holds its memory and a view its image. The
 // caller keeps whatever a command names until that command's submit has finished.
@@ -39,6 +42,10 @@ public:
     uint64_t size() const { return size_; }
     // The host's coherent view, for the life of the object.
     virtual uint8_t* map() = 0;
+    // What shaders reach its first byte by, as mem_global.
+    virtual uint64_t address() { return 0; }
+    // A new file descriptor for memory that is shareable or imported; else -1.
+    virtual int export_fd() { return -1; }
     // Keeps the owner of imported pages alive for as long as this memory.
     void hold(Ref<RefCounted> owner) { owner_ = std::move(owner); }
 
@@ -141,13 +148,25 @@ enum class CompareOp : uint8_t { Never, Less, Equal, LessEqual, Greater, NotEqua
 enum class Filter : uint8_t { Nearest, Linear };
 enum class MipFilter : uint8_t { None, Nearest, Linear };
 // Clamp is GL_CLAMP: coordinates stop at 0 and 1, where a linear filter takes half of the border.
-enum class Wrap : uint8_t { Repeat, MirroredRepeat, ClampToEdge, ClampToBorder, MirrorClampToEdge, Clamp };
+enum class Wrap : uint8_t {
+    Repeat,
+    MirroredRepeat,
+    ClampToEdge,
+    ClampToBorder,
+    MirrorClampToEdge,
+    Clamp,
+    MirrorClampToBorder,
+    MirrorClamp
+};
+// How a filter combines the texels that it gives a weight.
+enum class Reduction : uint8_t { Average, Min, Max };
 
 struct SamplerDesc {
     Filter min_filter = Filter::Nearest;
     Filter mag_filter = Filter::Nearest;
     MipFilter mip_filter = MipFilter::None;
     std::array<Wrap, 3> wrap{};
+    Reduction reduction = Reduction::Average;
     bool unnormalized = false;
     bool seamless_cube = false;
     std::optional<CompareOp> compare;
@@ -177,13 +196,35 @@ struct Descriptor {
 // of each binding's first descriptor, by binding number.
 using SetLayout = std::span<const uint32_t>;
 
-enum class QueryType : uint8_t { SamplesPassed, Timestamp };
+// A query holds one number.
+enum class QueryType : uint8_t {
+    // The pipeline statistics, in the order of Vulkan's bits.
+    InputVertices,
+    InputPrimitives,
+    VertexInvocations,
+    GeometryInvocations,
+    GeometryPrimitives,
+    ClipperInvocations,
+    ClipperPrimitives,
+    FragmentInvocations,
+    ControlPatches,
+    EvaluationInvocations,
+    ComputeInvocations,
+    // These three count one stream.
+    PrimitivesGenerated, // also with RasterState::discard
+    PrimitivesCaptured,
+    PrimitivesToCapture, // what would be captured if the buffers had room
+    SamplesPassed,
+    Timestamp,
+};
 
 class QueryPool : public RefCounted {
 public:
     // Empty until the query has ended on the device, and again after its reset has run. Timestamps are in
     // nanoseconds.
     virtual std::optional<uint64_t> result(uint32_t query) = 0;
+    // At once, of queries that no unfinished command names.
+    virtual void reset(uint32_t first, uint32_t count) = 0;
 };
 
 } // namespace tepui::hal

@@ -18,6 +18,23 @@ enum class Topology : uint8_t {
     Quads,
     QuadStrip,
     Polygon,
+    // Without a geometry shader, the adjacent vertices are dropped.
+    LinesAdjacency,
+    LineStripAdjacency,
+    TrianglesAdjacency,
+    TriangleStripAdjacency,
+    Patches,
+};
+
+struct TessellationState {
+    uint8_t patch_size = 3;
+    // The domain's origin is GL's, lower left. This gives Vulkan's usual one.
+    bool reverses_winding = false;
+    // The levels of a program that has no control shader.
+    std::array<float, 4> outer{1, 1, 1, 1};
+    std::array<float, 2> inner{1, 1};
+
+    bool operator==(const TessellationState&) const = default;
 };
 
 struct VertexAttribute {
@@ -69,8 +86,23 @@ struct Viewport {
 enum class Face : uint8_t { Front, Back };
 enum class PolygonMode : uint8_t { Fill, Line, Point };
 
+enum class LineMode : uint8_t {
+    Default,   // Bresenham, or Rectangular where the pass and the state are multisampled
+    Bresenham, // all of a pixel's samples or none
+    Rectangular,
+    Smooth, // a rectangle whose coverage of the pixel multiplies the alpha of every colour
+};
+
+struct LineStipple {
+    uint16_t factor = 1;
+    uint16_t pattern = 0xffff; // all ones turn it off
+
+    bool operator==(const LineStipple&) const = default;
+};
+
 struct RasterState {
     bool discard = false;
+    uint8_t stream = 0; // of the geometry shader, that is drawn
     Flags<Face, uint8_t> cull;
     // The sign of the front's area, as the cross product of its first two edges in framebuffer coordinates:
     // positive is GL's counter-clockwise and Vulkan's clockwise.
@@ -78,14 +110,20 @@ struct RasterState {
     std::array<PolygonMode, 2> polygon_mode{}; // by Face
     bool provoking_vertex_last = false;
     bool depth_zero_to_one = true; // else clip space has z from -w to w
-    bool depth_clamp = false;      // in place of clipping at the near and far planes
+    bool depth_clip = true;        // at the near and far planes
+    bool depth_clamp = false;      // to the viewport's range
     uint8_t clip_distances = 0xff; // which of those that the shader writes are on
     // Without it, a multisampled pass covers all of a pixel's samples or none, as its centre is covered.
     bool multisample = true;
     bool point_coord_flipped = false; // t falls as y grows
     bool shader_point_size = true;    // else, or if the shader writes none, point_size holds
     float point_size = 1;
+    bool points_clip_by_center = false; // else they are cut at the viewport
+    bool smooth_points = false;         // discs, with coverage as for LineMode::Smooth
     float line_width = 1;
+    LineMode line_mode = LineMode::Default;
+    LineStipple line_stipple;
+    bool lines_follow_major_axis = false;   // varyings of Bresenham lines change along x or y alone
     Flags<PolygonMode, uint8_t> depth_bias; // the modes of polygons that get it
     float depth_bias_constant = 0;
     float depth_bias_slope = 0;
@@ -175,11 +213,32 @@ struct BlendEquation {
     bool operator==(const BlendEquation&) const = default;
 };
 
+// The equations of KHR_blend_equation_advanced, in its order, on premultiplied colours.
+enum class AdvancedBlend : uint8_t {
+    None,
+    Multiply,
+    Screen,
+    Overlay,
+    Darken,
+    Lighten,
+    ColorDodge,
+    ColorBurn,
+    HardLight,
+    SoftLight,
+    Difference,
+    Exclusion,
+    Hue,
+    Saturation,
+    Color,
+    Luminosity
+};
+
 struct AttachmentBlend {
     bool enabled = false;
     uint8_t write_mask = 0xf; // red is bit 0
     BlendEquation color;
     BlendEquation alpha;
+    AdvancedBlend advanced = AdvancedBlend::None; // replaces both
 
     bool operator==(const AttachmentBlend&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/pipeline.h"
+#include "tepui/program.h"
 #include "util/log.h"
 
 #include <cstddef>

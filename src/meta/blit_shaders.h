@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/ir/type.h"
 #include "tepui/hal.h"
 
 namespace tepui::meta {

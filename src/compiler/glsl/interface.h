@@ -35,19 +35,9 @@ struct VariableLayout {
     std::string_view image_format; // as in the source: "rgba8"
 };
 
-enum class Primitive : uint8_t {
-    Points,
-    Lines,
-    LinesAdjacency,
-    Triangles,
-    TrianglesAdjacency,
-    LineStrip,
-    TriangleStrip,
-    Quads,
-    Isolines
-};
-enum class Spacing : uint8_t { Equal, FractionalEven, FractionalOdd };
-enum class Winding : uint8_t { CounterClockwise, Clockwise };
+using ir::Primitive;
+using ir::Spacing;
+using ir::Winding;
 enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
 
 struct FragCoordLayout {

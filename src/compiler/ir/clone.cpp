@@ -130,6 +130,7 @@ std::unique_ptr<Shader> clone(const Shader& original) {
     auto copy = std::make_unique<Shader>(original.stage);
     copy->info = original.info;
     copy->constant_data = original.constant_data;
+    copy->captures = original.captures;
     CloneMap map;
     map.values.resize(original.value_count);
     clone_variables(copy->variables, original.variables, map);

@@ -68,6 +68,15 @@ constexpr Field kShaderFields[] = {
     NAMED_FIELD(ShaderInfo, "workgroup_y", workgroup_size[1]),
     NAMED_FIELD(ShaderInfo, "workgroup_z", workgroup_size[2]),
     FIELD(ShaderInfo, early_fragment_tests),
+    FIELD(ShaderInfo, post_depth_coverage),
+    FIELD(ShaderInfo, interlocked),
+    FIELD(ShaderInfo, input_primitive),
+    FIELD(ShaderInfo, output_primitive),
+    FIELD(ShaderInfo, output_vertices),
+    FIELD(ShaderInfo, invocations),
+    FIELD(ShaderInfo, spacing),
+    FIELD(ShaderInfo, winding),
+    FIELD(ShaderInfo, point_mode),
     FIELD(ShaderInfo, float_controls),
     FIELD(ShaderInfo, shared_size),
     FIELD(ShaderInfo, scratch_size),
@@ -78,7 +87,12 @@ constexpr Field kVariableFields[] = {
     FIELD(Variable, blend_index),   FIELD(Variable, set),       FIELD(Variable, binding),
     FIELD(Variable, interpolation), FIELD(Variable, sampling),  FIELD(Variable, precision),
     FIELD(Variable, access),        FIELD(Variable, invariant), FIELD(Variable, patch),
-    FIELD(Variable, static_use),
+    FIELD(Variable, static_use),    FIELD(Variable, fetched),
+};
+
+constexpr Field kCaptureFields[] = {
+    FIELD(Capture, location), FIELD(Capture, component), FIELD(Capture, count),  FIELD(Capture, stream),
+    FIELD(Capture, buffer),   FIELD(Capture, offset),    FIELD(Capture, stride),
 };
 
 constexpr Field kParameterFields[] = {FIELD(Parameter, mode), FIELD(Parameter, precision)};
@@ -104,7 +118,7 @@ constexpr Field kImmediateFields[] = {
     FIELD(Immediates, fine),         FIELD(Immediates, interpolation), FIELD(Immediates, sampling),
     FIELD(Immediates, at),           FIELD(Immediates, atomic),        FIELD(Immediates, execution_scope),
     FIELD(Immediates, memory_scope), FIELD(Immediates, semantics),     FIELD(Immediates, modes),
-    FIELD(Immediates, access),
+    FIELD(Immediates, access),       FIELD(Immediates, reduce),
 };
 
 constexpr Field kInstrFields[] = {FIELD(Instr, exact), FIELD(Instr, relaxed)};
@@ -117,6 +131,10 @@ Fields fields_of(const ShaderInfo&) {
 
 Fields fields_of(const Variable&) {
     return kVariableFields;
+}
+
+Fields fields_of(const Capture&) {
+    return kCaptureFields;
 }
 
 Fields fields_of(const Parameter&) {

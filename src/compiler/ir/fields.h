@@ -25,6 +25,7 @@ using Fields = std::span<const Field>;
 
 Fields fields_of(const ShaderInfo&);
 Fields fields_of(const Variable&);
+Fields fields_of(const Capture&);
 Fields fields_of(const Parameter&);
 Fields fields_of(const Member&);
 Fields fields_of(const ImageShape&);

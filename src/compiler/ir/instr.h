@@ -164,12 +164,26 @@ struct Deref : Instr {
     Variable* root_variable() const;
 };
 
-enum class AtomicOp : uint8_t { Add, IMin, IMax, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
+enum class AtomicOp : uint8_t {
+    Add,
+    IMin,
+    IMax,
+    UMin,
+    UMax,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareExchange,
+    FAdd,
+    FMin,
+    FMax
+};
+// What a subgroup's reduction or scan combines values with.
+enum class ReduceOp : uint8_t { IAdd, IMul, IMin, IMax, UMin, UMax, And, Or, Xor, FAdd, FMul, FMin, FMax };
 enum class Scope : uint8_t { None, Subgroup, Workgroup, Device };
 enum class Semantics : uint8_t { None, Acquire, Release, AcquireRelease };
 enum class InterpolateAt : uint8_t { Centroid, Sample, Offset };
-// What a `resource` names. Each has a table of slots of its own; in slots, a Texture includes its sampler.
-enum class ResourceKind : uint8_t { UniformBuffer, StorageBuffer, Texture, Sampler, Image };
 
 // An instruction's constant operands. ops.def says which an opcode has; the others keep these values.
 struct Immediates {
@@ -192,6 +206,7 @@ struct Immediates {
     InterpolateAt at = InterpolateAt::Centroid;
     ResourceKind resource = ResourceKind::UniformBuffer;
     AtomicOp atomic = AtomicOp::Add;
+    ReduceOp reduce = ReduceOp::IAdd;
     Scope execution_scope = Scope::None;
     Scope memory_scope = Scope::None;
     Semantics semantics = Semantics::None;

@@ -37,9 +37,48 @@ struct Function {
 
 enum class FloatControl : uint8_t { PreserveDenormals, PreserveSpecialValues };
 
+enum class Primitive : uint8_t {
+    Points,
+    Lines,
+    LinesAdjacency,
+    Triangles,
+    TrianglesAdjacency,
+    LineStrip,
+    TriangleStrip,
+    Quads,
+    Isolines
+};
+enum class Spacing : uint8_t { Equal, FractionalEven, FractionalOdd };
+enum class Winding : uint8_t { CounterClockwise, Clockwise };
+
+// Words of an output that transform feedback records. They run on into later locations, four in each, and a
+// 64-bit number is two. A word that the shader has no output for is left as it is.
+struct Capture {
+    uint32_t location = 0; // or a builtin_location()
+    uint8_t component = 0;
+    uint8_t count = 1;
+    uint8_t stream = 0; // this and the stride are the same for all of a buffer
+    uint8_t buffer = 0;
+    uint32_t offset = 0; // both in bytes
+    uint32_t stride = 0;
+};
+
+// In the tessellation and geometry stages, each input that is not `patch` is an array by vertex, around what
+// the stage before writes. So are the control stage's outputs. Built-ins are no exception; the tessellation
+// levels are `patch`, and PrimitiveId is a system value there unless a geometry shader writes it.
 struct ShaderInfo {
     std::array<uint32_t, 3> workgroup_size{1, 1, 1};
     bool early_fragment_tests = false;
+    bool post_depth_coverage = false;
+    bool interlocked = false; // a pixel's invocations run in the order of their primitives
+    // The evaluation shader has the tessellator's settings, with its domain as the input primitive.
+    Primitive input_primitive = Primitive::Points;
+    Primitive output_primitive = Primitive::Points;
+    uint32_t output_vertices = 0; // of a patch, or the most that an invocation emits
+    uint32_t invocations = 1;     // for each primitive
+    Spacing spacing = Spacing::Equal;
+    Winding winding = Winding::CounterClockwise;
+    bool point_mode = false;
     Flags<FloatControl> float_controls;
     // Bytes of mem_shared and of each invocation's scratch memory, once variables are lowered.
     uint32_t shared_size = 0;
@@ -59,6 +98,7 @@ struct Shader {
     std::vector<std::unique_ptr<Function>> functions;
     Function* entry = nullptr;          // null for a GLSL shader without main
     std::vector<uint8_t> constant_data; // mem_constant, once variables are lowered
+    std::vector<Capture> captures;
     uint32_t value_count = 0;
     Arena arena;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/ir/resource.h"
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,7 +13,6 @@ struct Type;
 
 enum class Scalar : uint8_t { Bool, Int, Uint, Float };
 enum class Precision : uint8_t { None, Low, Medium, High };
-enum class Dim : uint8_t { D1, D2, D3, Cube, Rect, Buffer, Subpass };
 
 // What an access needs to know of a texture or storage image.
 struct ImageShape {

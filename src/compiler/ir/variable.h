@@ -34,15 +34,17 @@ enum class Builtin : uint8_t {
     PrimitiveId,
     TessLevelOuter,
     TessLevelInner,
+    EdgeFlag, // a float from the vertex shader: 0 hides the polygon's edge that starts here
     // Outputs of the fragment stage. FragColor goes to every colour attachment.
     FragColor,
     FragDepth,
     FragStencil,
     SampleMask,
     // System values.
-    VertexIndex,   // with the base vertex, as both APIs define it
-    InstanceIndex, // with the first instance; GL's gl_InstanceID subtracts BaseInstance
-    BaseVertex,
+    VertexIndex,       // with the base vertex, as both APIs define it
+    InstanceIndex,     // with the first instance; GL's gl_InstanceID subtracts BaseInstance
+    BaseVertex,        // the first vertex, in a draw without indices
+    IndexedBaseVertex, // 0 in such a draw
     BaseInstance,
     DrawIndex,
     ViewIndex,
@@ -87,6 +89,7 @@ struct Variable {
     AccessFlags access;
     bool invariant = false;
     bool patch = false;
+    bool fetched = false;    // a fragment output that starts as its attachment's colour
     bool static_use = false; // the source names it, even if only in dead code
 
     int32_t location = -1;

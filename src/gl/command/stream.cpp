@@ -138,7 +138,7 @@ Stream::Counter Stream::begin_counting() {
 
 void Stream::end_counting() {
     if (std::exchange(counting_, false))
-        encoder().end_query();
+        encoder().end_query(next_counter_.pool.get(), next_counter_.index - 1);
 }
 
 void Stream::record_outside_pass(Resource& to, Resource* from, PipelineStage stage) {

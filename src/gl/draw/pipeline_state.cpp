@@ -30,6 +30,7 @@ hal::RasterState raster_state(const Context& context) {
         .polygon_mode = {polygon_mode(polygon.modes[0]), polygon_mode(polygon.modes[1])},
         .provoking_vertex_last = state.lighting.provoking_vertex == GL_LAST_VERTEX_CONVENTION,
         .depth_zero_to_one = state.transform.clip_depth_mode == GL_ZERO_TO_ONE,
+        .depth_clip = !state.has(Cap::DepthClamp),
         .depth_clamp = state.has(Cap::DepthClamp),
         .clip_distances = state.clip_planes(),
         .multisample = state.has(Cap::Multisample),

@@ -2,6 +2,7 @@
 
 #include "gl/context/context.h"
 #include "gl/vertex/attribute.h"
+#include "tepui/program.h"
 #include "util/bits.h"
 
 #include <charconv>

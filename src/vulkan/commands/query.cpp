@@ -20,8 +20,9 @@ void CmdBeginQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQ
            [=](Replay& replay) { replay.encoder.begin_query(pool_of(pool), query + replay.view_ordinal()); });
 }
 
-void CmdEndQuery(VkCommandBuffer handle, VkQueryPool, uint32_t) {
-    record(handle, [](Replay& replay) { replay.encoder.end_query(); });
+void CmdEndQuery(VkCommandBuffer handle, VkQueryPool pool, uint32_t query) {
+    record(handle,
+           [=](Replay& replay) { replay.encoder.end_query(pool_of(pool), query + replay.view_ordinal()); });
 }
 
 void CmdWriteTimestamp2(VkCommandBuffer handle, VkPipelineStageFlags2, VkQueryPool pool, uint32_t query) {

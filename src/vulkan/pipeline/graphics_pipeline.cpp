@@ -31,6 +31,7 @@ void read_rasterization(GraphicsState& state, const VkPipelineRasterizationState
     hal::RasterState& raster = state.raster;
     raster.discard = info.rasterizerDiscardEnable;
     raster.depth_clamp = info.depthClampEnable;
+    raster.depth_clip = !info.depthClampEnable;
     raster.polygon_mode.fill(static_cast<hal::PolygonMode>(info.polygonMode));
     raster.provoking_vertex_last =
         provoking && provoking->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;

@@ -62,7 +62,7 @@ constexpr Piece kPieces[] = {
      copy_raster<&Raster::depth_bias_constant, &Raster::depth_bias_slope, &Raster::depth_bias_clamp>},
     {kNever, kGeometrySubset,
      copy_raster<&Raster::polygon_mode, &Raster::provoking_vertex_last, &Raster::depth_zero_to_one,
-                 &Raster::depth_clamp>},
+                 &Raster::depth_clip, &Raster::depth_clamp>},
 
     {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, kFragmentSubset, copy_depth<&Depth::depth_test>},
     {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, kFragmentSubset, copy_depth<&Depth::depth_write>},

@@ -1,6 +1,7 @@
 #include "vulkan/pipeline/program.h"
 
 #include "compiler/pipeline.h"
+#include "tepui/program.h"
 
 namespace tepui::vk {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/ir/shader.h"
 #include "vulkan/pipeline/layout.h"
 
 namespace tepui::vk {

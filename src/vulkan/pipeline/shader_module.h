@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/ir/shader.h"
 #include "vulkan/device.h"
 
 namespace tepui::vk {

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builder.h"
 #include "drivers/cpu/driver.h"
+#include "tepui/program.h"
 
 namespace tepui::test {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/ir/shader.h"
 #include "tepui/hal.h"
 
 namespace tepui::test {

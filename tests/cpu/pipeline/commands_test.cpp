@@ -88,7 +88,7 @@ TEST(Commands, ClearsBarriersAndQueriesKeepTheirPlaceInAPass) {
     canvas.encoder->set_blend({.attachments = {{{.write_mask = 0}}}});
     canvas.encoder->begin_query(queries.get(), 0);
     canvas.draw(ladder(), Topology::TriangleStrip);
-    canvas.encoder->end_query();
+    canvas.encoder->end_query(queries.get(), 0);
     EXPECT_FALSE(queries->result(0));
     canvas.finish();
     EXPECT_EQ(canvas.count_red(9), 7 * 5);

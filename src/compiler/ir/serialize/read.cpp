@@ -27,6 +27,9 @@ public:
         auto shader = std::make_unique<Shader>(choice<Stage>());
         record(shader->info);
         list(shader->constant_data);
+        shader->captures.resize(count());
+        for (Capture& capture : shader->captures)
+            record(capture);
         variables(shader->variables);
         for (size_t left = count(); left > 0; --left)
             signature(*shader);

@@ -20,6 +20,9 @@ public:
         number(shader_.stage);
         record(shader_.info);
         list(shader_.constant_data);
+        number(shader_.captures.size());
+        for (const Capture& capture : shader_.captures)
+            record(capture);
         variables(shader_.variables);
         number(shader_.functions.size());
         for (const auto& function : shader_.functions)

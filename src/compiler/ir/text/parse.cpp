@@ -223,12 +223,14 @@ std::unique_ptr<Shader> Parser::parse_shader() {
             parse_variable(nullptr);
         } else if (lexer.peek() == "function" || lexer.peek() == "entry") {
             parse_function();
+        } else if (lexer.accept("capture")) {
+            parse_attributes({shader->captures.emplace_back()});
         } else if (lexer.accept("constant_data")) {
             do
                 shader->constant_data.push_back(lexer.take_integer(0, UINT8_MAX));
             while (lexer.accept(","));
         } else {
-            lexer.fail_expecting("struct, var, constant_data, function or entry");
+            lexer.fail_expecting("struct, var, capture, constant_data, function or entry");
         }
     }
     for (const auto& [symbol, function] : undeclared_functions_)

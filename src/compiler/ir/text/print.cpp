@@ -144,6 +144,8 @@ public:
             out_ += "constant_data ";
             out_ += join(shader.constant_data, [](uint8_t byte) { return std::to_string(byte); }) + "\n";
         }
+        for (const Capture& capture : shader.captures)
+            out_ += "capture" + attributes(capture) + "\n";
         for (const auto& variable : shader.variables)
             print_variable(*variable);
         for (const auto& function : shader.functions)

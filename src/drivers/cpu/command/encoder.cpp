@@ -57,12 +57,14 @@ void Encoder::set_index_buffer(const hal::IndexBuffer& buffer) {
     update(recording_.graphics.index_buffer, buffer, Stale::VertexInputs);
 }
 
-void Encoder::set_viewport(const hal::Viewport& viewport) {
-    update(recording_.graphics.viewport, viewport, Stale::DrawState);
+void Encoder::set_viewport(const hal::Viewport& viewport, uint32_t index) {
+    if (index == 0)
+        update(recording_.graphics.viewport, viewport, Stale::DrawState);
 }
 
-void Encoder::set_scissor(const hal::Rect& scissor) {
-    update(recording_.graphics.scissor, scissor, Stale::DrawState);
+void Encoder::set_scissor(const hal::Rect& scissor, uint32_t index) {
+    if (index == 0)
+        update(recording_.graphics.scissor, scissor, Stale::DrawState);
 }
 
 void Encoder::set_raster(const hal::RasterState& state) {

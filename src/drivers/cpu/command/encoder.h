@@ -22,8 +22,8 @@ public:
     void set_vertex_layout(const hal::VertexLayout& layout) override;
     void set_vertex_buffers(uint32_t first, std::span<const hal::VertexBuffer> buffers) override;
     void set_index_buffer(const hal::IndexBuffer& buffer) override;
-    void set_viewport(const hal::Viewport& viewport) override;
-    void set_scissor(const hal::Rect& scissor) override;
+    void set_viewport(const hal::Viewport& viewport, uint32_t index) override;
+    void set_scissor(const hal::Rect& scissor, uint32_t index) override;
     void set_raster(const hal::RasterState& state) override;
     void set_multisample(const hal::MultisampleState& state) override;
     void set_depth_stencil(const hal::DepthStencilState& state) override;
@@ -47,8 +47,8 @@ public:
     void copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) override;
     void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) override;
 
-    void begin_query(hal::QueryPool* pool, uint32_t query) override;
-    void end_query() override;
+    void begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) override;
+    void end_query(hal::QueryPool* pool, uint32_t query) override;
     void write_timestamp(hal::QueryPool* pool, uint32_t query) override;
     void reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) override;
     void copy_query_results(hal::QueryPool* pool, uint32_t first, uint32_t count, const hal::BufferRange& to,

@@ -81,7 +81,7 @@ VertexKey GraphicsState::vertex_key(const Program& program) const {
         key.formats[location] = vertex_layout.attributes[location].format;
     key.clip_mask = raster.clip_distances & program.vertex_format.clip_mask;
     key.depth_zero_to_one = raster.depth_zero_to_one;
-    key.depth_clamp = raster.depth_clamp;
+    key.depth_clamp = !raster.depth_clip;
     return key;
 }
 

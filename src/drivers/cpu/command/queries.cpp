@@ -12,13 +12,13 @@ QueryPool::Query* find_query(hal::QueryPool* pool, uint32_t query) {
 
 } // namespace
 
-void Encoder::begin_query(hal::QueryPool* pool, uint32_t query) {
+void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t) {
     recording_.query = find_query(pool, query);
     recording_.stale.set(Stale::FragmentVariant);
 }
 
-void Encoder::end_query() {
-    append_query_work([query = recording_.query] { query->complete(query->counter.exchange(0)); });
+void Encoder::end_query(hal::QueryPool* pool, uint32_t query) {
+    append_query_work([target = find_query(pool, query)] { target->complete(target->counter.exchange(0)); });
     recording_.query = nullptr;
     recording_.stale.set(Stale::FragmentVariant);
 }
@@ -31,10 +31,7 @@ void Encoder::write_timestamp(hal::QueryPool* pool, uint32_t query) {
 }
 
 void Encoder::reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) {
-    append_query_work([pool, first, count] {
-        for (uint32_t query = first; query < first + count; ++query)
-            find_query(pool, query)->available = false;
-    });
+    append_query_work([pool, first, count] { pool->reset(first, count); });
 }
 
 void Encoder::copy_query_results(hal::QueryPool* pool, uint32_t first, uint32_t count,

@@ -29,6 +29,11 @@ public:
         return queries_[query].value.load(std::memory_order_relaxed);
     }
 
+    void reset(uint32_t first, uint32_t count) override {
+        for (uint32_t query = first; query < first + count; ++query)
+            queries_[query].available = false;
+    }
+
 private:
     std::vector<Query> queries_;
 };

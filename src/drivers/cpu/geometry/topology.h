@@ -6,7 +6,9 @@
 namespace tepui::cpu {
 
 constexpr unsigned vertices_per_primitive(hal::Topology topology) {
-    return topology == hal::Topology::Points ? 1 : topology < hal::Topology::Triangles ? 2 : 3;
+    using enum hal::Topology;
+    const bool is_line = topology < Triangles || topology == LinesAdjacency || topology == LineStripAdjacency;
+    return topology == Points ? 1 : is_line ? 2 : 3;
 }
 
 constexpr uint32_t primitive_count(hal::Topology topology, uint32_t vertices) {
@@ -21,6 +23,11 @@ constexpr uint32_t primitive_count(hal::Topology topology, uint32_t vertices) {
     case Triangles: return vertices / 3;
     case Quads: return vertices / 4 * 2;
     case QuadStrip: return (vertices - 2) / 2 * 2;
+    case LinesAdjacency: return vertices / 4;
+    case LineStripAdjacency: return vertices < 4 ? 0 : vertices - 3;
+    case TrianglesAdjacency: return vertices / 6;
+    case TriangleStripAdjacency: return vertices < 6 ? 0 : (vertices - 4) / 2;
+    case Patches: return 0;
     case TriangleStrip:
     case TriangleFan:
     case Polygon: break;
@@ -56,6 +63,15 @@ primitive_vertices(hal::Topology topology, uint32_t n, uint32_t vertices, bool l
     case TriangleFan: return last_provokes ? Positions{n + 2, 0, n + 1} : Positions{n + 1, n + 2, 0};
     case Quads: return half_of({2 * even, 2 * even + 1, 2 * even + 2, 2 * even + 3}, last_provokes ? 3 : 0);
     case QuadStrip: return half_of({even, even + 1, even + 3, even + 2}, last_provokes ? 2 : 0);
+    case LinesAdjacency: return line(4 * n + 1, 4 * n + 2);
+    case LineStripAdjacency: return line(n + 1, n + 2);
+    case TrianglesAdjacency:
+        return last_provokes ? Positions{6 * n + 4, 6 * n, 6 * n + 2}
+                             : Positions{6 * n, 6 * n + 2, 6 * n + 4};
+    case TriangleStripAdjacency:
+        return last_provokes ? Positions{2 * n + 4, 2 * (n + odd), 2 * (n + 1 - odd)}
+                             : Positions{2 * n, 2 * (n + 1 + odd), 2 * (n + 2 - odd)};
+    case Patches:
     case Polygon: break;
     }
     return {0, n + 1, n + 2};

@@ -2,7 +2,7 @@
 
 #include "drivers/cpu/fragment/fragment_routine.h"
 #include "drivers/cpu/program/variant.h"
-#include "tepui/hal.h"
+#include "tepui/program.h"
 
 namespace tepui::cpu {
 

@@ -75,7 +75,7 @@ Value atomic_result(simd::Builder& b, AtomicOp op, unsigned bytes, Value old, Va
     case AtomicOp::And: return b.s_and(old, value);
     case AtomicOp::Or: return b.s_or(old, value);
     case AtomicOp::Xor: return b.s_xor(old, value);
-    case AtomicOp::Exchange: break;
+    default: break;
     case AtomicOp::CompareExchange: return b.s_select(b.s_eq(old, compared), value, old);
     }
     return value;
