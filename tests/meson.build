@@ -3,7 +3,7 @@ test_includes = [includes, include_directories('.')]
 # Tests spend their time in the product's code, so their own is compiled quickly.
 test_options = ['optimization=0']
 
-foreach area : ['util', 'format', 'ir', 'passes', 'glsl', 'spirv', 'linker', 'simd', 'cpu', 'winsys', 'gl',
-                'vulkan', 'project']
+foreach area : ['util', 'format', 'ir', 'passes', 'glsl', 'arb', 'spirv', 'linker', 'simd', 'cpu', 'winsys',
+                'gl', 'vulkan', 'project']
   subdir(area)
 endforeach

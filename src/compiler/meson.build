@@ -14,3 +14,4 @@ core_parts += libpasses
 
 subdir('spirv')
 subdir('glsl')
+subdir('arb')
