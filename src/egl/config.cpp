@@ -16,7 +16,8 @@ using enum Match;
 constexpr EGLint kTrueColor = 4;
 
 int renderable_type(const Config& config) {
-    return EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT | (config.es_version >= 30 ? EGL_OPENGL_ES3_BIT_KHR : 0);
+    return EGL_OPENGL_BIT | EGL_OPENGL_ES_BIT | EGL_OPENGL_ES2_BIT |
+           (config.es_version >= 30 ? EGL_OPENGL_ES3_BIT_KHR : 0);
 }
 
 int surface_type(const Config& config) {

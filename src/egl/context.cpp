@@ -13,17 +13,41 @@ struct Request {
     EGLint minor = 0;
     EGLint flags = 0;
     EGLint profile = EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT_KHR;
-    EGLint reset_notification = EGL_NO_RESET_NOTIFICATION_KHR;
+    gl::ContextOptions options;
 };
 
-void read_desktop_attribute(Request& request, EGLint name, EGLint value) {
-    if (!request.es && name == EGL_CONTEXT_OPENGL_PROFILE_MASK_KHR)
-        request.profile = value;
-    else if (!request.es && name == EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_KHR &&
-             (value == EGL_NO_RESET_NOTIFICATION_KHR || value == EGL_LOSE_CONTEXT_ON_RESET_KHR))
-        request.reset_notification = value;
-    else
-        fail(EGL_BAD_ATTRIBUTE, "contexts of this API have no such attribute or value");
+// Whether the value is the second of the two that an attribute takes.
+bool is_second(EGLint value, EGLint first, EGLint second) {
+    if (value != first && value != second)
+        fail(EGL_BAD_ATTRIBUTE, "the attribute has no such value");
+    return value == second;
+}
+
+void read_option(Request& request, EGLint name, EGLint value) {
+    gl::ContextOptions& options = request.options;
+    const bool is_for_desktop =
+        name == EGL_CONTEXT_OPENGL_PROFILE_MASK || name == EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE;
+    switch (request.es && is_for_desktop ? EGL_NONE : name) {
+    case EGL_CONTEXT_OPENGL_PROFILE_MASK: request.profile = value; break;
+    case EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE:
+        options.forward_compatible = is_second(value, EGL_FALSE, EGL_TRUE);
+        break;
+    case EGL_CONTEXT_OPENGL_DEBUG: options.debug = is_second(value, EGL_FALSE, EGL_TRUE); break;
+    case EGL_CONTEXT_OPENGL_NO_ERROR_KHR: options.no_error = is_second(value, EGL_FALSE, EGL_TRUE); break;
+    case EGL_CONTEXT_OPENGL_ROBUST_ACCESS:
+    case EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT:
+        options.robust_access = is_second(value, EGL_FALSE, EGL_TRUE);
+        break;
+    case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY:
+    case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT:
+        options.lose_on_reset = is_second(value, EGL_NO_RESET_NOTIFICATION, EGL_LOSE_CONTEXT_ON_RESET);
+        break;
+    case EGL_CONTEXT_RELEASE_BEHAVIOR_KHR:
+        options.flush_on_release =
+            is_second(value, EGL_CONTEXT_RELEASE_BEHAVIOR_NONE_KHR, EGL_CONTEXT_RELEASE_BEHAVIOR_FLUSH_KHR);
+        break;
+    default: fail(EGL_BAD_ATTRIBUTE, "contexts of this API have no such attribute");
+    }
 }
 
 Request read_request(const EGLint* attributes) {
@@ -33,19 +57,22 @@ Request read_request(const EGLint* attributes) {
         case EGL_CONTEXT_MAJOR_VERSION_KHR: request.major = value; break;
         case EGL_CONTEXT_MINOR_VERSION_KHR: request.minor = value; break;
         case EGL_CONTEXT_FLAGS_KHR: request.flags = value; break;
-        default: read_desktop_attribute(request, name, value);
+        default: read_option(request, name, value);
         }
     }
-    constexpr EGLint kDesktopFlags =
-        EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR;
-    if (request.flags & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | (request.es ? 0 : kDesktopFlags)))
+    if (request.flags & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR |
+                          (request.es ? 0 : EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR)))
         fail(EGL_BAD_ATTRIBUTE, "contexts of this API have no such flag");
+    request.options.debug |= (request.flags & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0;
+    request.options.robust_access |= (request.flags & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR) != 0;
+    request.options.forward_compatible |=
+        (request.flags & EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR) != 0;
     return request;
 }
 
 gl::Api choose_api(const Request& request, unsigned version) {
     if (request.es)
-        return gl::Api::Es;
+        return gl_winsys::es_api(version);
     if (version < gl_winsys::kProfilesVersion ||
         request.profile == EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT_KHR)
         return gl::Api::Compatibility;
@@ -59,19 +86,13 @@ gl::ContextDesc describe_context(const Request& request) {
         gl_winsys::defined_version(request.es, request.major, request.minor);
     if (!version)
         fail(EGL_BAD_MATCH, "the API has no such version");
-    if (request.flags & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR ||
-        request.reset_notification != EGL_NO_RESET_NOTIFICATION_KHR)
-        fail(EGL_BAD_MATCH, "robust contexts are not supported");
-    return {.api = choose_api(request, *version),
-            .version = *version,
-            .debug = (request.flags & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0,
-            .forward_compatible = (request.flags & EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR) != 0};
+    return {.api = choose_api(request, *version), .version = *version, .options = request.options};
 }
 
 EGLint context_attribute(const Context& context, EGLint name) {
     switch (name) {
     case EGL_CONFIG_ID: return context.config ? context.config->id : 0;
-    case EGL_CONTEXT_CLIENT_TYPE: return context.api == gl::Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API;
+    case EGL_CONTEXT_CLIENT_TYPE: return context.api <= gl::Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API;
     case EGL_CONTEXT_CLIENT_VERSION: return context.major_version;
     case EGL_RENDER_BUFFER: return context.draw ? EGL_BACK_BUFFER : EGL_NONE;
     default: fail(EGL_BAD_ATTRIBUTE, "contexts have no such attribute");
@@ -86,12 +107,13 @@ EGLContext api::CreateContext(EGLDisplay handle, EGLConfig config, EGLContext sh
     const auto context = make_ref<Context>();
     if (config != EGL_NO_CONFIG_KHR)
         context->config = display->config(config);
-    gl::Context* shared_state = share == EGL_NO_CONTEXT ? nullptr : display->context(share).state();
+    const Context* shared = share == EGL_NO_CONTEXT ? nullptr : &display->context(share);
     const Request request = read_request(attributes);
     gl::ContextDesc desc = describe_context(request);
-    desc.share = shared_state;
-    if (context->config && request.es &&
-        (request.major == 1 || 10u * request.major > context->config->es_version))
+    desc.share = shared ? shared->state() : nullptr;
+    if (const char* conflict = gl_winsys::find_conflict(desc.options, shared))
+        fail(EGL_BAD_MATCH, conflict);
+    if (context->config && request.es && 10u * request.major > context->config->es_version)
         fail(EGL_BAD_CONFIG, "the config does not support this version of OpenGL ES");
     if (!context->create(*display->device, desc))
         fail(EGL_BAD_MATCH, "the version or profile is not supported");

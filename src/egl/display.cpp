@@ -20,7 +20,9 @@ constexpr EGLint kMinorVersion = 4;
 constexpr char kVersion[] = "1.4 Tepui " TEPUI_VERSION;
 constexpr char kClientExtensions[] =
     "EGL_EXT_client_extensions EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses";
-constexpr char kDisplayExtensions[] = "EGL_KHR_create_context EGL_KHR_get_all_proc_addresses "
+constexpr char kDisplayExtensions[] = "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control "
+                                      "EGL_KHR_create_context_no_error "
+                                      "EGL_KHR_create_context EGL_KHR_get_all_proc_addresses "
                                       "EGL_KHR_no_config_context EGL_KHR_surfaceless_context "
                                       "EGL_MESA_configless_context";
 

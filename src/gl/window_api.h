@@ -7,7 +7,8 @@ namespace tepui::gl {
 
 class Context;
 
-enum class Api : uint8_t { Es, Compatibility, Core };
+// Es is ES 2.0 and later.
+enum class Api : uint8_t { Es1, Es, Compatibility, Core };
 
 struct FramebufferConfig {
     Format color = Format::Undefined;
@@ -47,11 +48,19 @@ Ref<Drawable> create_window(hal::Device& device, const FramebufferConfig& config
 Ref<Drawable> create_pbuffer(hal::Device& device, const FramebufferConfig& config, uint32_t width,
                              uint32_t height);
 
+struct ContextOptions {
+    bool debug = false;
+    bool forward_compatible = false;
+    bool robust_access = false;
+    bool lose_on_reset = false;
+    bool no_error = false;
+    bool flush_on_release = true;
+};
+
 struct ContextDesc {
     Api api = Api::Compatibility;
     unsigned version = 10; // the least that will do: ten times the major version, plus the minor
-    bool debug = false;
-    bool forward_compatible = false;
+    ContextOptions options;
     Context* share = nullptr;
 };
 

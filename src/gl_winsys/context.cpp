@@ -44,13 +44,10 @@ Context::~Context() {
 }
 
 bool Context::create(hal::Device& device, const gl::ContextDesc& desc) {
-    // Later versions of ES do not include ES 1.
-    constexpr unsigned kProgrammableEsVersion = 20;
-    if (desc.api == gl::Api::Es && desc.version < kProgrammableEsVersion)
-        return false;
-    if (desc.forward_compatible && desc.version < kForwardCompatibleVersion)
+    if (desc.options.forward_compatible && desc.version < kForwardCompatibleVersion)
         return false;
     api = desc.api;
+    options = desc.options;
     state_ = gl::create_context(device, desc);
     return state_;
 }
@@ -63,6 +60,21 @@ std::optional<unsigned> defined_version(bool es, int major, int minor) {
     if (major < 1 || major > std::ssize(last_minor) || minor < 0 || minor > last_minor[major - 1])
         return {};
     return 10 * major + minor;
+}
+
+gl::Api es_api(unsigned version) {
+    constexpr unsigned kFirstProgrammableVersion = 20;
+    return version < kFirstProgrammableVersion ? gl::Api::Es1 : gl::Api::Es;
+}
+
+const char* find_conflict(const gl::ContextOptions& options, const Context* share) {
+    if (options.no_error && (options.debug || options.robust_access))
+        return "a context without errors cannot be a debug context, or robust";
+    if (share && share->options.no_error != options.no_error)
+        return "only one of the contexts that would share objects is without errors";
+    if (share && share->options.lose_on_reset != options.lose_on_reset)
+        return "the contexts that would share objects differ in their reset notification";
+    return nullptr;
 }
 
 Context* current_context() {

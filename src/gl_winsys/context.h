@@ -32,6 +32,7 @@ public:
 
     std::optional<Config> config;
     gl::Api api = gl::Api::Compatibility;
+    gl::ContextOptions options;
     bool is_current = false;
     Ref<Surface> draw;
     Ref<Surface> read;
@@ -42,6 +43,11 @@ private:
 
 // In the form of gl::ContextDesc. Empty unless a specification of the API has this number.
 std::optional<unsigned> defined_version(bool es, int major, int minor);
+
+gl::Api es_api(unsigned version);
+
+// Why a context cannot have these options; or null.
+const char* find_conflict(const gl::ContextOptions& options, const Context* share);
 
 // The first version that may be forward-compatible, and the first that has profiles.
 constexpr unsigned kForwardCompatibleVersion = 30;

@@ -13,10 +13,19 @@ struct Request {
     int flags = 0;
     int profile = GLX_CONTEXT_CORE_PROFILE_BIT_ARB;
     int render_type = GLX_RGBA_TYPE;
+    gl::ContextOptions options;
 };
+
+// Whether the value is the second of the two that an attribute takes.
+bool is_second(int value, int first, int second) {
+    if (value != first && value != second)
+        fail(BadValue, "the attribute has no such value");
+    return value == second;
+}
 
 Request read_request(const int* attributes) {
     Request request;
+    gl::ContextOptions& options = request.options;
     for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, None)) {
         switch (name) {
         case GLX_CONTEXT_MAJOR_VERSION_ARB: request.major = value; break;
@@ -24,11 +33,24 @@ Request read_request(const int* attributes) {
         case GLX_CONTEXT_FLAGS_ARB: request.flags = value; break;
         case GLX_CONTEXT_PROFILE_MASK_ARB: request.profile = value; break;
         case GLX_RENDER_TYPE: request.render_type = value; break;
+        case GLX_CONTEXT_OPENGL_NO_ERROR_ARB: options.no_error = value; break;
+        case GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB:
+            options.lose_on_reset =
+                is_second(value, GLX_NO_RESET_NOTIFICATION_ARB, GLX_LOSE_CONTEXT_ON_RESET_ARB);
+            break;
+        case GLX_CONTEXT_RELEASE_BEHAVIOR_ARB:
+            options.flush_on_release = is_second(value, GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
+                                                 GLX_CONTEXT_RELEASE_BEHAVIOR_FLUSH_ARB);
+            break;
         default: fail(BadValue, "contexts have no such attribute");
         }
     }
-    if (request.flags & ~(GLX_CONTEXT_DEBUG_BIT_ARB | GLX_CONTEXT_FORWARD_COMPATIBLE_BIT_ARB))
+    if (request.flags & ~(GLX_CONTEXT_DEBUG_BIT_ARB | GLX_CONTEXT_FORWARD_COMPATIBLE_BIT_ARB |
+                          GLX_CONTEXT_ROBUST_ACCESS_BIT_ARB))
         fail(BadValue, "contexts have no such flag");
+    options.debug = request.flags & GLX_CONTEXT_DEBUG_BIT_ARB;
+    options.forward_compatible = request.flags & GLX_CONTEXT_FORWARD_COMPATIBLE_BIT_ARB;
+    options.robust_access = request.flags & GLX_CONTEXT_ROBUST_ACCESS_BIT_ARB;
     return request;
 }
 
@@ -51,19 +73,21 @@ gl::ContextDesc describe_context(const Request& request) {
     const std::optional<unsigned> version = gl_winsys::defined_version(es, request.major, request.minor);
     if (!version && es)
         fail(GlxError::Profile, "OpenGL ES has no such version");
-    const bool forward_compatible = request.flags & GLX_CONTEXT_FORWARD_COMPATIBLE_BIT_ARB;
-    if (!version || (forward_compatible && *version < gl_winsys::kForwardCompatibleVersion))
+    if (!version || (request.options.forward_compatible && *version < gl_winsys::kForwardCompatibleVersion))
         fail(BadMatch, "OpenGL has no such version");
-    return {.api = es || *version >= gl_winsys::kProfilesVersion ? api : gl::Api::Compatibility,
+    const gl::Api desktop_api = *version >= gl_winsys::kProfilesVersion ? api : gl::Api::Compatibility;
+    return {.api = es ? gl_winsys::es_api(*version) : desktop_api,
             .version = *version,
-            .debug = (request.flags & GLX_CONTEXT_DEBUG_BIT_ARB) != 0,
-            .forward_compatible = forward_compatible};
+            .options = request.options};
 }
 
 GLXContext create_context(Server& server, Display* display, const Config& config, GLXContext share,
                           const Request& request) {
     gl::ContextDesc desc = describe_context(request);
-    desc.share = share ? server.context(share).state() : nullptr;
+    const Context* shared = share ? &server.context(share) : nullptr;
+    desc.share = shared ? shared->state() : nullptr;
+    if (const char* conflict = gl_winsys::find_conflict(desc.options, shared))
+        fail(BadMatch, conflict);
     const auto context = make_ref<Context>();
     context->config = config;
     context->creator = display;

@@ -41,7 +41,7 @@ void Buffer::mark_defined(uint64_t offset, uint64_t length) {
 
 void Buffer::replace_storage(Stream& stream, Ref<BufferStorage> storage) {
     const Ref<BufferStorage> old = std::exchange(storage_, std::move(storage));
-    stream.invalidate(Dirty::VertexArrays);
+    stream.invalidate(kUsersOfBuffers);
     stream.buffers.recycle(old);
 }
 
@@ -74,6 +74,15 @@ uint8_t* Buffer::modify(Stream& stream, uint64_t offset, uint64_t length) {
         replace_storage(stream, std::move(copy));
     }
     return modify_unsynchronized(stream, offset, length);
+}
+
+hal::BufferRange Buffer::store(Stream& stream, uint64_t offset, uint64_t length, hal::PipelineStages stages) {
+    const hal::BufferRange bytes = range(offset, length);
+    if (bytes.size) {
+        stream.store(*storage_, stages);
+        mark_defined(offset, bytes.size);
+    }
+    return bytes;
 }
 
 void Buffer::write(Stream& stream, uint64_t offset, std::span<const uint8_t> bytes) {

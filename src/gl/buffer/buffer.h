@@ -23,10 +23,11 @@ public:
     uint64_t size() const { return size_; }
     // Null if the size is zero.
     BufferStorage* storage() const { return storage_.get(); }
-    // From `offset` to the end.
-    hal::BufferRange range(uint64_t offset = 0) const {
-        return offset < size_ ? hal::BufferRange{storage_->memory.get(), offset, size_ - offset}
-                              : hal::BufferRange{};
+    // As much of the range as the buffer has.
+    hal::BufferRange range(uint64_t offset = 0, uint64_t length = UINT64_MAX) const {
+        return offset < size_
+                   ? hal::BufferRange{storage_->memory.get(), offset, std::min(length, size_ - offset)}
+                   : hal::BufferRange{};
     }
 
     // These throw the errors of an access by a command.
@@ -41,6 +42,8 @@ public:
     // The same, for a caller that vouches that no command uses them.
     uint8_t* modify_unsynchronized(Stream& stream, uint64_t offset, uint64_t length);
     void write(Stream& stream, uint64_t offset, std::span<const uint8_t> bytes);
+    // The range, for the next draw or dispatch to read and write.
+    hal::BufferRange store(Stream& stream, uint64_t offset, uint64_t length, hal::PipelineStages stages);
 
     GLenum usage = GL_STATIC_DRAW;
     BufferMapping mapping;

@@ -1,5 +1,6 @@
 gl_sources += files(
   'buffer.cpp',
   'data.cpp',
+  'get.cpp',
   'map.cpp',
 )

@@ -14,7 +14,7 @@ constexpr unsigned kDeviceStageCount = static_cast<unsigned>(hal::PipelineStage:
 struct Usage {
     Step last_use = 0;
     Step last_write = 0;
-    hal::PipelineStage write_stage = hal::PipelineStage::Transfer;
+    hal::PipelineStages write_stages;
     std::array<Step, kDeviceStageCount> last_reads{};
 };
 

@@ -14,7 +14,9 @@ constexpr size_t kMaxBatchesInFlight = 4;
 constexpr uint32_t kCountersInPool = 64;
 
 // A draw names its resources once in each step.
-constexpr DirtyFlags kStateOfOneStep{Dirty::Framebuffer, Dirty::Textures, Dirty::VertexArrays, Dirty::Query};
+constexpr DirtyFlags kStateOfOneStep{Dirty::Framebuffer,  Dirty::Textures, Dirty::ShaderBuffers,
+                                     Dirty::VertexArrays, Dirty::Capture,  Dirty::Query,
+                                     Dirty::Predicate};
 
 constexpr unsigned index_of(PipelineStage stage) {
     return static_cast<unsigned>(stage);
@@ -41,11 +43,15 @@ void Stream::release(DirtyFlags& owner) {
         owner_ = &no_owner_;
 }
 
-void Stream::depend_on(Step earlier, PipelineStage before, PipelineStage after) {
-    if (earlier <= completed_ || earlier < ordered_[index_of(before)][index_of(after)])
+void Stream::depend_on(Step earlier, hal::PipelineStages before, PipelineStage after) {
+    if (earlier <= completed_)
         return;
-    end_pass();
-    needed_[index_of(after)].set(before);
+    for (const unsigned stage : SetBits(before.bits)) {
+        if (earlier < ordered_[stage][index_of(after)])
+            continue;
+        end_pass();
+        needed_[index_of(after)].set(static_cast<PipelineStage>(stage));
+    }
 }
 
 void Stream::note_use(Resource& resource) {
@@ -55,7 +61,7 @@ void Stream::note_use(Resource& resource) {
 }
 
 void Stream::read(Resource& resource, PipelineStage stage) {
-    depend_on(resource.usage.last_write, resource.usage.write_stage, stage);
+    depend_on(resource.usage.last_write, resource.usage.write_stages, stage);
     note_use(resource);
     resource.usage.last_reads[index_of(stage)] = step_;
 }
@@ -69,14 +75,33 @@ hal::BufferRange Stream::upload_geometry(const void* data, uint64_t size) {
 
 void Stream::write(Resource& resource, PipelineStage stage) {
     Usage& usage = resource.usage;
-    depend_on(usage.last_write, usage.write_stage, stage);
+    depend_on(usage.last_write, usage.write_stages, stage);
     for (unsigned reader = 0; reader < kDeviceStageCount; ++reader)
         depend_on(usage.last_reads[reader], static_cast<PipelineStage>(reader), stage);
+    note_write(resource, stage);
+}
+
+void Stream::store(Resource& resource, hal::PipelineStages stages) {
+    const Usage& usage = resource.usage;
+    for (const unsigned index : SetBits(stages.bits)) {
+        const auto stage = static_cast<PipelineStage>(index);
+        if (usage.last_write != step_)
+            depend_on(usage.last_write, usage.write_stages, stage);
+        for (unsigned reader = 0; reader < kDeviceStageCount; ++reader) {
+            if (usage.last_reads[reader] != step_ || usage.last_write != step_)
+                depend_on(usage.last_reads[reader], static_cast<PipelineStage>(reader), stage);
+        }
+    }
+    note_write(resource, stages);
+}
+
+void Stream::note_write(Resource& resource, hal::PipelineStages stages) {
+    Usage& usage = resource.usage;
     note_use(resource);
+    usage.write_stages = usage.last_write == step_ ? usage.write_stages | stages : stages;
     usage.last_write = step_;
-    usage.write_stage = stage;
-    if (resource.is_texture)
-        last_texture_writes_[index_of(stage)] = step_;
+    for (const unsigned stage : SetBits(resource.is_texture ? stages.bits : 0))
+        last_texture_writes_[stage] = step_;
 }
 
 void Stream::begin_step() {
@@ -99,7 +124,8 @@ bool Stream::is_open(const Pass& pass) const {
     const auto same_views = [](const hal::ColorAttachment& left, const hal::ColorAttachment& right) {
         return left.view == right.view && left.resolve == right.resolve;
     };
-    return in_pass_ && pass_.area == pass.desc.area &&
+    return in_pass_ && pass_.area == pass.desc.area && pass_.layers == pass.desc.layers &&
+           pass_.samples == pass.desc.samples && pass_.flip_y == pass.desc.flip_y &&
            pass_.depth_stencil.view == pass.desc.depth_stencil.view &&
            std::equal(pass_.colors.begin(), pass_.colors.end(), pass.desc.colors.begin(), same_views);
 }

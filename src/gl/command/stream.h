@@ -34,6 +34,9 @@ public:
 
     // Says that the next draw reads a resource. If that needs a barrier, the open pass ends.
     void read(Resource& resource, hal::PipelineStage stage);
+    // Says that the next draw or dispatch reads and writes it. The draws of one pass are not ordered among
+    // themselves, since that is for glMemoryBarrier, which ends the pass.
+    void store(Resource& resource, hal::PipelineStages stages);
     // Copies vertices or indices for the next draw.
     hal::BufferRange upload_geometry(const void* data, uint64_t size);
 
@@ -88,9 +91,10 @@ private:
         Step last_step = 0;
     };
 
-    void depend_on(Step earlier, hal::PipelineStage before, hal::PipelineStage after);
+    void depend_on(Step earlier, hal::PipelineStages before, hal::PipelineStage after);
     void note_use(Resource& resource);
     void write(Resource& resource, hal::PipelineStage stage);
+    void note_write(Resource& resource, hal::PipelineStages stages);
     void begin_step();
     void end_step();
     void record_outside_pass(Resource& to, Resource* from, hal::PipelineStage stage);

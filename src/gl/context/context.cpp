@@ -30,21 +30,23 @@ void adopt_surfaces(Context& context) {
     if (!context.draw_surface || std::exchange(context.has_had_surface, true))
         return;
     const hal::Extent3D extent = context.draw_surface->extent();
-    context.state.viewport.box = {0, 0, static_cast<GLsizei>(extent.width),
-                                  static_cast<GLsizei>(extent.height)};
-    context.state.scissor = context.state.viewport.box;
+    const Box box{0, 0, static_cast<GLsizei>(extent.width), static_cast<GLsizei>(extent.height)};
+    for (ViewportState& viewport : context.state.viewports)
+        viewport.box = {0, 0, static_cast<float>(box.width), static_cast<float>(box.height)};
+    context.state.scissor.boxes.fill(box);
     const bool has_back = context.draw_surface->config().double_buffered || context.profile.is_es();
     context.default_framebuffer->select_buffer(has_back ? GL_BACK : GL_FRONT);
 }
 
 } // namespace
 
-Context::Context(hal::Device& context_device, const Profile& context_profile, ShareGroup* share)
+Context::Context(hal::Device& context_device, const ContextDesc& desc)
     : device(&context_device), capabilities(device->capabilities()),
-      shared(share ? share : new ShareGroup(context_device)), stream(*shared->stream),
-      compatibility(std::make_unique<Compatibility>()), profile(context_profile),
-      execute_table(make_dispatch_table(profile)), extension_string(make_extension_string(profile)),
-      version_string(make_version_string(profile)) {
+      shared(desc.share ? desc.share->shared.get() : new ShareGroup(context_device)), stream(*shared->stream),
+      compatibility(std::make_unique<Compatibility>()), options(desc.options),
+      profile(make_profile(context_device, desc.api)), execute_table(make_dispatch_table(profile)),
+      extension_string(make_extension_string(profile)), version_string(make_version_string(profile)),
+      language_string(make_language_string(profile)) {
     dispatch = execute_table.data();
     state.point.max_size = capabilities.max_point_size;
     vertex_array = default_vertex_array = make_ref<VertexArray>(0);
@@ -61,11 +63,9 @@ Context::Context(hal::Device& context_device, const Profile& context_profile, Sh
 Context::~Context() = default;
 
 Context* create_context(hal::Device& device, const ContextDesc& desc) try {
-    const unsigned version = highest_version(device, desc.api);
-    if (version == 0 || desc.version > version || (desc.api == Api::Es && desc.version < 20))
-        return nullptr;
-    return new Context(device, make_profile(device, desc.api),
-                       desc.share ? desc.share->shared.get() : nullptr);
+    const ContextDesc chosen = with_overrides(desc);
+    const unsigned version = highest_version(device, chosen.api);
+    return version == 0 || desc.version > version ? nullptr : new Context(device, chosen);
 } catch (const std::exception&) {
     return nullptr;
 }
@@ -85,7 +85,8 @@ void make_current(Context* context, Drawable* draw, Drawable* read) {
     // The old context may be all that holds the new drawables.
     const Ref<Surface> draw_surface = static_cast<Surface*>(draw);
     const Ref<Surface> read_surface = static_cast<Surface*>(read);
-    flush();
+    if (current_context && current_context->options.flush_on_release)
+        flush();
     if (current_context)
         current_context->draw_surface = current_context->read_surface = nullptr;
     current_context = context;

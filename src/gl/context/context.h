@@ -1,18 +1,20 @@
 #pragma once
 
+#include "gl/buffer/bindings.h"
 #include "gl/context/dirty.h"
 #include "gl/context/error.h"
 #include "gl/context/share_group.h"
 #include "gl/dispatch/api.h"
 #include "gl/dispatch/table.h"
+#include "gl/framebuffer/bindings.h"
 #include "gl/program/executable.h"
 #include "gl/state/state.h"
+#include "gl/texture/bindings.h"
+#include "gl/window_api.h"
 
 namespace tepui::gl {
 
-class Framebuffer;
 class Query;
-class Surface;
 class VertexArray;
 struct Compatibility;
 
@@ -29,12 +31,10 @@ struct DrawCache {
     bool has_stencil = false;
 };
 
-using TextureBindings = std::array<Ref<Texture>, kTextureTargetCount>;
-
-// Everything that an entry point works on.
-class Context {
+// Everything that an entry point works on. Each kind of object keeps its part in a header of its folder.
+class Context : public ContextBuffers, public ContextTextures, public ContextFramebuffers {
 public:
-    Context(hal::Device& context_device, const Profile& context_profile, ShareGroup* share);
+    Context(hal::Device& context_device, const ContextDesc& desc);
     ~Context();
 
     // Changes a value of the state, and notes it only if it differs.
@@ -63,30 +63,10 @@ public:
     PixelStore unpack;
     ProgramState programs;
 
-    Ref<Buffer> array_buffer;
-    Ref<Buffer> pack_buffer;
-    Ref<Buffer> unpack_buffer;
-    Ref<Buffer> copy_read_buffer;
-    Ref<Buffer> copy_write_buffer;
-
     NameTable<VertexArray> vertex_arrays;
     Ref<VertexArray> default_vertex_array;
     Ref<VertexArray> vertex_array;
     unsigned client_active_unit = 0;
-
-    std::array<TextureBindings, kMaxTextureUnits> texture_units;
-    TextureBindings default_textures;
-    TextureBindings proxy_textures;
-    TextureBindings black_textures; // which stand in for incomplete ones
-
-    NameTable<Framebuffer> framebuffers;
-    Ref<Framebuffer> default_framebuffer;
-    Ref<Framebuffer> draw_framebuffer;
-    Ref<Framebuffer> read_framebuffer;
-    Ref<Renderbuffer> renderbuffer;
-    Ref<Surface> draw_surface;
-    Ref<Surface> read_surface;
-    bool has_had_surface = false;
 
     NameTable<Query> queries;
     Ref<Query> occlusion_query;
@@ -94,10 +74,12 @@ public:
     // The larger parts of the compatibility profile.
     const std::unique_ptr<Compatibility> compatibility;
 
+    const ContextOptions options;
     const Profile profile;
     const DispatchTable execute_table;
     const std::string extension_string;
     const std::string version_string;
+    const std::string language_string;
 };
 
 // The calling thread's, or null.

@@ -10,7 +10,8 @@ enum class Dirty : uint8_t {
     Constants,       // a uniform of the current executable has changed
     BuiltinUniforms, // state that a built-in uniform shows
     FixedFunction,   // state that decides which code the fixed functions need
-    Textures,        // a binding, a texture, or the unit of a sampler
+    Textures,        // a binding, a texture, a sampler, an image unit, or the unit of a uniform
+    ShaderBuffers,   // an indexed binding, its buffer, or the binding of a block
     VertexArrays,
     Framebuffer,
     Viewport, // and the scissor
@@ -18,8 +19,14 @@ enum class Dirty : uint8_t {
     Multisample,
     DepthStencil,
     Blend,
+    Tessellation,
+    Capture,
     Query,
+    Predicate,
 };
 using DirtyFlags = Flags<Dirty>;
+
+constexpr DirtyFlags kUsersOfBuffers{Dirty::VertexArrays, Dirty::ShaderBuffers, Dirty::Textures,
+                                     Dirty::Capture};
 
 } // namespace tepui::gl

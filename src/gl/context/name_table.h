@@ -3,6 +3,7 @@
 #include "gl/dispatch/types.h"
 #include "util/ref.h"
 
+#include <string>
 #include <unordered_map>
 
 namespace tepui::gl {
@@ -13,6 +14,7 @@ public:
     explicit Object(GLuint object_name) : name(object_name) {}
 
     const GLuint name;
+    std::string label;
 };
 
 // The names of one kind of object. A name can be reserved before it has an object. Zero is never in it.

@@ -11,6 +11,23 @@ inline void generate_names(Names& table, GLsizei count, GLuint* names) {
         names[index] = table.generate();
 }
 
+// For glCreate*. The arguments go to the constructor, after the name.
+template <typename T, typename... Args>
+void create_objects(NameTable<T>& table, GLsizei count, GLuint* names, const Args&... args) {
+    generate_names(table, count, names);
+    for (GLsizei index = 0; names && index < count; ++index)
+        table.insert(make_ref<T>(names[index], args...));
+}
+
+// For direct state access. `kind` is such as "buffer".
+template <typename T>
+T& existing_object(const NameTable<T>& table, GLuint name, const char* kind) {
+    T* object = table.find(name);
+    if (!object)
+        invalid_operation("%u is not the name of a %s", name, kind);
+    return *object;
+}
+
 // The object of a name other than zero, which is made when it is first bound.
 template <typename T, typename... Args>
 T* find_or_create(NameTable<T>& table, GLuint name, bool must_be_generated, Args&&... args) {

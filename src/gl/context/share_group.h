@@ -15,6 +15,7 @@ namespace tepui::gl {
 class Buffer;
 class DisplayList;
 class Renderbuffer;
+class Sampler;
 class Stream;
 class Sync;
 class Texture;
@@ -22,6 +23,7 @@ class Texture;
 struct SharedObjects {
     NameTable<Buffer> buffers;
     NameTable<Texture> textures;
+    NameTable<Sampler> samplers;
     NameTable<Renderbuffer> renderbuffers;
     NameTable<Sync> syncs;
     NameTable<DisplayList> display_lists;

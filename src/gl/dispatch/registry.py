@@ -114,4 +114,4 @@ class Registry:
             return
         self.extensions[name] = apis
         for block in element.findall("require"):
-            self.provisions += [Provision(item, where, 0, name) for item, where in required(block, apis)]
+            self.provisions += [Provision(item, where, 0, name) for item, where in required(block, ALL)]

@@ -23,8 +23,6 @@ constexpr Provision kTokenProvisions[] = {
 #include "gl/dispatch/tokens.def"
 };
 
-constexpr Flavors kDesktop{Flavor::Compatibility, Flavor::Core};
-
 // What the extensions' texts define, and gl.xml lists only under a version.
 constexpr Provision kUnlistedTokens[] = {
     {GL_BUFFER_ACCESS_FLAGS, kDesktop, 0, Ext::ARB_map_buffer_range},
@@ -55,10 +53,8 @@ constexpr char kTokenNames[] =
 
 } // namespace
 
-Profile::Profile(Flavor flavor, unsigned version, const Extensions& extensions)
-    : flavor_(flavor), version_(version) {
-    for (size_t index = 0; index < extensions.size(); ++index)
-        extensions_[index] = extensions[index] && kExtensions[index].flavors.has(flavor);
+Profile::Profile(Flavor flavor, unsigned version, unsigned language_version, const Extensions& extensions)
+    : flavor_(flavor), version_(version), language_version_(language_version), extensions_(extensions) {
     for (const auto provisions : {std::span<const Provision>(kTokenProvisions), {kUnlistedTokens}}) {
         for (const Provision& provision : provisions) {
             if (has(provision))
@@ -69,6 +65,18 @@ Profile::Profile(Flavor flavor, unsigned version, const Extensions& extensions)
         if (is_es() && version < 30 && !has(extension))
             tokens_[token] = false;
     }
+}
+
+unsigned Profile::es_language_version() const {
+    constexpr std::pair<Ext, unsigned> kOnDesktop[] = {{Ext::ARB_ES3_2_compatibility, 320},
+                                                       {Ext::ARB_ES3_1_compatibility, 310},
+                                                       {Ext::ARB_ES3_compatibility, 300},
+                                                       {Ext::ARB_ES2_compatibility, 100}};
+    for (const auto& [extension, language] : kOnDesktop) {
+        if (has(extension))
+            return language;
+    }
+    return is_es() ? language_version_ : 0;
 }
 
 bool Profile::has_extension(std::string_view name) const {
@@ -86,6 +94,10 @@ bool Profile::has(const Provision& provision) const {
 
 const char* extension_name(Ext extension) {
     return kExtensions[static_cast<size_t>(extension)].name;
+}
+
+Flavors extension_flavors(Ext extension) {
+    return kExtensions[static_cast<size_t>(extension)].flavors;
 }
 
 std::string token_name(GLenum token) {

@@ -11,9 +11,8 @@ namespace tepui::gl {
 namespace {
 
 hal::Viewport viewport(const State& state) {
-    const auto [x, y, width, height] = state.viewport.box;
-    hal::Viewport viewport{static_cast<float>(x),      static_cast<float>(y), static_cast<float>(width),
-                           static_cast<float>(height), state.viewport.near,   state.viewport.far};
+    const auto [x, y, width, height] = state.viewports[0].box;
+    hal::Viewport viewport{x, y, width, height, state.viewports[0].near, state.viewports[0].far};
     if (state.transform.clip_origin == GL_UPPER_LEFT) {
         viewport.y += viewport.height;
         viewport.height = -viewport.height;
@@ -99,21 +98,22 @@ hal::BlendFactor factor_for(GLenum factor, bool has_alpha) {
     }
 }
 
-hal::AttachmentBlend attachment_blend(const State& state, bool has_alpha) {
+hal::AttachmentBlend attachment_blend(const State& state, unsigned index, bool has_alpha) {
     const auto equation = [&](const BlendChannels& channels) {
         return hal::BlendEquation{blend_op(channels.equation), factor_for(channels.source, has_alpha),
                                   factor_for(channels.destination, has_alpha)};
     };
-    if (!state.has(Cap::Blend) || state.has(Cap::ColorLogicOp))
-        return {.write_mask = state.color.write_mask};
-    return {true, state.color.write_mask, equation(state.color.blend_rgb), equation(state.color.blend_alpha)};
+    const ColorBufferState& color = state.color;
+    if (!(color.blended >> index & 1) || state.has(Cap::ColorLogicOp))
+        return {.write_mask = color.write_masks[index]};
+    return {true, color.write_masks[index], equation(color.blend[index].rgb),
+            equation(color.blend[index].alpha)};
 }
 
 hal::BlendState blend_state(const State& state, const DrawCache& cache) {
     hal::BlendState blend{.constant = state.color.blend_color};
-    blend.attachments.fill(attachment_blend(state, true));
-    for (const unsigned index : SetBits(cache.colors_without_alpha))
-        blend.attachments[index] = attachment_blend(state, false);
+    for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
+        blend.attachments[index] = attachment_blend(state, index, !(cache.colors_without_alpha >> index & 1));
     if (state.has(Cap::ColorLogicOp))
         blend.logic_op = static_cast<hal::LogicOp>(state.color.logic_op - GL_CLEAR);
     return blend;

@@ -104,9 +104,9 @@ Vec4 window_position(const State& state, const Vec4& clip) {
     const auto across = [&](unsigned axis, GLint start, GLsizei size) {
         return static_cast<float>(start + size * (0.5 * clip[axis] / clip[3] + 0.5));
     };
-    const Box& box = state.viewport.box;
+    const ViewportBox& box = state.viewports[0].box;
     return {across(0, box.x, box.width), across(1, box.y, box.height),
-            std::lerp(state.viewport.near, state.viewport.far, saturate(across(2, 0, 1))), clip[3]};
+            std::lerp(state.viewports[0].near, state.viewports[0].far, saturate(across(2, 0, 1))), clip[3]};
 }
 
 } // namespace tepui::gl

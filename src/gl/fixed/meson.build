@@ -1,6 +1,7 @@
 gl_sources += files(
   'evaluator.cpp',
   'fog.cpp',
+  'get.cpp',
   'host_primitives.cpp',
   'host_vertex.cpp',
   'lighting.cpp',

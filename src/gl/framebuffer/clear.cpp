@@ -17,7 +17,7 @@ void api::Clear(Context& context, GLbitfield mask) {
         .value = {Color::from_floats(state.color.clear_color), state.depth.clear_depth,
                   static_cast<uint8_t>(state.stencil.clear_stencil)},
         .rect = scissored(context, targets.area),
-        .color_write_mask = state.color.write_mask,
+        .color_write_mask = state.color.write_masks[0],
         .stencil_write_mask = static_cast<uint8_t>(state.stencil.faces[0].write_mask),
     };
     hal::AttachmentMask& chosen = clear.attachments;

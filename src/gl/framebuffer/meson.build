@@ -4,6 +4,7 @@ gl_sources += files(
   'buffers.cpp',
   'clear.cpp',
   'framebuffer.cpp',
+  'get.cpp',
   'renderbuffer.cpp',
   'surface.cpp',
   'targets.cpp',

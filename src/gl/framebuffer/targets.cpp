@@ -123,8 +123,9 @@ hal::Rect intersect(const hal::Rect& area, const Box& box) {
             static_cast<uint32_t>(top - bottom)};
 }
 
-hal::Rect scissored(const Context& context, const hal::Rect& area) {
-    return context.state.has(Cap::ScissorTest) ? intersect(area, context.state.scissor) : area;
+hal::Rect scissored(const Context& context, const hal::Rect& area, unsigned viewport) {
+    const ScissorState& scissor = context.state.scissor;
+    return scissor.enabled >> viewport & 1 ? intersect(area, scissor.boxes[viewport]) : area;
 }
 
 Image find_read_image(Context& context, Aspect aspect) {

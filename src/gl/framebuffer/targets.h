@@ -26,7 +26,7 @@ void open_pass(Context& context, const DrawTargets& targets);
 
 // The part of an area that is inside a box, and the part that the scissor test leaves.
 hal::Rect intersect(const hal::Rect& area, const Box& box);
-hal::Rect scissored(const Context& context, const hal::Rect& area);
+hal::Rect scissored(const Context& context, const hal::Rect& area, unsigned viewport = 0);
 
 // Throws unless the read framebuffer is complete. Undefined if it has no such image.
 Image find_read_image(Context& context, hal::Aspect aspect);

@@ -54,9 +54,9 @@ void draw_depths(Context& context, const ClientPixels& pixels, const hal::Offset
     WindowRectangles rectangles(context);
     State& state = context.state;
     if (with_stencil) {
-        state.enabled = (state.enabled & Caps{Cap::ScissorTest, Cap::DepthClamp}) | Cap::DepthTest;
+        state.enabled = (state.enabled & Cap::DepthClamp) | Cap::DepthTest;
         state.depth.function = GL_ALWAYS;
-        state.color.write_mask = 0;
+        state.color.write_masks = {};
     }
     std::vector<float> depths(pixels.extent.width);
     for (uint32_t y = 0; y < pixels.extent.height; ++y) {
@@ -74,8 +74,8 @@ void draw_depths(Context& context, const ClientPixels& pixels, const hal::Offset
 void draw_stencil(Context& context, const ClientPixels& pixels, const hal::Offset3D& skipped) {
     WindowRectangles rectangles(context);
     State& state = context.state;
-    state.enabled = (state.enabled & Caps{Cap::ScissorTest, Cap::DepthClamp}) | Cap::StencilTest;
-    state.color.write_mask = 0;
+    state.enabled = (state.enabled & Cap::DepthClamp) | Cap::StencilTest;
+    state.color.write_masks = {};
     state.stencil.faces.fill({.write_mask = state.stencil.faces[0].write_mask, .pass = GL_REPLACE});
     std::vector<uint32_t> values(pixels.extent.width);
     for (uint32_t y = 0; y < pixels.extent.height; ++y) {

@@ -41,7 +41,7 @@ void api::RasterPos4f(Context& context, GLfloat x, GLfloat y, GLfloat z, GLfloat
 
 void api::WindowPos3f(Context& context, GLfloat x, GLfloat y, GLfloat z) {
     State& state = context.state;
-    const float depth = std::lerp(state.viewport.near, state.viewport.far, saturate(z));
+    const float depth = std::lerp(state.viewports[0].near, state.viewports[0].far, saturate(z));
     state.current.raster = with_current_values(state, {x, y, depth, 1}, 0);
     report_raster_position(context, GL_POINT_TOKEN);
 }

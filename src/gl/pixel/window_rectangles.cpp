@@ -21,7 +21,7 @@ WindowRectangles::WindowRectangles(Context& context)
     state.enabled.set(Cap::DepthClamp);
     state.polygon = {};
     state.transform = {.matrix_mode = GL_PROJECTION};
-    state.viewport = {{0, 0, static_cast<GLsizei>(area.width), static_cast<GLsizei>(area.height)}};
+    state.viewports[0] = {{0, 0, static_cast<float>(area.width), static_cast<float>(area.height)}};
     state.fog.coordinate_source = GL_FOG_COORD;
     api::Ortho(context, 0, std::max(area.width, 1u), 0, std::max(area.height, 1u), 0, -1);
 

@@ -11,15 +11,12 @@ namespace tepui::gl {
 
 namespace {
 
-constexpr unsigned kEsLanguageVersion = 100;
-constexpr unsigned kDesktopLanguageVersion = 120;
-
 glsl::Options compiler_options(const Context& context) {
     const Profile& profile = context.profile;
-    const bool accepts_es = profile.is_es() || profile.has(Ext::ARB_ES2_compatibility);
     return {.es_context = profile.is_es(),
-            .desktop_version = profile.is_es() ? 0 : kDesktopLanguageVersion,
-            .es_version = accepts_es ? kEsLanguageVersion : 0,
+            .core_context = profile.is_core(),
+            .desktop_version = profile.language_version(),
+            .es_version = profile.es_language_version(),
             .has_extension =
                 [](const void* offered, std::string_view name) {
                     return static_cast<const Profile*>(offered)->has_extension(name);
@@ -47,21 +44,6 @@ ir::Stage check_shader_type(GLenum type) {
     case GL_FRAGMENT_SHADER: return ir::Stage::Fragment;
     default: invalid_enum("shader type", type);
     }
-}
-
-glsl::Limits shader_limits(const Context& context) {
-    glsl::Limits limits = {.vertex_attribs = kMaxGenericAttributes,
-                           .vertex_texture_units = kMaxStageTextureUnits,
-                           .fragment_texture_units = kMaxStageTextureUnits,
-                           .combined_texture_units = kMaxTextureUnits,
-                           .texture_units = kMaxTextureCoords,
-                           .texture_coords = kMaxTextureCoords,
-                           .lights = kMaxLights,
-                           .clip_planes = kMaxClipPlanes};
-    const hal::Capabilities& capabilities = context.device->capabilities();
-    limits.varying_components = 4 * capabilities.max_varying_locations;
-    limits.draw_buffers = context.profile.knows(GL_MAX_DRAW_BUFFERS) ? capabilities.max_color_attachments : 1;
-    return limits;
 }
 
 Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source) {

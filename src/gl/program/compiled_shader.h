@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/glsl/compile.h"
+#include "gl/context/shader_limits.h"
 #include "gl/dispatch/types.h"
 #include "util/ref.h"
 
@@ -18,8 +18,6 @@ public:
 
 // The stage of GL_VERTEX_SHADER and its like. Throws for any other token.
 ir::Stage check_shader_type(GLenum type);
-
-glsl::Limits shader_limits(const Context& context);
 
 // Compiles a shader of our own. Its uniforms get the prefix gl_, so that they are none of the application's.
 Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source);

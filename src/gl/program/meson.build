@@ -3,6 +3,7 @@ gl_sources += files(
   'executable.cpp',
   'fixed_fragment.cpp',
   'fixed_vertex.cpp',
+  'get.cpp',
   'interface.cpp',
   'linked_program.cpp',
   'linking.cpp',

@@ -13,6 +13,8 @@ void copy_group(State& to, const State& from) {
 }
 
 void copy_other_switches(State& to, const State& from) {
+    to.color.blended = from.color.blended;
+    to.scissor.enabled = from.scissor.enabled;
     to.evaluator.enabled = from.evaluator.enabled;
     for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit) {
         to.texture.units[unit].enabled = from.texture.units[unit].enabled;
@@ -47,7 +49,7 @@ constexpr std::pair<GLbitfield, void (*)(State&, const State&)> kGroups[] = {
     {GL_STENCIL_BUFFER_BIT, copy_group<&State::stencil>},
     {GL_TEXTURE_BIT, copy_group<&State::texture>},
     {GL_TRANSFORM_BIT, copy_group<&State::transform>},
-    {GL_VIEWPORT_BIT, copy_group<&State::viewport>},
+    {GL_VIEWPORT_BIT, copy_group<&State::viewports>},
 };
 
 template <typename Saved>

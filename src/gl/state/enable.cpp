@@ -20,17 +20,17 @@ struct Switch {
 constexpr DirtyFlags kCodeAndRaster{Dirty::FixedFunction, Dirty::Raster};
 
 constexpr Switch kSwitches[] = {
-    {GL_BLEND, Cap::Blend, GL_COLOR_BUFFER_BIT, Dirty::Blend},
     {GL_DEPTH_TEST, Cap::DepthTest, GL_DEPTH_BUFFER_BIT, Dirty::DepthStencil},
     {GL_CULL_FACE, Cap::CullFace, GL_POLYGON_BIT, Dirty::Raster},
-    {GL_SCISSOR_TEST, Cap::ScissorTest, GL_SCISSOR_BIT, Dirty::Viewport},
     {GL_STENCIL_TEST, Cap::StencilTest, GL_STENCIL_BUFFER_BIT, Dirty::DepthStencil},
     {GL_ALPHA_TEST, Cap::AlphaTest, GL_COLOR_BUFFER_BIT, Dirty::FixedFunction},
     {GL_AUTO_NORMAL, Cap::AutoNormal, GL_EVAL_BIT, {}},
+    {GL_BLEND_ADVANCED_COHERENT_KHR, Cap::AdvancedBlendCoherent, GL_COLOR_BUFFER_BIT, {}},
     {GL_CLIP_PLANE0, Cap::ClipPlane0, GL_TRANSFORM_BIT, kCodeAndRaster, kMaxClipPlanes},
     {GL_COLOR_LOGIC_OP, Cap::ColorLogicOp, GL_COLOR_BUFFER_BIT, Dirty::Blend},
     {GL_COLOR_MATERIAL, Cap::ColorMaterial, GL_LIGHTING_BIT, {Dirty::FixedFunction, Dirty::BuiltinUniforms}},
     {GL_COLOR_SUM, Cap::ColorSum, GL_FOG_BIT, Dirty::FixedFunction},
+    {GL_DEPTH_BOUNDS_TEST_EXT, Cap::DepthBoundsTest, GL_DEPTH_BUFFER_BIT, Dirty::DepthStencil},
     {GL_DEPTH_CLAMP, Cap::DepthClamp, GL_TRANSFORM_BIT, Dirty::Raster},
     {GL_DITHER, Cap::Dither, GL_COLOR_BUFFER_BIT, {}},
     {GL_FOG, Cap::Fog, GL_FOG_BIT, Dirty::FixedFunction},
@@ -49,10 +49,15 @@ constexpr Switch kSwitches[] = {
     {GL_POLYGON_OFFSET_POINT, Cap::PolygonOffsetPoint, GL_POLYGON_BIT, Dirty::Raster},
     {GL_POLYGON_SMOOTH, Cap::PolygonSmooth, GL_POLYGON_BIT, Dirty::Raster},
     {GL_POLYGON_STIPPLE, Cap::PolygonStipple, GL_POLYGON_BIT, Dirty::FixedFunction},
+    {GL_PRIMITIVE_RESTART, Cap::PrimitiveRestart, 0, {}},
+    {GL_PRIMITIVE_RESTART_FIXED_INDEX, Cap::PrimitiveRestartFixedIndex, 0, {}},
+    {GL_RASTERIZER_DISCARD, Cap::RasterizerDiscard, 0, Dirty::Raster},
     {GL_RESCALE_NORMAL, Cap::RescaleNormal, GL_TRANSFORM_BIT, Dirty::FixedFunction},
     {GL_SAMPLE_ALPHA_TO_COVERAGE, Cap::SampleAlphaToCoverage, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_SAMPLE_ALPHA_TO_ONE, Cap::SampleAlphaToOne, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_SAMPLE_COVERAGE, Cap::SampleCoverage, GL_MULTISAMPLE_BIT, Dirty::Multisample},
+    {GL_SAMPLE_MASK, Cap::SampleMask, GL_MULTISAMPLE_BIT, Dirty::Multisample},
+    {GL_SAMPLE_SHADING, Cap::SampleShading, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_TEXTURE_CUBE_MAP_SEAMLESS, Cap::SeamlessCubeMap, 0, Dirty::Textures},
     {GL_VERTEX_PROGRAM_POINT_SIZE, Cap::ProgramPointSize, 0, Dirty::Raster},
     {GL_VERTEX_PROGRAM_TWO_SIDE, Cap::ProgramTwoSide, 0, Dirty::FixedFunction},
@@ -71,7 +76,7 @@ Cap cap_of(const Switch& row, GLenum token) {
 }
 
 bool* find_indexed_switch(Context& context, GLenum token) {
-    if (!context.profile.is_compatibility())
+    if (!context.profile.has_fixed_functions())
         return nullptr;
     if (map_components(token)) {
         const bool is_patch = token >= GL_MAP2_COLOR_4;
@@ -85,8 +90,34 @@ bool* find_indexed_switch(Context& context, GLenum token) {
     return nullptr;
 }
 
+// For GL_BLEND and GL_SCISSOR_TEST, which have a switch for each draw buffer or viewport.
+void set_switches(Context& context, GLenum token, unsigned which, bool on) {
+    const auto apply = [&](auto& bits, Dirty dirty) {
+        context.update(bits, on ? bits | which : bits & ~which, dirty);
+    };
+    if (token == GL_BLEND)
+        apply(context.state.color.blended, Dirty::Blend);
+    else
+        apply(context.state.scissor.enabled, Dirty::Viewport);
+}
+
+bool is_switch_on(const State& state, GLenum token, unsigned index) {
+    return (token == GL_BLEND ? state.color.blended : state.scissor.enabled) >> index & 1;
+}
+
+void check_indexed_switch(const Context& context, GLenum token, GLuint index) {
+    if (token == GL_BLEND)
+        check_index("the draw buffer", index, context.capabilities.max_color_attachments);
+    else if (token == GL_SCISSOR_TEST && context.profile.knows(GL_MAX_VIEWPORTS))
+        check_index("the viewport", index, context.capabilities.max_viewports);
+    else
+        invalid_enum("indexed capability", token);
+}
+
 void set_enabled(Context& context, GLenum token, bool on) {
-    if (const Switch* row = find_switch(context, token)) {
+    if (token == GL_BLEND || token == GL_SCISSOR_TEST) {
+        set_switches(context, token, ~0u, on);
+    } else if (const Switch* row = find_switch(context, token)) {
         Caps caps = context.state.enabled;
         caps.set(cap_of(*row, token), on);
         context.update(context.state.enabled, caps, row->dirty);
@@ -112,6 +143,8 @@ FixedTextureUnit& active_fixed_unit(Context& context) {
 }
 
 std::optional<bool> is_enabled(Context& context, GLenum token) {
+    if (token == GL_BLEND || token == GL_SCISSOR_TEST)
+        return is_switch_on(context.state, token, 0);
     if (const Switch* row = find_switch(context, token))
         return context.state.has(cap_of(*row, token));
     if (const bool* indexed = find_indexed_switch(context, token))
@@ -138,6 +171,21 @@ void api::Enable(Context& context, GLenum token) {
 
 void api::Disable(Context& context, GLenum token) {
     set_enabled(context, token, false);
+}
+
+void api::Enablei(Context& context, GLenum token, GLuint index) {
+    check_indexed_switch(context, token, index);
+    set_switches(context, token, 1u << index, true);
+}
+
+void api::Disablei(Context& context, GLenum token, GLuint index) {
+    check_indexed_switch(context, token, index);
+    set_switches(context, token, 1u << index, false);
+}
+
+GLboolean api::IsEnabledi(Context& context, GLenum token, GLuint index) {
+    check_indexed_switch(context, token, index);
+    return is_switch_on(context.state, token, index);
 }
 
 GLboolean api::IsEnabled(Context& context, GLenum token) {

@@ -5,6 +5,7 @@ gl_sources += files(
   'depth_stencil.cpp',
   'enable.cpp',
   'get.cpp',
+  'get_state.cpp',
   'math.cpp',
   'raster.cpp',
   'state.cpp',

@@ -7,15 +7,16 @@
 // The state that is plain values, in the groups of glPushAttrib, and as the application gave it.
 namespace tepui::gl {
 
-// What glEnable switches, other than each texture unit's.
+// What glEnable switches, other than each texture unit's, draw buffer's or viewport's.
 enum class Cap : uint8_t {
     AlphaTest,
     AutoNormal,
-    Blend,
+    AdvancedBlendCoherent,
     ColorLogicOp,
     ColorMaterial,
     ColorSum,
     CullFace,
+    DepthBoundsTest,
     DepthClamp,
     DepthTest,
     Dither,
@@ -34,13 +35,17 @@ enum class Cap : uint8_t {
     PolygonOffsetPoint,
     PolygonSmooth,
     PolygonStipple,
+    PrimitiveRestart,
+    PrimitiveRestartFixedIndex,
     ProgramPointSize,
     ProgramTwoSide,
+    RasterizerDiscard,
     RescaleNormal,
     SampleAlphaToCoverage,
     SampleAlphaToOne,
     SampleCoverage,
-    ScissorTest,
+    SampleMask,
+    SampleShading,
     SeamlessCubeMap,
     StencilTest,
     ClipPlane0,
@@ -81,14 +86,25 @@ struct BlendChannels {
     bool operator==(const BlendChannels&) const = default;
 };
 
+struct BlendFunction {
+    BlendChannels rgb;
+    BlendChannels alpha;
+
+    bool operator==(const BlendFunction&) const = default;
+};
+
+constexpr uint8_t kAllComponents = 0xf; // red is bit 0
+
 struct ColorBufferState {
+    ColorBufferState() { write_masks.fill(kAllComponents); }
+
     GLenum alpha_function = GL_ALWAYS;
     float alpha_reference = 0;
-    BlendChannels blend_rgb;
-    BlendChannels blend_alpha;
+    uint8_t blended = 0; // a bit for each draw buffer
+    std::array<BlendFunction, hal::kMaxColorAttachments> blend;
     Vec4 blend_color{};
     GLenum logic_op = GL_COPY;
-    uint8_t write_mask = 0xf; // red is bit 0
+    std::array<uint8_t, hal::kMaxColorAttachments> write_masks;
     Vec4 clear_color{};
     GLuint index_write_mask = ~0u;
     float clear_index = 0;
@@ -98,6 +114,7 @@ struct DepthBufferState {
     GLenum function = GL_LESS;
     bool write = true;
     float clear_depth = 1;
+    std::array<float, 2> bounds{0, 1};
 };
 
 struct StencilFace {
@@ -142,12 +159,39 @@ struct PolygonState {
 struct MultisampleState {
     float coverage = 1;
     bool invert_coverage = false;
+    GLbitfield sample_mask = ~0u;
+    float min_sample_shading = 0;
+};
+
+struct ViewportBox {
+    float x = 0;
+    float y = 0;
+    float width = 0;
+    float height = 0;
+
+    bool operator==(const ViewportBox&) const = default;
 };
 
 struct ViewportState {
-    Box box;
+    ViewportBox box;
     float near = 0;
     float far = 1;
+};
+
+// How far from zero a viewport's corner may be.
+inline float viewport_bound(const hal::Capabilities& capabilities) {
+    return static_cast<float>(2 * capabilities.max_image_size);
+}
+
+struct ScissorState {
+    uint16_t enabled = 0; // a bit for each viewport
+    std::array<Box, hal::kMaxViewports> boxes;
+};
+
+struct PatchState {
+    GLint vertices = 3;
+    Vec4 outer_levels{1, 1, 1, 1};
+    std::array<float, 2> inner_levels{1, 1};
 };
 
 struct TransformState {
@@ -190,7 +234,7 @@ constexpr std::array<GLenum, 8> kHints{
 struct State {
     State();
 
-    Caps enabled{Cap::Dither, Cap::Multisample};
+    Caps enabled{Cap::AdvancedBlendCoherent, Cap::Dither, Cap::Multisample};
     CurrentState current;
     ColorBufferState color;
     DepthBufferState depth;
@@ -200,8 +244,11 @@ struct State {
     PolygonState polygon;
     std::array<uint32_t, 32> polygon_stipple; // by row; the leftmost pixel is bit 0
     MultisampleState multisample;
-    ViewportState viewport;
-    Box scissor;
+    std::array<ViewportState, hal::kMaxViewports> viewports;
+    ScissorState scissor;
+    PatchState patch;
+    GLuint restart_index = 0;
+    std::array<float, 8> bounding_box{-1, -1, -1, 1, 1, 1, 1, 1};
     TransformState transform;
     LightingState lighting;
     FogState fog;

@@ -33,12 +33,23 @@ hal::BlendFactor blend_factor(GLenum factor) {
         "blend factor", factor,
         {GL_ZERO, GL_ONE, GL_SRC_COLOR, GL_ONE_MINUS_SRC_COLOR, GL_DST_COLOR, GL_ONE_MINUS_DST_COLOR,
          GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_DST_ALPHA, GL_ONE_MINUS_DST_ALPHA, GL_CONSTANT_COLOR,
-         GL_ONE_MINUS_CONSTANT_COLOR, GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA, GL_SRC_ALPHA_SATURATE});
+         GL_ONE_MINUS_CONSTANT_COLOR, GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA, GL_SRC_ALPHA_SATURATE,
+         GL_SRC1_COLOR, GL_ONE_MINUS_SRC1_COLOR, GL_SRC1_ALPHA, GL_ONE_MINUS_SRC1_ALPHA});
 }
 
 hal::BlendOp blend_op(GLenum equation) {
     return position<hal::BlendOp>("blend equation", equation,
                                   {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX});
+}
+
+hal::AdvancedBlend advanced_blend(GLenum equation) {
+    if (equation < GL_MULTIPLY || equation > GL_HSL_LUMINOSITY)
+        return hal::AdvancedBlend::None;
+    return position<hal::AdvancedBlend>("blend equation", equation,
+                                        {GL_NONE, GL_MULTIPLY, GL_SCREEN, GL_OVERLAY, GL_DARKEN, GL_LIGHTEN,
+                                         GL_COLORDODGE, GL_COLORBURN, GL_HARDLIGHT, GL_SOFTLIGHT,
+                                         GL_DIFFERENCE, GL_EXCLUSION, GL_HSL_HUE, GL_HSL_SATURATION,
+                                         GL_HSL_COLOR, GL_HSL_LUMINOSITY});
 }
 
 hal::PolygonMode polygon_mode(GLenum mode) {

@@ -11,6 +11,8 @@ hal::CompareOp compare_op(GLenum function);
 hal::StencilOp stencil_op(GLenum operation);
 hal::BlendFactor blend_factor(GLenum factor);
 hal::BlendOp blend_op(GLenum equation);
+// None for an ordinary equation.
+hal::AdvancedBlend advanced_blend(GLenum equation);
 hal::PolygonMode polygon_mode(GLenum mode);
 hal::Wrap wrap_mode(GLenum mode);
 Swizzle swizzle_channel(GLenum channel);

@@ -2,6 +2,7 @@ gl_sources += files(
   'binding.cpp',
   'compressed.cpp',
   'copy.cpp',
+  'get.cpp',
   'image.cpp',
   'internal_format.cpp',
   'parameters.cpp',

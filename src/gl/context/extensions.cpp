@@ -1,0 +1,64 @@
+#include "gl/context/versions.h"
+
+namespace tepui::gl {
+namespace {
+
+using enum hal::Feature;
+
+// A row of an extensions.def. It turns on the extension's functions and tokens, in the APIs that gl.xml lists
+// for it.
+struct Extension {
+    Ext name;
+    uint8_t desktop = 0;               // the first version that has it, or kNever
+    uint8_t es = 0;                    // the same for ES
+    Features features;                 // that the device must have
+    Format format = Format::Undefined; // that it must filter
+    Flavors also;                      // APIs that gl.xml leaves out
+};
+
+constexpr Extension kExtensions[] = {
+#define EXTENSION(extension, ...) {.name = Ext::extension, __VA_ARGS__},
+#include "gl/context/extensions.def"
+#include "gl/fixed/extensions.def"
+#include "gl/program/extensions.def"
+#include "gl/texture/extensions.def"
+#undef EXTENSION
+};
+
+bool is_supported(const hal::Device& device, const Extension& extension) {
+    return device.capabilities().features.has_all(extension.features) &&
+           (extension.format == Format::Undefined ||
+            device.format_features(extension.format).has(hal::FormatFeature::Filtered));
+}
+
+} // namespace
+
+Profile::Extensions choose_extensions(const hal::Device& device, Flavor flavor, unsigned version) {
+    Profile::Extensions chosen;
+    for (const Extension& row : kExtensions) {
+        if ((extension_flavors(row.name) | row.also).has(flavor) &&
+            version >= (kDesktop.has(flavor) ? row.desktop : row.es) && is_supported(device, row))
+            chosen.set(static_cast<size_t>(row.name));
+    }
+    return chosen;
+}
+
+const char* extension_at(const Profile& profile, unsigned index) {
+    for (size_t number = 0; number < static_cast<size_t>(Ext::Count); ++number) {
+        const auto extension = static_cast<Ext>(number);
+        if (profile.has(extension) && index-- == 0)
+            return extension_name(extension);
+    }
+    return nullptr;
+}
+
+std::string make_extension_string(const Profile& profile) {
+    std::string names;
+    for (size_t number = 0; number < static_cast<size_t>(Ext::Count); ++number) {
+        if (profile.has(static_cast<Ext>(number)))
+            names.append(extension_name(static_cast<Ext>(number))).append(" ");
+    }
+    return names;
+}
+
+} // namespace tepui::gl
