@@ -12,7 +12,7 @@ namespace {
 constexpr char kHeader[] = "#version 120\n#extension GL_ARB_texture_rectangle : enable\n";
 
 // By TextureTarget, as in the names of sampler types and texture functions.
-constexpr const char* kTargetNames[kTextureTargetCount] = {"1D", "2D", "2DRect", "3D", "Cube"};
+constexpr const char* kTargetNames[kFixedTargetCount] = {"1D", "2D", "2DRect", "3D", "Cube"};
 
 std::string declare_sampler(const TextureUnitKey& key, unsigned unit) {
     return strprintf("uniform sampler%s%s Texture%u;\n", kTargetNames[static_cast<unsigned>(key.target)],

@@ -16,7 +16,7 @@ constexpr Vec3 kNoAttenuation = {1, 0, 0};
 
 // The texture of the enabled target with the highest priority. An incomplete one disables its unit.
 const Texture* enabled_texture(const Context& context, unsigned unit) {
-    for (unsigned target = kTextureTargetCount; target-- > 0;) {
+    for (unsigned target = kFixedTargetCount; target-- > 0;) {
         if (!context.state.texture.units[unit].enabled[target])
             continue;
         const Texture& texture = *context.texture_units[unit][target];

@@ -85,7 +85,8 @@ bool* find_indexed_switch(Context& context, GLenum token) {
     }
     if (token >= GL_TEXTURE_GEN_S && token <= GL_TEXTURE_GEN_Q)
         return &active_fixed_unit(context).generation.enabled[token - GL_TEXTURE_GEN_S];
-    if (const std::optional<TextureTarget> target = find_texture_target(context, token))
+    const std::optional<TextureTarget> target = find_texture_target(context, token);
+    if (target && static_cast<unsigned>(*target) < kFixedTargetCount)
         return &active_fixed_unit(context).enabled[static_cast<unsigned>(*target)];
     return nullptr;
 }

@@ -1,3 +1,4 @@
+#include "compiler/ir/type.h"
 #include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/state/value.h"
@@ -15,6 +16,16 @@ constexpr TargetInfo kTargets[kTextureTargetCount] = {
     {GL_TEXTURE_3D, GL_PROXY_TEXTURE_3D, GL_TEXTURE_BINDING_3D, 3, Dim::D3, Dim::D3},
     {GL_TEXTURE_CUBE_MAP, GL_PROXY_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP, 2, Dim::Cube, Dim::D2,
      kCubeFaces},
+    {GL_TEXTURE_1D_ARRAY, GL_PROXY_TEXTURE_1D_ARRAY, GL_TEXTURE_BINDING_1D_ARRAY, 2, Dim::D1, Dim::D1},
+    {GL_TEXTURE_2D_ARRAY, GL_PROXY_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY, 3, Dim::D2, Dim::D2},
+    {GL_TEXTURE_CUBE_MAP_ARRAY, GL_PROXY_TEXTURE_CUBE_MAP_ARRAY, GL_TEXTURE_BINDING_CUBE_MAP_ARRAY, 3,
+     Dim::Cube, Dim::D2},
+    {GL_TEXTURE_BUFFER, GL_NONE, GL_TEXTURE_BINDING_BUFFER, 0, Dim::Buffer, Dim::D1},
+    {GL_TEXTURE_2D_MULTISAMPLE, GL_PROXY_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE, 2,
+     Dim::D2, Dim::D2},
+    {GL_TEXTURE_2D_MULTISAMPLE_ARRAY, GL_PROXY_TEXTURE_2D_MULTISAMPLE_ARRAY,
+     GL_TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY, 3, Dim::D2, Dim::D2},
+    {GL_TEXTURE_EXTERNAL_OES, GL_NONE, GL_TEXTURE_BINDING_EXTERNAL_OES, 0, Dim::D2, Dim::D2},
 };
 
 constexpr DirtyFlags kBindingChanged{Dirty::Textures, Dirty::FixedFunction};
@@ -39,6 +50,20 @@ void unbind(Context& context, const Texture& texture) {
 
 const TargetInfo& describe(TextureTarget target) {
     return kTargets[static_cast<unsigned>(target)];
+}
+
+TextureTarget texture_target(const ir::ImageShape& shape) {
+    using enum TextureTarget;
+    if (shape.multisampled)
+        return shape.arrayed ? D2MultisampleArray : D2Multisample;
+    switch (shape.dim) {
+    case Dim::D1: return shape.arrayed ? D1Array : D1;
+    case Dim::D3: return D3;
+    case Dim::Cube: return shape.arrayed ? CubeArray : Cube;
+    case Dim::Rect: return Rectangle;
+    case Dim::Buffer: return Buffer;
+    default: return shape.arrayed ? D2Array : D2;
+    }
 }
 
 std::optional<TextureTarget> find_texture_target(const Context& context, GLenum token) {
