@@ -14,6 +14,10 @@ namespace {
 // Depth and stencil are described as red and green, or one of them as red, to match the other format.
 FormatInfo as_color(const FormatInfo& format, const FormatInfo& other) {
     FormatInfo result = format;
+    for (Channel& channel : result.color) {
+        if (other.is_integer() && (channel.type == ChannelType::Unorm || channel.type == ChannelType::Snorm))
+            channel.type = is_signed(channel.type) ? ChannelType::Sint : ChannelType::Uint;
+    }
     if (!format.is_depth_stencil())
         return result;
     if (other.is_depth_stencil())
@@ -70,18 +74,39 @@ private:
 void decode(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
             const RowConverter& converter) {
     const FormatInfo& info = describe(from.format);
-    const size_t decoded_pitch = kBlockSide * describe(decoded_format(from.format)).block_bytes;
+    const size_t decoded_pitch = size_t{info.block_width} * describe(decoded_format(from.format)).block_bytes;
     const size_t to_bytes = describe(to.format).block_bytes;
-    for (uint32_t y = 0; y < height; y += kBlockSide) {
-        const uint8_t* block = static_cast<const uint8_t*>(from.data) + y / kBlockSide * from.pitch;
-        for (uint32_t x = 0; x < width; x += kBlockSide, block += info.block_bytes) {
+    for (uint32_t y = 0; y < height; y += info.block_height) {
+        const uint8_t* block = static_cast<const uint8_t*>(from.data) + y / info.block_height * from.pitch;
+        for (uint32_t x = 0; x < width; x += info.block_width, block += info.block_bytes) {
             DecodedBlock texels;
             decode_block(from.format, block, texels);
-            for (uint32_t row = 0; row < std::min(kBlockSide, height - y); ++row) {
+            for (uint32_t row = 0; row < std::min<uint32_t>(info.block_height, height - y); ++row) {
                 converter.convert(static_cast<uint8_t*>(to.data) + (y + row) * to.pitch + x * to_bytes,
                                   reinterpret_cast<const uint8_t*>(&texels) + row * decoded_pitch,
-                                  std::min(kBlockSide, width - x));
+                                  std::min<uint32_t>(info.block_width, width - x));
             }
+        }
+    }
+}
+
+// A block that reaches past the rectangle repeats its last row and column.
+void encode(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
+            const RowConverter& converter) {
+    const size_t texel_bytes = describe(decoded_format(to.format)).block_bytes;
+    const size_t from_bytes = describe(from.format).block_bytes;
+    for (uint32_t y = 0; y < height; y += kBlockSide) {
+        uint8_t* block = static_cast<uint8_t*>(to.data) + y / kBlockSide * to.pitch;
+        for (uint32_t x = 0; x < width; x += kBlockSide, block += describe(to.format).block_bytes) {
+            DecodedBlock texels;
+            for (unsigned i = 0; i < kBlockTexels; ++i) {
+                converter.convert(reinterpret_cast<uint8_t*>(&texels) + i * texel_bytes,
+                                  static_cast<const uint8_t*>(from.data) +
+                                      std::min(y + i / kBlockSide, height - 1) * from.pitch +
+                                      std::min(x + i % kBlockSide, width - 1) * from_bytes,
+                                  1);
+            }
+            encode_bc_block(to.format, texels, block);
         }
     }
 }
@@ -109,7 +134,9 @@ void convert(const Rows<void>& to, const Rows<const void>& from, uint32_t width,
     if (!width)
         return;
     const DefaultFloatMode float_mode;
-    const RowConverter converter(to.format, decoded_format(from.format), swizzle);
+    const RowConverter converter(decoded_format(to.format), decoded_format(from.format), swizzle);
+    if (describe(to.format).is_compressed())
+        return encode(to, from, width, height, converter);
     if (describe(from.format).is_compressed())
         return decode(to, from, width, height, converter);
     for (uint32_t y = 0; y < height; ++y) {

@@ -26,9 +26,10 @@ struct Rows {
     ptrdiff_t pitch; // between rows of blocks; may be negative
 };
 
-// Converts a rectangle of texels. The destination's channel i gets the source's swizzle[i]. The source may be
-// compressed. Depth and stencil convert to themselves, leaving an aspect that the source lacks alone; against
-// a colour format, depth is red, or stencil if that format holds integers. sRGB values are moved as they are.
+// Converts a rectangle of texels. The destination's channel i gets the source's swizzle[i]. Either the source
+// may be compressed, or the destination, as BC1 to BC7. Depth and stencil convert to themselves, leaving an
+// aspect that the source lacks alone; against a colour format, depth is red, or stencil if that format holds
+// integers. sRGB values are moved as they are, and so are normalised ones to and from integers.
 void convert(const Rows<void>& to, const Rows<const void>& from, uint32_t width, uint32_t height,
              const Swizzle4& swizzle = kIdentitySwizzle);
 

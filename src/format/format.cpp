@@ -43,6 +43,7 @@ constexpr Compression kCompressions[] = {
     {"ETC2_R8G8B8A8_", FormatLayout::Etc, 16, 4, 8},
     {"EAC_R11_", FormatLayout::Etc, 8, 1, 16},
     {"EAC_R11G11_", FormatLayout::Etc, 16, 2, 16},
+    {"ASTC_", FormatLayout::Astc, 16, 4, 8},
 };
 
 constexpr bool contains(std::string_view text, std::string_view part) {
@@ -51,6 +52,14 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
+}
+
+// Takes the digits off the start of the text.
+constexpr unsigned take_number(std::string_view& text) {
+    unsigned number = 0;
+    for (; !text.empty() && is_digit(text[0]); text.remove_prefix(1))
+        number = number * 10 + (text[0] - '0');
+    return number;
 }
 
 // The first type that a word of the text names.
@@ -75,24 +84,23 @@ constexpr void set_channel(FormatInfo& info, char letter, Channel channel) {
         info.layout = FormatLayout::SharedExponent;
 }
 
-// A channel is a letter and a number. Packed formats list theirs from the top bit down, others from byte 0
-// up.
+// A channel is a letter and a number. Packed formats list theirs from the top of each word down, others from
+// byte 0 up.
 constexpr void parse_channels(FormatInfo& info) {
     std::string_view text = info.name;
     unsigned packed_bits = 0;
-    if (const size_t suffix = text.find("_PACK"); suffix != std::string_view::npos) {
+    if (contains(text, "PACK")) {
         packed_bits = text.ends_with("32") ? 32 : text.ends_with("16") ? 16 : 8;
-        text = text.substr(0, suffix);
+        text = text.substr(0, text.rfind('_'));
     }
     unsigned used = 0;
     while (!text.empty()) {
         const char letter = text[0];
-        unsigned bits = 0;
-        for (text.remove_prefix(1); !text.empty() && is_digit(text[0]); text.remove_prefix(1))
-            bits = bits * 10 + (text[0] - '0');
+        text.remove_prefix(1);
+        const unsigned bits = take_number(text);
         if (!bits)
             continue;
-        const unsigned offset = packed_bits ? packed_bits - used - bits : used;
+        const unsigned offset = packed_bits ? used + packed_bits - 2 * (used % packed_bits) - bits : used;
         set_channel(info, letter,
                     {next_type(text), static_cast<uint8_t>(bits), static_cast<uint8_t>(offset)});
         used += bits;
@@ -108,6 +116,12 @@ constexpr FormatInfo parse(std::string_view name) {
         info.layout = compression.layout;
         info.block_bytes = compression.block_bytes;
         info.block_width = info.block_height = kBlockSide;
+        if (info.layout == FormatLayout::Astc) {
+            std::string_view size = name.substr(compression.prefix.size());
+            info.block_width = take_number(size);
+            size.remove_prefix(1);
+            info.block_height = take_number(size);
+        }
         for (unsigned i = 0; i < compression.channels; ++i)
             info.color[i] = {next_type(name), compression.channel_bits, 0};
         return info;
@@ -123,7 +137,28 @@ constexpr FormatInfo kFormats[] = {
 #undef FORMAT
 };
 
+// An sRGB format follows its linear one in the table, and their names agree up to the type.
+constexpr auto kLinearFormats = [] {
+    std::array<Format, std::size(kFormats)> table{};
+    for (size_t index = 0; index < table.size(); ++index) {
+        const std::string_view name = kFormats[index].name;
+        size_t linear = index;
+        if (kFormats[index].srgb) {
+            const std::string_view stem = name.substr(0, name.find("SRGB"));
+            while (!kFormats[linear].name.starts_with(stem) ||
+                   !kFormats[linear].name.substr(stem.size()).starts_with("UNORM"))
+                --linear;
+        }
+        table[index] = static_cast<Format>(linear);
+    }
+    return table;
+}();
+
 } // namespace
+
+Format linear_format(Format format) {
+    return kLinearFormats[static_cast<size_t>(format)];
+}
 
 const FormatInfo& describe(Format format) {
     return kFormats[static_cast<size_t>(format)];

@@ -39,7 +39,7 @@ struct Channel {
     uint8_t offset = 0; // in bits
 };
 
-enum class FormatLayout : uint8_t { Plain, SharedExponent, Bc, Etc };
+enum class FormatLayout : uint8_t { Plain, SharedExponent, Bc, Etc, Astc };
 
 struct FormatInfo {
     std::string_view name;
@@ -60,5 +60,7 @@ struct FormatInfo {
 };
 
 const FormatInfo& describe(Format format);
+// The format with the same bits that is not sRGB.
+Format linear_format(Format format);
 
 } // namespace tepui

@@ -1,9 +1,12 @@
 libformat = static_library(
   'format',
   files(
+    'astc.cpp',
+    'astc_sequence.cpp',
     'bc.cpp',
     'bc6h.cpp',
     'bc7.cpp',
+    'bc_encode.cpp',
     'bptc.cpp',
     'byte_swizzle.cpp',
     'channel.cpp',

@@ -149,16 +149,6 @@ Format storage_format(const hal::Device& device, const InternalFormat& format) {
     return info.srgb ? R8G8B8A8_SRGB : R8G8B8A8_UNORM;
 }
 
-Format linear_format(Format format) {
-    switch (format) {
-    case R8G8B8A8_SRGB: return R8G8B8A8_UNORM;
-    case R8G8B8X8_SRGB: return R8G8B8X8_UNORM;
-    case B8G8R8A8_SRGB: return B8G8R8A8_UNORM;
-    case B8G8R8X8_SRGB: return B8G8R8X8_UNORM;
-    default: return format;
-    }
-}
-
 Swizzle4 compose(const Swizzle4& first, const Swizzle4& second) {
     Swizzle4 result = second;
     for (Swizzle& channel : result) {

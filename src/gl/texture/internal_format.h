@@ -44,8 +44,6 @@ GLenum reported_format(const InternalFormat& format);
 
 // The format's own, or a wider one if the device lacks that.
 Format storage_format(const hal::Device& device, const InternalFormat& format);
-// The format with the same bits that is not sRGB.
-Format linear_format(Format format);
 
 // Applies `first`, then `second`.
 Swizzle4 compose(const Swizzle4& first, const Swizzle4& second);

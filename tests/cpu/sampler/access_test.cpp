@@ -19,7 +19,7 @@ std::vector<Format> color_formats(hal::FormatFeatures any_of) {
     for (unsigned i = 1; i < static_cast<unsigned>(Count); ++i) {
         const auto format = static_cast<Format>(i);
         if (format_features(format).has_any(any_of) && describe(format).color[0].bits &&
-            !describe(format).is_compressed())
+            describe(format).color[0].bits <= 32 && !describe(format).is_compressed())
             formats.push_back(format);
     }
     return formats;

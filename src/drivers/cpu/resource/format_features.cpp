@@ -27,9 +27,8 @@ hal::FormatFeatures color_features(const FormatInfo& format) {
         return features;
 
     features.set(TexelBuffer, !format.srgb);
-    // Front ends store three-channel textures with a fourth, which samples faster.
-    features.set(Sampled, fits_tiles);
-    features.set(Filtered, fits_tiles && !format.is_integer());
+    features.set(Sampled);
+    features.set(Filtered, !format.is_integer());
     if (!fits_tiles || !is_plain)
         return features;
 
@@ -37,7 +36,7 @@ hal::FormatFeatures color_features(const FormatInfo& format) {
     features.set(Blended, !format.is_integer());
     features.set(Storage, !format.srgb);
     features.set(StorageTexelBuffer, !format.srgb);
-    features.set(StorageAtomic, format.is_integer() && red.bits == 32 && format.block_bytes == 4);
+    features.set(StorageAtomic, red.bits == 32 && format.block_bytes == 4);
     return features;
 }
 
@@ -45,6 +44,8 @@ hal::FormatFeatures color_features(const FormatInfo& format) {
 
 hal::FormatFeatures format_features(Format format) {
     const FormatInfo& info = describe(format);
+    if (format == Format::R64_UINT || format == Format::R64_SINT)
+        return {Sampled, Storage, StorageAtomic, TexelBuffer, StorageTexelBuffer};
     if (format == Format::Undefined || info.color[0].bits > 32)
         return {};
     if (info.is_compressed())
