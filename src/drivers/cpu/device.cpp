@@ -25,7 +25,7 @@ hal::Capabilities describe_capabilities() {
                      DepthBounds,      PolygonModes,
                      SampleShading,    ClipAndCullDistances,
                      CubeArrays,       Anisotropy,
-                     Timestamps},
+                     MinMaxFilters,    Timestamps},
         .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
         .max_image_size = 1 << (hal::kMaxMipLevels - 1),
         .max_image_size_3d = 2048,

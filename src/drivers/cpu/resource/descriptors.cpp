@@ -24,9 +24,14 @@ bool decodes_late(const hal::View& view) {
            format.color[0].type != describe(image.format).color[0].type;
 }
 
+// Generated code moves a 64-bit integer as two words.
+Format format_for_shaders(Format format) {
+    return describe(format).color[0].bits == 64 ? Format::R32G32_UINT : decoded_format(format);
+}
+
 ViewClass classify(const hal::View& view, bool is_power_of_two) {
     const hal::ViewDesc& desc = view.desc();
-    ViewClass result{.format = decoded_format(desc.format),
+    ViewClass result{.format = format_for_shaders(desc.format),
                      .reads_stencil = desc.aspect == hal::Aspect::Stencil,
                      .is_buffer = desc.dim == ir::Dim::Buffer,
                      .decodes_late = decodes_late(view),
@@ -47,6 +52,7 @@ SamplerClass classify(const hal::SamplerDesc& desc) {
                         .seamless_cube = desc.seamless_cube,
                         .anisotropic = desc.max_anisotropy > 1,
                         .minifies_late = desc.minifies_late,
+                        .reduction = desc.reduction,
                         .exists = 1};
     for (unsigned i = 0; i < desc.wrap.size(); ++i)
         result.wraps |= static_cast<unsigned>(desc.wrap[i]) << SamplerClass::kWrapBits * i;
@@ -148,13 +154,14 @@ void decode_texel(const ViewData& view, uint32_t offset, void* texel) {
     const uint32_t x = offset % view.row_pitches[level] / bytes;
 
     const Surface blocks = static_cast<const Image*>(view.owner->image())->surface(desc.first_level + level);
-    const uint8_t* block = blocks.data + layer * blocks.layer_pitch + y / kBlockSide * blocks.row_pitch +
-                           x / kBlockSide * format.block_bytes;
+    const uint8_t* block = blocks.data + layer * blocks.layer_pitch +
+                           y / format.block_height * blocks.row_pitch +
+                           x / format.block_width * format.block_bytes;
     DecodedBlock texels;
     decode_block(desc.format, block, texels);
     std::memcpy(texel,
                 reinterpret_cast<const uint8_t*>(&texels) +
-                    (y % kBlockSide * kBlockSide + x % kBlockSide) * bytes,
+                    (y % format.block_height * format.block_width + x % format.block_width) * bytes,
                 bytes);
 }
 

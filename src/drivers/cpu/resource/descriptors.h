@@ -36,7 +36,8 @@ struct SamplerClass {
     bool seamless_cube : 1;
     bool anisotropic : 1;
     bool minifies_late : 1;
-    unsigned exists : 8; // 1, so that no class is kNullClass
+    hal::Reduction reduction : 2;
+    unsigned exists : 6; // 1, so that no class is kNullClass
 
     static constexpr unsigned kWrapBits = 4;
     hal::Wrap wrap(unsigned axis) const { return static_cast<hal::Wrap>(wraps >> kWrapBits * axis & 15); }

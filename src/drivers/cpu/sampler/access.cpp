@@ -91,20 +91,24 @@ void emit_store(const Texture& texture) {
 
 Components emit_atomic(const Texture& texture) {
     simd::Builder& b = texture.b;
-    if (!is_storage(texture) || texture.format.block_bytes != 4)
-        return {b.imm(0)};
+    const Components& data = texture.request[ImageSource::Data];
+    const Components& compare = texture.request[ImageSource::Compare];
+    const unsigned bytes = data[1] ? 8 : 4;
+    if (!is_storage(texture) || texture.format.block_bytes != bytes)
+        return {};
+    const translation::Lanes zero{b.imm(0), data[1] ? b.imm(0) : Value{}};
     const Location location = locate(texture);
-    const Value compare = texture.source(ImageSource::Compare);
     const LaneArray offsets(b, {location.offsets});
-    const LaneArray values(b, {texture.source(ImageSource::Data)});
-    const LaneArray compared(b, {compare ? compare : b.imm(0)});
-    const LaneArray results(b, {b.imm(0)});
+    const LaneArray values(b, {data[0], data[1]});
+    const LaneArray compared(b, compare[0] ? translation::Lanes{compare[0], compare[1]} : zero);
+    const LaneArray results(b, zero);
     translation::for_each_lane(b, b.mask_and(location.inside, texture.request.active), [&](Value lane) {
         const simd::Address address(texture.texels(), 0, offsets.read(lane));
-        results.write(lane, translation::update_atomically(b, texture.request.image.atomic, address, 4,
+        results.write(lane, translation::update_atomically(b, texture.request.image.atomic, address, bytes,
                                                            values.read(lane), compared.read(lane)));
     });
-    return {results.load().low};
+    const translation::Lanes old = results.load();
+    return {old.low, old.high};
 }
 
 Components emit_size(const Texture& texture) {

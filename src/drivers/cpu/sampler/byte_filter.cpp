@@ -90,7 +90,8 @@ bool can_filter_bytes(const Texture& texture, const Axis& x, const Axis& y) {
     const Channel red = texture.channels[0];
     return red.type == ChannelType::Unorm && red.bits == 8 && !texture.format.srgb &&
            !texture.view.decodes_late && std::has_single_bit(texture.format.block_bytes) && !x.has_border() &&
-           !y.has_border() && !texture.source(ir::ImageSource::Comparator);
+           !y.has_border() && !texture.source(ir::ImageSource::Comparator) &&
+           texture.sampler.reduction == hal::Reduction::Average;
 }
 
 Components filter_bytes(const Texture& texture, const Level& level, const Axis& x, const Axis& y,

@@ -6,7 +6,8 @@
 
 namespace tepui::cpu {
 
-// One of the IR's image operations, on a vector of invocations.
+// One of the IR's image operations, on a vector of invocations. A 64-bit texel, or an operand of an atomic on
+// one, is two components: the low word and the high.
 struct ImageRequest {
     ir::Op op = ir::Op::tex_sample;
     ir::ImageInfo image;
@@ -18,6 +19,7 @@ struct ImageRequest {
     std::array<Components, static_cast<size_t>(ir::ImageSource::Count)> sources{};
     uint8_t components_used = 0xf;
     bool has_quads = false; // in a fragment shader, so that implicit derivatives exist
+    bool is_scalar = false; // a comparison's result alone, without the view's swizzle
     // The lanes that store. All lanes may read, whatever coordinates they hold, and stay inside the image.
     simd::Value active;
 

@@ -48,7 +48,7 @@ public:
         const Axis z = axis(2);
         const Value w = z.position();
         const Components front = filter_plane(z.taps(w)[0]);
-        return lerp(b_, front, filter_plane(z.taps(w)[1]), z.weight(w));
+        return blend(texture_, front, filter_plane(z.taps(w)[1]), z.weight(w));
     }
 
     Square gather() const {
@@ -103,7 +103,7 @@ private:
         const Axis x = axis(0);
         const Value u = x.position();
         const Components left = read(x.taps(u)[0], y, z);
-        return lerp(b_, left, read(x.taps(u)[1], y, z), x.weight(u));
+        return blend(texture_, left, read(x.taps(u)[1], y, z), x.weight(u));
     }
 
     // Windows, text and screen effects draw texel for pixel, with a linear filter that then has nothing to
@@ -132,7 +132,7 @@ private:
             return filter_plane_of_bytes(axis(0), y, z);
         const Value v = y.position();
         const Components top = filter_row(y.taps(v)[0], z);
-        return lerp(b_, top, filter_row(y.taps(v)[1], z), y.weight(v));
+        return blend(texture_, top, filter_row(y.taps(v)[1], z), y.weight(v));
     }
 
     // The texel that is missing at a corner of the cube is the mean of the other three.
@@ -173,9 +173,9 @@ private:
         const ComponentVariables color(b_, within_face);
         b_.if_rarely(b_.any(at_edge), [&] {
             const Square square = read_seamless_square();
-            const Components top = lerp(b_, square[0], square[1], axis(0).weight(u));
-            const Components bottom = lerp(b_, square[2], square[3], axis(0).weight(u));
-            color.set(select(b_, at_edge, lerp(b_, top, bottom, axis(1).weight(v)), within_face));
+            const Components top = blend(texture_, square[0], square[1], axis(0).weight(u));
+            const Components bottom = blend(texture_, square[2], square[3], axis(0).weight(u));
+            color.set(select(b_, at_edge, blend(texture_, top, bottom, axis(1).weight(v)), within_face));
         });
         return color.get();
     }
@@ -197,11 +197,18 @@ std::array<Components, 4> gather_level(const Texture& texture, const Level& leve
     return LevelReader(texture, level, point).gather();
 }
 
-Components lerp(simd::Builder& b, const Components& from, const Components& to, Value weight) {
+Components blend(const Texture& texture, const Components& from, const Components& to, Value weight) {
+    simd::Builder& b = texture.b;
+    const hal::Reduction reduction = texture.sampler.reduction;
     Components result;
     for (unsigned i = 0; i < 4; ++i) {
-        if (from[i])
+        if (from[i] && reduction == hal::Reduction::Average) {
             result[i] = b.fma(b.fsub(to[i], from[i]), weight, from[i]);
+        } else if (from[i]) {
+            const Value first = b.select(b.flt(weight, b.imm_float(1)), from[i], to[i]);
+            const Value second = b.select(b.flt(b.imm(0), weight), to[i], from[i]);
+            result[i] = reduction == hal::Reduction::Min ? b.fmin(first, second) : b.fmax(first, second);
+        }
     }
     return result;
 }

@@ -10,8 +10,8 @@ Components filter_level(const Texture& texture, const Level& level, const Sample
 // The 2x2 texels around the point, row by row.
 std::array<Components, 4> gather_level(const Texture& texture, const Level& level, const SamplePoint& point);
 
-// Of the components that `from` has.
-Components lerp(simd::Builder& b, const Components& from, const Components& to, simd::Value weight);
+// Of the components that `from` has. A blend is the sampler's reduction of what has any weight.
+Components blend(const Texture& texture, const Components& from, const Components& to, simd::Value weight);
 Components select(simd::Builder& b, simd::Value mask, const Components& if_on, const Components& if_off);
 
 } // namespace tepui::cpu

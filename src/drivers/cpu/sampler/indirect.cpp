@@ -25,7 +25,8 @@ struct Signature {
         uint8_t components_used : 4;
         uint8_t gather_component : 2;
         bool has_quads : 1;
-        uint8_t lanes : 5;
+        bool is_scalar : 1;
+        uint8_t quads : 4;
     } options;
 };
 
@@ -64,7 +65,8 @@ Signature signature_of(const ImageRequest& request, unsigned lanes) {
                                     .components_used = request.components_used,
                                     .gather_component = request.image.gather_component,
                                     .has_quads = request.has_quads,
-                                    .lanes = static_cast<uint8_t>(lanes)}};
+                                    .is_scalar = request.is_scalar,
+                                    .quads = static_cast<uint8_t>(lanes / simd::kQuadLanes)}};
     for (unsigned i = 0; i < 4 * request.sources.size(); ++i)
         signature.sources |= uint64_t{bool(request.sources[i / 4][i % 4])} << i;
     return signature;
@@ -76,7 +78,7 @@ simd::Address vector_address(Value call, size_t first, unsigned index) {
 
 Ref<Routine> compile(const Key& key) {
     const auto [sources, options] = std::bit_cast<Signature>(key.signature);
-    simd::Builder b(options.lanes);
+    simd::Builder b(options.quads * simd::kQuadLanes);
     const Value call = b.argument();
     ImageRequest request{
         .op = static_cast<ir::Op>(options.op),
@@ -88,6 +90,7 @@ Ref<Routine> compile(const Key& key) {
         .sampler = b.load_scalar({call, offsetof(Call, descriptor.sampler)}, sizeof(void*), Load::Constant),
         .components_used = options.components_used,
         .has_quads = options.has_quads,
+        .is_scalar = options.is_scalar,
         .active = b.sign_mask(b.load({call, offsetof(Call, active)}, Load::Constant))};
     unsigned count = 0;
     for (const unsigned i : SetBits(sources))

@@ -90,7 +90,7 @@ Components blend_levels(const Texture& texture, const SamplePoint& point, Value 
 
     const ComponentVariables color(b, last);
     b.if_(b.any(blends), [&] {
-        const Components blended = lerp(b, finer.get(), last, lod_to_float(b, fraction));
+        const Components blended = blend(texture, finer.get(), last, lod_to_float(b, fraction));
         // Blending an infinite texel with itself would not give it back.
         color.set(texture.channels[0].type == ChannelType::Unorm ? blended
                                                                  : select(b, blends, blended, last));
@@ -122,8 +122,8 @@ Components filter_anisotropically(const Texture& texture, const SamplePoint& poi
         for (unsigned i = 0; i < 2; ++i)
             probe.coords[i] = b.fma(lod.major_axis[i], distance, point.coords[i]);
         const Components color = filter_mipmaps(texture, probe, lod);
-        mean.set(
-            select(b, b.flt(index, lod.probes), lerp(b, mean.get(), color, b.fdiv(one, count)), mean.get()));
+        mean.set(select(b, b.flt(index, lod.probes), blend(texture, mean.get(), color, b.fdiv(one, count)),
+                        mean.get()));
         b.set(done, count);
         return b.any(b.flt(count, lod.probes));
     });
@@ -141,7 +141,7 @@ Components emit_sample(const Texture& texture) {
     choose_filter(texture, lod, point);
     const Components color =
         lod.probes ? filter_anisotropically(texture, point, lod) : filter_mipmaps(texture, point, lod);
-    return texture.source(ImageSource::Comparator) ? color : texture.swizzle(color);
+    return texture.request.is_scalar ? color : texture.swizzle(color);
 }
 
 Components emit_gather(const Texture& texture) {

@@ -20,21 +20,34 @@ Wrap wrap_of(const Texture& texture, unsigned axis) {
     return wrap;
 }
 
+// What a mode that mirrors once and has a border does after the mirroring.
+Wrap unmirrored(Wrap wrap) {
+    return wrap == Wrap::MirrorClamp           ? Wrap::Clamp
+           : wrap == Wrap::MirrorClampToBorder ? Wrap::ClampToBorder
+                                               : wrap;
+}
+
 } // namespace
 
 Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point, unsigned axis)
     : Axis(texture, level, point, axis, wrap_of(texture, axis)) {}
 
 Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point, unsigned axis, Wrap wrap)
-    : b_(texture.b), point_(point), wrap_(wrap),
+    : b_(texture.b), point_(point), wrap_(unmirrored(wrap)),
       // The third size counts layers if the view is not what the shader expects; a mask bounds any size.
       wraps_by_mask_(wrap == Wrap::Repeat && texture.view.is_power_of_two), size_(level.size[axis]),
       extent_(b_.i2f(fixed_size())), coord_(point.coords[axis]),
       scale_(texture.is_unnormalized() ? b_.imm_float(kTexel) : extent_) {
+    const Value texel = b_.fdiv(b_.imm_float(kTexel), scale_);
     if (wrap == Wrap::Clamp)
         coord_ = b_.fmin(b_.fmax(coord_, b_.imm(0)), b_.fdiv(extent_, scale_));
     if (const Value offset = texture.source(ir::ImageSource::Offset, axis))
-        coord_ = b_.fma(b_.i2f(offset), b_.fdiv(b_.imm_float(kTexel), scale_), coord_);
+        coord_ = b_.fma(b_.i2f(offset), texel, coord_);
+    // The first texel's neighbour in the mirror is itself.
+    if (wrap != wrap_)
+        coord_ = b_.fmax(b_.fabs(coord_), b_.fmul(texel, b_.imm_float(0.5f)));
+    if (wrap == Wrap::MirrorClamp)
+        coord_ = b_.fmin(coord_, b_.imm_float(1));
 }
 
 bool Axis::has_border() const {

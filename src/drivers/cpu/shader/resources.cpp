@@ -121,7 +121,8 @@ Operand emit_image(Context& context, const ir::ImageOp& instr) {
         .image = instr.image,
         .classes = {classes_of(context, image).view, classes_of(context, sampler ? sampler : image).sampler},
         .components_used = components_used(instr),
-        .has_quads = context.shader.stage == ir::Stage::Fragment};
+        .has_quads = context.shader.stage == ir::Stage::Fragment,
+        .is_scalar = instr.get(ImageSource::Comparator) && instr.components == 1};
     for (unsigned bit :
          SetBits(instr.present.bits & ~Flags<ImageSource>{ImageSource::Image, ImageSource::Sampler}.bits)) {
         const ir::Instr* source = instr.get(static_cast<ImageSource>(bit));
