@@ -117,7 +117,7 @@ Format decoded_format(Format format) {
     const FormatInfo& info = describe(format);
     const Channel red = info.color[0];
     if (!info.is_compressed())
-        return format;
+        return info.is_integer() && red.bits == 64 ? Format::R32G32_UINT : format;
     if (red.bits == 8 && info.color[3].bits)
         return info.srgb ? Format::R8G8B8A8_SRGB : Format::R8G8B8A8_UNORM;
     if (red.bits == 8)

@@ -16,7 +16,8 @@ void pack_depth(Format format, float depth, void* texel);
 uint8_t unpack_stencil(Format format, const void* texel);
 void pack_stencil(Format format, uint8_t stencil, void* texel);
 
-// The uncompressed format that holds a compressed one's texels without loss. Any other is its own.
+// The uncompressed format that holds a compressed one's texels without loss, or two words for a 64-bit
+// integer. Any other is its own.
 Format decoded_format(Format format);
 
 template <typename Void>

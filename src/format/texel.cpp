@@ -21,7 +21,7 @@ double encode_srgb(double value) {
 
 Color unpack_color(Format format, const void* texel) {
     const DefaultFloatMode float_mode;
-    const FormatInfo& info = describe(format);
+    const FormatInfo& info = describe(decoded_format(format));
     const ChannelValues values = read_channels(info, texel);
     Color color;
     for (unsigned i = 0; i < 4; ++i) {
@@ -34,7 +34,7 @@ Color unpack_color(Format format, const void* texel) {
 
 void pack_color(Format format, const Color& color, void* texel) {
     const DefaultFloatMode float_mode;
-    const FormatInfo& info = describe(format);
+    const FormatInfo& info = describe(decoded_format(format));
     ChannelValues values;
     for (unsigned i = 0; i < 4; ++i) {
         if (info.color[i].type == ChannelType::Uint)

@@ -24,14 +24,9 @@ bool decodes_late(const hal::View& view) {
            format.color[0].type != describe(image.format).color[0].type;
 }
 
-// Generated code moves a 64-bit integer as two words.
-Format format_for_shaders(Format format) {
-    return describe(format).color[0].bits == 64 ? Format::R32G32_UINT : decoded_format(format);
-}
-
 ViewClass classify(const hal::View& view, bool is_power_of_two) {
     const hal::ViewDesc& desc = view.desc();
-    ViewClass result{.format = format_for_shaders(desc.format),
+    ViewClass result{.format = decoded_format(desc.format),
                      .reads_stencil = desc.aspect == hal::Aspect::Stencil,
                      .is_buffer = desc.dim == ir::Dim::Buffer,
                      .decodes_late = decodes_late(view),
