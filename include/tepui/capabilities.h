@@ -56,6 +56,8 @@ enum class Feature : uint8_t {
     NonUniformResourceIndexing, // and ProgramDesc::changing_sets
     DeviceAddresses,
     StoresInGraphics, // stores and atomics in every graphics stage
+    // Outside its range, a buffer or a view reads zero and takes no write; and VertexLayout::zero_outside.
+    RobustAccess,
     Float64,
     Int64,      // with atomics, in buffers and images
     SmallTypes, // 8-bit and 16-bit arithmetic and storage

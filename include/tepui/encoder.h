@@ -193,6 +193,8 @@ public:
     // counts at a time, and it ends in the recording in which it began.
     virtual void begin_query(QueryPool* /*pool*/, uint32_t /*query*/, uint32_t /*stream*/ = 0) {}
     virtual void end_query(QueryPool* /*pool*/, uint32_t /*query*/) {}
+    // While it is on, open queries count nothing.
+    virtual void pause_queries(bool /*paused*/) {}
     virtual void write_timestamp(QueryPool* /*pool*/, uint32_t /*query*/) {}
 
     // The rest are outside passes.

@@ -35,6 +35,8 @@ public:
     virtual void signal(uint64_t value) = 0;
     // A new file descriptor for a shared timeline; else -1.
     virtual int export_fd() { return -1; }
+    // Of a shared timeline: the highest value that a submit of any process signals, finished or not.
+    virtual uint64_t last_submitted() { return value(); }
 };
 
 struct TimelinePoint {
@@ -90,6 +92,9 @@ public:
     virtual Ref<Timeline> create_timeline(uint64_t initial_value) = 0;
     // The timeline that exported the descriptor, which the caller keeps; or, for -1, a new one at 0.
     virtual Ref<Timeline> open_shared_timeline(int /*fd*/) { return {}; }
+
+    // The time now, as Encoder::write_timestamp counts it.
+    virtual uint64_t timestamp() { return 0; }
 
     // Waits for all of the points, or for any. The thread may do the device's work meanwhile.
     virtual WaitResult wait(std::span<const TimelinePoint> points, bool any, uint64_t timeout_ns) = 0;

@@ -48,6 +48,7 @@ struct VertexAttribute {
 // By input location.
 struct VertexLayout {
     std::array<VertexAttribute, kMaxVertexAttributes> attributes;
+    bool zero_outside = false; // an attribute outside its buffer's range never reads another vertex
 
     bool operator==(const VertexLayout&) const = default;
 };
@@ -109,10 +110,11 @@ struct RasterState {
     bool front_is_positive = true;
     std::array<PolygonMode, 2> polygon_mode{}; // by Face
     bool provoking_vertex_last = false;
-    bool depth_zero_to_one = true; // else clip space has z from -w to w
-    bool depth_clip = true;        // at the near and far planes
-    bool depth_clamp = false;      // to the viewport's range
-    uint8_t clip_distances = 0xff; // which of those that the shader writes are on
+    bool depth_zero_to_one = true;   // else clip space has z from -w to w
+    bool depth_clip = true;          // at the near and far planes
+    bool depth_clamp = false;        // to the viewport's range
+    bool depth_unrestricted = false; // without that clamp, an attachment of floats takes any depth
+    uint8_t clip_distances = 0xff;   // which of those that the shader writes are on
     // Without it, a multisampled pass covers all of a pixel's samples or none, as its centre is covered.
     bool multisample = true;
     bool point_coord_flipped = false; // t falls as y grows
@@ -213,9 +215,21 @@ struct BlendEquation {
     bool operator==(const BlendEquation&) const = default;
 };
 
-// The equations of KHR_blend_equation_advanced, in its order, on premultiplied colours.
+// Both are in Vulkan's order. GL has Multiply to Exclusion, and Hue to Luminosity.
 enum class AdvancedBlend : uint8_t {
     None,
+    Zero,
+    Source,
+    Destination,
+    SourceOver,
+    DestinationOver,
+    SourceIn,
+    DestinationIn,
+    SourceOut,
+    DestinationOut,
+    SourceAtop,
+    DestinationAtop,
+    Xor,
     Multiply,
     Screen,
     Overlay,
@@ -227,11 +241,31 @@ enum class AdvancedBlend : uint8_t {
     SoftLight,
     Difference,
     Exclusion,
+    Invert,
+    InvertRgb,
+    LinearDodge,
+    LinearBurn,
+    VividLight,
+    LinearLight,
+    PinLight,
+    HardMix,
     Hue,
     Saturation,
     Color,
-    Luminosity
+    Luminosity,
+    Plus,
+    PlusClamped,
+    PlusClampedAlpha,
+    PlusDarker,
+    Minus,
+    MinusClamped,
+    Contrast,
+    InvertOvg,
+    Red,
+    Green,
+    Blue,
 };
+enum class BlendOverlap : uint8_t { Uncorrelated, Disjoint, Conjoint };
 
 struct AttachmentBlend {
     bool enabled = false;
@@ -239,6 +273,9 @@ struct AttachmentBlend {
     BlendEquation color;
     BlendEquation alpha;
     AdvancedBlend advanced = AdvancedBlend::None; // replaces both
+    BlendOverlap overlap = BlendOverlap::Uncorrelated;
+    bool source_premultiplied = true;
+    bool destination_premultiplied = true;
 
     bool operator==(const AttachmentBlend&) const = default;
 };
