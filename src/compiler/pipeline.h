@@ -33,7 +33,7 @@ struct BackendOptions {
 };
 
 // Replaces every variable and deref of a prepared shader by the explicit operations of ir/ops.def, and
-// optimises. Inputs and outputs are scalars of at most 32 bits. Outputs are stored once, at the top level
+// optimises. Inputs and outputs are 32-bit scalars. Outputs are stored once, at the top level
 // just before the return. Opaque variables and buffers must have their set and binding, and no other
 // `uniform` variable may be left.
 void lower_for_backend(ir::Shader& shader, const BackendOptions& options);

@@ -12,7 +12,7 @@ namespace tepui {
 class Task {
 public:
     // Each thread that runs jobs has this much memory for them. Only the pages that they touch are resident.
-    static constexpr size_t kScratchBytes = size_t{4} << 20;
+    static constexpr size_t kScratchBytes = size_t{6} << 20;
 
     // Runs with round-to-nearest, denormals flushed and floating-point exceptions masked. Must not throw.
     virtual void run(uint32_t job, void* scratch) = 0;

@@ -10,6 +10,7 @@ using namespace ir;
 Uniformity of_builtin(Builtin builtin) {
     switch (builtin) {
     case Builtin::BaseVertex:
+    case Builtin::IndexedBaseVertex:
     case Builtin::BaseInstance:
     case Builtin::DrawIndex:
     case Builtin::WorkgroupCount:
@@ -39,6 +40,7 @@ Uniformity of_operation(const Instr* instr) {
     case Op::load_memory: return of_load(instr, instr->as<Intrinsic>()->imm.mode);
     case Op::load_deref: return of_load(instr, instr->source(0)->as<Deref>()->mode);
     case Op::load_input:
+    case Op::load_attachment:
     case Op::tex_sample:
     case Op::tex_gather:
     case Op::tex_fetch: return Uniformity::Divergent;

@@ -1,5 +1,5 @@
 #include "compiler/analysis/derefs.h"
-#include "compiler/ir/library.h"
+
 #include "compiler/lower/io_slots.h"
 #include "compiler/lower/passes.h"
 
@@ -21,18 +21,12 @@ Value load_vector(Builder& b, const Variable& variable, const Deref* vector, Sam
         imm.interpolation = can_interpolate ? variable.interpolation : Interpolation::Flat;
         imm.sampling = imm.interpolation == Interpolation::Flat ? Sampling::Center : sampling;
     }
-    const auto load_next = [&](unsigned bit_size) -> Value {
+    return join_io_words(b, type, [&] {
         imm.location = slot->location();
         imm.component = slot->component();
         ++slot->index;
-        return b.intrinsic(Op::load_input, {}, imm, 1, bit_size);
-    };
-    std::array<Value, kMaxComponents> lanes{};
-    for (Value& lane : std::span(lanes).first(type.components)) {
-        lane = type.bit_size == 64 ? library::bitcast(b, b.vec({load_next(32), load_next(32)}), 64)
-                                   : load_next(type.bit_size);
-    }
-    return b.vec(std::span(lanes.data(), type.components));
+        return b.intrinsic(Op::load_input, {}, imm, 1);
+    });
 }
 
 // A value that is linear across the screen, at an offset from the pixel's centre. Its slopes are taken at

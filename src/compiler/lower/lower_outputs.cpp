@@ -1,5 +1,5 @@
 #include "compiler/analysis/derefs.h"
-#include "compiler/ir/library.h"
+
 #include "compiler/lower/io_slots.h"
 #include "compiler/lower/passes.h"
 
@@ -13,18 +13,25 @@ void store_vector(Builder& b, const Variable& variable, Deref* vector) {
     std::optional<IoSlot> slot = io_slot(variable, vector);
     if (!slot)
         return;
-    const Value value = b.load(vector);
-    for (unsigned lane = 0; lane < value->components; ++lane) {
-        Value words = b.channel(value, lane);
-        if (words->bit_size == 64)
-            words = library::bitcast(b, words, 32);
-        for (unsigned word = 0; word < words->components; ++word, ++slot->index) {
-            const Immediates imm = {.location = slot->location(),
-                                    .component = slot->component(),
-                                    .blend_index = variable.blend_index};
-            b.intrinsic(Op::store_output, {b.channel(words, word)}, imm);
-        }
-    }
+    split_io_words(b, *vector->type, b.load(vector), [&](Value word) {
+        const Immediates imm = {.location = slot->location(),
+                                .component = slot->component(),
+                                .blend_index = variable.blend_index};
+        b.intrinsic(Op::store_output, {word}, imm);
+        ++slot->index;
+    });
+}
+
+// FragColor starts as the first attachment.
+void fetch_vector(Builder& b, const Variable& variable, Deref* vector) {
+    std::optional<IoSlot> slot = variable.builtin == Builtin::None ? io_slot(variable, vector) : IoSlot{};
+    if (!slot)
+        return;
+    b.store(vector, join_io_words(b, *vector->type, [&] {
+                const Immediates imm = {.location = slot->location(), .component = slot->component()};
+                ++slot->index;
+                return b.intrinsic(Op::load_attachment, {}, imm, 1);
+            }));
 }
 
 // Components that are never written come out of vars_to_ssa as undef, and fold_constants drops their stores.
@@ -39,6 +46,14 @@ bool lower_some_outputs(Shader& shader, bool with_builtins) {
     if (outputs.empty())
         return false;
     settle_variables(shader);
+
+    Builder start(shader, *shader.entry);
+    start.move_to_start(shader.entry->body);
+    for (Variable* output : outputs) {
+        if (output->fetched)
+            for_each_vector(start, start.deref(output),
+                            [&](Deref* vector) { fetch_vector(start, *output, vector); });
+    }
 
     const Op last_use = shader.stage == Stage::Geometry ? Op::emit_vertex : Op::return_;
     rewrite_instrs(shader, [&](Builder& b, Instr* instr) {

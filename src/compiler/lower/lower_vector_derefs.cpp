@@ -8,7 +8,8 @@ using namespace ir;
 
 namespace {
 
-// Other invocations may write the vector's other components, so these keep their narrow accesses.
+// Other invocations may write the vector's other components, so these keep their narrow accesses, as do the
+// outputs of a control shader.
 constexpr Modes kSharedModes = {Mode::mem_ssbo, Mode::mem_shared, Mode::mem_global};
 
 void widen_store(Builder& b, Intrinsic* store, Deref* vector, Value index) {
@@ -35,6 +36,8 @@ bool lower_vector_derefs(Shader& shader) {
         Deref* component = accessed_deref(instr);
         Deref* vector = component ? component->parent() : nullptr;
         if (!vector || !vector->type->is_vector() || kSharedModes.has(vector->mode))
+            return false;
+        if (b.shader.stage == Stage::TessControl && vector->mode == Mode::shader_out)
             return false;
         const auto widen = instr->op == Op::store_deref ? widen_store : widen_load;
         widen(build_before(b, instr), instr->as<Intrinsic>(), vector, component->source(1));

@@ -25,9 +25,10 @@ union Descriptor {
     ImageDescriptor image;
 };
 
-// The slots of each ir::ResourceKind, then the sets.
+// The slots of each ir::ResourceKind, then the sets, then the records between geometry stages.
 constexpr unsigned kSlotTables = 5;
-constexpr unsigned kTables = kSlotTables + hal::kMaxSets;
+constexpr unsigned kRecordTable = kSlotTables + hal::kMaxSets;
+constexpr unsigned kTables = kRecordTable + 1;
 
 struct Bindings {
     const uint8_t* constants; // at least as many bytes as ShaderEnvironment::constants_size

@@ -1,5 +1,6 @@
 #include "drivers/cpu/command/encoder.h"
 #include "drivers/cpu/driver.h"
+#include "drivers/cpu/geometry/tessellator.h"
 #include "drivers/cpu/queue/queue.h"
 #include "util/log.h"
 
@@ -15,23 +16,45 @@ hal::Capabilities describe_capabilities() {
     return {
         .name = strprintf("Tepui CPU (%u lanes)", vector_lanes()),
         .is_cpu = true,
-        .features = {Integers,         Derivatives,
-                     TextureLod,       FragDepth,
-                     OcclusionQueries, Compute,
-                     DescriptorSets,   DynamicResourceIndexing,
-                     StoresInGraphics, IndependentBlend,
-                     DualSourceBlend,  LogicOp,
-                     DepthClamp,       DepthBiasClamp,
-                     DepthBounds,      PolygonModes,
-                     SampleShading,    ClipAndCullDistances,
-                     CubeArrays,       Anisotropy,
-                     MinMaxFilters,    Timestamps},
+        .features = {Integers,
+                     Derivatives,
+                     TextureLod,
+                     FragDepth,
+                     OcclusionQueries,
+                     Compute,
+                     GeometryShaders,
+                     Tessellation,
+                     Capture,
+                     LayerFromVertexShader,
+                     Predication,
+                     IndirectCount,
+                     PipelineStatistics,
+                     DescriptorSets,
+                     DynamicResourceIndexing,
+                     StoresInGraphics,
+                     FramebufferFetch,
+                     PixelInterlock,
+                     StencilExport,
+                     IndependentBlend,
+                     DualSourceBlend,
+                     LogicOp,
+                     DepthClamp,
+                     DepthBiasClamp,
+                     DepthBounds,
+                     PolygonModes,
+                     LineStyles,
+                     SampleShading,
+                     ClipAndCullDistances,
+                     CubeArrays,
+                     Anisotropy,
+                     MinMaxFilters,
+                     Timestamps},
         .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
         .max_image_size = 1 << (hal::kMaxMipLevels - 1),
         .max_image_size_3d = 2048,
         .max_image_layers = 2048,
         .max_texel_buffer_elements = 1 << 26,
-        .sample_counts = 1 | kMaxSamples,
+        .sample_counts = 2 * kMaxSamples - 1,
         .max_lod_bias = 16,
         .max_anisotropy = 16,
         .max_buffer_range = 1 << 30,
@@ -42,6 +65,11 @@ hal::Capabilities describe_capabilities() {
         .max_vertex_attributes = hal::kMaxVertexAttributes,
         .max_varying_locations = ir::kGenericLocations,
         .max_color_attachments = hal::kMaxColorAttachments,
+        .max_viewports = hal::kMaxViewports,
+        .max_geometry_vertices = 1024,
+        .max_geometry_components = 1024,
+        .max_geometry_invocations = kMaxGeometryInvocations,
+        .max_tessellation_level = kMaxTessellationLevel,
         .max_point_size = kMaxPointSize,
         .max_line_width = kMaxLineWidth,
         .subpixel_bits = kSubpixelBits,
@@ -85,8 +113,8 @@ public:
         return make_ref<Program>(std::move(desc));
     }
 
-    Ref<hal::QueryPool> create_query_pool(hal::QueryType, uint32_t count) override {
-        return make_ref<QueryPool>(count);
+    Ref<hal::QueryPool> create_query_pool(hal::QueryType type, uint32_t count) override {
+        return make_ref<QueryPool>(type, count);
     }
 
     Ref<hal::Encoder> create_encoder() override { return make_ref<Encoder>(); }

@@ -58,9 +58,9 @@ const Bindings* BindingState::take_snapshot(Arena& arena) {
     return snapshot_ = arena.make<Bindings>(current_);
 }
 
-std::span<const ImageClasses> BindingState::classes(const ProgramStage& stage) {
+std::span<const ImageClasses> BindingState::classes(const ImageList& images) {
     classes_.clear();
-    for (const DescriptorIndex& index : stage.images)
+    for (const DescriptorIndex& index : images)
         classes_.push_back(classes_of(current_.tables[index.table][index.element].image));
     return classes_;
 }

@@ -18,7 +18,7 @@ public:
     // Whether the last snapshot may have other images than the one before the last call.
     bool take_images_changed() { return std::exchange(images_changed_, false); }
     // Valid until the next call.
-    std::span<const ImageClasses> classes(const ProgramStage& stage);
+    std::span<const ImageClasses> classes(const ImageList& images);
 
 private:
     static constexpr uint32_t kConstantsBit = 1 << kSlotTables;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/cpu/command/query_pool.h"
 #include "drivers/cpu/program/program.h"
 #include "drivers/cpu/resource/resources.h"
 
@@ -29,10 +30,12 @@ struct DrawState {
     const VertexVariant* vertex;
     const FragmentVariant* fragment;
     hal::RasterState raster;
+    hal::TessellationState tessellation;
     ViewportTransform viewport;
     Box scissor; // within the pass's area and the viewport
     FragmentConstants constants;
-    bool multisampled;
+    uint8_t samples; // that coverage is worked out for
+    bool is_layered; // the program names layers, and the pass has them
     Channel depth_field;
 };
 
@@ -69,25 +72,63 @@ struct IndirectCommands {
     const uint8_t* data;
     uint32_t count;
     uint32_t stride;
+    const uint8_t* count_word; // or null
+};
+
+struct CapturedCount {
+    const uint8_t* counter;
+    uint32_t offset;
+    uint32_t stride;
+};
+
+// The start or the end of transform feedback. The end has only counters.
+struct CaptureChange {
+    struct Buffer {
+        uint8_t* data = nullptr;
+        uint32_t size = 0;
+        uint8_t* counter = nullptr;
+    };
+
+    bool begins = false;
+    std::array<Buffer, hal::kMaxCaptureBuffers> buffers;
+};
+
+inline uint32_t read_word(const uint8_t* bytes) {
+    uint32_t word;
+    std::memcpy(&word, bytes, sizeof(word));
+    return word;
+}
+
+struct Predicate {
+    const uint8_t* word = nullptr;
+    bool inverted = false;
+
+    bool holds() const { return !word || (read_word(word) != 0) != inverted; }
 };
 
 // What the fragments of a draw need. Draws that agree on it are shaded together.
 struct Shading {
     const DrawState* state = nullptr;
     const Bindings* bindings = nullptr;
-    std::atomic<uint64_t>* samples_passed = nullptr;
+    const Counters* counters = nullptr; // null while no query is open
 
     bool operator==(const Shading&) const = default;
 };
 
-// A draw, or a clear if it has no state.
+// A draw; or, if it has no state, a clear or a change of capture.
 struct PassItem {
     const PassItem* next = nullptr;
     Shading shading;
     const VertexInputs* inputs = nullptr;
     hal::Draw draw;
-    const IndirectCommands* indirect = nullptr; // replaces the draw's numbers
+    bool is_captured = false;
+    Predicate predicate;
+    // These two replace the draw's numbers.
+    const IndirectCommands* indirect = nullptr;
+    const CapturedCount* captured_count = nullptr;
+    const PassItem* by_viewport = nullptr; // its shading in each, if the program names them
     const TileClear* clear = nullptr;
+    const CaptureChange* capture_change = nullptr;
 };
 
 struct Command {
@@ -126,6 +167,8 @@ struct DispatchCommand : Command {
     const Bindings* bindings = nullptr;
     std::array<uint32_t, 3> workgroups{};
     const uint8_t* indirect = nullptr;
+    Predicate predicate;
+    const Counters* counters = nullptr;
 };
 
 // A transfer or a query's update: plain code, on one thread.

@@ -57,14 +57,16 @@ void Encoder::set_index_buffer(const hal::IndexBuffer& buffer) {
     update(recording_.graphics.index_buffer, buffer, Stale::VertexInputs);
 }
 
+void Encoder::set_tessellation(const hal::TessellationState& state) {
+    update(recording_.graphics.tessellation, state, Stale::DrawState);
+}
+
 void Encoder::set_viewport(const hal::Viewport& viewport, uint32_t index) {
-    if (index == 0)
-        update(recording_.graphics.viewport, viewport, Stale::DrawState);
+    update(recording_.graphics.viewports[index], viewport, Stale::DrawState);
 }
 
 void Encoder::set_scissor(const hal::Rect& scissor, uint32_t index) {
-    if (index == 0)
-        update(recording_.graphics.scissor, scissor, Stale::DrawState);
+    update(recording_.graphics.scissors[index], scissor, Stale::DrawState);
 }
 
 void Encoder::set_raster(const hal::RasterState& state) {
@@ -124,10 +126,36 @@ void Encoder::clear(const hal::Clear& clear) {
     const TileClear described = describe_clear(clear, pass);
     if (described.box.empty() || !described.attachments)
         return;
-    if (!pass.items && described.box == pass.area && described.layer_count == pass.layers)
-        clear_on_load(described, pass);
-    else
-        append_item().clear = arena_.make<TileClear>(described);
+    if (!pass.items && !recording_.predicate.word && described.box == pass.area &&
+        described.layer_count == pass.layers)
+        return clear_on_load(described, pass);
+    PassItem& item = append_item();
+    item.clear = arena_.make<TileClear>(described);
+    item.predicate = recording_.predicate;
+}
+
+void Encoder::set_predicate(const hal::Predicate& predicate) {
+    recording_.predicate = {address_of(predicate.word), predicate.inverted};
+}
+
+void Encoder::begin_capture(std::span<const hal::CaptureBuffer> buffers) {
+    CaptureChange change{.begins = true};
+    for (size_t index = 0; index < buffers.size(); ++index) {
+        const hal::BufferRange& range = buffers[index].range;
+        const auto size =
+            static_cast<uint32_t>(std::min<uint64_t>(range.memory ? range.size : 0, UINT32_MAX));
+        change.buffers[index] = {address_of(range), size, address_of(buffers[index].counter)};
+    }
+    append_item().capture_change = arena_.make<CaptureChange>(change);
+    recording_.is_capturing = true;
+}
+
+void Encoder::end_capture(std::span<const hal::BufferRange> counters) {
+    CaptureChange change;
+    for (size_t index = 0; index < counters.size(); ++index)
+        change.buffers[index].counter = address_of(counters[index]);
+    append_item().capture_change = arena_.make<CaptureChange>(change);
+    recording_.is_capturing = false;
 }
 
 void Encoder::refresh_draw_state() {
@@ -136,58 +164,82 @@ void Encoder::refresh_draw_state() {
     Program& program = *resources.program();
     if (r.stale.has(Stale::VertexVariant)) {
         const VertexKey key = r.graphics.vertex_key(program);
-        r.vertex =
-            keep(program.vertex_variants.get(program, key, resources.classes(program.vertex)), r.vertex);
+        r.vertex = keep(program.vertex_variants.get(program, key, resources.classes(program.vertex_images)),
+                        r.vertex);
     }
     if (r.stale.has(Stale::FragmentVariant)) {
-        const FragmentKey key = r.graphics.fragment_key(program, r.pass->layout, r.query);
-        r.fragment = keep(program.fragment_variants.get(program, key, resources.classes(program.fragment)),
-                          r.fragment);
+        const bool counts_samples = r.counters && r.counters->counts(hal::QueryType::SamplesPassed);
+        const FragmentKey key = r.graphics.fragment_key(program, r.pass->layout, counts_samples);
+        r.fragment =
+            keep(program.fragment_variants.get(program, key, resources.classes(program.fragment_images)),
+                 r.fragment);
     }
     if (r.stale.has(Stale::DrawState) || r.draw_state->vertex != r.vertex ||
         r.draw_state->fragment != r.fragment) {
-        DrawState* state = arena_.make<DrawState>(r.graphics.draw_state(*r.pass));
-        state->vertex = r.vertex;
-        state->fragment = r.fragment;
-        r.draw_state = state;
+        const unsigned viewports = program.vertex_format().has_viewport ? hal::kMaxViewports : 1;
+        auto* states = static_cast<DrawState*>(arena_.allocate(viewports * sizeof(DrawState)));
+        for (unsigned index = 0; index < viewports; ++index)
+            new (&states[index]) DrawState(r.graphics.draw_state(*r.pass, *r.vertex, *r.fragment, index));
+        r.draw_state = states;
     }
     if (r.stale.has(Stale::VertexInputs))
         r.inputs = r.graphics.vertex_inputs(program, arena_);
     r.stale = {};
 }
 
-PassItem& Encoder::append_draw() {
+PassItem& Encoder::append_draw(hal::Topology topology) {
     Recording& r = recording_;
     BindingState& resources = bindings(BindPoint::Graphics);
     const Bindings* snapshot = resources.snapshot(arena_);
+    const Program& program = *resources.program();
+    if (r.graphics.set_topology(program.has_later_stages() ? program.output_topology : topology))
+        r.stale |= {Stale::FragmentVariant, Stale::DrawState};
     if (resources.take_images_changed()) {
-        const Program& program = *resources.program();
         if (!r.stale.has(Stale::VertexVariant))
             r.stale.set(Stale::VertexVariant,
-                        !std::ranges::equal(resources.classes(program.vertex), r.vertex->classes));
+                        !std::ranges::equal(resources.classes(program.vertex_images), r.vertex->classes));
         if (!r.stale.has(Stale::FragmentVariant))
             r.stale.set(Stale::FragmentVariant,
-                        !std::ranges::equal(resources.classes(program.fragment), r.fragment->classes));
+                        !std::ranges::equal(resources.classes(program.fragment_images), r.fragment->classes));
     }
     if (!r.stale.empty())
         refresh_draw_state();
 
     PassItem& item = append_item();
-    item.shading = {r.draw_state, snapshot, r.query ? &r.query->counter : nullptr};
+    item.shading = {r.draw_state, snapshot, r.counters};
     item.inputs = r.inputs;
+    item.is_captured = r.is_capturing;
+    item.predicate = r.predicate;
+    if (program.vertex_format().has_viewport) {
+        const auto items = arena_.make_array<PassItem>(hal::kMaxViewports);
+        for (size_t index = 0; index < items.size(); ++index)
+            items[index].shading = {r.draw_state + index, snapshot, r.counters};
+        item.by_viewport = items.data();
+    }
     return item;
 }
 
 void Encoder::draw(const hal::Draw& draw) {
-    append_draw().draw = draw;
+    append_draw(draw.topology).draw = draw;
     recording_.pass->vertex_count += uint64_t{draw.count} * draw.instance_count;
 }
 
 void Encoder::draw_indirect(const hal::IndirectDraw& draw) {
-    PassItem& item = append_draw();
+    PassItem& item = append_draw(draw.topology);
     item.draw = {.topology = draw.topology, .indexed = draw.indexed};
-    item.indirect =
-        arena_.make<IndirectCommands>(IndirectCommands{address_of(draw.commands), draw.count, draw.stride});
+    item.indirect = arena_.make<IndirectCommands>(
+        IndirectCommands{address_of(draw.commands), draw.count, draw.stride, address_of(draw.count_word)});
+}
+
+void Encoder::draw_captured(const hal::CapturedDraw& draw) {
+    if (!draw.counter.memory || draw.stride == 0)
+        return;
+    PassItem& item = append_draw(draw.topology);
+    item.draw = {.topology = draw.topology,
+                 .first_instance = draw.first_instance,
+                 .instance_count = draw.instance_count};
+    item.captured_count =
+        arena_.make<CapturedCount>(CapturedCount{address_of(draw.counter), draw.offset, draw.stride});
 }
 
 DispatchCommand& Encoder::append_dispatch() {
@@ -195,12 +247,14 @@ DispatchCommand& Encoder::append_dispatch() {
     Program& program = *resources.program();
     const Bindings* snapshot = resources.snapshot(arena_);
     const Ref<ComputeVariant> variant =
-        program.compute_variants.get(program, ComputeKey{}, resources.classes(program.compute));
+        program.compute_variants.get(program, ComputeKey{}, resources.classes(program.compute_images));
     variants_.emplace_back(variant);
 
     DispatchCommand& command = append<DispatchCommand>();
     command.bindings = snapshot;
     command.variant = variant.get();
+    command.predicate = recording_.predicate;
+    command.counters = recording_.counters;
     return command;
 }
 

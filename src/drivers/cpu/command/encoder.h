@@ -2,7 +2,6 @@
 
 #include "drivers/cpu/command/binding_state.h"
 #include "drivers/cpu/command/graphics_state.h"
-#include "drivers/cpu/command/query_pool.h"
 
 namespace tepui::cpu {
 
@@ -22,6 +21,7 @@ public:
     void set_vertex_layout(const hal::VertexLayout& layout) override;
     void set_vertex_buffers(uint32_t first, std::span<const hal::VertexBuffer> buffers) override;
     void set_index_buffer(const hal::IndexBuffer& buffer) override;
+    void set_tessellation(const hal::TessellationState& state) override;
     void set_viewport(const hal::Viewport& viewport, uint32_t index) override;
     void set_scissor(const hal::Rect& scissor, uint32_t index) override;
     void set_raster(const hal::RasterState& state) override;
@@ -33,9 +33,13 @@ public:
     void clear(const hal::Clear& clear) override;
     void draw(const hal::Draw& draw) override;
     void draw_indirect(const hal::IndirectDraw& draw) override;
+    void draw_captured(const hal::CapturedDraw& draw) override;
+    void begin_capture(std::span<const hal::CaptureBuffer> buffers) override;
+    void end_capture(std::span<const hal::BufferRange> counters) override;
     void end_pass(hal::AttachmentMask discarded) override;
 
     void barrier(const hal::Barrier& barrier) override;
+    void set_predicate(const hal::Predicate& predicate) override;
     void dispatch(const hal::Extent3D& workgroups) override;
     void dispatch_indirect(const hal::BufferRange& command) override;
 
@@ -69,10 +73,12 @@ private:
         Flags<Stale> stale = Flags<Stale>::all();
         PassCommand* pass = nullptr;
         PassItem* last_item = nullptr;
-        QueryPool::Query* query = nullptr;
+        const Counters* counters = nullptr;
+        Predicate predicate;
+        bool is_capturing = false;
         const VertexVariant* vertex = nullptr;
         const FragmentVariant* fragment = nullptr;
-        const DrawState* draw_state = nullptr;
+        const DrawState* draw_state = nullptr; // one for each viewport that the program can name
         const VertexInputs* inputs = nullptr;
     };
 
@@ -121,9 +127,10 @@ private:
     }
 
     PassItem& append_item();
-    PassItem& append_draw();
+    PassItem& append_draw(hal::Topology topology);
     DispatchCommand& append_dispatch();
     void refresh_draw_state();
+    void set_counters(const Counters& counters);
 
     Arena arena_;
     std::vector<Ref<Variant>> variants_;

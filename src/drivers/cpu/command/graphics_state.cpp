@@ -1,5 +1,6 @@
 #include "drivers/cpu/command/graphics_state.h"
 
+#include "drivers/cpu/geometry/topology.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -75,13 +76,27 @@ Box to_box(const hal::Rect& rect) {
             clamp_pixel(int64_t{rect.y} + rect.height)};
 }
 
+Flags<hal::PolygonMode> GraphicsState::drawn_modes() const {
+    const unsigned corners = vertices_per_primitive(topology_);
+    if (corners < 3)
+        return corners == 1 ? hal::PolygonMode::Point : hal::PolygonMode::Line;
+    return {raster.polygon_mode[0], raster.polygon_mode[1]};
+}
+
+bool GraphicsState::is_multisampled(const TileLayout& layout) const {
+    const bool lines_cover_pixels =
+        raster.line_mode == hal::LineMode::Bresenham || raster.line_mode == hal::LineMode::Smooth;
+    return layout.samples > 1 && raster.multisample &&
+           !(lines_cover_pixels && drawn_modes() == hal::PolygonMode::Line);
+}
+
 VertexKey GraphicsState::vertex_key(const Program& program) const {
     VertexKey key;
     for (unsigned location : SetBits(program.attributes))
         key.formats[location] = vertex_layout.attributes[location].format;
-    key.clip_mask = raster.clip_distances & program.vertex_format.clip_mask;
+    key.clip_mask = raster.clip_distances & program.vertex_format().clip_mask;
     key.depth_zero_to_one = raster.depth_zero_to_one;
-    key.depth_clamp = !raster.depth_clip;
+    key.depth_clip = raster.depth_clip;
     return key;
 }
 
@@ -107,19 +122,26 @@ FragmentKey GraphicsState::fragment_key(const Program& program, const TileLayout
         key.stencil = {stencil_key(depth_stencil.stencil[0]), stencil_key(depth_stencil.stencil[1])};
 
     key.sample_mask = multisample.sample_mask & low_bits(layout.samples);
-    key.per_sample = layout.samples > 1 && raster.multisample &&
-                     (multisample.sample_shading || program.fragment_effects.runs_per_sample);
+    const FragmentEffects& effects = program.fragment_effects;
+    key.per_sample = layout.samples > 1 &&
+                     ((raster.multisample && (multisample.sample_shading || effects.runs_per_sample)) ||
+                      effects.colors_read);
     key.alpha_to_coverage = multisample.alpha_to_coverage;
     key.alpha_to_one = multisample.alpha_to_one;
     key.counts_samples = counts_samples;
+    key.smooth = (raster.line_mode == hal::LineMode::Smooth && drawn_modes().has(hal::PolygonMode::Line)) ||
+                 (raster.smooth_points && drawn_modes().has(hal::PolygonMode::Point));
     return key;
 }
 
-DrawState GraphicsState::draw_state(const PassCommand& pass) const {
-    DrawState state{.raster = raster};
+DrawState GraphicsState::draw_state(const PassCommand& pass, const VertexVariant& vertex,
+                                    const FragmentVariant& fragment, unsigned viewport_index) const {
+    const hal::Viewport& viewport = viewports[viewport_index];
+    DrawState state{&vertex, &fragment, raster, tessellation};
     state.viewport = viewport_transform(viewport, raster.depth_zero_to_one);
-    state.scissor = to_box(scissor) & pass.area & viewport_box(viewport);
-    state.multisampled = pass.layout.samples > 1 && raster.multisample;
+    state.scissor = to_box(scissors[viewport_index]) & pass.area & viewport_box(viewport);
+    state.samples = is_multisampled(pass.layout) ? pass.layout.samples : 1;
+    state.is_layered = pass.layers > 1 && vertex.program.vertex_format().has_layer;
     state.depth_field = describe(pass.layout.formats[kDepthAttachment]).depth;
 
     FragmentConstants& constants = state.constants;

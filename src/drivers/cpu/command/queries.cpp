@@ -1,5 +1,6 @@
 #include "drivers/cpu/command/encoder.h"
 
+#include <algorithm>
 #include <chrono>
 
 namespace tepui::cpu {
@@ -12,14 +13,26 @@ QueryPool::Query* find_query(hal::QueryPool* pool, uint32_t query) {
 
 } // namespace
 
-void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t) {
-    recording_.query = find_query(pool, query);
-    recording_.stale.set(Stale::FragmentVariant);
+void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) {
+    Counters counters = recording_.counters ? *recording_.counters : Counters{};
+    counters.open[static_cast<size_t>(static_cast<QueryPool*>(pool)->type)][stream] = find_query(pool, query);
+    set_counters(counters);
 }
 
 void Encoder::end_query(hal::QueryPool* pool, uint32_t query) {
-    append_query_work([target = find_query(pool, query)] { target->complete(target->counter.exchange(0)); });
-    recording_.query = nullptr;
+    QueryPool::Query* target = find_query(pool, query);
+    const hal::QueryType type = static_cast<QueryPool*>(pool)->type;
+    append_query_work([target] { target->complete(target->counter.exchange(0)); });
+    // The query may begin again, and must not count that work before it has ended here.
+    if (type != hal::QueryType::SamplesPassed)
+        append<BarrierCommand>(hal::Barrier{.before = hal::PipelineStage::Transfer});
+    Counters counters = recording_.counters ? *recording_.counters : Counters{};
+    std::ranges::replace(counters.open[static_cast<size_t>(type)], target, nullptr);
+    set_counters(counters);
+}
+
+void Encoder::set_counters(const Counters& counters) {
+    recording_.counters = counters.open == Counters{}.open ? nullptr : arena_.make<Counters>(counters);
     recording_.stale.set(Stale::FragmentVariant);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tepui/capabilities.h"
 #include "tepui/resources.h"
 
 #include <vector>
@@ -9,7 +10,7 @@ namespace tepui::cpu {
 class QueryPool final : public hal::QueryPool {
 public:
     struct Query {
-        std::atomic<uint64_t> counter = 0; // tiles add to it while the query is open
+        std::atomic<uint64_t> counter = 0; // jobs add to it while the query is open
         std::atomic<uint64_t> value = 0;
         std::atomic<bool> available = false;
 
@@ -19,7 +20,9 @@ public:
         }
     };
 
-    explicit QueryPool(uint32_t count) : queries_(count) {}
+    QueryPool(hal::QueryType query_type, uint32_t count) : type(query_type), queries_(count) {}
+
+    const hal::QueryType type;
 
     Query& operator[](uint32_t query) { return queries_[query]; }
 
@@ -36,6 +39,19 @@ public:
 
 private:
     std::vector<Query> queries_;
+};
+
+// The queries that are open, by type and stream.
+struct Counters {
+    std::array<std::array<QueryPool::Query*, hal::kMaxStreams>,
+               static_cast<size_t>(hal::QueryType::Timestamp)>
+        open{};
+
+    bool counts(hal::QueryType type) const { return open[static_cast<size_t>(type)][0]; }
+    void add(hal::QueryType type, uint64_t amount, unsigned stream = 0) const {
+        if (QueryPool::Query* query = open[static_cast<size_t>(type)][stream])
+            query->counter.fetch_add(amount, std::memory_order_relaxed);
+    }
 };
 
 } // namespace tepui::cpu

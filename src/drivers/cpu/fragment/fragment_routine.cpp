@@ -36,7 +36,7 @@ public:
 
     void emit() {
         const FragmentEffects& effects = shader_.effects;
-        const bool coverage_changes = effects.changes_coverage || key_.alpha_to_coverage;
+        const bool coverage_changes = effects.changes_coverage || key_.alpha_to_coverage || key_.smooth;
         // A failed stencil test may write, which a discarded fragment must not.
         const bool tests_late = !effects.forces_early_tests &&
                                 (effects.needs_late_tests || (coverage_changes && key_.writes_stencil()));
@@ -61,11 +61,11 @@ public:
     }
 
     Value load_input(const ir::Immediates& input) override {
-        if (input.location == ir::builtin_location(Builtin::PrimitiveId))
-            return load_system_value(Builtin::PrimitiveId, 0);
-        const std::vector<uint32_t>& locations = shader_.vertex_format.locations;
-        const auto slot =
-            static_cast<unsigned>(std::ranges::find(locations, input.location) - locations.begin());
+        const unsigned slot = slot_of(shader_.vertex_format.locations, input.location);
+        if (slot == shader_.vertex_format.locations.size())
+            return input.location == ir::builtin_location(Builtin::PrimitiveId)
+                       ? quads_.primitive_word(offsetof(Primitive, id))
+                       : b.imm(0);
         const bool centroid = input.sampling == ir::Sampling::Centroid && samples_.size() > 1;
         return interpolator_.varying(slot, input.component, input.interpolation,
                                      centroid ? centroid_offset() : shading_offset());
@@ -81,12 +81,25 @@ public:
         case Builtin::FrontFacing:
             return b.mask_not(b.sign_mask(quads_.primitive_word(offsetof(Primitive, back_facing))));
         case Builtin::PointCoord: return interpolator_.weight(component, ir::Interpolation::Smooth, at);
-        case Builtin::PrimitiveId: return quads_.primitive_word(offsetof(Primitive, id));
+        case Builtin::Layer:
+        case Builtin::ViewportIndex:
+        case Builtin::PrimitiveId:
+            return load_input(
+                {.location = ir::builtin_location(builtin), .interpolation = ir::Interpolation::Flat});
         case Builtin::SampleId: return samples_[0].index;
         case Builtin::SamplePosition: return component == 0 ? at.x : at.y;
         case Builtin::SampleMaskIn: return coverage_bits();
         default: return b.imm(0);
         }
+    }
+
+    Value load_attachment(const ir::Immediates& color) override {
+        if (!(key_.fetched_attachments(shader_.effects) >> color.location & 1))
+            return b.imm(0);
+        Words stored;
+        for (unsigned word = 0; word < key_.layout.words(color.location); ++word)
+            stored[word] = quads_.load(samples_[0].planes, key_.layout.offset(color.location, word));
+        return unpack_texel(b, key_.layout.formats[color.location], stored)[color.component];
     }
 
     Value load_sample_position(Value samples, unsigned axis) override {
@@ -147,8 +160,11 @@ private:
 
     Value coverage_bits() {
         Value bits = b.imm(0);
-        for (const Sample& sample : samples_)
-            bits = b.ior(bits, b.select(sample.rasterized, sample_bit(sample), b.imm(0)));
+        for (const Sample& sample : samples_) {
+            const Value covered =
+                shader_.shader->info.post_depth_coverage ? alive(sample) : sample.rasterized;
+            bits = b.ior(bits, b.select(covered, sample_bit(sample), b.imm(0)));
+        }
         return bits;
     }
 
@@ -167,6 +183,27 @@ private:
         std::ranges::replace(sources.first, Value{}, b.imm(0));
         std::ranges::replace(sources.second, Value{}, b.imm(0));
         return sources;
+    }
+
+    // The share of the pixel that a smooth line or point covers, by the distance of its centre from the
+    // outline.
+    Value smooth_coverage() {
+        const auto field = [this](size_t offset) {
+            return quads_.primitive_word(shader_.vertex_format.primitive_bytes() + offset);
+        };
+        const auto fade = [&](size_t extent, Value distance) {
+            return b.fclamp(b.fsub(b.fadd(field(extent), b.imm_float(0.5f)), b.fabs(distance)), 0, 1);
+        };
+        const Value x = b.fsub(b.fadd(quads_.x(), b.imm_float(0.5f)), field(offsetof(Smoothing, x)));
+        const Value y = b.fsub(b.fadd(quads_.y(), b.imm_float(0.5f)), field(offsetof(Smoothing, y)));
+        const Value direction_x = field(offsetof(Smoothing, direction_x));
+        const Value direction_y = field(offsetof(Smoothing, direction_y));
+        const Value along =
+            fade(offsetof(Smoothing, half_length), b.fma(x, direction_x, b.fmul(y, direction_y)));
+        const Value across =
+            fade(offsetof(Smoothing, half_width), b.fsub(b.fmul(y, direction_x), b.fmul(x, direction_y)));
+        const Value disc = fade(offsetof(Smoothing, half_width), b.fsqrt(b.fma(x, x, b.fmul(y, y))));
+        return b.select(b.sign_mask(field(offsetof(Smoothing, is_disc))), disc, b.fmul(along, across));
     }
 
     void test() {
@@ -194,6 +231,10 @@ private:
     }
 
     void shade() {
+        if (key_.smooth) {
+            for (Sample& sample : samples_)
+                sample.covered = b.mask_and(sample.covered, b.flt(b.imm(0), smooth_coverage()));
+        }
         if (!shader_.shader)
             return;
         const Value bindings = job_pointer(b, offsetof(FragmentJob, bindings));
@@ -220,7 +261,10 @@ private:
             if (!key_.blend[attachment].write_mask)
                 continue;
             BlendSources sources = color_output(attachment);
-            if (key_.alpha_to_one && !describe(key_.layout.formats[attachment]).is_integer())
+            const bool has_float_alpha = !describe(key_.layout.formats[attachment]).is_integer();
+            if (key_.smooth && has_float_alpha)
+                sources.first[3] = b.fmul(sources.first[3], smooth_coverage());
+            if (key_.alpha_to_one && has_float_alpha)
                 sources.first[3] = sources.second[3] = b.imm_float(1);
             for (const Sample& sample : samples_)
                 write_color(b, quads_, key_, attachment, sample.planes, sources, alive(sample));
@@ -239,7 +283,8 @@ private:
 } // namespace
 
 FragmentEffects::FragmentEffects(const ir::Shader& shader, const compiler::ShaderUsage& usage)
-    : forces_early_tests(shader.info.early_fragment_tests) {
+    : forces_early_tests(shader.info.early_fragment_tests || shader.info.post_depth_coverage),
+      is_interlocked(shader.info.interlocked) {
     const auto writes = [&](Builtin builtin) {
         return usage.output_mask(ir::builtin_location(builtin)) != 0;
     };
@@ -253,11 +298,23 @@ FragmentEffects::FragmentEffects(const ir::Shader& shader, const compiler::Shade
         if (writes(Builtin::FragColor) || usage.output_mask(attachment))
             colors_written |= 1 << attachment;
     }
+    ir::for_each_instr(shader.entry->body, [this](const ir::Instr* instr) {
+        if (instr->op == ir::Op::load_attachment)
+            colors_read |= 1 << instr->as<ir::Intrinsic>()->imm.location;
+    });
+}
+
+uint8_t FragmentKey::fetched_attachments(const FragmentEffects& effects) const {
+    uint8_t present = 0;
+    for (unsigned attachment : SetBits(effects.colors_read))
+        present |= (layout.formats[attachment] != Format::Undefined) << attachment;
+    return present;
 }
 
 void build_fragment_routine(simd::Builder& b, const FragmentShader& shader, const FragmentKey& key,
                             Batch batch) {
-    Quads::for_each(b, batch, [&](Quads& quads) { FragmentStage(b, shader, key, quads).emit(); });
+    Quads::for_each(b, batch, key.layout.samples,
+                    [&](Quads& quads) { FragmentStage(b, shader, key, quads).emit(); });
 }
 
 } // namespace tepui::cpu

@@ -7,7 +7,9 @@
 namespace tepui::cpu {
 
 // An entry of a quad list: the quad's offset in a plane, and above it four bits of coverage for each sample.
+// The samples that it has no room for are in the same bits of a second list.
 constexpr unsigned kQuadCoverageShift = 16;
+constexpr unsigned kEntrySamples = 4;
 
 // Whole quads of one row, by their offsets in a plane. The length is a multiple of the widest vector.
 struct Span {
@@ -36,7 +38,8 @@ struct FragmentJob {
     const Bindings* bindings;
     const FragmentConstants* constants;
     uint8_t* planes;
-    const void* batch;                  // quad entries, padded to a whole vector; or Spans
+    const void* batch; // quad entries, padded to a whole vector; or Spans
+    const uint32_t* later_samples;
     const Primitive* const* primitives; // one for each quad; or the one that all spans belong to
     uint64_t* samples_passed;
     uint32_t count;
@@ -62,6 +65,20 @@ struct StencilKey {
     bool operator==(const StencilKey&) const = default;
 };
 
+// What a fragment shader does to the tests around it.
+struct FragmentEffects {
+    FragmentEffects() = default;
+    FragmentEffects(const ir::Shader& shader, const compiler::ShaderUsage& usage);
+
+    bool forces_early_tests = false;
+    bool needs_late_tests = false; // it gives a depth or a stencil reference, or can be observed
+    bool changes_coverage = false;
+    bool runs_per_sample = false;
+    bool is_interlocked = false;
+    uint8_t colors_written = 0;
+    uint8_t colors_read = 0;
+};
+
 // State that has no effect holds its default here, so that it makes no variant.
 struct FragmentKey {
     TileLayout layout;
@@ -76,24 +93,13 @@ struct FragmentKey {
     bool alpha_to_coverage = false;
     bool alpha_to_one = false;
     bool counts_samples = false;
-    bool unused = false;
+    bool smooth = false; // primitives have a Smoothing
 
     bool uses_depth() const { return depth_compare != hal::CompareOp::Always || depth_write || depth_bounds; }
     bool uses_stencil() const { return stencil != std::array<StencilKey, 2>{}; }
     bool writes_stencil() const { return stencil[0].writes() || stencil[1].writes(); }
+    uint8_t fetched_attachments(const FragmentEffects& effects) const;
     bool operator==(const FragmentKey&) const = default;
-};
-
-// What a fragment shader does to the tests around it.
-struct FragmentEffects {
-    FragmentEffects() = default;
-    FragmentEffects(const ir::Shader& shader, const compiler::ShaderUsage& usage);
-
-    bool forces_early_tests = false;
-    bool needs_late_tests = false; // it gives a depth or a stencil reference, or can be observed
-    bool changes_coverage = false;
-    bool runs_per_sample = false;
-    uint8_t colors_written = 0;
 };
 
 struct FragmentShader {

@@ -12,8 +12,8 @@ Value fragment_constant(simd::Builder& b, size_t offset) {
                         Load::Invariant);
 }
 
-void Quads::for_each(simd::Builder& b, Batch batch, FunctionRef<void(Quads&)> body) {
-    Quads quads(b, batch);
+void Quads::for_each(simd::Builder& b, Batch batch, unsigned samples, FunctionRef<void(Quads&)> body) {
+    Quads quads(b, batch, samples);
     if (batch == Batch::Quads)
         quads.loop_over_list(body);
     else
@@ -28,8 +28,14 @@ void Quads::loop_over_list(FunctionRef<void(Quads&)> body) {
         const Value first = b.get(next);
         for (unsigned quad = 0; quad < b.quads(); ++quad) {
             const simd::Address entry(list, quad * sizeof(uint32_t), first, sizeof(uint32_t));
-            const Value word = b.load_splat(entry, sizeof(uint32_t), Load::Constant);
-            entries_ = quad == 0 ? word : b.blend(entries_, word, 0xf << quad * simd::kQuadLanes);
+            const auto add_quad = [&](Value& words, Value from) {
+                const Value word =
+                    b.load_splat({from, entry.offset, first, entry.scale}, sizeof(uint32_t), Load::Constant);
+                words = quad == 0 ? word : b.blend(words, word, 0xf << quad * simd::kQuadLanes);
+            };
+            add_quad(entries_, list);
+            if (has_later_samples_)
+                add_quad(later_samples_, job_pointer(b, offsetof(FragmentJob, later_samples)));
             offsets_[quad] = b.load_scalar(entry, sizeof(uint16_t), Load::Constant);
             const simd::Address primitive(primitives, quad * sizeof(void*), first, sizeof(void*));
             primitives_[quad] = b.load_scalar(primitive, sizeof(void*), Load::Constant);
@@ -90,8 +96,11 @@ Value Quads::coverage(Value sample) const {
         return b.mask(true);
     constexpr uint32_t kFirst = 1 << kQuadCoverageShift;
     constexpr uint32_t kPixelBits[] = {kFirst, kFirst << 1, kFirst << 2, kFirst << 3};
-    const Value bit = b.shl(b.pattern(kPixelBits), b.shl(sample, 2));
-    return b.ieq(b.iand(entries_, bit), bit);
+    const Value bit = b.shl(b.pattern(kPixelBits), b.shl(b.iand(sample, b.imm(kEntrySamples - 1)), 2));
+    const Value bits = has_later_samples_
+                           ? b.select(b.ilt(sample, b.imm(kEntrySamples)), entries_, later_samples_)
+                           : entries_;
+    return b.ieq(b.iand(bits, bit), bit);
 }
 
 Value Quads::primitive_word(size_t offset) const {

@@ -8,7 +8,7 @@ namespace tepui::cpu {
 class Quads {
 public:
     // Generates the loop over the job's batch, around `body`.
-    static void for_each(simd::Builder& b, Batch batch, FunctionRef<void(Quads&)> body);
+    static void for_each(simd::Builder& b, Batch batch, unsigned samples, FunctionRef<void(Quads&)> body);
 
     // The corner of each lane's pixel, as floats.
     simd::Value x() const { return x_; }
@@ -25,7 +25,8 @@ public:
 private:
     static constexpr unsigned kMaxQuads = simd::kMaxLanes / simd::kQuadLanes;
 
-    Quads(simd::Builder& builder, Batch batch) : b(builder), batch_(batch) {}
+    Quads(simd::Builder& builder, Batch batch, unsigned samples)
+        : b(builder), batch_(batch), has_later_samples_(samples > kEntrySamples) {}
 
     void loop_over_list(FunctionRef<void(Quads&)> body);
     void loop_over_spans(FunctionRef<void(Quads&)> body);
@@ -33,9 +34,11 @@ private:
 
     simd::Builder& b;
     Batch batch_;
+    bool has_later_samples_;
     simd::Value x_;
     simd::Value y_;
     simd::Value entries_;
+    simd::Value later_samples_;
     // Spans use the first of each.
     std::array<simd::Value, kMaxQuads> offsets_;
     std::array<simd::Value, kMaxQuads> primitives_;

@@ -1,5 +1,4 @@
-#include "drivers/cpu/geometry/setup.h"
-#include "drivers/cpu/geometry/topology.h"
+#include "drivers/cpu/geometry/later_stages.h"
 #include "util/bits.h"
 #include "util/worker_pool.h"
 
@@ -10,11 +9,13 @@ namespace tepui::cpu {
 
 namespace {
 
+using hal::QueryType;
+
 // Indexed batches are larger, to shade fewer vertices twice. The others stay in the first-level cache.
 constexpr uint32_t kIndexedVertices = 1024;
 constexpr uint32_t kUnsharedTriangles = 80;
 constexpr uint32_t kCacheEntries = 2048;
-constexpr uint32_t kLargestVertex = 1024;
+constexpr uint32_t kLargestVertex = 2048;
 constexpr uint32_t kMostVectors = kIndexedVertices / simd::kQuadLanes;
 // A draw smaller than this is not worth generating a second routine for.
 constexpr uint32_t kFewestToSplit = 64;
@@ -27,51 +28,119 @@ struct Workspace {
     std::array<uint16_t, kMostVectors> vectors;
     std::array<AttributeStream, hal::kMaxVertexAttributes> attributes;
     alignas(64) std::array<uint8_t, (kIndexedVertices + simd::kMaxLanes) * kLargestVertex> vertices;
+
+    // The place of a vertex among the first `count` of `indices`, to which it is added if it is new.
+    [[gnu::always_inline]] uint32_t list(uint32_t index, uint32_t& count) {
+        uint16_t& entry = cache[(index ^ index >> 11) % kCacheEntries];
+        const uint32_t cached = entry % kIndexedVertices;
+        const uint32_t is_new = (cached >= count) | (indices[cached] != index);
+        const uint32_t slot = cached + ((count - cached) & -is_new);
+        indices[count] = index;
+        entry = slot;
+        count += is_new;
+        return slot;
+    }
 };
 static_assert(sizeof(Workspace) <= Task::kScratchBytes);
 
 class Assembler {
 public:
     Assembler(Chunk& chunk, const Segment& segment, Workspace& workspace)
-        : setup_(chunk, segment), segment_(segment), item_(*segment.item), workspace_(workspace),
-          batch_(workspace.batch) {}
-
-    void run() {
+        : setup_(chunk, *segment.item, segment.item->draw.topology), segment_(segment), item_(*segment.item),
+          workspace_(workspace), batch_(workspace.batch), variant_(*setup_.state.vertex) {
+        setup_.run_count = segment.run_count;
+        setup_.first_id = segment.run_primitive_id;
+        setup_.id_shift = polygon_shift(item_.draw.topology);
         job_ = {.bindings = item_.shading.bindings,
                 .viewport = &setup_.state.viewport,
-                .attributes = attributes_of_instance(),
-                .indices = workspace_.indices.data(),
-                .vertices = workspace_.vertices.data(),
-                .vectors = workspace_.vectors.data(),
-                .instance = segment_.base_instance + segment_.instance,
-                .base_vertex = segment_.base_vertex,
-                .base_instance = segment_.base_instance,
-                .draw_index = segment_.draw_index};
-        const VertexVariant& variant = *setup_.state.vertex;
-        const unsigned corners = vertices_per_primitive(item_.draw.topology);
-        const bool split =
-            variant.program.positions_first && corners == 3 && segment_.run_count >= kFewestToSplit;
-        const Routine& shade = variant.routine(split ? VertexPart::Positions : VertexPart::Whole);
+                .indices = workspace.indices.data(),
+                .vertices = workspace.vertices.data(),
+                .draw = {.attributes = attributes_of_instance(),
+                         .instance = segment.base_instance + segment.instance,
+                         .base_vertex = segment.base_vertex,
+                         .indexed_base_vertex = item_.draw.indexed ? segment.base_vertex : 0,
+                         .base_instance = segment.base_instance,
+                         .draw_index = segment.draw_index}};
+    }
 
-        batch_.vertices = job_.vertices;
-        const uint32_t end = segment_.first_primitive + segment_.primitive_count;
-        for (batch_.first = segment_.first_primitive; batch_.first < end; batch_.first += batch_.count) {
-            job_.count = assemble(std::min(end - batch_.first, PrimitiveBatch::kCapacity));
-            // Spare lanes repeat a vertex, so that they take no branch that the others do not.
-            std::fill_n(&workspace_.indices[job_.count], simd::kMaxLanes, workspace_.indices[job_.count - 1]);
-            job_.vector_count = divide_up(job_.count, lanes_);
-            std::iota(&workspace_.vectors[0], &workspace_.vectors[job_.vector_count], 0);
-            shade.run(&job_);
-            if (setup_.state.raster.discard)
-                continue;
-            if (corners == 3)
-                add_triangles(split);
-            else
-                add_points_or_lines(corners);
+    void run() {
+        if (const Counters* counters = item_.shading.counters) {
+            counters->add(QueryType::InputVertices, segment_.first_primitive == 0 ? segment_.run_count : 0);
+            counters->add(QueryType::InputPrimitives, segment_.primitive_count);
         }
+        if (variant_.program.has_later_stages())
+            feed_later_stages();
+        else
+            draw_directly();
     }
 
 private:
+    uint32_t end_primitive() const { return segment_.first_primitive + segment_.primitive_count; }
+
+    void draw_directly() {
+        const bool split = variant_.program.positions_first &&
+                           vertices_per_primitive(item_.draw.topology) == 3 &&
+                           segment_.run_count >= kFewestToSplit;
+        batch_.vertices = job_.vertices;
+        for (batch_.first = segment_.first_primitive; batch_.first < end_primitive();
+             batch_.first += batch_.count) {
+            shade(assemble(std::min(end_primitive() - batch_.first, PrimitiveBatch::kCapacity)),
+                  split ? VertexPart::Positions : VertexPart::Whole);
+            deliver(setup_, batch_, 0, [&](std::span<const uint16_t> survivors) {
+                if (split)
+                    shade_varyings(survivors);
+            });
+        }
+    }
+
+    void feed_later_stages() {
+        const auto make_stage =
+            variant_.program.evaluation.shader ? make_tessellation_stage : make_geometry_stage;
+        const std::unique_ptr<PrimitiveStage> stage = make_stage(setup_.chunk, item_, batch_);
+        const uint32_t corners = stage->input_vertices();
+        const uint32_t stride = variant_.program.vertex.outputs.stride;
+        std::array<const uint8_t*, 4 * kIndexedVertices> records;
+        for (uint32_t first = segment_.first_primitive; first < end_primitive();) {
+            uint32_t vertices = 0;
+            uint32_t count = 0;
+            for (; first + count < end_primitive() && vertices + corners <= kIndexedVertices &&
+                   (count + 1) * corners <= records.size();
+                 ++count) {
+                for (uint32_t corner = 0; corner < corners; ++corner) {
+                    const uint32_t slot =
+                        workspace_.list(index_at(input_position(first + count, corner, corners)), vertices);
+                    records[count * corners + corner] = job_.vertices + slot * stride;
+                }
+            }
+            shade(vertices, VertexPart::Varyings);
+            for (uint32_t primitive = 0; primitive < count; ++primitive, ++first)
+                stage->add({&records[primitive * corners], corners},
+                           setup_.first_id + (first >> setup_.id_shift));
+        }
+        stage->finish();
+    }
+
+    uint32_t input_position(uint32_t primitive, uint32_t corner, uint32_t corners) const {
+        if (variant_.program.evaluation.shader)
+            return primitive * corners + corner;
+        return shader_input_position(item_.draw.topology, primitive, corner, segment_.run_count,
+                                     setup_.state.raster.provoking_vertex_last);
+    }
+
+    uint32_t index_at(uint32_t position) const {
+        const uint64_t place = uint64_t{segment_.run_first} + position;
+        return item_.draw.indexed ? segment_.base_vertex + item_.inputs->indices[place] : place;
+    }
+
+    void shade(uint32_t vertices, VertexPart part) {
+        // Spare lanes repeat a vertex, so that they take no branch that the others do not.
+        std::fill_n(&workspace_.indices[vertices], simd::kMaxLanes, workspace_.indices[vertices - 1]);
+        job_.select_all(vertices);
+        variant_.routine(part).run(&job_);
+        if (const Counters* counters = item_.shading.counters)
+            counters->add(QueryType::VertexInvocations, vertices);
+    }
+
     // An instanced attribute is the same for the whole segment.
     const AttributeStream* attributes_of_instance() {
         const VertexInputs& inputs = *item_.inputs;
@@ -140,36 +209,20 @@ private:
         for (; count < most && vertices + 3 <= kIndexedVertices; ++count) {
             const auto positions = primitive_vertices(topology, first + count, run_count, last_provokes);
 #pragma GCC unroll 3
-            for (unsigned corner = 0; corner < 3; ++corner) {
-                const uint32_t index = index_at(positions[corner]);
-                uint16_t& entry = workspace.cache[(index ^ index >> 11) % kCacheEntries];
-                const uint32_t cached = entry % kIndexedVertices;
-                const uint32_t is_new = (cached >= vertices) | (workspace.indices[cached] != index);
-                const uint32_t slot = cached + ((vertices - cached) & -is_new);
-                workspace.indices[vertices] = index;
-                entry = slot;
-                vertices += is_new;
-                workspace.batch.offsets[corner][count] = slot * stride;
-            }
+            for (unsigned corner = 0; corner < 3; ++corner)
+                workspace.batch.offsets[corner][count] =
+                    workspace.list(index_at(positions[corner]), vertices) * stride;
         }
         batch_.count = count;
         return vertices;
-    }
-
-    void add_triangles(bool needs_varyings) {
-        for (auto& offsets : batch_.offsets)
-            std::fill_n(&offsets[batch_.count], PrimitiveBatch::kPadding, 0);
-        set_up_triangles(setup_, batch_, [&](std::span<const uint16_t> survivors) {
-            if (needs_varyings)
-                shade_varyings(survivors);
-        });
     }
 
     // Of the vectors that hold any vertex of these triangles.
     void shade_varyings(std::span<const uint16_t> triangles) {
         // Multiplying by this divides exactly, for offsets as small as a batch's.
         constexpr unsigned kFractionBits = 40;
-        const uint64_t per_byte = divide_up(uint64_t{1} << kFractionBits, setup_.format.stride * lanes_);
+        const uint64_t per_byte =
+            divide_up(uint64_t{1} << kFractionBits, setup_.format.stride * vector_lanes());
         std::array<bool, kMostVectors> needed{};
         for (uint16_t triangle : triangles) {
             for (const auto& offsets : batch_.offsets)
@@ -180,27 +233,17 @@ private:
             workspace_.vectors[job_.vector_count] = vector;
             job_.vector_count += needed[vector];
         }
-        setup_.state.vertex->routine(VertexPart::Varyings).run(&job_);
+        job_.vectors = workspace_.vectors.data();
+        variant_.routine(VertexPart::Varyings).run(&job_);
     }
 
-    void add_points_or_lines(unsigned corners) {
-        for (uint32_t index = 0; index < batch_.count; ++index) {
-            const Vertex* first = batch_.vertex(0, index);
-            const Source source{{first, batch_.vertex(1, index), first}, batch_.first + index};
-            if (corners == 2)
-                clip_line(setup_, source);
-            else
-                clip_point(setup_, source);
-        }
-    }
-
-    const Setup setup_;
+    Setup setup_;
     const Segment& segment_;
     const PassItem& item_;
     Workspace& workspace_;
     PrimitiveBatch& batch_;
-    const unsigned lanes_ = vector_lanes();
-    VertexJob job_{};
+    const VertexVariant& variant_;
+    VertexJob job_;
 };
 
 } // namespace
@@ -211,6 +254,8 @@ void process_geometry(Chunk& chunk, void* scratch) {
             Primitive& marker = chunk.add(clear->box, sizeof(Primitive));
             marker.item = segment.item;
             marker.shape = Shape::Clear;
+        } else if (segment.item->capture_change) {
+            chunk.captured.push_back({segment.item});
         } else {
             Assembler(chunk, segment, *static_cast<Workspace*>(scratch)).run();
         }

@@ -6,6 +6,7 @@ namespace tepui::cpu {
 
 void Chunk::reset(int tile_height_log2) {
     segments.clear();
+    captured.clear();
     binned_.clear();
     arena_.reset();
     tiles_ = {};

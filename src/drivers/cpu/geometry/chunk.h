@@ -4,7 +4,7 @@
 
 namespace tepui::cpu {
 
-// Consecutive primitives of one instance of a draw, between two restarts; or a clear.
+// Consecutive primitives of one instance of a draw, between two restarts; or an item that is no draw.
 struct Segment {
     const PassItem* item = nullptr;
     uint32_t run_first = 0; // the run's first vertex or index, and its length
@@ -18,13 +18,28 @@ struct Segment {
     uint32_t draw_index = 0;
 };
 
+// Primitives of one stream that wait for their turn to be captured; or, with none, the item's change of
+// buffers.
+struct CapturedRun {
+    const PassItem* item = nullptr;
+    const uint8_t* vertices = nullptr; // VertexFormat::captured_bytes() of each
+    uint32_t primitive_count = 0;
+    uint8_t corners = 0;
+    uint8_t stream = 0;
+};
+
 // A piece of a pass that one job takes through all the geometry stages, and the bins that it makes. Tiles
 // read the chunks in order, so the picture does not depend on which thread ran which.
 class Chunk {
 public:
     std::vector<Segment> segments;
+    std::vector<CapturedRun> captured;
+    float stipple_position = 0; // in pixels, along the line that is being drawn
 
     void reset(int tile_height_log2);
+
+    // It lasts until the chunk is reset.
+    uint8_t* allocate(size_t bytes) { return static_cast<uint8_t*>(arena_.allocate(bytes)); }
 
     // The caller fills in all but the bounds, which are not empty.
     Primitive& add(const Box& bounds, uint32_t bytes) {

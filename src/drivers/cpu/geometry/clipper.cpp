@@ -1,5 +1,4 @@
 #include "drivers/cpu/geometry/setup.h"
-#include "drivers/cpu/geometry/topology.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -71,7 +70,7 @@ ClipVertex source_vertex(const Source& source, unsigned corner, bool starts_boun
 }
 
 Double3 distances_at(const Source& source, uint32_t offset, unsigned index) {
-    const auto of = [&](unsigned corner) { return source.vertices[corner]->floats_at(offset)[index]; };
+    const auto of = [&](unsigned corner) { return source.vertices[corner]->at<float>(offset)[index]; };
     return {of(0), of(1), of(2)};
 }
 
@@ -93,7 +92,7 @@ ClipPlanes clip_planes(const Setup& setup, const Source& source) {
     const VertexKey& key = setup.state.vertex->key;
     ClipPlanes planes;
     planes.push_back({{0, 0, 0, 1}, {-kLeastW, -kLeastW, -kLeastW}});
-    if (!key.depth_clamp) {
+    if (key.depth_clip) {
         planes.push_back({{0, 0, 1, key.depth_zero_to_one ? 0.0 : 1.0}});
         planes.push_back({{0, 0, -1, 1}});
     }
@@ -199,13 +198,31 @@ void bias_polygon(const Setup& setup, Corners& corners) {
         corner.values[kPlaneZ] += bias;
 }
 
+bool starts_stipple(const Setup& setup, const Source& source, const Vertex& start) {
+    if (setup.state.vertex->program.geometry.shader)
+        return start.at<Routing>(setup.format.routing)->emitted & Routing::kStartsStrip;
+    return source.number == 0 || setup.topology == hal::Topology::Lines ||
+           setup.topology == hal::Topology::LinesAdjacency;
+}
+
+// A bit for each corner that starts an edge which line mode draws.
+unsigned visible_edges(const Setup& setup, const Source& source) {
+    unsigned edges = boundary_edges(setup.topology, source.number, setup.run_count);
+    if (setup.format.has_edge_flag && takes_edge_flags(setup.topology)) {
+        for (unsigned corner = 0; corner < 3; ++corner) {
+            if (source.vertices[corner]->at<Routing>(setup.format.routing)->edge_flag == 0)
+                edges &= ~(1u << corner);
+        }
+    }
+    return edges;
+}
+
 } // namespace
 
 void clip_triangle(const Setup& setup, Source source) {
     if (is_discarded(setup, source))
         return;
-    const unsigned edges =
-        boundary_edges(setup.segment.item->draw.topology, source.number, setup.segment.run_count);
+    const unsigned edges = visible_edges(setup, source);
     Polygon polygon;
     for (unsigned corner = 0; corner < 3; ++corner)
         polygon.push_back(source_vertex(source, corner, edges >> corner & 1));
@@ -228,6 +245,8 @@ void clip_triangle(const Setup& setup, Source source) {
     const hal::PolygonMode mode = raster.polygon_mode[static_cast<unsigned>(face)];
     if (raster.depth_bias.has(mode))
         bias_polygon(setup, corners);
+    if (source.number % (1u << setup.id_shift) == 0)
+        setup.chunk.stipple_position = 0;
 
     for (size_t index = 0; index < corners.size(); ++index) {
         const ClipVertex& vertex = polygon[index];
@@ -246,6 +265,8 @@ void clip_line(const Setup& setup, const Source& source) {
     const bool reversed = setup.state.raster.provoking_vertex_last;
     ClipVertex start = source_vertex(source, reversed ? 1 : 0);
     ClipVertex end = source_vertex(source, reversed ? 0 : 1);
+    if (starts_stipple(setup, source, *start.original))
+        setup.chunk.stipple_position = 0;
     if (start.original->needs_clipping() || end.original->needs_clipping()) {
         if (is_discarded(setup, source))
             return;
@@ -265,8 +286,20 @@ void clip_line(const Setup& setup, const Source& source) {
 
 void clip_point(const Setup& setup, const Source& source) {
     const Vertex& vertex = *source.vertices[0];
-    if (!vertex.needs_clipping())
-        add_point(setup, source, {vertex.x, vertex.y, {vertex.z, vertex.inverse_w, 0, 0}}, vertex);
+    const Float4& clip = vertex.clip;
+    if (setup.state.raster.points_clip_by_center &&
+        std::max(std::fabs(clip[0]), std::fabs(clip[1])) > clip[3])
+        return;
+    const ClipVertex centre = source_vertex(source, 0);
+    if (vertex.needs_clipping()) {
+        if (is_discarded(setup, source))
+            return;
+        for (const ClipPlane& plane : clip_planes(setup, source)) {
+            if (plane.distance(centre) < 0)
+                return;
+        }
+    }
+    add_point(setup, source, project(setup, centre), vertex);
 }
 
 } // namespace tepui::cpu

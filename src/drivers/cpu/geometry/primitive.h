@@ -46,11 +46,24 @@ struct Varying {
     Float4 to_third;
 };
 
-// A primitive as bins hold it, followed by its Varyings. A piece of a clipped primitive keeps the varyings of
-// the whole, and differs in its planes.
+// The outline of a smooth line or point, in pixels, from which a fragment's coverage follows.
+struct Smoothing {
+    float x = 0; // of the centre
+    float y = 0;
+    float direction_x = 0;
+    float direction_y = 0;
+    float half_length = 1; // the defaults cover everything
+    float half_width = 1;
+    int32_t is_disc = 0; // all ones or zero; the half width is its radius
+    uint32_t padding = 0;
+};
+
+// A primitive as bins hold it, followed by its Varyings, and by its Smoothing in a draw that has any. A piece
+// of a clipped primitive keeps the varyings of the whole, and differs in its planes.
 struct alignas(16) Primitive {
     const PassItem* item;
     Shape shape;
+    uint16_t layer;
     float nearest_z;
     Box bounds;
     std::array<int32_t, 3> x; // in subpixels

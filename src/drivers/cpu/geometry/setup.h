@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/cpu/geometry/chunk.h"
+#include "drivers/cpu/geometry/topology.h"
 
 // From shaded vertices to binned primitives.
 namespace tepui::cpu {
@@ -15,21 +16,36 @@ struct PrimitiveBatch {
     uint32_t count;
     std::array<std::array<uint32_t, kCapacity + kPadding>, 3> offsets; // zero in the padding
 
+    // `positions` are those of primitive_vertices, counted in vertices of `stride` bytes.
+    void add(const std::array<uint32_t, 3>& positions, uint32_t stride) {
+        for (unsigned corner = 0; corner < 3; ++corner)
+            offsets[corner][count] = positions[corner] * stride;
+        ++count;
+    }
+
     const Vertex* vertex(unsigned corner, uint32_t primitive) const {
         return reinterpret_cast<const Vertex*>(vertices + offsets[corner][primitive]);
     }
 };
 
-// What all primitives of a segment share.
+// What a run of primitives shares.
 struct Setup {
-    Setup(Chunk& target, const Segment& source)
-        : chunk(target), segment(source), state(*source.item->shading.state),
-          format(state.vertex->program.vertex_format) {}
+    Setup(Chunk& target, const PassItem& draw, hal::Topology run_topology)
+        : chunk(target), item(draw), state(*draw.shading.state),
+          format(state.vertex->program.vertex_format()), topology(run_topology) {}
+
+    // For PrimitiveId, where one patch or polygon makes them all.
+    static constexpr unsigned kOneId = polygon_shift(hal::Topology::Polygon);
 
     Chunk& chunk;
-    const Segment& segment;
+    const PassItem& item;
     const DrawState& state;
     const VertexFormat& format;
+    hal::Topology topology;
+    uint32_t run_count = 0; // of vertices
+    // Primitive n of the run has the id first_id + (n >> id_shift).
+    uint32_t first_id = 0;
+    unsigned id_shift = 0;
 };
 
 // The assembled primitive whose varyings a drawn one has.
@@ -37,6 +53,7 @@ struct Source {
     std::array<const Vertex*, 3> vertices;
     uint32_t number; // in its run
     bool back_facing = false;
+    const Smoothing* smoothing = nullptr;
 };
 
 // A point of the source in the window, with its values by PlaneLane.
@@ -65,10 +82,16 @@ struct Outline {
     std::array<int32_t, 3> y{};
 };
 
-// Culls, sets up and bins triangles, several at a time. `after_culling` gets the survivors, if there are any,
-// before their varyings are read.
-void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch,
-                      FunctionRef<void(std::span<const uint16_t>)> after_culling);
+// Gets the triangles that survive culling, if there are any, before their varyings are read.
+using AfterCulling = FunctionRef<void(std::span<const uint16_t>)>;
+
+// Counts, captures and draws what the last geometry stage has made.
+void deliver(
+    const Setup& setup, PrimitiveBatch& batch, unsigned stream = 0,
+    AfterCulling after_culling = [](std::span<const uint16_t>) {});
+
+// Culls, sets up and bins triangles, several at a time.
+void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch, AfterCulling after_culling);
 
 // The general ways, one primitive at a time.
 void clip_triangle(const Setup& setup, Source source);

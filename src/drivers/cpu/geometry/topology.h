@@ -77,6 +77,51 @@ primitive_vertices(hal::Topology topology, uint32_t n, uint32_t vertices, bool l
     return {0, n + 1, n + 2};
 }
 
+// The corners of primitive_vertices in the order in which shaders and transform feedback get them.
+constexpr unsigned corner_in_order(unsigned index, unsigned corners, bool last_provokes) {
+    return last_provokes ? (index + 1) % corners : index;
+}
+
+// Triangle n of a strip has every other vertex of the run. The ones between face its edges.
+constexpr uint32_t strip_adjacency_position(uint32_t n, unsigned index, uint32_t vertices,
+                                            bool last_provokes) {
+    using Positions = std::array<uint32_t, 6>;
+    const uint32_t first = 2 * n;
+    const uint32_t before = n == 0 ? 1 : first - 2;
+    const uint32_t after = first + 7 < vertices ? first + 6 : first + 5;
+    if (n % 2 == 0)
+        return Positions{first, before, first + 2, after, first + 4, first + 3}[index];
+    const Positions odd{first + 2, before, first, first + 3, first + 4, after};
+    return odd[last_provokes ? index : (index + 2) % odd.size()];
+}
+
+// The position in the run of vertex `index` of primitive n, as a geometry shader gets it.
+constexpr uint32_t shader_input_position(hal::Topology topology, uint32_t n, unsigned index,
+                                         uint32_t vertices, bool last_provokes) {
+    using enum hal::Topology;
+    switch (topology) {
+    case LinesAdjacency: return 4 * n + index;
+    case LineStripAdjacency: return n + index;
+    case TrianglesAdjacency: return 6 * n + index;
+    case TriangleStripAdjacency: return strip_adjacency_position(n, index, vertices, last_provokes);
+    default:
+        const unsigned corners = vertices_per_primitive(topology);
+        return primitive_vertices(topology, n, vertices,
+                                  last_provokes)[corner_in_order(index % corners, corners, last_provokes)];
+    }
+}
+
+// Of the triangles that a quad or a polygon becomes, as a shift that turns their numbers into its own.
+constexpr unsigned polygon_shift(hal::Topology topology) {
+    using enum hal::Topology;
+    return topology == Polygon ? 31 : topology == Quads || topology == QuadStrip ? 1 : 0;
+}
+
+constexpr bool takes_edge_flags(hal::Topology topology) {
+    using enum hal::Topology;
+    return topology == Triangles || topology == Quads || topology == Polygon;
+}
+
 // A bit for each edge of triangle n, by the vertex that starts it, that is not a diagonal of its polygon.
 constexpr unsigned boundary_edges(hal::Topology topology, uint32_t n, uint32_t vertices) {
     if (topology == hal::Topology::Quads || topology == hal::Topology::QuadStrip)

@@ -19,7 +19,8 @@ static_assert(kGroup <= PrimitiveBatch::kPadding);
 // between.
 struct BoundsRounding {
     explicit BoundsRounding(const DrawState& state) {
-        const int32_t margin = state.multisampled ? sample_position(kMaxSamples, 0).y : kSubpixels / 2;
+        // No sample of a standard pattern is nearer to the pixel's edge.
+        const auto margin = static_cast<int32_t>(kSubpixels / 2 >> std::countr_zero(state.samples));
         low = margin - 1;
         high = kSubpixels - 1 - margin;
     }
@@ -29,13 +30,16 @@ struct BoundsRounding {
 };
 
 [[gnu::always_inline]] inline Primitive& write_primitive(const Setup& setup, const Source& source,
-                                                         const Planes& planes, const Box& bounds,
-                                                         float bias) {
+                                                         const Planes& planes, const Box& bounds, float bias,
+                                                         uint32_t extra_bytes = 0) {
     const VertexFormat& format = setup.format;
-    Primitive& primitive = setup.chunk.add(bounds, format.primitive_bytes());
-    primitive.item = setup.segment.item;
+    Primitive& primitive = setup.chunk.add(bounds, format.primitive_bytes() + extra_bytes);
+    primitive.item = &setup.item;
+    primitive.layer = setup.state.is_layered
+                          ? min<uint32_t>(source.vertices[0]->at<Routing>(format.routing)->layer, UINT16_MAX)
+                          : 0;
     primitive.back_facing = -static_cast<int32_t>(source.back_facing);
-    primitive.id = setup.segment.run_primitive_id + source.number;
+    primitive.id = setup.first_id + (source.number >> setup.id_shift);
     primitive.origin = {static_cast<float>(planes.origin.x) / kSubpixels,
                         static_cast<float>(planes.origin.y) / kSubpixels, source.vertices[1]->clip[3],
                         source.vertices[2]->clip[3]};
@@ -52,10 +56,10 @@ struct BoundsRounding {
     Varying* varying = primitive.varyings();
     const uint32_t end = format.stride;
     for (uint32_t offset = format.varyings; offset < end; offset += sizeof(Float4), ++varying) {
-        const F4 first = load<F4>(source.vertices[0]->floats_at(offset));
+        const F4 first = load<F4>(source.vertices[0]->at<float>(offset));
         store(&varying->first, first);
-        store(&varying->to_second, load<F4>(source.vertices[1]->floats_at(offset)) - first);
-        store(&varying->to_third, load<F4>(source.vertices[2]->floats_at(offset)) - first);
+        store(&varying->to_second, load<F4>(source.vertices[1]->at<float>(offset)) - first);
+        store(&varying->to_third, load<F4>(source.vertices[2]->at<float>(offset)) - first);
     }
     return primitive;
 }
@@ -154,8 +158,7 @@ void survey_triangles(const DrawState& state, const PrimitiveBatch& batch, Surve
 
 } // namespace
 
-void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch,
-                      FunctionRef<void(std::span<const uint16_t>)> after_culling) {
+void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch, AfterCulling after_culling) {
     Survey survey;
     survey_triangles(setup.state, batch, survey);
     const std::span survivors(survey.survivors.data(), survey.survivor_count);
@@ -201,7 +204,12 @@ void set_up_triangles(const Setup& setup, const PrimitiveBatch& batch,
 void add_primitive(const Setup& setup, const Source& source, const Planes& planes, const Outline& outline) {
     if (outline.bounds.empty())
         return;
-    Primitive& primitive = write_primitive(setup, source, planes, outline.bounds, 0);
+    const bool is_smooth = setup.state.fragment->key.smooth;
+    Primitive& primitive =
+        write_primitive(setup, source, planes, outline.bounds, 0, is_smooth ? sizeof(Smoothing) : 0);
+    if (is_smooth)
+        store(primitive.varyings() + setup.format.locations.size(),
+              source.smoothing ? *source.smoothing : Smoothing{});
     primitive.shape = outline.shape;
     primitive.x = outline.x;
     primitive.y = outline.y;

@@ -2,11 +2,13 @@
 
 #include "drivers/cpu/job.h"
 #include "drivers/cpu/raster/tile_layout.h"
+#include "drivers/cpu/routine.h"
 #include "drivers/cpu/texel/codec.h"
 #include "util/bits.h"
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace tepui::cpu {
 
@@ -16,26 +18,30 @@ using simd::Value;
 
 namespace {
 
-uint8_t distance_mask(const compiler::ShaderUsage& usage, Builtin builtin) {
-    const uint32_t location = ir::builtin_location(builtin);
-    return usage.output_mask(location) | usage.output_mask(location + 1) << 4;
-}
+constexpr auto kAllVectors = [] {
+    std::array<uint16_t, VertexJob::kCapacity / simd::kQuadLanes> numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}();
 
+// One vector of invocations.
 class VertexStage final : public StageInterface {
 public:
-    VertexStage(simd::Builder& builder, const VertexFormat& format, const VertexKey& key, Value first)
-        : b(builder), format_(format), key_(key) {
-        const Value indices = job_pointer(b, offsetof(VertexJob, indices));
-        index_ = b.load({indices, 0, first, sizeof(uint32_t)}, Load::Constant);
-        vertices_ =
-            b.s_add(job_pointer(b, offsetof(VertexJob, vertices)), b.s_mul(first, b.scalar(format.stride)));
+    VertexStage(simd::Builder& builder, const ir::Shader& shader, const VertexFormat& format,
+                const VertexKey& key, Value first)
+        : b(builder), shader_(shader), format_(format), key_(key), first_(first),
+          index_(job_lanes(offsetof(VertexJob, indices))) {
+        if (shader.stage == ir::Stage::Geometry) {
+            emitted_ = b.variable(b.imm(0));
+            strips_begun_ = b.variable(b.imm(0));
+        }
     }
 
     Value load_input(const ir::Immediates& input) override {
         const Format format = key_.formats[input.location];
         if (format == Format::Undefined)
             return b.imm_float(input.component == 3 ? 1 : 0);
-        const Value streams = job_pointer(b, offsetof(VertexJob, attributes));
+        const Value streams = job_pointer(b, offsetof(VertexJob, draw.attributes));
         const size_t stream = input.location * sizeof(AttributeStream);
         const auto field = [&](size_t offset) {
             return b.load_splat({streams, int64_t(stream + offset)}, 4, Load::Invariant);
@@ -48,13 +54,20 @@ public:
         return unpack_texel(b, format, words)[input.component];
     }
 
-    Value load_system_value(Builtin builtin, unsigned) override {
+    Value load_system_value(Builtin builtin, unsigned component) override {
         switch (builtin) {
         case Builtin::VertexIndex: return index_;
-        case Builtin::InstanceIndex: return job_word(b, offsetof(VertexJob, instance));
-        case Builtin::BaseVertex: return job_word(b, offsetof(VertexJob, base_vertex));
-        case Builtin::BaseInstance: return job_word(b, offsetof(VertexJob, base_instance));
-        case Builtin::DrawIndex: return job_word(b, offsetof(VertexJob, draw_index));
+        case Builtin::InstanceIndex: return job_word(b, offsetof(VertexJob, draw.instance));
+        case Builtin::BaseVertex: return job_word(b, offsetof(VertexJob, draw.base_vertex));
+        case Builtin::IndexedBaseVertex: return job_word(b, offsetof(VertexJob, draw.indexed_base_vertex));
+        case Builtin::BaseInstance: return job_word(b, offsetof(VertexJob, draw.base_instance));
+        case Builtin::DrawIndex: return job_word(b, offsetof(VertexJob, draw.draw_index));
+        case Builtin::TessCoord: return tessellation_coordinate(component);
+        case Builtin::PatchVertices: return job_word(b, offsetof(VertexJob, patch.size));
+        case Builtin::InvocationId: return job_lanes(offsetof(VertexJob, emit.invocations));
+        case Builtin::PrimitiveId:
+            return shader_.stage == ir::Stage::Geometry ? job_lanes(offsetof(VertexJob, emit.primitive_ids))
+                                                        : job_word(b, offsetof(VertexJob, patch.id));
         default: return b.imm(0);
         }
     }
@@ -63,12 +76,77 @@ public:
         outputs_[output.location][output.component] = value;
     }
 
-    void write_varyings() {
-        for (size_t slot = 0; slot < format_.locations.size(); ++slot)
-            store_transposed(format_.varyings + slot * sizeof(Float4), output(format_.locations[slot]));
+    void emit_vertex(unsigned stream, Value lanes) override {
+        const uint32_t most = shader_.info.output_vertices;
+        const Value count = b.get(emitted_);
+        const Value emits = b.mask_and(lanes, b.ilt(count, b.imm(most)));
+        const Value own_area = b.imul(b.iadd(b.splat(first_), b.lane_index()), b.imm(most + 1));
+        const Value slots = b.iadd(own_area, b.select(emits, count, b.imm(most)));
+        const auto offsets = b.lanes_of(b.imul(slots, b.imm(format_.stride)));
+        for (unsigned lane = 0; lane < b.lanes(); ++lane)
+            places_[lane] = {b.s_add(job_pointer(b, offsetof(VertexJob, vertices)), offsets[lane]), 0};
+
+        const Value begun = b.get(strips_begun_);
+        const Value starts = b.ieq(b.iand(begun, b.imm(1 << stream)), b.imm(0));
+        write_varyings();
+        write_positions(b.select(starts, b.imm(stream | Routing::kStartsStrip), b.imm(stream)));
+        outputs_.clear();
+        b.set(strips_begun_, b.select(emits, b.ior(begun, b.imm(1 << stream)), begun));
+        b.set(emitted_, b.select(emits, b.iadd(count, b.imm(1)), count));
     }
 
-    void write_positions() {
+    void end_primitive(unsigned stream, Value lanes) override {
+        const Value begun = b.get(strips_begun_);
+        b.set(strips_begun_, b.select(lanes, b.and_not(begun, b.imm(1 << stream)), begun));
+    }
+
+    void finish(VertexPart part) {
+        if (shader_.stage == ir::Stage::Geometry) {
+            const Value counts = job_pointer(b, offsetof(VertexJob, emit.vertex_counts));
+            return b.store({counts, 0, first_, sizeof(uint32_t)}, b.get(emitted_));
+        }
+        const Value vertices =
+            b.s_add(job_pointer(b, offsetof(VertexJob, vertices)), b.s_mul(first_, b.scalar(format_.stride)));
+        for (unsigned lane = 0; lane < b.lanes(); ++lane)
+            places_[lane] = {vertices, lane * format_.stride};
+        if (part != VertexPart::Positions)
+            write_varyings();
+        if (part != VertexPart::Varyings)
+            write_positions(b.imm(0));
+    }
+
+private:
+    struct Place {
+        Value base;
+        int64_t offset;
+    };
+
+    // This vector's part of an array that the job points to.
+    Value job_lanes(int64_t offset) {
+        return b.load({job_pointer(b, offset), 0, first_, sizeof(uint32_t)}, Load::Constant);
+    }
+
+    // The tessellator's coordinates have so few bits that the differences are exact.
+    Value tessellation_coordinate(unsigned component) {
+        const Value u = job_lanes(offsetof(VertexJob, patch.u));
+        const Value v = job_lanes(offsetof(VertexJob, patch.v));
+        if (component < 2)
+            return component == 0 ? u : v;
+        return shader_.info.input_primitive == ir::Primitive::Triangles ? b.fsub(b.fsub(b.imm_float(1), u), v)
+                                                                        : b.imm(0);
+    }
+
+    void write_record(uint32_t offset, const RecordLayout& layout) {
+        for (size_t slot = 0; slot < layout.size(); ++slot)
+            store_transposed(offset + slot * sizeof(Float4), output(layout[slot]));
+    }
+
+    void write_varyings() {
+        write_record(format_.captured, format_.captured_locations);
+        write_record(format_.varyings, format_.locations);
+    }
+
+    void write_positions(Value emitted) {
         const Components clip = output(ir::builtin_location(Builtin::Position));
         store_transposed(offsetof(Vertex, clip), clip);
         if (format_.point_size)
@@ -76,10 +154,18 @@ public:
         Value inside = write_distances(Builtin::ClipDistance, format_.clip_distances, key_.clip_mask);
         inside = b.mask_and(
             inside, write_distances(Builtin::CullDistance, format_.cull_distances, format_.cull_mask));
-        store_transposed(0, project(clip, inside));
+        if (format_.routing) {
+            const auto scalar = [this](Builtin builtin) { return output(ir::builtin_location(builtin))[0]; };
+            store_transposed(format_.routing, {scalar(Builtin::Layer), scalar(Builtin::ViewportIndex),
+                                               scalar(Builtin::EdgeFlag), emitted});
+        }
+        // Only its primitive knows which viewport a vertex is projected to.
+        if (format_.has_viewport)
+            store_transposed(0, {b.imm(Vertex::kNeedsClipping), sides_beyond(clip), b.imm(0), b.imm(0)});
+        else
+            store_transposed(0, project(clip, inside));
     }
 
-private:
     Components output(uint32_t location) {
         Components values = outputs_[location];
         std::ranges::replace(values, Value{}, b.imm(0));
@@ -89,7 +175,7 @@ private:
     void store_transposed(size_t offset, const Components& values) {
         const Words by_lane = transpose_quads(b, values);
         for (unsigned lane = 0; lane < b.lanes(); ++lane) {
-            b.store_piece({vertices_, int64_t(lane * format_.stride + offset)},
+            b.store_piece({places_[lane].base, places_[lane].offset + int64_t(offset)},
                           by_lane[lane % simd::kQuadLanes], sizeof(Float4), lane / simd::kQuadLanes);
         }
     }
@@ -125,7 +211,7 @@ private:
         }
 
         inside = b.mask_and(inside, b.flt(b.imm(0), w));
-        if (!key_.depth_clamp)
+        if (key_.depth_clip)
             inside = b.mask_and(inside, b.mask_and(b.fle(near_plane(w), clip[2]), b.fle(clip[2], w)));
         for (unsigned axis = 0; axis < 2; ++axis) {
             const Value distance = b.fabs(b.fsub(window[axis], b.imm_float(kGuardBandCentre)));
@@ -146,7 +232,7 @@ private:
         const Value w = clip[3];
         Value sides = b.imm(0);
         uint32_t bit = 1;
-        for (unsigned axis = 0; axis < (key_.depth_clamp ? 2 : 3); ++axis) {
+        for (unsigned axis = 0; axis < (key_.depth_clip ? 3 : 2); ++axis) {
             for (Value beyond :
                  {b.flt(clip[axis], axis == 2 ? near_plane(w) : b.fneg(w)), b.flt(w, clip[axis])}) {
                 sides = b.ior(sides, b.select(beyond, b.imm(bit), b.imm(0)));
@@ -157,33 +243,24 @@ private:
     }
 
     simd::Builder& b;
+    const ir::Shader& shader_;
     const VertexFormat& format_;
     const VertexKey& key_;
+    Value first_;
     Value index_;
-    Value vertices_;
+    simd::Variable emitted_;
+    simd::Variable strips_begun_;               // a bit for each stream
+    std::array<Place, simd::kMaxLanes> places_; // of the vertices that are being written
+
     std::map<uint32_t, Components> outputs_;
 };
 
 } // namespace
 
-VertexFormat::VertexFormat(const compiler::ShaderUsage& vertex, const compiler::ShaderUsage& fragment)
-    : clip_mask(distance_mask(vertex, Builtin::ClipDistance)),
-      cull_mask(distance_mask(vertex, Builtin::CullDistance)), stride(sizeof(Vertex)) {
-    const auto reserve = [this](size_t vectors) {
-        return std::exchange(stride, stride + vectors * sizeof(Float4));
-    };
-    if (vertex.output_mask(ir::builtin_location(Builtin::PointSize)))
-        point_size = reserve(1);
-    if (clip_mask)
-        clip_distances = reserve(2);
-    if (cull_mask)
-        cull_distances = reserve(2);
-    for (const compiler::IoUsage& input : fragment.inputs) {
-        const bool is_varying = input.location != ir::builtin_location(Builtin::PrimitiveId);
-        if (is_varying && (locations.empty() || locations.back() != input.location))
-            locations.push_back(input.location);
-    }
-    varyings = reserve(locations.size());
+void VertexJob::select_all(uint32_t invocations) {
+    count = invocations;
+    vectors = kAllVectors.data();
+    vector_count = divide_up(invocations, vector_lanes());
 }
 
 void build_vertex_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
@@ -196,13 +273,10 @@ void build_vertex_routine(simd::Builder& b, const ir::Shader& shader, const Shad
                                   sizeof(uint16_t));
         const Value first =
             b.s_mul(b.load_scalar(entry, sizeof(uint16_t), Load::Constant), b.scalar(b.lanes()));
-        VertexStage stage(b, format, key, first);
+        VertexStage stage(b, shader, format, key, first);
         const Value active = b.ilt(b.lane_index(), b.splat(b.s_sub(count, first)));
         translate_shader(b, shader, environment, stage, bindings, active);
-        if (part != VertexPart::Positions)
-            stage.write_varyings();
-        if (part != VertexPart::Varyings)
-            stage.write_positions();
+        stage.finish(part);
         b.set(next, b.s_add(b.get(next), b.scalar(1)));
         return b.s_ult(b.get(next), job_scalar(b, offsetof(VertexJob, vector_count)));
     });

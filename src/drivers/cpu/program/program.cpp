@@ -3,12 +3,15 @@
 #include "compiler/ir/builder.h"
 #include "compiler/pipeline.h"
 #include "drivers/cpu/geometry/positions_first.h"
+#include "drivers/cpu/geometry/tessellator.h"
 
 #include <algorithm>
 
 namespace tepui::cpu {
 
 namespace {
+
+constexpr uint32_t kTypicalPatchPrimitives = 64;
 
 std::atomic<uint32_t> programs_created = 0;
 
@@ -27,34 +30,82 @@ bool is_buffer(ir::ResourceKind kind) {
 
 } // namespace
 
-Program::Program(hal::ProgramDesc desc) : number(++programs_created) {
+Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_sets_(desc.changing_sets) {
     for (unsigned set = 0; set < hal::kMaxSets; ++set)
         set_layouts_[set].assign(desc.sets[set].begin(), desc.sets[set].end());
-    for (std::unique_ptr<ir::Shader>& shader : desc.shaders) {
-        const ir::Stage stage = shader->stage;
-        (stage == ir::Stage::Vertex     ? vertex
-         : stage == ir::Stage::Fragment ? fragment
-                                        : compute)
-            .shader = std::move(shader);
+    ProgramStage* const by_stage[] = {&vertex, &control, &evaluation, &geometry, &fragment, &compute};
+    for (std::unique_ptr<ir::Shader>& shader : desc.shaders)
+        by_stage[static_cast<unsigned>(shader->stage)]->shader = std::move(shader);
+    if (compute.shader) {
+        lower(compute, compute_images);
+        return;
     }
 
-    if (vertex.shader)
-        compiler::link_stages(*vertex.shader, fragment.shader.get());
-    for (ProgramStage* stage : {&vertex, &fragment, &compute}) {
+    connect_later_stages();
+    ir::Shader& last = *last_stage_->shader;
+    store_captured_outputs(last);
+    compiler::link_stages(last, fragment.shader.get());
+    for (ProgramStage* stage : by_stage) {
         if (stage->shader)
-            lower(*stage);
+            lower(*stage, stage == &fragment ? fragment_images : vertex_images);
     }
-
-    vertex_format = VertexFormat(vertex.usage, fragment.usage);
-    if (vertex.shader)
-        positions_first = gains_from_positions_first(*vertex.shader, vertex.usage);
+    describe_output();
     if (fragment.shader)
         fragment_effects = FragmentEffects(*fragment.shader, fragment.usage);
     for (const compiler::IoUsage& input : vertex.usage.inputs)
         attributes |= 1u << input.location;
 }
 
-void Program::lower(ProgramStage& stage) {
+// A record holds what the stage after it reads.
+void Program::connect_later_stages() {
+    using ir::Mode;
+    if (evaluation.shader) {
+        patch_records.patch = {ir::builtin_location(ir::Builtin::TessLevelOuter),
+                               ir::builtin_location(ir::Builtin::TessLevelInner)};
+        patch_records.add(*evaluation.shader, Mode::shader_in);
+        if (control.shader) {
+            patch_records.add(*control.shader, Mode::shader_out);
+            control_records.add(*control.shader, Mode::shader_in);
+            lower_to_records(*control.shader, Mode::shader_in, control_records);
+            lower_to_records(*control.shader, Mode::shader_out, patch_records);
+            control_to_compute(*control.shader);
+        }
+        lower_to_records(*evaluation.shader, Mode::shader_in, patch_records);
+        vertex.outputs = VertexFormat((control.shader ? control_records : patch_records).vertex);
+        last_stage_ = &evaluation;
+    }
+    if (geometry.shader) {
+        primitive_records.add(*geometry.shader, Mode::shader_in);
+        lower_to_records(*geometry.shader, Mode::shader_in, primitive_records);
+        last_stage_->outputs = VertexFormat(primitive_records.vertex);
+        last_stage_ = &geometry;
+    }
+}
+
+void Program::describe_output() {
+    const ir::Shader& last = *last_stage_->shader;
+    last_stage_->outputs = VertexFormat(last.stage, last_stage_->usage, fragment.usage);
+    captures = CapturePlan(last, last_stage_->usage, vertex_format());
+    positions_first = !has_later_stages() && last.captures.empty() && !vertex_format().has_viewport &&
+                      gains_from_positions_first(last, vertex.usage);
+    if (evaluation.shader) {
+        output_topology = tessellated_topology(evaluation.shader->info);
+        amplification = kTypicalPatchPrimitives;
+    }
+    if (geometry.shader) {
+        const ir::ShaderInfo& info = last.info;
+        output_topology = info.output_primitive == ir::Primitive::Points      ? hal::Topology::Points
+                          : info.output_primitive == ir::Primitive::LineStrip ? hal::Topology::LineStrip
+                                                                              : hal::Topology::TriangleStrip;
+        amplification *= std::max(info.output_vertices * info.invocations / 2, 1u);
+        ir::for_each_instr(last.entry->body, [this](const ir::Instr* instr) {
+            if (instr->op == ir::Op::emit_vertex)
+                streams |= 1 << instr->as<ir::Intrinsic>()->imm.stream % hal::kMaxStreams;
+        });
+    }
+}
+
+void Program::lower(ProgramStage& stage, ImageList& images) {
     const uint32_t declared_size = declared_constants_size(*stage.shader);
     compiler::lower_for_backend(*stage.shader, {});
     stage.usage = compiler::gather_usage(*stage.shader);
@@ -70,18 +121,21 @@ void Program::lower(ProgramStage& stage) {
             return;
         const ir::Immediates& resource = instr->as<ir::Intrinsic>()->imm;
         const std::optional<uint64_t> element = ir::constant_bits(instr->source(0));
-        if (is_buffer(resource.resource) || !element)
+        const bool may_change = resource.set < hal::kMaxSets && changing_sets_ >> resource.set & 1;
+        if (is_buffer(resource.resource) || !element || may_change)
             return;
         DescriptorIndex index = locate(resource.resource, resource.set, resource.binding);
         index.element += std::min<uint64_t>(*element, resource.count - 1);
-        if (std::ranges::find(stage.images, index) == stage.images.end())
-            stage.images.push_back(index);
+        if (std::ranges::find(images, index) == images.end())
+            images.push_back(index);
     });
 }
 
 DescriptorIndex Program::locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const {
     if (set == ir::kSlotSet)
         return {static_cast<uint32_t>(kind), binding};
+    if (set == kRecordSet)
+        return {kRecordTable, binding};
     return {kSlotTables + set, set_layouts_[set][binding]};
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "drivers/cpu/fragment/fragment_routine.h"
+#include "drivers/cpu/program/captures.h"
+#include "drivers/cpu/program/records.h"
 #include "drivers/cpu/program/variant.h"
 #include "tepui/program.h"
 
 namespace tepui::cpu {
+
+constexpr uint32_t kMaxGeometryInvocations = 32;
 
 class Program;
 
@@ -12,24 +16,28 @@ class Program;
 class Variant : public RefCounted {
 public:
     const Program& program;
-    const std::vector<ImageClasses> classes; // of ProgramStage::images
+    const std::vector<ImageClasses> classes; // of its ImageList
 
 protected:
     Variant(const Program& owner, std::span<const ImageClasses> image_classes)
         : program(owner), classes(image_classes.begin(), image_classes.end()) {}
 };
 
+// Of all the stages before rasterisation.
 class VertexVariant final : public Variant {
 public:
     VertexVariant(const Program& owner, const VertexKey& state, std::span<const ImageClasses> image_classes)
         : Variant(owner, image_classes), key(state) {}
 
+    // The vertex shader's, and a later stage's.
     const Routine& routine(VertexPart part) const;
+    const Routine& routine(ir::Stage stage) const;
 
     const VertexKey key;
 
 private:
     std::array<LazyRoutine, 3> routines_;
+    std::array<LazyRoutine, 3> later_routines_;
 };
 
 class FragmentVariant final : public Variant {
@@ -70,10 +78,13 @@ private:
     LazyRoutine routine_;
 };
 
+// The views and samplers that a variant's shaders name by constant indices.
+using ImageList = std::vector<DescriptorIndex>;
+
 struct ProgramStage {
     std::unique_ptr<ir::Shader> shader; // lowered; null if the program has no such stage
     compiler::ShaderUsage usage;
-    std::vector<DescriptorIndex> images; // the views and samplers that it names by constant indices
+    VertexFormat outputs; // of the vertex, evaluation and geometry stages
 };
 
 class Program final : public hal::Program {
@@ -84,11 +95,31 @@ public:
 
     DescriptorIndex locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const;
 
+    bool has_later_stages() const { return last_stage_ != &vertex; }
+    // Of what is rasterised.
+    const VertexFormat& vertex_format() const { return last_stage_->outputs; }
+
     const uint32_t number; // to tell routines apart in profiles
     ProgramStage vertex;
+    ProgramStage control;
+    ProgramStage evaluation;
+    ProgramStage geometry;
     ProgramStage fragment;
     ProgramStage compute;
-    VertexFormat vertex_format;
+    ImageList vertex_images;
+    ImageList fragment_images;
+    ImageList compute_images;
+
+    // The inputs of the control, evaluation and geometry stages.
+    Records control_records;
+    Records patch_records;
+    Records primitive_records;
+    // What the later stages make, if there are any: its topology, the streams, and a guess at how many
+    // primitives come of each that is drawn.
+    hal::Topology output_topology = hal::Topology::Points;
+    uint8_t streams = 0;
+    uint32_t amplification = 1;
+    CapturePlan captures;
     FragmentEffects fragment_effects;
     bool positions_first = false;
     uint32_t attributes = 0; // a bit for each location that is read
@@ -100,7 +131,12 @@ public:
     VariantCache<ComputeVariant> compute_variants;
 
 private:
-    void lower(ProgramStage& stage);
+    void connect_later_stages();
+    void describe_output();
+    void lower(ProgramStage& stage, ImageList& images);
+
+    ProgramStage* last_stage_ = &vertex;
+    uint8_t changing_sets_;
 
     std::array<std::vector<uint32_t>, hal::kMaxSets> set_layouts_;
 };

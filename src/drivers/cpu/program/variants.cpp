@@ -11,7 +11,7 @@ namespace {
 
 class VariantEnvironment final : public ShaderEnvironment {
 public:
-    VariantEnvironment(const Variant& variant, const ProgramStage& stage) : variant_(variant), stage_(stage) {
+    VariantEnvironment(const Variant& variant, const ImageList& images) : variant_(variant), images_(images) {
         constants_size = variant.program.constants_size;
     }
 
@@ -20,15 +20,15 @@ public:
     }
 
     ImageClasses classes(DescriptorIndex index) const override {
-        const auto found = std::ranges::find(stage_.images, index);
-        if (found == stage_.images.end())
+        const auto found = std::ranges::find(images_, index);
+        if (found == images_.end())
             return {kUnknownClass, kUnknownClass};
-        return variant_.classes[found - stage_.images.begin()];
+        return variant_.classes[found - images_.begin()];
     }
 
 private:
     const Variant& variant_;
-    const ProgramStage& stage_;
+    const ImageList& images_;
 };
 
 Ref<Routine> generate(const Program& program, const char* kind, FunctionRef<void(simd::Builder&)> build) {
@@ -44,8 +44,22 @@ const Routine& VertexVariant::routine(VertexPart part) const {
     const auto index = static_cast<unsigned>(part);
     return routines_[index].get([&] {
         return generate(program, kNames[index], [&](simd::Builder& b) {
-            const VariantEnvironment environment(*this, program.vertex);
-            build_vertex_routine(b, *program.vertex.shader, environment, program.vertex_format, key, part);
+            const VariantEnvironment environment(*this, program.vertex_images);
+            build_vertex_routine(b, *program.vertex.shader, environment, program.vertex.outputs, key, part);
+        });
+    });
+}
+
+const Routine& VertexVariant::routine(ir::Stage stage) const {
+    return later_routines_[static_cast<unsigned>(stage) - 1].get([&] {
+        return generate(program, ir::stage_name(stage).data(), [&](simd::Builder& b) {
+            const VariantEnvironment environment(*this, program.vertex_images);
+            if (stage == ir::Stage::TessControl)
+                return build_compute_routine(b, *program.control.shader, environment);
+            const ProgramStage& own = stage == ir::Stage::Geometry ? program.geometry : program.evaluation;
+            const bool is_last = &own.outputs == &program.vertex_format();
+            build_vertex_routine(b, *own.shader, environment, own.outputs, key,
+                                 is_last ? VertexPart::Whole : VertexPart::Varyings);
         });
     });
 }
@@ -55,8 +69,9 @@ FragmentVariant::FragmentVariant(const Program& owner, const FragmentKey& state,
     : Variant(owner, image_classes), key(state) {
     using hal::CompareOp;
     const FragmentEffects& effects = program.fragment_effects;
-    const bool keeps_coverage = !effects.changes_coverage && !key.alpha_to_coverage && !key.uses_stencil() &&
-                                !key.depth_bounds && key.sample_mask == low_bits(key.layout.samples);
+    const bool keeps_coverage = !effects.changes_coverage && !key.alpha_to_coverage && !key.smooth &&
+                                !key.uses_stencil() && !key.depth_bounds &&
+                                key.sample_mask == low_bits(key.layout.samples);
     const bool always_writes =
         keeps_coverage && key.depth_compare == CompareOp::Always && key.logic_op == hal::LogicOp::Copy;
     for (unsigned attachment = 0; attachment < hal::kMaxColorAttachments; ++attachment) {
@@ -64,7 +79,9 @@ FragmentVariant::FragmentVariant(const Program& owner, const FragmentKey& state,
         written |= (blend.write_mask != 0) << attachment;
         replaced |= (always_writes && blend == hal::AttachmentBlend{}) << attachment;
     }
-    used = written | (key.uses_depth() || key.uses_stencil()) << kDepthAttachment;
+    replaced &= ~effects.colors_read;
+    used = written | key.fetched_attachments(effects) |
+           (key.uses_depth() || key.uses_stencil()) << kDepthAttachment;
     written |= (key.depth_write || key.writes_stencil()) << kDepthAttachment;
 
     const bool wants_nearer =
@@ -78,9 +95,9 @@ FragmentVariant::FragmentVariant(const Program& owner, const FragmentKey& state,
 const Routine& FragmentVariant::routine(Batch batch) const {
     return routines_[static_cast<unsigned>(batch)].get([&] {
         return generate(program, batch == Batch::Quads ? "quads" : "spans", [&](simd::Builder& b) {
-            const VariantEnvironment environment(*this, program.fragment);
+            const VariantEnvironment environment(*this, program.fragment_images);
             const FragmentShader shader{program.fragment.shader.get(), environment, program.fragment_effects,
-                                        program.vertex_format};
+                                        program.vertex_format()};
             build_fragment_routine(b, shader, key, batch);
         });
     });
@@ -89,7 +106,8 @@ const Routine& FragmentVariant::routine(Batch batch) const {
 const Routine& ComputeVariant::routine() const {
     return routine_.get([&] {
         return generate(program, "workgroups", [&](simd::Builder& b) {
-            build_compute_routine(b, *program.compute.shader, VariantEnvironment(*this, program.compute));
+            build_compute_routine(b, *program.compute.shader,
+                                  VariantEnvironment(*this, program.compute_images));
         });
     });
 }

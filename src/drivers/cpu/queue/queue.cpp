@@ -151,7 +151,7 @@ bool Queue::issue_round(const PassCommand& pass) {
         planner_.emplace(pass);
     // Tiles wait for the last round's, which may have the same attachments.
     add_barrier({PipelineStage::Fragment, PipelineStage::Fragment});
-    add_step(make_round_step(pass, *planner_, is_first, chunk_pool_), PipelineStage::Fragment);
+    add_step(make_round_step(pass, *planner_, is_first, chunk_pool_, capture_), PipelineStage::Fragment);
     last_step_[index_of(PipelineStage::Geometry)] = issued_steps_;
     if (planner_->done())
         planner_.reset();

@@ -60,6 +60,7 @@ private:
 
     Ref<Scheduler> scheduler_;
     ChunkPool chunk_pool_;
+    CaptureWriter capture_;
     std::deque<Submission> pending_; // not yet wholly issued
     std::deque<Submission> issued_;
     std::list<Running> steps_;

@@ -15,8 +15,9 @@ constexpr uint64_t kMostDispatchJobs = 256;
 
 class RoundStep final : public Step {
 public:
-    RoundStep(const PassCommand& pass, Planner& planner, bool is_first, ChunkPool& pool)
-        : round_{&pass, tile_height_log2(pass.layout), is_first, false}, pool_(pool) {
+    RoundStep(const PassCommand& pass, Planner& planner, bool is_first, ChunkPool& pool,
+              CaptureWriter& capture)
+        : round_{&pass, tile_height_log2(pass.layout), is_first, false}, pool_(pool), capture_(capture) {
         for (size_t bytes = 0; bytes < kRoundBytes && !planner.done();) {
             if (pool.empty())
                 pool.push_back(std::make_unique<Chunk>());
@@ -37,10 +38,16 @@ public:
     void prepare(uint32_t job, void* scratch) override { process_geometry(*chunks_[job], scratch); }
 
     uint32_t count_jobs() override {
-        return round_.pass->area.empty() ? 0 : columns() * rows() * round_.pass->layers;
+        captures_ = std::ranges::any_of(chunks_, [](const auto& chunk) { return !chunk->captured.empty(); });
+        return captures_ + (round_.pass->area.empty() ? 0 : columns() * rows() * round_.pass->layers);
     }
 
     void run(uint32_t job, void* scratch) override {
+        if (captures_ && job-- == 0) {
+            for (const std::unique_ptr<Chunk>& chunk : chunks_)
+                capture_.write(*chunk);
+            return;
+        }
         const auto column = static_cast<int>(job % columns());
         const auto row = static_cast<int>(job / columns() % rows());
         render_tile(round_, chunks_, tiles_.x0 + column, tiles_.y0 + row, job / columns() / rows(), scratch);
@@ -52,6 +59,8 @@ private:
 
     Round round_;
     ChunkPool& pool_;
+    CaptureWriter& capture_;
+    bool captures_ = false; // the first job does
     std::vector<std::unique_ptr<Chunk>> chunks_;
     Box tiles_;
 };
@@ -64,7 +73,12 @@ public:
     uint32_t count_jobs() override {
         if (dispatch_.indirect)
             std::memcpy(size_.data(), dispatch_.indirect, sizeof(size_));
-        total_ = uint64_t{size_[0]} * size_[1] * size_[2];
+        total_ = dispatch_.predicate.holds() ? uint64_t{size_[0]} * size_[1] * size_[2] : 0;
+        if (dispatch_.counters) {
+            const ir::ShaderInfo& info = dispatch_.variant->program.compute.shader->info;
+            dispatch_.counters->add(hal::QueryType::ComputeInvocations,
+                                    total_ * info.workgroup_invocations());
+        }
         per_job_ = divide_up(total_, kMostDispatchJobs);
         return total_ ? divide_up(total_, per_job_) : 0;
     }
@@ -115,8 +129,8 @@ private:
 } // namespace
 
 std::unique_ptr<Step> make_round_step(const PassCommand& pass, Planner& planner, bool is_first,
-                                      ChunkPool& pool) {
-    return std::make_unique<RoundStep>(pass, planner, is_first, pool);
+                                      ChunkPool& pool, CaptureWriter& capture) {
+    return std::make_unique<RoundStep>(pass, planner, is_first, pool, capture);
 }
 
 std::unique_ptr<Step> make_dispatch_step(const DispatchCommand& dispatch) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/cpu/geometry/capture.h"
 #include "drivers/cpu/geometry/planner.h"
 #include "drivers/cpu/raster/tile.h"
 
@@ -21,9 +22,9 @@ public:
 // Chunks keep their memory from frame to frame.
 using ChunkPool = std::vector<std::unique_ptr<Chunk>>;
 
-// The next round of a pass: its chunks are the preparation, and its tiles the jobs.
+// The next round of a pass: its chunks are the preparation, and its tiles and its capture the jobs.
 std::unique_ptr<Step> make_round_step(const PassCommand& pass, Planner& planner, bool is_first,
-                                      ChunkPool& pool);
+                                      ChunkPool& pool, CaptureWriter& capture);
 std::unique_ptr<Step> make_dispatch_step(const DispatchCommand& dispatch);
 // Host commands from `first` up to `end`, in order.
 std::unique_ptr<Step> make_host_step(const Command* first, const Command* end);

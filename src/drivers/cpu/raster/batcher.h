@@ -14,6 +14,7 @@ public:
 
     struct List {
         std::array<uint32_t, kCapacity> entries;
+        std::array<uint32_t, kCapacity> later_samples;
         std::array<const Primitive*, kCapacity> primitives;
     };
 
@@ -24,6 +25,10 @@ public:
         if (shading != shading_) {
             flush();
             shading_ = shading;
+            // A list is shaded a sample at a time, which would mix the primitives of an interlocked pixel.
+            const FragmentVariant& variant = *shading.state->fragment;
+            run_length_ =
+                variant.key.per_sample && variant.program.fragment_effects.is_interlocked ? 1 : kRunLength;
         }
     }
 
@@ -31,7 +36,7 @@ public:
     void end_primitive(uint32_t first) {
         if (first & (quads_per_vector_ - 1))
             separate_overlaps(first);
-        if (count >= kRunLength)
+        if (count >= run_length_)
             flush();
     }
 
@@ -44,10 +49,12 @@ public:
 private:
     void separate_overlaps(uint32_t first);
     void pad_to(uint32_t end);
+    uint64_t count_pixels(Batch batch, const void* data, uint32_t length) const;
     void run(Batch batch, const void* data, const Primitive* const* primitives, uint32_t length);
 
     Tile& tile_;
     const uint32_t quads_per_vector_;
+    uint32_t run_length_ = kRunLength;
     Shading shading_;
 };
 

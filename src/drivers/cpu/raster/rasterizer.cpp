@@ -59,24 +59,25 @@ static_assert(sizeof(Workspace) <= Task::kScratchBytes);
 class Rasterizer {
 public:
     Rasterizer(Tile& tile, Batcher::List& list, unsigned samples)
-        : tile_(tile), batcher_(tile, list), sample_copies_(samples == 1 ? 0x1 : 0x1111) {}
+        : tile_(tile), batcher_(tile, list), sample_copies_(0x1111 & low_bits(4 * samples)),
+          has_later_samples_(samples > kEntrySamples) {}
 
     void draw(const Primitive& primitive) {
-        if (primitive.item != item_ && !begin_item(*primitive.item))
+        if ((primitive.item != item_ && !begin_item(*primitive.item)) || primitive.layer != tile_.layer)
             return;
         const Box& bounds = primitive.bounds;
         const Box box = tile_.box & Box{bounds.x0 - tile_.x, bounds.y0 - tile_.y, bounds.x1 - tile_.x,
                                         bounds.y1 - tile_.y};
-        if (state_->multisampled)
-            draw<kMaxSamples>(primitive, box);
-        else
+        if (state_->samples == 1)
             draw<1>(primitive, box);
+        else
+            draw_multisampled(primitive, box);
     }
 
     void flush() { batcher_.flush(); }
 
 private:
-    // Does a clear. Returns whether the item has primitives to draw here.
+    // Does a clear. Returns whether the item is a draw.
     bool begin_item(const PassItem& item) {
         if (item.clear) {
             batcher_.flush();
@@ -85,8 +86,7 @@ private:
                 depth_bounds_.forget();
             return false;
         }
-        if (tile_.layer != 0)
-            return false;
+
         item_ = &item;
         state_ = item.shading.state;
         variant_ = state_->fragment;
@@ -94,6 +94,14 @@ private:
         if (variant_->may_recede)
             depth_bounds_.forget();
         return true;
+    }
+
+    [[gnu::noinline]] void draw_multisampled(const Primitive& primitive, const Box& box) {
+        switch (state_->samples) {
+        case 2: return draw<2>(primitive, box);
+        case 4: return draw<4>(primitive, box);
+        default: return draw<kMaxSamples>(primitive, box);
+        }
     }
 
     template <unsigned kSamples>
@@ -129,13 +137,14 @@ private:
 
         const auto pointers = L4{} + reinterpret_cast<int64_t>(&primitive);
         const unsigned copies = kSamples == 1 ? sample_copies_ : 1;
+        const bool has_later_samples = has_later_samples_;
         Batcher::List& list = batcher_.list;
         uint32_t count = batcher_.count;
         // One loop over both directions, so that there is one exit to predict.
         for (int x = left, y = top; y < box.y1;) {
             const I4 to_stamp = edges.per_x * x + edges.per_y * y;
             const unsigned in_box = kStamps.in_columns[columns >> x & 0xf] & kStamps.in_rows[rows >> y & 0xf];
-            I4 coverage{};
+            std::array<I4, 2> coverage{}; // for the entry, and for the later samples
             for (unsigned sample = 0; sample < kSamples; ++sample) {
                 const I4 at_stamp = edges.at_corner[sample] + to_stamp;
                 const I8 both = join(at_stamp, at_stamp);
@@ -146,13 +155,16 @@ private:
                     signs(e0 | e1 | e2) | signs((e0 + two_rows[0]) | (e1 + two_rows[1]) | (e2 + two_rows[2]))
                                               << 8;
                 const I4 by_quad = (I4{} + static_cast<int32_t>(in_box & ~outside)) >> I4{0, 4, 8, 12};
-                coverage |= (by_quad & 0xf) << 4 * sample;
+                coverage[sample / kEntrySamples] |= (by_quad & 0xf) << 4 * (sample % kEntrySamples);
             }
             constexpr I4 kOffsets{quad_offset(0, 0), quad_offset(2, 0), quad_offset(0, 2), quad_offset(2, 2)};
-            const I4 entries = (kOffsets + quad_offset(x, y)) |
-                               coverage * static_cast<int32_t>(copies << kQuadCoverageShift);
-            const unsigned touched = signs(coverage > 0);
-            store(&list.entries[count], permute(entries, load<I4>(&kStamps.packing[touched])));
+            const auto to_entry = static_cast<int32_t>(copies << kQuadCoverageShift);
+            const I4 entries = (kOffsets + quad_offset(x, y)) | coverage[0] * to_entry;
+            const unsigned touched = signs((coverage[0] | coverage[1]) > 0);
+            const I4 packing = load<I4>(&kStamps.packing[touched]);
+            store(&list.entries[count], permute(entries, packing));
+            if (kSamples > kEntrySamples || (kSamples == 1 && has_later_samples))
+                store(&list.later_samples[count], permute(coverage[kSamples > 1] * to_entry, packing));
             store(&list.primitives[count], pointers);
             count += std::popcount(touched);
 
@@ -263,6 +275,7 @@ private:
     Batcher batcher_;
     DepthBounds depth_bounds_;
     const unsigned sample_copies_; // gives every sample the coverage of the pixel's centre
+    const bool has_later_samples_;
     const PassItem* item_ = nullptr;
     const DrawState* state_ = nullptr;
     const FragmentVariant* variant_ = nullptr;

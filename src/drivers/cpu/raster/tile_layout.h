@@ -17,7 +17,7 @@ constexpr int kQuadRowBytes = kTileWidth / 2 * kQuadBytes;
 constexpr int kSpareQuadOffset = kMaxTileHeight / 2 * kQuadRowBytes;
 constexpr int kPlaneBytes = kSpareQuadOffset + 64;
 
-constexpr unsigned kMaxSamples = 4;
+constexpr unsigned kMaxSamples = 8;
 constexpr unsigned kMaxTexelWords = 4;
 // Colour attachments, then depth and stencil.
 constexpr unsigned kDepthAttachment = hal::kMaxColorAttachments;
@@ -33,10 +33,14 @@ struct SamplePosition {
     int32_t y;
 };
 
-// In subpixels. The pattern of four is Vulkan's standard one.
+// In subpixels. The patterns are Vulkan's standard ones.
 constexpr SamplePosition sample_position(unsigned sample_count, unsigned sample) {
-    constexpr SamplePosition kFour[] = {{96, 32}, {224, 96}, {32, 160}, {160, 224}};
-    return sample_count == 1 ? SamplePosition{kSubpixels / 2, kSubpixels / 2} : kFour[sample];
+    // In sixteenths, for 1, 2, 4 and 8 samples in turn.
+    constexpr SamplePosition kPatterns[] = {{8, 8},  {12, 12}, {4, 4}, {6, 2},   {14, 6},
+                                            {2, 10}, {10, 14}, {9, 5}, {7, 11},  {13, 9},
+                                            {5, 3},  {3, 13},  {1, 7}, {11, 15}, {15, 1}};
+    const SamplePosition position = kPatterns[sample_count - 1 + sample];
+    return {position.x * kSubpixels / 16, position.y * kSubpixels / 16};
 }
 
 // Of the quad that holds pixel (x, y) of the tile.

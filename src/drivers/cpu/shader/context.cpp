@@ -70,7 +70,7 @@ void Context::discard(Value condition, bool keeps_helping) {
 
 void Context::declare_outputs() {
     for (const ir::Instr* instr : shader.entry->body) {
-        if (instr->op != ir::Op::store_output)
+        if (instr->op != ir::Op::store_output || shader.stage == ir::Stage::Geometry)
             continue;
         Output& output = outputs_.emplace_back(Output{instr->as<ir::Intrinsic>()});
         for (unsigned component = 0; component < instr->source(0)->components; ++component)
@@ -79,6 +79,8 @@ void Context::declare_outputs() {
 }
 
 void Context::set_output(const ir::Intrinsic& store) {
+    if (shader.stage == ir::Stage::Geometry)
+        return stage.store_output(store.imm, get(store.source(0)).low);
     assert(!store.region->parent);
     const Output& output = outputs_[outputs_set_++];
     for (unsigned component = 0; component < output.components.size(); ++component)

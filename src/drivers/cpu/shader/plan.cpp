@@ -32,6 +32,7 @@ uint32_t cost_of(const ir::Instr& instr) {
     case Op::load_memory: return ir::constant_bits(instr.source(1)) ? 0 : kLongOperation;
     case Op::loop:
     case Op::barrier:
+    case Op::emit_vertex:
     case Op::store_memory:
     case Op::atomic_memory: return kExpensive;
     default:

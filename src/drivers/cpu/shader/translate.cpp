@@ -66,6 +66,7 @@ Lanes emit_component(Context& context, const ir::Instr& instr, unsigned componen
             context.stage.load_sample_position(context.get(instr.source(0)).low, component);
         return {position ? position : context.b.imm_float(0.5f)};
     }
+    case Op::load_attachment: return {context.stage.load_attachment(intrinsic->imm)};
     case Op::load_input: {
         ir::Immediates immediates = intrinsic->imm;
         immediates.component += component;
@@ -93,6 +94,10 @@ void emit_instr(Context& context, const ir::Instr& instr) {
     case Op::constant:
     case Op::undef: return; // made where they are used
     case Op::store_output: return context.set_output(static_cast<const ir::Intrinsic&>(instr));
+    case Op::emit_vertex:
+        return context.stage.emit_vertex(instr.as<ir::Intrinsic>()->imm.stream, context.writing());
+    case Op::end_primitive:
+        return context.stage.end_primitive(instr.as<ir::Intrinsic>()->imm.stream, context.writing());
     case Op::terminate:
     case Op::demote: return context.discard(context.get(instr.source(0)).low, instr.op == Op::demote);
     case Op::barrier:

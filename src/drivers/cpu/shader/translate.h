@@ -28,8 +28,12 @@ public:
     virtual simd::Value load_system_value(ir::Builtin builtin, unsigned component) = 0;
     // Where the samples with these numbers lie in the pixel, from 0 to 1. Empty if all are at its centre.
     virtual simd::Value load_sample_position(simd::Value /*samples*/, unsigned /*axis*/) { return {}; }
-    // Once for each component, outside all control flow.
+    virtual simd::Value load_attachment(const ir::Immediates& /*immediates*/) { return {}; }
+    // Once for each component, outside all control flow; in a geometry shader, before each vertex that it
+    // emits.
     virtual void store_output(const ir::Immediates& immediates, simd::Value value) = 0;
+    virtual void emit_vertex(unsigned /*stream*/, simd::Value /*lanes*/) {}
+    virtual void end_primitive(unsigned /*stream*/, simd::Value /*lanes*/) {}
 
 protected:
     ~StageInterface() = default;
