@@ -1,8 +1,12 @@
 #include "cpu/pipeline/canvas.h"
 
 #include "compiler/ir/builder.h"
+#include "compiler/ir/text.h"
+#include "compiler/pipeline.h"
 #include "drivers/cpu/driver.h"
 #include "tepui/program.h"
+
+#include <stdexcept>
 
 namespace tepui::test {
 
@@ -38,8 +42,14 @@ std::unique_ptr<ir::Shader> pass_through(ir::Stage stage, const CanvasOptions& o
 Canvas::Canvas(const CanvasOptions& options) : device(cpu::open_device()), encoder(device->create_encoder()) {
     hal::ProgramDesc shaders;
     shaders.shaders.push_back(pass_through(ir::Stage::Vertex, options));
-    shaders.shaders.push_back(pass_through(ir::Stage::Fragment, options));
     std::string error;
+    for (const char* text : options.later_stages) {
+        std::unique_ptr<ir::Shader> shader = ir::parse(text, error);
+        if (!shader || !compiler::prepare(*shader, error))
+            throw std::runtime_error(error);
+        shaders.shaders.push_back(std::move(shader));
+    }
+    shaders.shaders.push_back(pass_through(ir::Stage::Fragment, options));
     const Ref<hal::Program> program = device->create_program(std::move(shaders), error);
     kept_.emplace_back(program);
 

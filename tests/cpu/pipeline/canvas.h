@@ -16,7 +16,8 @@ struct CanvasOptions {
     uint32_t samples = 1;
     ir::Interpolation interpolation = ir::Interpolation::Smooth;
     Format depth = Format::D32_SFLOAT;
-    int sines = 0; // taken of the colour, one after another, in the vertex shader
+    int sines = 0;                         // taken of the colour, one after another, in the vertex shader
+    std::vector<const char*> later_stages; // as text, between the vertex and the fragment shader
 };
 
 // A float colour buffer and a depth buffer on the CPU driver, with a program that interpolates a colour.

@@ -1,6 +1,6 @@
 pipeline_test = executable(
   'pipeline_test',
-  files('canvas.cpp', 'commands_test.cpp', 'raster_test.cpp'),
+  files('canvas.cpp', 'commands_test.cpp', 'raster_test.cpp', 'stages_test.cpp', 'tessellator_test.cpp'),
   include_directories: test_includes,
   link_with: core_parts,
   dependencies: [gtest, xxhash],

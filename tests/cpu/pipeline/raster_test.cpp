@@ -98,8 +98,11 @@ TEST_P(Coverage, MatchesExactEdgeFunctionsInPrimitiveOrder) {
     canvas.finish();
 
     using Positions = std::vector<std::array<int, 2>>;
-    const Positions samples =
-        scene.samples == 1 ? Positions{{8, 8}} : Positions{{6, 2}, {14, 6}, {2, 10}, {10, 14}};
+    const Positions patterns[] = {{{8, 8}},
+                                  {{12, 12}, {4, 4}},
+                                  {{6, 2}, {14, 6}, {2, 10}, {10, 14}},
+                                  {{9, 5}, {7, 11}, {13, 9}, {5, 3}, {3, 13}, {1, 7}, {11, 15}, {15, 1}}};
+    const Positions& samples = patterns[std::countr_zero(scene.samples)];
     for (int y = 0; y < kHeight; ++y) {
         for (int x = 0; x < kWidth; ++x) {
             const bool inside = static_cast<unsigned>(x - scene.scissor.x) < scene.scissor.width &&
@@ -118,7 +121,9 @@ INSTANTIATE_TEST_SUITE_P(Raster, Coverage,
                          testing::Values(Scene{"Painter", 1, hal::CompareOp::Always, {0, 0, kWidth, kHeight}},
                                          Scene{"Depth", 1, hal::CompareOp::Less, {0, 0, kWidth, kHeight}},
                                          Scene{"Scissor", 1, hal::CompareOp::Less, {13, 7, 101, 118}},
-                                         Scene{"FourSamples", 4, hal::CompareOp::Less, {1, 0, 140, kHeight}}),
+                                         Scene{"TwoSamples", 2, hal::CompareOp::Less, {0, 0, 90, 90}},
+                                         Scene{"FourSamples", 4, hal::CompareOp::Less, {1, 0, 140, kHeight}},
+                                         Scene{"EightSamples", 8, hal::CompareOp::Always, {0, 3, 90, 90}}),
                          [](const auto& scene) { return scene.param.name; });
 
 // A jittered grid over the canvas, whose outer vertices are `reach` pixels outside it.
