@@ -27,6 +27,7 @@ endif
 includes = include_directories('include', 'src')
 threads = dependency('threads')
 xxhash = dependency('libxxhash')
+libdrm = dependency('libdrm')
 
 subdir('src')
 # It is defined here so that it lies at the top of the build folder.

@@ -2,7 +2,7 @@
 
 #include "util/log.h"
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 std::vector<Corners> assemble(hal::Topology topology, uint32_t vertex_count) {
     using enum hal::Topology;
@@ -36,4 +36,4 @@ std::vector<Corners> assemble(hal::Topology topology, uint32_t vertex_count) {
     return primitives;
 }
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

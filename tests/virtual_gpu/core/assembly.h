@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 // Positions in a draw's sequence of vertices.
 struct Corners {
@@ -15,4 +15,4 @@ struct Corners {
 // Of points, lines or triangles. All triangles wind as the first does, and the newest vertex comes last.
 std::vector<Corners> assemble(hal::Topology topology, uint32_t vertex_count);
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 namespace {
 
 // Keeps the products of fixed-point edge functions inside 64 bits.
@@ -69,4 +69,4 @@ std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, const DepthRange&
     return vertices;
 }
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 // Window coordinates times w, in which clipping is linear.
 struct ClipVertex {
@@ -19,4 +19,4 @@ struct DepthRange {
 // Cuts a line or a convex polygon to what lies before the eye, inside the guard band and the depth range.
 std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, const DepthRange& depths);
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

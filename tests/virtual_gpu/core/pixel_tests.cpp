@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 namespace {
 
 uint8_t apply(hal::StencilOp op, uint8_t value, uint8_t reference) {
@@ -92,4 +92,4 @@ Rgba blend(const hal::BlendEquation& color, const hal::BlendEquation& alpha, con
     return result;
 }
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

@@ -3,7 +3,7 @@
 #include "tepui/state.h"
 
 // What happens to a sample after its shader. A model decodes its registers into these states.
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 using Rgba = std::array<float, 4>;
 
@@ -23,4 +23,4 @@ bool test_depth_stencil(const hal::DepthStencilState& state, hal::Face face, uin
 Rgba blend(const hal::BlendEquation& color, const hal::BlendEquation& alpha, const Rgba& source,
            const Rgba& destination, const Rgba& constant);
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

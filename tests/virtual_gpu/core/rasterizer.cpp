@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 namespace {
 
 constexpr int64_t kOne = 256; // a pixel, in fixed point
@@ -214,4 +214,4 @@ void rasterize(const RasterSetup& setup, std::span<const WindowVertex> vertices,
         scanner.polygon(corners);
 }
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

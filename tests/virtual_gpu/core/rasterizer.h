@@ -6,7 +6,7 @@
 
 // The models' rasteriser. It is plain, and shares nothing with the CPU driver that their pictures are
 // compared with. A sample on an edge is covered if that is the edge towards smaller x, or else smaller y.
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 // After the viewport transform, and not yet clipped: w may be negative.
 struct WindowVertex {
@@ -69,4 +69,4 @@ struct Quad {
 void rasterize(const RasterSetup& setup, std::span<const WindowVertex> vertices,
                FunctionRef<void(const Quad&)> shade);
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

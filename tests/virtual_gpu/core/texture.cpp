@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 namespace {
 
 constexpr int32_t kBorder = -1;
@@ -141,4 +141,4 @@ Rgba Texture::sample(TexCoord coord, float lod) const {
     return color;
 }
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

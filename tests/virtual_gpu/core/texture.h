@@ -3,7 +3,7 @@
 #include "virtual_gpu/core/pixel_tests.h"
 
 // The models' texture filter. A model supplies the layout and the formats, and decodes its sampler.
-namespace tepui::vgpu {
+namespace tepui::virtual_gpu {
 
 using TexCoord = std::array<float, 3>; // normalised, or a cube's direction
 
@@ -24,4 +24,4 @@ public:
     hal::SamplerDesc sampler; // with a border of floats
 };
 
-} // namespace tepui::vgpu
+} // namespace tepui::virtual_gpu

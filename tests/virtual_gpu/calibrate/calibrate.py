@@ -1,0 +1,161 @@
+"""Runs Mesa's driver on a model, and records what it exercised. bin/calibrate starts it."""
+
+import argparse
+import ast
+import gzip
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+import mesa_root
+
+MODELS = Path(__file__).resolve().parents[1]
+SECONDS_PER_CASE = 180
+PASSING_PERCENT = 90
+HEADING = (
+    "# What Mesa's driver used in the cases that it passed on the model. bin/calibrate writes this file.\n"
+)
+
+
+def piglit_commands() -> dict[str, list[str]]:
+    commands = {}
+    for profile in "quick_gl", "quick_shader":
+        with gzip.open(mesa_root.PIGLIT / "tests" / f"{profile}.xml.gz") as listing:
+            for test in ElementTree.parse(listing).getroot():
+                if (option := test.find("option[@name='command']")) is not None:
+                    commands[test.attrib["name"]] = [
+                        *ast.literal_eval(option.attrib["value"]),
+                        "-auto",
+                        "-fbo",
+                    ]
+    return commands
+
+
+@dataclass
+class Bench:
+    """Mesa on one model. Each case leaves its output in `results`, and its features if it passed."""
+
+    build: Path
+    gpu: str
+
+    def __post_init__(self) -> None:
+        self.results = self.build / "calibration" / self.gpu
+        self.shim = self.build / "calibration" / "shim-arm64.so"
+        self.results.mkdir(parents=True, exist_ok=True)
+        mesa_root.prepare()
+        mesa_root.compile_shim(MODELS / "shim", self.shim)
+
+    def file(self, case: str, suffix: str) -> Path:
+        return self.results / (re.sub(r"[^\w.@-]", "_", case) + suffix)
+
+    def command(self, program: list[str], record: Path) -> list[str | Path]:
+        variables = {
+            "LD_PRELOAD": self.shim,
+            "LD_LIBRARY_PATH": mesa_root.PIGLIT / "lib",
+            "__EGL_VENDOR_LIBRARY_FILENAMES": mesa_root.ROOT / "usr/share/glvnd/egl_vendor.d/50_mesa.json",
+            "MESA_LOADER_DRIVER_OVERRIDE": self.gpu,
+            "MESA_SHADER_CACHE_DISABLE": "true",
+            "PIGLIT_PLATFORM": "surfaceless_egl",
+            "PIGLIT_NO_WINDOW": "1",
+            "PIGLIT_SOURCE_DIR": mesa_root.PIGLIT,
+        }
+        settings = [word for name, value in variables.items() for word in ("-E", f"{name}={value}")]
+        host = self.build / "tests/virtual_gpu/virtual-gpu"
+        emulator: list[str | Path] = [
+            mesa_root.EMULATOR,
+            "-L",
+            mesa_root.ROOT,
+            "-cpu",
+            "cortex-a53",
+            *settings,
+        ]
+        guest: list[str | Path] = [mesa_root.PIGLIT / "bin" / program[0], *program[1:]]
+        return [host, "--no-preload", "--record", record, self.gpu, *emulator, *guest]
+
+    def run(self, case: str, program: list[str]) -> str:
+        record, log = self.file(case, ".features"), self.file(case, ".log")
+        record.unlink(missing_ok=True)
+        with log.open("w") as output:
+            command = ["timeout", str(SECONDS_PER_CASE), *self.command(program, record)]
+            process = subprocess.run(command, cwd=mesa_root.PIGLIT, stdout=output, stderr=output, check=False)
+        verdict = verdict_of(log.read_text(errors="replace"), process.returncode)
+        if verdict != "pass":
+            record.unlink(missing_ok=True)
+        return verdict
+
+    def features(self, case: str) -> set[str]:
+        record = self.file(case, ".features")
+        return set(record.read_text().splitlines()) if record.exists() else set()
+
+
+def verdict_of(output: str, status: int) -> str:
+    if "virtual GPU: " in output:
+        return "fault"
+    results = re.findall(r'^PIGLIT: \{"result": "(\w+)"', output, re.MULTILINE)
+    if results[-1:] == ["skip"]:
+        return "skip"
+    return "pass" if results[-1:] == ["pass"] and status == 0 else "fail"
+
+
+def listed(path: Path) -> list[str]:
+    lines = path.read_text().splitlines() if path.exists() else []
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
+    every_case = listed(MODELS / bench.gpu / "cases.txt")
+    cases = [case for case in every_case if re.search(arguments.match, case)][:: arguments.every]
+    if not cases:
+        sys.exit(f"no case of {MODELS / bench.gpu / 'cases.txt'} matches")
+    commands = piglit_commands()
+
+    def run(case: str) -> str:
+        if arguments.again and bench.features(case):
+            return "pass"
+        verdict = bench.run(case, commands[case])
+        if verdict != "pass":
+            output = bench.file(case, ".log").read_text(errors="replace")
+            cause = (
+                output[-2000:] if arguments.verbose else "".join(re.findall("virtual GPU: .*", output)[:1])
+            )
+            print(f"{verdict}: {case}  {cause}", flush=True)
+        return verdict
+
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        verdicts = Counter(pool.map(run, cases))
+    calibrated = MODELS / bench.gpu / "calibrated.txt"
+    if arguments.add or cases == every_case:
+        features = set(listed(calibrated) if arguments.add else []).union(*map(bench.features, cases))
+        calibrated.write_text(HEADING + "".join(f"{feature}\n" for feature in sorted(features)))
+    percent = 100 * verdicts["pass"] / len(cases)
+    print(f"Each case's output is in {bench.results}")
+    print(f"{bench.gpu}: Mesa passes {percent:.1f}% of {len(cases)} cases: {dict(verdicts)}")
+    return int(percent < PASSING_PERCENT or verdicts["fault"] > 0)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bin/calibrate")
+    parser.add_argument("build", type=Path)
+    parser.add_argument("gpu")
+    parser.add_argument("--match", default="")
+    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    for flag in "--again", "--add", "--verbose":
+        parser.add_argument(flag, action="store_true")
+    parser.add_argument("--run", nargs=argparse.REMAINDER)
+    arguments = parser.parse_args()
+    bench = Bench(arguments.build.resolve(), arguments.gpu)
+    if arguments.run:
+        command = bench.command(arguments.run, Path(os.devnull))
+        return subprocess.run(command, cwd=mesa_root.PIGLIT, check=False).returncode
+    return calibrate(bench, arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,78 @@
+"""Unpacks Mesa's arm64 drivers, piglit's programs and an emulator, from Debian, into a private folder."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tepui" / "calibration"
+ROOT = CACHE / "arm64"
+PIGLIT = ROOT / "usr/lib/aarch64-linux-gnu/piglit"
+EMULATOR = CACHE / "amd64/usr/bin/qemu-aarch64"
+
+BACKPORTS = "bookworm-backports"
+SOURCE = (
+    "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian {} main\n"
+)
+PACKAGES = {
+    "arm64": ["libegl-mesa0", "libegl1", "libgles2", "libgl1", "piglit", "glmark2-es2-drm", "libc6-dev"],
+    "amd64": ["qemu-user"],
+}
+
+
+def download(architecture: str, folder: Path) -> list[Path]:
+    """Apt resolves the packages against an empty system, with lists of its own."""
+    for name in "lists/partial", "archives/partial":
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    (folder / "status").touch()
+    (folder / "sources.list").write_text(SOURCE.format("bookworm") + SOURCE.format(BACKPORTS))
+    settings = {
+        "APT::Architecture": architecture,
+        "APT::Architectures": architecture,
+        "Acquire::Languages": "none",
+        "Dir::Cache": folder,
+        "Dir::Etc::SourceList": folder / "sources.list",
+        "Dir::Etc::SourceParts": "-",
+        "Dir::State::Lists": folder / "lists",
+        "Dir::State::Status": folder / "status",
+    }
+    apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
+    fetch = ["install", "--download-only", "--no-install-recommends", "--target-release", BACKPORTS]
+    subprocess.run([*apt, "update"], check=True)
+    subprocess.run([*apt, *fetch, *PACKAGES[architecture]], check=True)
+    return sorted((folder / "archives").glob("*.deb"))
+
+
+def unpack(architecture: str) -> None:
+    target, downloads = CACHE / architecture, CACHE / f"{architecture}-apt"
+    done = target / ".unpacked"
+    if done.exists():
+        return
+    print(f"unpacking {', '.join(PACKAGES[architecture])} into {target}", file=sys.stderr)
+    for package in download(architecture, downloads):
+        subprocess.run(["dpkg", "--extract", package, target], check=True)
+    for link in target.glob("lib/**/*"):
+        if link.is_symlink() and (pointed := link.readlink()).is_absolute():
+            link.unlink()
+            link.symlink_to(target / pointed.relative_to("/"))
+    shutil.rmtree(downloads)
+    done.touch()
+
+
+def prepare() -> None:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for architecture in PACKAGES:
+            unpack(architecture)
+
+
+def compile_shim(source: Path, library: Path) -> None:
+    if library.exists() and all(library.stat().st_mtime > file.stat().st_mtime for file in source.iterdir()):
+        return
+    target = ["--target=aarch64-linux-gnu", f"--sysroot={ROOT}", "-fuse-ld=lld", "-nostdlib", "-nostdinc++"]
+    options = ["-std=c++20", "-O1", "-fno-exceptions", "-fPIC"]
+    inputs = [source / "shim.cpp", ROOT / "lib/aarch64-linux-gnu/libc.so.6"]
+    subprocess.run(["clang++", *target, *options, "-shared", *inputs, "-o", library], check=True)

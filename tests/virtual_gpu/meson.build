@@ -1,0 +1,33 @@
+virtual_gpu_shim = shared_module('virtual_gpu_shim', 'shim/shim.cpp', dependencies: cpp.find_library('dl'),
+                                 cpp_args: '-fno-exceptions')
+
+# Models draw every pixel of a test, so they are optimised in any build.
+model_options = ['optimization=2']
+libvirtual_gpu = static_library(
+  'virtual_gpu',
+  files('host/fault.cpp', 'host/kernel.cpp', 'host/memory.cpp', 'host/usage.cpp'),
+  include_directories: test_includes,
+  dependencies: libdrm.partial_dependency(compile_args: true),
+  link_with: libutil,
+)
+
+subdir('core')
+
+# The folder NAME defines `const Gpu NAME_gpu`, and adds its library to this.
+models = {}
+
+model_list = ''
+model_libraries = []
+foreach name, library : models
+  model_list += 'X(@0@) '.format(name)
+  model_libraries += library
+endforeach
+virtual_gpu = executable(
+  'virtual-gpu',
+  files('host/connection.cpp', 'host/main.cpp'),
+  cpp_args: ['-DTEPUI_MODELS=' + model_list, '-DTEPUI_MODELS_FOLDER="@0@"'.format(meson.current_source_dir())],
+  include_directories: test_includes,
+  link_with: [libvirtual_gpu, model_libraries],
+  link_depends: virtual_gpu_shim,
+  override_options: test_options,
+)
