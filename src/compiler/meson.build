@@ -3,6 +3,7 @@ subdir('ir/library')
 subdir('analysis')
 subdir('opt')
 subdir('lower')
+subdir('backend')
 
 libpasses = static_library(
   'passes',

@@ -68,9 +68,9 @@ void promote_variables(Shader& shader) {
     run(shader, {&globals_to_locals, &lower_copies, &lower_vector_derefs, &split_variables, &vars_to_ssa});
 }
 
-void select_indirect_derefs(Shader& shader) {
+void select_indirect_derefs(Shader& shader, bool has_scratch = true) {
     run(shader, {&promote_constant_arrays});
-    if (run(shader, {&lower_indirect_derefs}))
+    if (run(shader, {has_scratch ? &lower_indirect_derefs : &lower_indirect_locals}))
         run(shader, {&remove_dead_code, &split_variables, &vars_to_ssa});
 }
 
@@ -144,7 +144,7 @@ void lower_for_backend(Shader& shader, const BackendOptions& options) {
         optimize(shader);
     else
         run(shader, {&fold_constants});
-    select_indirect_derefs(shader);
+    select_indirect_derefs(shader, options.scratch);
     run(shader, {&lower_inputs, &lower_system_values, &lower_resources, &lower_subpass_loads, &lower_memory,
                  &share_reciprocals});
     if (options.scalar)
@@ -154,7 +154,7 @@ void lower_for_backend(Shader& shader, const BackendOptions& options) {
     remove_unused_variables(shader, Modes::all());
 
     optimize(shader);
-    bool changed = run(shader, {&divide_by_constants});
+    bool changed = options.wide_multiply && run(shader, {&divide_by_constants});
     changed |= options.fuse_fma && run(shader, {&fuse_multiply_adds});
     changed |= options.narrow_mediump && run(shader, {&narrow_mediump});
     if (changed)

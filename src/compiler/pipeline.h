@@ -30,6 +30,8 @@ struct BackendOptions {
     bool scalar = true;          // split arithmetic, derivatives, phis and loads into scalars
     bool fuse_fma = true;        // turn inexact multiply-adds into ffma, alike in every shader
     bool narrow_mediump = false; // compute `relaxed` floats in 16 bits; inputs, outputs and memory keep 32
+    bool scratch = true;         // else indexed locals become selects, up to 256 scalars each
+    bool wide_multiply = true;   // divide integers by constants with imul_high and umul_high
 };
 
 // Replaces every variable and deref of a prepared shader by the explicit operations of ir/ops.def, and

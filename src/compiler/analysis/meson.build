@@ -2,6 +2,7 @@ libanalysis = static_library(
   'analysis',
   files(
     'derefs.cpp',
+    'number_kinds.cpp',
     'shader_limits.cpp',
     'trip_count.cpp',
     'uniformity.cpp',

@@ -10,6 +10,8 @@ namespace {
 // Past these, a gather from scratch memory is cheaper than the selects.
 constexpr uint32_t kMaxSelectedScalars = 64;
 constexpr uint32_t kMaxChoices = 16;
+// No GPU without scratch memory has the registers for more.
+constexpr uint32_t kMaxScalarsWithoutScratch = 256;
 
 // The number of vectors that a deref may name.
 uint64_t count_choices(const Deref* deref) {
@@ -63,11 +65,8 @@ void select_load(Builder& b, Intrinsic* load) {
     replace(load, result ? result : b.zero(load->components, load->bit_size));
 }
 
-} // namespace
-
-bool lower_indirect_derefs(Shader& shader) {
-    if (!shader.entry->locals.empty())
-        mark_small_locals(shader);
+// Of inputs, and of the locals whose `scratch` is set.
+bool select_accesses(Shader& shader) {
     return rewrite_instrs(shader, [](Builder& b, Instr* instr) {
         const Deref* deref = accessed_deref(instr);
         const Variable* local = accessed_local(instr);
@@ -77,6 +76,20 @@ bool lower_indirect_derefs(Shader& shader) {
         select(build_before(b, instr), instr->as<Intrinsic>());
         return true;
     });
+}
+
+} // namespace
+
+bool lower_indirect_derefs(Shader& shader) {
+    if (!shader.entry->locals.empty())
+        mark_small_locals(shader);
+    return select_accesses(shader);
+}
+
+bool lower_indirect_locals(Shader& shader) {
+    for (const auto& local : shader.entry->locals)
+        local->scratch = local->type->scalar_count() <= kMaxScalarsWithoutScratch;
+    return select_accesses(shader);
 }
 
 } // namespace tepui::compiler
