@@ -12,6 +12,8 @@ class Device;
 
 namespace tepui::gl {
 
+class AssemblyProgram;
+class AtiShader;
 class Buffer;
 class DisplayList;
 class Renderbuffer;
@@ -27,6 +29,8 @@ struct SharedObjects {
     NameTable<Renderbuffer> renderbuffers;
     NameTable<Sync> syncs;
     NameTable<DisplayList> display_lists;
+    NameTable<AssemblyProgram> assembly_programs;
+    NameTable<AtiShader> ati_shaders;
     NameTable<Object> shaders_and_programs;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "gl/dispatch/types.h"
+#include "gl/state/math.h"
+
 #include <limits>
 #include <type_traits>
 
@@ -14,5 +17,8 @@ constexpr float normalize(T value) {
     else
         return value < -kMax ? -1 : static_cast<float>(value / kMax);
 }
+
+// The word of glVertexAttribP4ui and its like. Throws for a wrong type.
+Vec4 unpack_attribute(GLenum type, GLuint word, bool normalized, bool allow_floats);
 
 } // namespace tepui::gl

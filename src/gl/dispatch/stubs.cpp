@@ -1,6 +1,7 @@
 #include "gl/dispatch/normalize.h"
 #include "gl/dispatch/slots.h"
 #include "gl/window_api.h"
+#include "util/half.h"
 
 #include <algorithm>
 

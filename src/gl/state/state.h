@@ -39,6 +39,10 @@ enum class Cap : uint8_t {
     PrimitiveRestartFixedIndex,
     ProgramPointSize,
     ProgramTwoSide,
+    VertexProgram,
+    FragmentProgram,
+    AtiFragmentShader,
+    StencilTwoSide,
     RasterizerDiscard,
     RescaleNormal,
     SampleAlphaToCoverage,
@@ -106,6 +110,8 @@ struct ColorBufferState {
     GLenum logic_op = GL_COPY;
     std::array<uint8_t, hal::kMaxColorAttachments> write_masks;
     Vec4 clear_color{};
+    GLenum clamp_fragment = GL_FIXED_ONLY;
+    GLenum clamp_read = GL_FIXED_ONLY;
     GLuint index_write_mask = ~0u;
     float clear_index = 0;
 };
