@@ -1,7 +1,7 @@
 # Each folder adds its files. The entry points that they define are found by dispatch/.
 gl_sources = []
-foreach folder : ['buffer', 'command', 'context', 'draw', 'fixed', 'framebuffer', 'list', 'pixel', 'program',
-                  'query', 'state', 'texture', 'vertex']
+foreach folder : ['buffer', 'capture', 'command', 'context', 'debug', 'draw', 'fixed', 'framebuffer', 'list',
+                  'pixel', 'program', 'query', 'state', 'texture', 'vertex']
   subdir(folder)
 endforeach
 subdir('dispatch')

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gl/context/limits.h"
+#include "gl/dispatch/types.h"
 #include "util/ref.h"
 
 #include <array>
@@ -9,11 +10,14 @@
 namespace tepui::gl {
 
 class Buffer;
+class Context;
 
 struct IndexedBinding {
     Ref<Buffer> buffer;
     int64_t offset = 0;
     int64_t size = 0; // zero for the whole buffer, whatever its size becomes
+
+    uint64_t length() const { return size ? size : UINT64_MAX; }
 };
 
 // A context's part of the buffers.
@@ -32,10 +36,19 @@ struct ContextBuffers {
     Ref<Buffer> dispatch_indirect_buffer;
     Ref<Buffer> parameter_buffer;
     Ref<Buffer> query_buffer;
+    Ref<Buffer> pinned_buffer;
 
     std::array<IndexedBinding, kMaxUniformBuffers> uniform_buffers;
     std::array<IndexedBinding, kMaxStorageBuffers> storage_buffers;
     std::array<IndexedBinding, kMaxCounterBuffers> counter_buffers;
 };
+
+// What glBindBufferRange does to one of a target's bindings, or without a range glBindBufferBase.
+struct BindingRange {
+    int64_t offset = 0;
+    int64_t size = 0;
+};
+IndexedBinding checked_binding(const Context& context, GLenum target, Buffer* buffer,
+                               const BindingRange* range);
 
 } // namespace tepui::gl

@@ -1,116 +1,168 @@
+// The storage of buffers, and the commands that change or read it.
+
 #include "gl/buffer/buffer.h"
-#include "gl/context/objects.h"
-#include "gl/vertex/vertex_array.h"
+#include "gl/context/context.h"
 
 #include <cstring>
 
 namespace tepui::gl {
 namespace {
 
-constexpr GLenum kTargets[] = {GL_ARRAY_BUFFER,        GL_ELEMENT_ARRAY_BUFFER, GL_PIXEL_PACK_BUFFER,
-                               GL_PIXEL_UNPACK_BUFFER, GL_COPY_READ_BUFFER,     GL_COPY_WRITE_BUFFER};
-
-Ref<Buffer>& binding(Context& context, GLenum target) {
-    switch (context.profile.knows(target) ? target : GL_NONE) {
-    case GL_ARRAY_BUFFER: return context.array_buffer;
-    case GL_ELEMENT_ARRAY_BUFFER: return context.vertex_array->element_buffer;
-    case GL_PIXEL_PACK_BUFFER: return context.pack_buffer;
-    case GL_PIXEL_UNPACK_BUFFER: return context.unpack_buffer;
-    case GL_COPY_READ_BUFFER: return context.copy_read_buffer;
-    case GL_COPY_WRITE_BUFFER: return context.copy_write_buffer;
-    default: invalid_enum("buffer target", target);
-    }
-}
-
-void unbind(Context& context, Buffer& buffer) {
-    for (const GLenum target : kTargets) {
-        if (context.profile.knows(target) && binding(context, target).get() == &buffer)
-            binding(context, target) = nullptr;
-    }
-    for (ArrayAttribute& attribute : context.vertex_array->attributes) {
-        if (attribute.buffer.get() == &buffer) {
-            attribute.buffer = nullptr;
-            attribute.is_orphaned = true;
-        }
-    }
-    buffer.mapping = {};
-    context.dirty.set(Dirty::VertexArrays);
-}
-
 std::span<const uint8_t> as_bytes(const void* data, GLsizeiptr size) {
     return {static_cast<const uint8_t*>(data), data ? static_cast<size_t>(size) : 0};
 }
 
-Buffer& accessible_buffer(Context& context, GLenum target, GLintptr offset, GLsizeiptr size) {
-    Buffer& buffer = bound_buffer(context, target);
-    buffer.check_range(offset, size);
-    buffer.check_unmapped();
-    return buffer;
+void check_mutable(const Buffer& buffer) {
+    if (buffer.is_immutable)
+        invalid_operation("the storage of buffer %u is immutable", buffer.name);
 }
 
-} // namespace
-
-Buffer& bound_buffer(Context& context, GLenum target) {
-    Buffer* buffer = binding(context, target).get();
-    if (!buffer)
-        invalid_operation("no buffer is bound to %s", token_name(target).c_str());
-    return *buffer;
-}
-
-void api::GenBuffers(Context& context, GLsizei n, GLuint* names) {
-    generate_names(context.shared->buffers, n, names);
-}
-
-void api::DeleteBuffers(Context& context, GLsizei n, const GLuint* names) {
-    delete_objects(context.shared->buffers, n, names, [&](Buffer& buffer) { unbind(context, buffer); });
-}
-
-GLboolean api::IsBuffer(Context& context, GLuint name) {
-    return context.shared->buffers.find(name) != nullptr;
-}
-
-void api::BindBuffer(Context& context, GLenum target, GLuint name) {
-    Ref<Buffer>& bound = binding(context, target);
-    Buffer* buffer = name ? find_or_create(context.shared->buffers, name, false) : nullptr;
-    if (bound.get() == buffer)
-        return;
-    bound = buffer;
-    if (target == GL_ELEMENT_ARRAY_BUFFER)
-        context.dirty.set(Dirty::VertexArrays);
-}
-
-void api::BufferData(Context& context, GLenum target, GLsizeiptr size, const void* data, GLenum usage) {
+void check_usage(const Context& context, GLenum usage) {
     if (usage < GL_STREAM_DRAW || usage > GL_DYNAMIC_COPY || !context.profile.knows(usage))
         invalid_enum("usage", usage);
-    check_not_negative("the size", size);
-    Buffer& buffer = bound_buffer(context, target);
-    buffer.allocate(context.stream, size);
-    buffer.usage = usage;
+}
+
+// For AMD_pinned_memory.
+void adopt_pages(Context& context, Buffer& buffer, GLsizeiptr size, const void* data) {
+    Ref<hal::Memory> pages =
+        data ? context.device->import_host_memory(const_cast<void*>(data), size) : nullptr;
+    if (!pages)
+        invalid_operation("the device cannot use the memory at %p", data);
+    buffer.adopt(context.stream, std::move(pages));
+}
+
+void define(Context& context, Buffer& buffer, GLsizeiptr size, const void* data, bool is_adopted) {
     buffer.mapping = {};
     buffer.last_access = GL_READ_WRITE;
-    buffer.write(context.stream, 0, as_bytes(data, size));
+    if (is_adopted) {
+        adopt_pages(context, buffer, size, data);
+    } else {
+        buffer.allocate(context.stream, size);
+        buffer.write(context.stream, 0, as_bytes(data, size));
+    }
 }
 
-void api::BufferSubData(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, const void* data) {
-    accessible_buffer(context, target, offset, size).write(context.stream, offset, as_bytes(data, size));
+void set_data(Context& context, Buffer& buffer, GLsizeiptr size, const void* data, GLenum usage,
+              bool is_adopted = false) {
+    check_not_negative("the size", size);
+    check_mutable(buffer);
+    define(context, buffer, size, data, is_adopted);
+    buffer.usage = usage;
+    buffer.storage_flags = kMutableStorageFlags;
 }
 
-void api::GetBufferSubData(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, void* data) {
-    Buffer& buffer = accessible_buffer(context, target, offset, size);
+void set_storage(Context& context, Buffer& buffer, GLsizeiptr size, const void* data, GLbitfield flags,
+                 bool is_adopted = false) {
+    if (size <= 0)
+        invalid_value("the size is %jd, and must be above zero", size);
+    if (flags & ~(kMutableStorageFlags | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT | GL_CLIENT_STORAGE_BIT))
+        invalid_value("the flags 0x%x have unknown bits", flags);
+    if (flags & GL_MAP_PERSISTENT_BIT && !(flags & (GL_MAP_READ_BIT | GL_MAP_WRITE_BIT)))
+        invalid_value("GL_MAP_PERSISTENT_BIT needs GL_MAP_READ_BIT or GL_MAP_WRITE_BIT");
+    if (flags & GL_MAP_COHERENT_BIT && !(flags & GL_MAP_PERSISTENT_BIT))
+        invalid_value("GL_MAP_COHERENT_BIT needs GL_MAP_PERSISTENT_BIT");
+    check_mutable(buffer);
+    define(context, buffer, size, data, is_adopted);
+    buffer.usage = GL_DYNAMIC_DRAW;
+    buffer.storage_flags = flags;
+    buffer.is_immutable = true;
+}
+
+void set_sub_data(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr size, const void* data) {
+    buffer.check_access(offset, size);
+    if (buffer.is_immutable && !(buffer.storage_flags & GL_DYNAMIC_STORAGE_BIT))
+        invalid_operation("buffer %u was made without GL_DYNAMIC_STORAGE_BIT", buffer.name);
+    buffer.write(context.stream, offset, as_bytes(data, size));
+}
+
+void get_sub_data(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr size, void* data) {
+    buffer.check_range(offset, size);
+    buffer.check_unmapped();
     if (data && size)
         std::memcpy(data, buffer.read(context.stream) + offset, size);
 }
 
-void api::CopyBufferSubData(Context& context, GLenum read_target, GLenum write_target, GLintptr read_offset,
-                            GLintptr write_offset, GLsizeiptr size) {
-    Buffer& from = accessible_buffer(context, read_target, read_offset, size);
-    Buffer& to = accessible_buffer(context, write_target, write_offset, size);
+void copy(Context& context, Buffer& from, Buffer& to, GLintptr read_offset, GLintptr write_offset,
+          GLsizeiptr size) {
+    from.check_unmapped();
+    to.check_unmapped();
+    from.check_range(read_offset, size);
+    to.check_range(write_offset, size);
     if (&from == &to && std::abs(read_offset - write_offset) < size)
         invalid_value("the ranges overlap");
-    if (size == 0)
-        return;
-    uint8_t* destination = to.modify(context.stream, write_offset, size);
-    std::memcpy(destination, from.read(context.stream) + read_offset, size);
+    to.copy(context.stream, write_offset, from, read_offset, size);
+}
+
+Buffer& buffer_to_invalidate(Context& context, GLuint name) {
+    Buffer* buffer = context.shared->buffers.find(name);
+    if (!buffer)
+        invalid_value("%u is not the name of a buffer", name);
+    return *buffer;
+}
+
+} // namespace
+
+void api::BufferData(Context& context, GLenum target, GLsizeiptr size, const void* data, GLenum usage) {
+    check_usage(context, usage);
+    check_not_negative("the size", size);
+    set_data(context, bound_buffer(context, target), size, data, usage,
+             target == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD);
+}
+
+void api::NamedBufferData(Context& context, GLuint name, GLsizeiptr size, const void* data, GLenum usage) {
+    check_usage(context, usage);
+    set_data(context, named_buffer(context, name), size, data, usage);
+}
+
+void api::BufferStorage(Context& context, GLenum target, GLsizeiptr size, const void* data,
+                        GLbitfield flags) {
+    set_storage(context, bound_buffer(context, target), size, data, flags,
+                target == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD);
+}
+
+void api::NamedBufferStorage(Context& context, GLuint name, GLsizeiptr size, const void* data,
+                             GLbitfield flags) {
+    set_storage(context, named_buffer(context, name), size, data, flags);
+}
+
+void api::BufferSubData(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, const void* data) {
+    set_sub_data(context, bound_buffer(context, target), offset, size, data);
+}
+
+void api::NamedBufferSubData(Context& context, GLuint name, GLintptr offset, GLsizeiptr size,
+                             const void* data) {
+    set_sub_data(context, named_buffer(context, name), offset, size, data);
+}
+
+void api::GetBufferSubData(Context& context, GLenum target, GLintptr offset, GLsizeiptr size, void* data) {
+    get_sub_data(context, bound_buffer(context, target), offset, size, data);
+}
+
+void api::GetNamedBufferSubData(Context& context, GLuint name, GLintptr offset, GLsizeiptr size, void* data) {
+    get_sub_data(context, named_buffer(context, name), offset, size, data);
+}
+
+void api::CopyBufferSubData(Context& context, GLenum read_target, GLenum write_target, GLintptr read_offset,
+                            GLintptr write_offset, GLsizeiptr size) {
+    copy(context, bound_buffer(context, read_target), bound_buffer(context, write_target), read_offset,
+         write_offset, size);
+}
+
+void api::CopyNamedBufferSubData(Context& context, GLuint from, GLuint to, GLintptr read_offset,
+                                 GLintptr write_offset, GLsizeiptr size) {
+    copy(context, named_buffer(context, from), named_buffer(context, to), read_offset, write_offset, size);
+}
+
+void api::InvalidateBufferSubData(Context& context, GLuint name, GLintptr offset, GLsizeiptr length) {
+    Buffer& buffer = buffer_to_invalidate(context, name);
+    buffer.check_access(offset, length);
+    if (static_cast<uint64_t>(length) == buffer.size())
+        buffer.invalidate(context.stream);
+}
+
+void api::InvalidateBufferData(Context& context, GLuint name) {
+    InvalidateBufferSubData(context, name, 0,
+                            static_cast<GLsizeiptr>(buffer_to_invalidate(context, name).size()));
 }
 
 } // namespace tepui::gl

@@ -1,6 +1,6 @@
 gl_sources += files(
+  'bindings.cpp',
   'buffer.cpp',
   'data.cpp',
-  'get.cpp',
   'map.cpp',
 )

@@ -15,8 +15,7 @@ constexpr uint32_t kCountersInPool = 64;
 
 // A draw names its resources once in each step.
 constexpr DirtyFlags kStateOfOneStep{Dirty::Framebuffer,  Dirty::Textures, Dirty::ShaderBuffers,
-                                     Dirty::VertexArrays, Dirty::Capture,  Dirty::Query,
-                                     Dirty::Predicate};
+                                     Dirty::VertexArrays, Dirty::Capture,  Dirty::Query};
 
 constexpr unsigned index_of(PipelineStage stage) {
     return static_cast<unsigned>(stage);
@@ -147,24 +146,64 @@ void Stream::begin_pass(const Pass& pass) {
 void Stream::end_pass(hal::AttachmentMask discarded) {
     if (!in_pass_)
         return;
+    end_capture();
     end_counting();
     encoder().end_pass(discarded);
     in_pass_ = false;
     end_step();
 }
 
-Stream::Counter Stream::begin_counting() {
-    if (next_counter_.index % kCountersInPool == 0)
-        next_counter_ = {device_->create_query_pool(hal::QueryType::SamplesPassed, kCountersInPool)};
-    keep(next_counter_.pool);
-    encoder().begin_query(next_counter_.pool.get(), next_counter_.index);
-    counting_ = true;
-    return {next_counter_.pool, next_counter_.index++};
+Stream::Counter Stream::allocate_counter(hal::QueryType type) {
+    Counter& next = next_counters_[static_cast<size_t>(type)];
+    if (next.index % kCountersInPool == 0)
+        next = {device_->create_query_pool(type, kCountersInPool)};
+    keep(next.pool);
+    return {next.pool, next.index++};
+}
+
+Stream::Counter Stream::count(hal::QueryType type, uint32_t vertex_stream) {
+    for (const OpenCounter& open : open_counters_) {
+        if (open.type == type && open.vertex_stream == vertex_stream)
+            return open.counter;
+    }
+    const Counter counter = allocate_counter(type);
+    encoder().begin_query(counter.pool.get(), counter.index, vertex_stream);
+    open_counters_.push_back({type, vertex_stream, counter});
+    return counter;
 }
 
 void Stream::end_counting() {
-    if (std::exchange(counting_, false))
-        encoder().end_query(next_counter_.pool.get(), next_counter_.index - 1);
+    for (const OpenCounter& open : open_counters_)
+        encoder().end_query(open.counter.pool.get(), open.counter.index);
+    open_counters_.clear();
+}
+
+Stream::Counter Stream::write_timestamp() {
+    const Counter counter = allocate_counter(hal::QueryType::Timestamp);
+    encoder().write_timestamp(counter.pool.get(), counter.index);
+    if (!in_pass_)
+        end_step();
+    return counter;
+}
+
+void Stream::begin_capture(std::span<const hal::CaptureBuffer, hal::kMaxCaptureBuffers> targets) {
+    encoder().begin_capture(targets);
+    std::ranges::transform(targets, capture_counters_.emplace().begin(), &hal::CaptureBuffer::counter);
+}
+
+void Stream::end_capture() {
+    if (capture_counters_)
+        encoder().end_capture(*capture_counters_);
+    capture_counters_.reset();
+}
+
+void Stream::begin_dispatch() {
+    begin_step();
+}
+
+void Stream::end_dispatch() {
+    end_counting();
+    end_step();
 }
 
 void Stream::record_outside_pass(Resource& to, Resource* from, PipelineStage stage) {
@@ -206,9 +245,10 @@ bool Stream::wait(Step step, uint64_t timeout_ns) {
     if (step > submitted_)
         submit();
     const hal::TimelinePoint point{timeline_.get(), std::min(step, submitted_)};
-    const bool done = device_->wait({&point, 1}, false, timeout_ns) != hal::WaitResult::Timeout;
+    const hal::WaitResult result = device_->wait({&point, 1}, false, timeout_ns);
+    is_lost_ |= result == hal::WaitResult::DeviceLost;
     retire_batches();
-    return done;
+    return result != hal::WaitResult::Timeout;
 }
 
 void Stream::retire_batches() {
@@ -251,7 +291,9 @@ void Stream::finish() {
 
 void Stream::abandon_batch() noexcept {
     encoder().reset();
-    in_pass_ = counting_ = false;
+    in_pass_ = false;
+    open_counters_.clear();
+    capture_counters_.reset();
     ordered_ = {};
     ++step_;
     invalidate(DirtyFlags::all());

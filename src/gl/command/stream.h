@@ -48,24 +48,35 @@ public:
     // Does nothing if none is open.
     void end_pass(hal::AttachmentMask discarded = {});
 
-    // Counts samples, in the open pass and no further. The caller holds the result for as long as it needs
-    // it.
+    // A query of the device. The caller holds it for as long as it needs the result.
     struct Counter {
         Ref<hal::QueryPool> pool;
         uint32_t index = 0;
     };
-    Counter begin_counting();
+    // The one that counts now, which begins if need be. Counters end together, with the step at the latest.
+    Counter count(hal::QueryType type, uint32_t vertex_stream);
     void end_counting();
-    bool is_counting() const { return counting_; }
+    Counter write_timestamp();
+
+    // In the open pass, and no further. Each buffer has a counter, which the end writes.
+    void begin_capture(std::span<const hal::CaptureBuffer, hal::kMaxCaptureBuffers> targets);
+    void end_capture();
+
+    // Around a dispatch, once its resources have been named.
+    void begin_dispatch();
+    void end_dispatch();
 
     // Gives the encoder for one transfer from `from`, which may be null.
     hal::Encoder& transfer(Resource& to, Resource* from);
     void blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit);
     void generate_mipmaps(ImageStorage& storage, uint32_t base_level, uint32_t last_level);
 
+    // The one that the next command belongs to.
+    Step step() const { return step_; }
     // The last that has any commands.
     Step last_step() const { return in_pass_ ? step_ : step_ - 1; }
     hal::TimelinePoint submitted() const { return {timeline_.get(), submitted_}; }
+    bool is_lost() const { return is_lost_; }
     bool is_done(Step step);
     // Submits the step if need be. Returns whether it was done in time.
     bool wait(Step step, uint64_t timeout_ns = hal::kForever);
@@ -98,6 +109,7 @@ private:
     void begin_step();
     void end_step();
     void record_outside_pass(Resource& to, Resource* from, hal::PipelineStage stage);
+    Counter allocate_counter(hal::QueryType type);
     void retire_batches();
 
     const Ref<hal::Device> device_;
@@ -123,8 +135,16 @@ private:
 
     bool in_pass_ = false;
     hal::PassDesc pass_;
-    bool counting_ = false;
-    Counter next_counter_;
+    std::optional<std::array<hal::BufferRange, hal::kMaxCaptureBuffers>> capture_counters_;
+
+    struct OpenCounter {
+        hal::QueryType type;
+        uint32_t vertex_stream;
+        Counter counter;
+    };
+    std::vector<OpenCounter> open_counters_;
+    std::array<Counter, static_cast<size_t>(hal::QueryType::Timestamp) + 1> next_counters_;
+    bool is_lost_ = false;
 };
 
 } // namespace tepui::gl

@@ -1,8 +1,10 @@
 #include "gl/context/context.h"
 
 #include "gl/buffer/buffer.h"
+#include "gl/capture/transform_feedback.h"
 #include "gl/command/stream.h"
 #include "gl/context/versions.h"
+#include "gl/debug/output.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/framebuffer/surface.h"
@@ -43,6 +45,7 @@ void adopt_surfaces(Context& context) {
 Context::Context(hal::Device& context_device, const ContextDesc& desc)
     : device(&context_device), capabilities(device->capabilities()),
       shared(desc.share ? desc.share->shared.get() : new ShareGroup(context_device)), stream(*shared->stream),
+      debug(std::make_unique<DebugState>(desc.options.debug)),
       compatibility(std::make_unique<Compatibility>()), options(desc.options),
       profile(make_profile(context_device, desc.api)), execute_table(make_dispatch_table(profile)),
       extension_string(make_extension_string(profile)), version_string(make_version_string(profile)),
@@ -50,6 +53,7 @@ Context::Context(hal::Device& context_device, const ContextDesc& desc)
     dispatch = execute_table.data();
     state.point.max_size = capabilities.max_point_size;
     vertex_array = default_vertex_array = make_ref<VertexArray>(0);
+    transform_feedback = default_transform_feedback = make_ref<TransformFeedback>(0);
     draw_framebuffer = read_framebuffer = default_framebuffer = make_ref<Framebuffer>(0);
     default_framebuffer->select_buffer(GL_NONE);
     for (unsigned target = 0; target < kTextureTargetCount; ++target) {
@@ -75,6 +79,8 @@ void destroy_context(Context* context) {
     const std::lock_guard lock(group->mutex);
     run_locked(context, [](Context& dying) {
         dying.stream.release(dying.dirty);
+        dying.transform_feedback = dying.default_transform_feedback = nullptr;
+        dying.transform_feedbacks = {};
         release_programs(dying);
         dying.shared->remove_context();
     });

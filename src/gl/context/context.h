@@ -6,33 +6,26 @@
 #include "gl/context/share_group.h"
 #include "gl/dispatch/api.h"
 #include "gl/dispatch/table.h"
+#include "gl/draw/cache.h"
 #include "gl/framebuffer/bindings.h"
 #include "gl/program/executable.h"
+#include "gl/query/bindings.h"
 #include "gl/state/state.h"
 #include "gl/texture/bindings.h"
 #include "gl/window_api.h"
 
 namespace tepui::gl {
 
-class Query;
+class TransformFeedback;
 class VertexArray;
 struct Compatibility;
-
-// What the last draw worked out, which holds until a dirty flag says otherwise.
-struct DrawCache {
-    Ref<Executable> executable;
-    uint32_t client_attributes = 0; // those that each draw uploads
-    uint32_t vertex_limit = 0;      // where the longest array in a buffer ends
-    hal::IndexBuffer index_buffer;
-    hal::Rect area;
-    uint32_t samples = 1;
-    uint8_t colors_without_alpha = 0;
-    bool has_depth = false;
-    bool has_stencil = false;
-};
+struct DebugState;
 
 // Everything that an entry point works on. Each kind of object keeps its part in a header of its folder.
-class Context : public ContextBuffers, public ContextTextures, public ContextFramebuffers {
+class Context : public ContextBuffers,
+                public ContextTextures,
+                public ContextFramebuffers,
+                public ContextQueries {
 public:
     Context(hal::Device& context_device, const ContextDesc& desc);
     ~Context();
@@ -68,8 +61,11 @@ public:
     Ref<VertexArray> vertex_array;
     unsigned client_active_unit = 0;
 
-    NameTable<Query> queries;
-    Ref<Query> occlusion_query;
+    NameTable<TransformFeedback> transform_feedbacks;
+    Ref<TransformFeedback> default_transform_feedback;
+    Ref<TransformFeedback> transform_feedback;
+
+    const std::unique_ptr<DebugState> debug;
 
     // The larger parts of the compatibility profile.
     const std::unique_ptr<Compatibility> compatibility;

@@ -22,7 +22,6 @@ enum class Dirty : uint8_t {
     Tessellation,
     Capture,
     Query,
-    Predicate,
 };
 using DirtyFlags = Flags<Dirty>;
 

@@ -1,5 +1,6 @@
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "gl/debug/output.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -31,12 +32,16 @@ void invalid_enum(const char* what, GLenum token) {
 }
 
 void report_error(Context& context, const char* function, const Error& error) noexcept {
-    if (context.error == GL_NO_ERROR)
+    if (context.error == GL_NO_ERROR && (!context.options.no_error || error.code == GL_OUT_OF_MEMORY))
         context.error = error.code;
-    if (!debug(Debug::Errors))
+    if (!debug(Debug::Errors) && !context.debug->enabled)
         return;
     try {
-        log_message("%s in %s: %s", token_name(error.code).c_str(), function, error.message.c_str());
+        std::string text =
+            strprintf("%s in %s: %s", token_name(error.code).c_str(), function, error.message.c_str());
+        if (debug(Debug::Errors))
+            log_message("%s", text.c_str());
+        send_debug_message(context, {.id = error.code, .text = std::move(text)});
     } catch (const std::bad_alloc&) {
         // The error is set; only its message is lost.
     }
@@ -65,6 +70,10 @@ void refuse_call(const Context& context) {
 
 GLenum api::GetError(Context& context) {
     return std::exchange(context.error, GL_NO_ERROR);
+}
+
+GLenum api::GetGraphicsResetStatus(Context& context) {
+    return context.options.lose_on_reset && context.stream.is_lost() ? GL_UNKNOWN_CONTEXT_RESET : GL_NO_ERROR;
 }
 
 } // namespace tepui::gl

@@ -45,7 +45,8 @@ std::optional<Value> get_context_state(Context& context, GLenum name) {
         return options.lose_on_reset ? GL_LOSE_CONTEXT_ON_RESET : GL_NO_RESET_NOTIFICATION;
     case GL_CONTEXT_RELEASE_BEHAVIOR:
         return options.flush_on_release ? GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH : GL_NONE;
-    case GL_MAX_LABEL_LENGTH: return kMaxLabelLength;
+    case GL_TIMESTAMP: return context.device->timestamp();
+    case GL_GPU_DISJOINT_EXT: return false;
     case GL_MAX_VIEWPORTS: return capabilities.max_viewports;
     case GL_VIEWPORT_SUBPIXEL_BITS: return capabilities.subpixel_bits;
     case GL_VIEWPORT_BOUNDS_RANGE:

@@ -52,14 +52,15 @@ public:
             erase(first + index);
     }
 
-protected:
     Object* find_object(GLuint name) const {
         const auto found = objects_.find(name);
         return found == objects_.end() ? nullptr : found->second.get();
     }
 
-private:
+protected:
     std::unordered_map<GLuint, Ref<Object>> objects_;
+
+private:
     GLuint last_generated_ = 0;
 };
 
@@ -68,6 +69,15 @@ class NameTable : public Names {
 public:
     // Null if the name has no object.
     T* find(GLuint name) const { return static_cast<T*>(find_object(name)); }
+
+    template <typename Test>
+    bool any_of(Test test) const {
+        for (const auto& [name, object] : objects_) {
+            if (object && test(static_cast<const T&>(*object)))
+                return true;
+        }
+        return false;
+    }
 };
 
 } // namespace tepui::gl

@@ -51,6 +51,21 @@ void delete_objects(NameTable<T>& table, GLsizei count, const GLuint* names, Unb
     }
 }
 
+// For glBindBuffersBase and its like, which skip a binding that is in error and go on.
+template <typename Bind>
+void bind_each(Context& context, GLuint first, GLsizei count, unsigned limit, Bind bind) {
+    check_not_negative("the count", count);
+    if (uint64_t{first} + count > limit)
+        invalid_operation("%d bindings from %u pass the limit of %u", count, first, limit);
+    for (GLsizei index = 0; index < count; ++index) {
+        try {
+            bind(index);
+        } catch (const Error& error) {
+            report_error(context, error);
+        }
+    }
+}
+
 template <typename T>
 GLuint name_of(const Ref<T>& object) {
     return object ? object->name : 0;

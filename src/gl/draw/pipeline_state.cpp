@@ -10,9 +10,9 @@
 namespace tepui::gl {
 namespace {
 
-hal::Viewport viewport(const State& state) {
-    const auto [x, y, width, height] = state.viewports[0].box;
-    hal::Viewport viewport{x, y, width, height, state.viewports[0].near, state.viewports[0].far};
+hal::Viewport viewport(const State& state, unsigned index) {
+    const auto& [box, near, far] = state.viewports[index];
+    hal::Viewport viewport{box.x, box.y, box.width, box.height, near, far};
     if (state.transform.clip_origin == GL_UPPER_LEFT) {
         viewport.y += viewport.height;
         viewport.height = -viewport.height;
@@ -20,11 +20,26 @@ hal::Viewport viewport(const State& state) {
     return viewport;
 }
 
+bool is_multisampled(const State& state, const DrawCache& cache) {
+    return cache.samples > 1 && state.has(Cap::Multisample);
+}
+
+// Multisampling takes the place of smoothing.
+void add_line_styles(hal::RasterState& raster, const State& state, const DrawCache& cache) {
+    const bool may_smooth = !is_multisampled(state, cache);
+    raster.smooth_points = may_smooth && state.has(Cap::PointSmooth) && !state.has(Cap::PointSprite);
+    if (may_smooth && state.has(Cap::LineSmooth))
+        raster.line_mode = hal::LineMode::Smooth;
+    if (state.has(Cap::LineStipple))
+        raster.line_stipple = {static_cast<uint16_t>(state.line.stipple_factor), state.line.stipple_pattern};
+}
+
 hal::RasterState raster_state(const Context& context) {
     const State& state = context.state;
     const PolygonState& polygon = state.polygon;
     const bool is_upside_down = state.transform.clip_origin == GL_UPPER_LEFT;
     hal::RasterState raster{
+        .discard = state.has(Cap::RasterizerDiscard),
         .front_is_positive = (polygon.front_face == GL_CCW) != is_upside_down,
         .polygon_mode = {polygon_mode(polygon.modes[0]), polygon_mode(polygon.modes[1])},
         .provoking_vertex_last = state.lighting.provoking_vertex == GL_LAST_VERTEX_CONVENTION,
@@ -38,6 +53,7 @@ hal::RasterState raster_state(const Context& context) {
                              context.draw.executable->generated_vertex_stage,
         .point_size = std::min({std::max(state.point.size, state.point.min_size), state.point.max_size,
                                 context.capabilities.max_point_size}),
+        .points_clip_by_center = !context.profile.is_es(),
         .line_width = std::min(state.line.width, context.capabilities.max_line_width),
         .depth_bias_constant = polygon.offset_units,
         .depth_bias_slope = polygon.offset_factor,
@@ -48,18 +64,25 @@ hal::RasterState raster_state(const Context& context) {
     raster.depth_bias.set(hal::PolygonMode::Fill, state.has(Cap::PolygonOffsetFill));
     raster.depth_bias.set(hal::PolygonMode::Line, state.has(Cap::PolygonOffsetLine));
     raster.depth_bias.set(hal::PolygonMode::Point, state.has(Cap::PolygonOffsetPoint));
+    if (context.capabilities.features.has(hal::Feature::LineStyles))
+        add_line_styles(raster, state, context.draw);
     return raster;
 }
 
-hal::MultisampleState multisample_state(const State& state, uint32_t samples) {
-    if (samples == 1 || !state.has(Cap::Multisample))
+hal::MultisampleState multisample_state(const State& state, const DrawCache& cache) {
+    if (!is_multisampled(state, cache))
         return {};
-    hal::MultisampleState multisample{.alpha_to_coverage = state.has(Cap::SampleAlphaToCoverage),
-                                      .alpha_to_one = state.has(Cap::SampleAlphaToOne)};
+    const MultisampleState& given = state.multisample;
+    const auto samples = static_cast<float>(cache.samples);
+    const bool has_alpha = !(cache.integer_colors & 1);
+    hal::MultisampleState multisample{.sample_mask = state.has(Cap::SampleMask) ? given.sample_mask : ~0u,
+                                      .alpha_to_coverage = has_alpha && state.has(Cap::SampleAlphaToCoverage),
+                                      .alpha_to_one = has_alpha && state.has(Cap::SampleAlphaToOne),
+                                      .sample_shading = state.has(Cap::SampleShading) &&
+                                                        given.min_sample_shading * samples > 1};
     if (state.has(Cap::SampleCoverage)) {
-        const auto mask = static_cast<uint32_t>(
-            low_bits(std::lround(state.multisample.coverage * static_cast<float>(samples))));
-        multisample.sample_mask = state.multisample.invert_coverage ? ~mask : mask;
+        const auto mask = static_cast<uint32_t>(low_bits(std::lround(given.coverage * samples)));
+        multisample.sample_mask &= given.invert_coverage ? ~mask : mask;
     }
     return multisample;
 }
@@ -83,40 +106,20 @@ hal::DepthStencilState depth_stencil_state(const State& state, const DrawCache& 
                   .depth_compare = compare_op(state.depth.function)};
     if (cache.has_stencil && state.has(Cap::StencilTest)) {
         result.stencil_test = true;
-        result.stencil = {stencil_face(state.stencil.faces[0]), stencil_face(state.stencil.faces[1])};
+        result.stencil = {stencil_face(state.stencil.faces[0]), stencil_face(state.back_stencil())};
+    }
+    if (cache.has_depth && state.has(Cap::DepthBoundsTest)) {
+        result.depth_bounds_test = true;
+        result.min_depth_bound = state.depth.bounds[0];
+        result.max_depth_bound = state.depth.bounds[1];
     }
     return result;
 }
 
-// An image with no alpha may be stored with a channel for it, which must act as if it held one.
-hal::BlendFactor factor_for(GLenum factor, bool has_alpha) {
-    switch (has_alpha ? GL_NONE : factor) {
-    case GL_DST_ALPHA: return hal::BlendFactor::One;
-    case GL_ONE_MINUS_DST_ALPHA:
-    case GL_SRC_ALPHA_SATURATE: return hal::BlendFactor::Zero;
-    default: return blend_factor(factor);
-    }
-}
-
-hal::AttachmentBlend attachment_blend(const State& state, unsigned index, bool has_alpha) {
-    const auto equation = [&](const BlendChannels& channels) {
-        return hal::BlendEquation{blend_op(channels.equation), factor_for(channels.source, has_alpha),
-                                  factor_for(channels.destination, has_alpha)};
-    };
-    const ColorBufferState& color = state.color;
-    if (!(color.blended >> index & 1) || state.has(Cap::ColorLogicOp))
-        return {.write_mask = color.write_masks[index]};
-    return {true, color.write_masks[index], equation(color.blend[index].rgb),
-            equation(color.blend[index].alpha)};
-}
-
-hal::BlendState blend_state(const State& state, const DrawCache& cache) {
-    hal::BlendState blend{.constant = state.color.blend_color};
-    for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
-        blend.attachments[index] = attachment_blend(state, index, !(cache.colors_without_alpha >> index & 1));
-    if (state.has(Cap::ColorLogicOp))
-        blend.logic_op = static_cast<hal::LogicOp>(state.color.logic_op - GL_CLEAR);
-    return blend;
+hal::TessellationState tessellation_state(const PatchState& patch) {
+    return {.patch_size = static_cast<uint8_t>(patch.vertices),
+            .outer = patch.outer_levels,
+            .inner = patch.inner_levels};
 }
 
 } // namespace
@@ -125,17 +128,23 @@ void set_pipeline_state(Context& context, DirtyFlags dirty) {
     hal::Encoder& encoder = context.stream.encoder();
     const State& state = context.state;
     if (dirty.has(Dirty::Viewport)) {
-        encoder.set_viewport(viewport(state));
-        encoder.set_scissor(scissored(context, context.draw.area));
+        const unsigned count =
+            context.draw.executable->writes_viewport_index ? context.capabilities.max_viewports : 1;
+        for (unsigned index = 0; index < count; ++index) {
+            encoder.set_viewport(viewport(state, index), index);
+            encoder.set_scissor(scissored(context, context.draw.area, index), index);
+        }
     }
     if (dirty.has(Dirty::Raster))
         encoder.set_raster(raster_state(context));
     if (dirty.has(Dirty::Multisample))
-        encoder.set_multisample(multisample_state(state, context.draw.samples));
+        encoder.set_multisample(multisample_state(state, context.draw));
     if (dirty.has(Dirty::DepthStencil))
         encoder.set_depth_stencil(depth_stencil_state(state, context.draw));
     if (dirty.has(Dirty::Blend))
         encoder.set_blend(blend_state(state, context.draw));
+    if (dirty.has(Dirty::Tessellation))
+        encoder.set_tessellation(tessellation_state(state.patch));
 }
 
 } // namespace tepui::gl

@@ -36,16 +36,15 @@ hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
 
 } // namespace
 
-void set_textures(Context& context) {
-    const std::vector<SamplerSlot>& slots = context.draw.executable->samplers;
+void set_textures(Context& context, const Executable& executable, hal::BindPoint point) {
+    const std::vector<SamplerSlot>& slots = executable.samplers;
     if (const std::optional<unsigned> unit = find_contested_unit(slots))
         invalid_operation("samplers of two types use texture unit %u", *unit);
     for (uint32_t index = 0; index < slots.size(); ++index) {
         if (!slots[index].active)
             continue;
         const hal::Descriptor descriptor = use_texture(context, slots[index]);
-        context.stream.encoder().set_slots(hal::BindPoint::Graphics, ir::ResourceKind::Texture, index,
-                                           {&descriptor, 1});
+        context.stream.encoder().set_slots(point, ir::ResourceKind::Texture, index, {&descriptor, 1});
     }
 }
 

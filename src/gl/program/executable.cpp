@@ -1,5 +1,6 @@
 #include "gl/program/executable.h"
 
+#include "gl/command/stream.h"
 #include "gl/context/context.h"
 #include "gl/program/objects.h"
 
@@ -29,6 +30,22 @@ Executable* select_executable(Context& context) {
     if (linked.select_variant(context))
         context.draw.executable = nullptr;
     return &linked;
+}
+
+Executable& select_compute_executable(Context&) {
+    invalid_operation("no compute shader is in use");
+}
+
+void set_constants(Context& context, Executable& executable, hal::BindPoint point, bool read_state) {
+    for (const BuiltinConstant& constant :
+         std::span(executable.builtin_constants).first(read_state ? executable.builtin_constants.size() : 0))
+        read_builtin_uniform(context, constant.source, executable.constants.data() + constant.offset);
+    if (!executable.constants.empty())
+        context.stream.encoder().set_constants(point, 0, executable.constants);
+}
+
+CaptureSource find_capture_source(Context& context) {
+    return {context.programs.current.get()};
 }
 
 } // namespace tepui::gl

@@ -1,4 +1,6 @@
 gl_sources += files(
+  'condition.cpp',
+  'objects.cpp',
   'query.cpp',
   'sync.cpp',
 )

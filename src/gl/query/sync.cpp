@@ -1,29 +1,16 @@
+#include "gl/query/sync.h"
+
 #include "gl/command/stream.h"
 #include "gl/context/objects.h"
 #include "gl/state/value.h"
 
 namespace tepui::gl {
 
-// Its handle is its name, so that a wrong one can be told.
-class Sync : public Object {
-public:
-    Sync(GLuint sync_name, Step last_step) : Object(sync_name), step(last_step) {}
-
-    const Step step;
-};
-
 namespace {
 
 Sync* find_sync(const Context& context, GLsync handle) {
     const auto name = reinterpret_cast<uintptr_t>(handle);
     return name <= UINT32_MAX ? context.shared->syncs.find(static_cast<GLuint>(name)) : nullptr;
-}
-
-Sync& checked_sync(const Context& context, GLsync handle) {
-    Sync* sync = find_sync(context, handle);
-    if (!sync)
-        invalid_value("%p is no sync object", static_cast<void*>(handle));
-    return *sync;
 }
 
 GLint parameter(Context& context, const Sync& sync, GLenum name) {
@@ -37,6 +24,13 @@ GLint parameter(Context& context, const Sync& sync, GLenum name) {
 }
 
 } // namespace
+
+Sync& checked_sync(const Context& context, GLsync handle) {
+    Sync* sync = find_sync(context, handle);
+    if (!sync)
+        invalid_value("%p is no sync object", static_cast<void*>(handle));
+    return *sync;
+}
 
 GLsync api::FenceSync(Context& context, GLenum condition, GLbitfield flags) {
     one_of("condition", condition, {GL_SYNC_GPU_COMMANDS_COMPLETE});

@@ -1,5 +1,6 @@
 #include "gl/state/enable.h"
 
+#include "gl/debug/output.h"
 #include "gl/fixed/evaluator.h"
 #include "gl/fixed/lighting.h"
 #include "gl/texture/texture.h"
@@ -58,6 +59,7 @@ constexpr Switch kSwitches[] = {
     {GL_SAMPLE_COVERAGE, Cap::SampleCoverage, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_SAMPLE_MASK, Cap::SampleMask, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_SAMPLE_SHADING, Cap::SampleShading, GL_MULTISAMPLE_BIT, Dirty::Multisample},
+    {GL_STENCIL_TEST_TWO_SIDE_EXT, Cap::StencilTwoSide, GL_STENCIL_BUFFER_BIT, Dirty::DepthStencil},
     {GL_TEXTURE_CUBE_MAP_SEAMLESS, Cap::SeamlessCubeMap, 0, Dirty::Textures},
     {GL_VERTEX_PROGRAM_POINT_SIZE, Cap::ProgramPointSize, 0, Dirty::Raster},
     {GL_VERTEX_PROGRAM_TWO_SIDE, Cap::ProgramTwoSide, 0, Dirty::FixedFunction},
@@ -73,6 +75,12 @@ const Switch* find_switch(const Context& context, GLenum token) {
 
 Cap cap_of(const Switch& row, GLenum token) {
     return static_cast<Cap>(static_cast<unsigned>(row.cap) + token - row.token);
+}
+
+bool* find_debug_switch(Context& context, GLenum token) {
+    if (token == GL_DEBUG_OUTPUT)
+        return &context.debug->enabled;
+    return token == GL_DEBUG_OUTPUT_SYNCHRONOUS ? &context.debug->synchronous : nullptr;
 }
 
 bool* find_indexed_switch(Context& context, GLenum token) {
@@ -124,6 +132,8 @@ void set_enabled(Context& context, GLenum token, bool on) {
         context.update(context.state.enabled, caps, row->dirty);
         if (token == GL_COLOR_MATERIAL)
             track_color_material(context);
+    } else if (bool* of_debug = find_debug_switch(context, token)) {
+        *of_debug = on;
     } else if (bool* indexed = find_indexed_switch(context, token)) {
         context.update(*indexed, on, {Dirty::FixedFunction, Dirty::Textures});
     } else if (const std::optional<unsigned> attribute = find_named_array(context, token)) {
@@ -148,6 +158,8 @@ std::optional<bool> is_enabled(Context& context, GLenum token) {
         return is_switch_on(context.state, token, 0);
     if (const Switch* row = find_switch(context, token))
         return context.state.has(cap_of(*row, token));
+    if (const bool* of_debug = find_debug_switch(context, token))
+        return *of_debug;
     if (const bool* indexed = find_indexed_switch(context, token))
         return *indexed;
     if (const std::optional<unsigned> attribute = find_named_array(context, token))

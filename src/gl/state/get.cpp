@@ -8,13 +8,11 @@ namespace {
 
 constexpr std::optional<Value> (*kParts[])(Context&, GLenum) = {
     get_plain_state,   get_buffer_state,  get_texture_state, get_framebuffer_state,
-    get_program_state, get_context_state, get_fixed_state,
+    get_program_state, get_context_state, get_fixed_state,   get_debug_state,
 };
 
 constexpr std::optional<Value> (*kIndexedParts[])(Context&, GLenum, GLuint) = {
-    get_plain_state,
-    get_texture_state,
-    get_program_state,
+    get_plain_state, get_buffer_state, get_vertex_state, get_texture_state, get_program_state,
 };
 
 Value find_value(Context& context, GLenum name) {

@@ -12,6 +12,7 @@ class Context;
 
 std::optional<Value> get_plain_state(Context& context, GLenum name);
 std::optional<Value> get_context_state(Context& context, GLenum name);
+std::optional<Value> get_debug_state(Context& context, GLenum name);
 std::optional<Value> get_buffer_state(Context& context, GLenum name);
 std::optional<Value> get_texture_state(Context& context, GLenum name);
 std::optional<Value> get_framebuffer_state(Context& context, GLenum name);
@@ -19,6 +20,8 @@ std::optional<Value> get_program_state(Context& context, GLenum name);
 std::optional<Value> get_fixed_state(Context& context, GLenum name);
 
 std::optional<Value> get_plain_state(Context& context, GLenum name, GLuint index);
+std::optional<Value> get_buffer_state(Context& context, GLenum name, GLuint index);
+std::optional<Value> get_vertex_state(Context& context, GLenum name, GLuint index);
 std::optional<Value> get_texture_state(Context& context, GLenum name, GLuint index);
 std::optional<Value> get_program_state(Context& context, GLenum name, GLuint index);
 

@@ -59,7 +59,9 @@ std::optional<Value> find_in_families(const State& state, GLenum name) {
 
 std::optional<Value> get_plain_state(Context& context, GLenum name) {
     const State& state = context.state;
-    const auto& [front, back] = state.stencil.faces;
+    const StencilFace& front =
+        state.stencil.faces[state.stencil.active_face == GL_BACK ? StencilBufferState::kTwoSidedBack : 0];
+    const StencilFace& back = state.stencil.faces[1];
     switch (name) {
     case GL_CLIP_ORIGIN: return state.transform.clip_origin;
     case GL_CLIP_DEPTH_MODE: return state.transform.clip_depth_mode;
@@ -102,6 +104,7 @@ std::optional<Value> get_plain_state(Context& context, GLenum name) {
     case GL_COLOR_CLEAR_VALUE: return color_value(context, state.color.clear_color);
     case GL_DEPTH_CLEAR_VALUE: return Value::normalized(state.depth.clear_depth);
     case GL_STENCIL_CLEAR_VALUE: return state.stencil.clear_stencil;
+    case GL_ACTIVE_STENCIL_FACE_EXT: return state.stencil.active_face;
     case GL_DEPTH_BOUNDS_EXT: return Value::normalized(state.depth.bounds);
     case GL_MIN_SAMPLE_SHADING_VALUE: return state.multisample.min_sample_shading;
     case GL_PATCH_VERTICES: return state.patch.vertices;

@@ -7,6 +7,7 @@ gl_sources += files(
   'get.cpp',
   'get_state.cpp',
   'math.cpp',
+  'primitive_assembly.cpp',
   'raster.cpp',
   'state.cpp',
   'translate.cpp',

@@ -18,7 +18,7 @@ float positive(const char* what, float value) {
 
 void set_point_parameter(Context& context, GLenum name, const Arguments& arguments) {
     PointState& point = context.state.point;
-    switch (name) {
+    switch (context.profile.knows(name) ? name : GL_NONE) {
     case GL_POINT_SIZE_MIN: point.min_size = arguments.not_negative(); break;
     case GL_POINT_SIZE_MAX: point.max_size = arguments.not_negative(); break;
     case GL_POINT_FADE_THRESHOLD_SIZE: point.fade_threshold = arguments.not_negative(); break;
@@ -45,6 +45,8 @@ void api::FrontFace(Context& context, GLenum winding) {
 
 void api::PolygonMode(Context& context, GLenum face, GLenum mode) {
     polygon_mode(mode);
+    if (context.profile.is_core())
+        one_of("face", face, {GL_FRONT_AND_BACK});
     for (const unsigned index : SetBits(face_bits(face)))
         context.update(context.state.polygon.modes[index], mode, Dirty::Raster);
 }
@@ -65,6 +67,8 @@ void api::ProvokingVertex(Context& context, GLenum mode) {
 }
 
 void api::LineWidth(Context& context, GLfloat width) {
+    if (width > 1 && context.options.forward_compatible)
+        invalid_value("the width is %g, and a forward-compatible context has no wide lines", width);
     context.update(context.state.line.width, positive("the width", width), Dirty::Raster);
 }
 
@@ -96,6 +100,15 @@ void api::PointParameteriv(Context& context, GLenum name, const GLint* values) {
 void api::SampleCoverage(Context& context, GLfloat value, GLboolean invert) {
     context.update(context.state.multisample.coverage, saturate(value), Dirty::Multisample);
     context.update(context.state.multisample.invert_coverage, invert, Dirty::Multisample);
+}
+
+void api::SampleMaski(Context& context, GLuint word, GLbitfield mask) {
+    check_index("the word of the mask", word, 1);
+    context.update(context.state.multisample.sample_mask, mask, Dirty::Multisample);
+}
+
+void api::MinSampleShading(Context& context, GLfloat fraction) {
+    context.update(context.state.multisample.min_sample_shading, saturate(fraction), Dirty::Multisample);
 }
 
 void api::Hint(Context& context, GLenum target, GLenum mode) {

@@ -52,6 +52,7 @@ enum class Cap : uint8_t {
     SampleShading,
     SeamlessCubeMap,
     StencilTest,
+    StencilTwoSide,
     ClipPlane0,
     Light0 = ClipPlane0 + kMaxClipPlanes,
 };
@@ -79,6 +80,7 @@ struct CurrentState {
     CurrentState();
 
     std::array<Vec4, kAttributeCount> attributes;
+    std::array<std::array<double, 2>, kMaxGenericAttributes> upper_halves{}; // of 64-bit values
     RasterPosition raster;
 };
 
@@ -134,7 +136,10 @@ struct StencilFace {
 };
 
 struct StencilBufferState {
-    std::array<StencilFace, 2> faces; // front, back
+    static constexpr unsigned kTwoSidedBack = 2;
+
+    std::array<StencilFace, 3> faces; // front, back, and the back that EXT_stencil_two_side has of its own
+    GLenum active_face = GL_FRONT;
     GLint clear_stencil = 0;
 };
 
@@ -266,6 +271,9 @@ struct State {
     Vec4 clear_accumulation{};
 
     bool has(Cap cap) const { return enabled.has(cap); }
+    const StencilFace& back_stencil() const {
+        return stencil.faces[has(Cap::StencilTwoSide) ? StencilBufferState::kTwoSidedBack : 1];
+    }
     // One bit for each that is enabled.
     uint8_t clip_planes() const { return static_cast<uint8_t>(enabled.bits >> unsigned(Cap::ClipPlane0)); }
     uint8_t lights() const { return static_cast<uint8_t>(enabled.bits >> unsigned(Cap::Light0)); }

@@ -42,14 +42,21 @@ hal::BlendOp blend_op(GLenum equation) {
                                   {GL_FUNC_ADD, GL_FUNC_SUBTRACT, GL_FUNC_REVERSE_SUBTRACT, GL_MIN, GL_MAX});
 }
 
+unsigned advanced_blend_index(GLenum equation) {
+    return position<unsigned>("blend equation", equation,
+                              {GL_MULTIPLY, GL_SCREEN, GL_OVERLAY, GL_DARKEN, GL_LIGHTEN, GL_COLORDODGE,
+                               GL_COLORBURN, GL_HARDLIGHT, GL_SOFTLIGHT, GL_DIFFERENCE, GL_EXCLUSION,
+                               GL_HSL_HUE, GL_HSL_SATURATION, GL_HSL_COLOR, GL_HSL_LUMINOSITY});
+}
+
 hal::AdvancedBlend advanced_blend(GLenum equation) {
     if (equation < GL_MULTIPLY || equation > GL_HSL_LUMINOSITY)
         return hal::AdvancedBlend::None;
-    return position<hal::AdvancedBlend>("blend equation", equation,
-                                        {GL_NONE, GL_MULTIPLY, GL_SCREEN, GL_OVERLAY, GL_DARKEN, GL_LIGHTEN,
-                                         GL_COLORDODGE, GL_COLORBURN, GL_HARDLIGHT, GL_SOFTLIGHT,
-                                         GL_DIFFERENCE, GL_EXCLUSION, GL_HSL_HUE, GL_HSL_SATURATION,
-                                         GL_HSL_COLOR, GL_HSL_LUMINOSITY});
+    const unsigned number =
+        equation >= GL_HSL_HUE
+            ? static_cast<unsigned>(hal::AdvancedBlend::Hue) + equation - GL_HSL_HUE
+            : static_cast<unsigned>(hal::AdvancedBlend::Multiply) + advanced_blend_index(equation);
+    return static_cast<hal::AdvancedBlend>(number);
 }
 
 hal::PolygonMode polygon_mode(GLenum mode) {

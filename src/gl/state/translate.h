@@ -11,6 +11,8 @@ hal::CompareOp compare_op(GLenum function);
 hal::StencilOp stencil_op(GLenum operation);
 hal::BlendFactor blend_factor(GLenum factor);
 hal::BlendOp blend_op(GLenum equation);
+// In the order of KHR_blend_equation_advanced.
+unsigned advanced_blend_index(GLenum equation);
 // None for an ordinary equation.
 hal::AdvancedBlend advanced_blend(GLenum equation);
 hal::PolygonMode polygon_mode(GLenum mode);

@@ -7,17 +7,19 @@
 namespace tepui::gl {
 namespace {
 
-Vec4 fetch(Context& context, const ArrayAttribute& array, uint32_t index) {
-    const uint64_t offset = uint64_t{array.pitch()} * index;
-    if (array.is_in_client_memory())
-        return unpack_color(array.format, array.pointer + offset).floats();
-    if (!array.buffer)
+Vec4 fetch(Context& context, unsigned attribute, uint32_t index) {
+    const ArrayAttribute& array = context.vertex_array->attributes[attribute];
+    const ArraySource source = context.vertex_array->source(attribute);
+    const uint64_t offset = uint64_t{source.stride} * index;
+    if (source.pointer)
+        return unpack_color(array.format, source.pointer + offset).floats();
+    if (!source.buffer)
         return kOpaqueBlack;
-    array.buffer->check_unmapped();
-    const hal::BufferRange range = array.buffer->range(reinterpret_cast<uintptr_t>(array.pointer));
+    source.buffer->check_unmapped();
+    const hal::BufferRange range = source.buffer->range(source.offset);
     if (offset + array.element_size > range.size)
         return kOpaqueBlack;
-    return unpack_color(array.format, array.buffer->read(context.stream) + range.offset + offset).floats();
+    return unpack_color(array.format, source.buffer->read(context.stream) + range.offset + offset).floats();
 }
 
 // Through the table, so that a display list gets the values.
@@ -44,10 +46,10 @@ void api::ArrayElement(Context& context, GLint index) {
     check_not_negative("the index", index);
     const VertexArray& arrays = *context.vertex_array;
     for (const unsigned attribute : SetBits(arrays.enabled & ~(1u | 1u << kPositionAttribute)))
-        send(context, attribute, fetch(context, arrays.attributes[attribute], index));
+        send(context, attribute, fetch(context, attribute, index));
     const unsigned position = arrays.is_enabled(0) ? 0u : kPositionAttribute;
     if (arrays.is_enabled(position))
-        send(context, kPositionAttribute, fetch(context, arrays.attributes[position], index));
+        send(context, kPositionAttribute, fetch(context, position, index));
 }
 
 void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count) {

@@ -58,8 +58,7 @@ void draw_vertices(Context& context, Immediate& immediate) {
     VertexArray& arrays = *immediate.arrays;
     arrays.enabled = immediate.varying;
     for (const unsigned attribute : SetBits(immediate.varying))
-        arrays.attributes[attribute] = {
-            .pointer = reinterpret_cast<const uint8_t*>(immediate.values[attribute].data())};
+        arrays.point(attribute, {}, nullptr, 0, immediate.values[attribute].data());
     const ScopedValue binding(context.vertex_array, immediate.arrays);
     const ScopedDirty dirty(context, Dirty::VertexArrays);
     draw_arrays(context, immediate.mode, 0, vertex_count(immediate));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gl/dispatch/table.h"
+#include "gl/draw/primitives.h"
 #include "gl/state/math.h"
 #include "gl/vertex/vertex_array.h"
 
@@ -24,8 +25,6 @@ void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count);
 void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
                    GLint base_vertex);
 
-// Throws for a mode that the context lacks.
-void check_primitive_mode(const Context& context, GLenum mode);
 // glDrawArrays, once its arguments are checked, and whether or not a list is open.
 void draw_arrays(Context& context, GLenum mode, uint32_t first, uint32_t count);
 

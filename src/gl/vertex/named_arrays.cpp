@@ -1,4 +1,5 @@
 #include "gl/context/objects.h"
+#include "gl/debug/output.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/state/value.h"
 #include "gl/vertex/vertex_array.h"
@@ -87,12 +88,16 @@ std::optional<Value> named_array_parameter(const Context& context, GLenum name) 
         if (name == tokens.stride)
             return array.stride;
         if (name == tokens.buffer)
-            return name_of(array.buffer);
+            return name_of(context.vertex_array->bindings[array.binding].buffer);
     }
     return {};
 }
 
 void api::GetPointerv(Context& context, GLenum name, void** pointer) {
+    if (const std::optional<void*> of_debug = debug_pointer(context, name))
+        return store_result(pointer, *of_debug);
+    if (!context.profile.knows(name))
+        invalid_enum("pointer", name);
     for (const NamedArray& tokens : kNamedArrays) {
         const ArrayAttribute& array = context.vertex_array->attributes[attribute_of(context, tokens)];
         if (name == tokens.pointer)

@@ -1,91 +1,93 @@
+// Vertex array objects, and the arrays that are given by a pointer.
+
 #include "gl/vertex/vertex_array.h"
 
 #include "gl/context/objects.h"
-#include "gl/pixel/client_format.h"
-#include "gl/state/value.h"
 
 namespace tepui::gl {
 namespace {
 
-bool is_attribute_type(const Profile& profile, GLenum type) {
-    switch (type) {
-    case GL_BYTE:
-    case GL_UNSIGNED_BYTE:
-    case GL_SHORT:
-    case GL_UNSIGNED_SHORT:
-    case GL_FLOAT: return true;
-    case GL_INT:
-    case GL_UNSIGNED_INT:
-    case GL_DOUBLE: return !profile.is_es();
-    case GL_FIXED:
-    case GL_HALF_FLOAT:
-    case GL_HALF_FLOAT_OES: return profile.knows(type);
-    default: return false;
-    }
+void set_pointer(Context& context, unsigned attribute, const ArrayLayout& layout, GLsizei stride,
+                 const void* pointer) {
+    VertexArray& arrays = bound_vertex_array(context);
+    check_stride(context, stride);
+    if (pointer && !context.array_buffer && arrays.name && !context.profile.is_compatibility())
+        invalid_operation("a vertex array object cannot use client memory");
+    arrays.point(attribute, layout, context.array_buffer.get(), stride, pointer);
+    context.dirty.set(Dirty::VertexArrays);
 }
 
-void check_generic(GLuint index) {
-    check_index("the attribute", index, kMaxGenericAttributes);
+void set_generic_pointer(Context& context, GLuint index, const ArrayLayout& layout, GLsizei stride,
+                         const void* pointer) {
+    check_generic_attribute(index);
+    check_generic_layout(context, layout);
+    set_pointer(context, index, layout, stride, pointer);
 }
 
-Value generic_parameter(Context& context, GLuint index, GLenum name) {
-    check_generic(index);
-    const ArrayAttribute& array = context.vertex_array->attributes[index];
-    switch (context.profile.knows(name) ? name : GL_NONE) {
-    case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return context.vertex_array->is_enabled(index);
-    case GL_VERTEX_ATTRIB_ARRAY_SIZE: return array.size;
-    case GL_VERTEX_ATTRIB_ARRAY_STRIDE: return array.stride;
-    case GL_VERTEX_ATTRIB_ARRAY_TYPE: return array.type;
-    case GL_VERTEX_ATTRIB_ARRAY_NORMALIZED: return array.normalized;
-    case GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING: return name_of(array.buffer);
-    case GL_CURRENT_VERTEX_ATTRIB:
-        if (index == 0 && context.profile.is_compatibility())
-            invalid_operation("attribute 0 has no current value");
-        return context.state.current.attributes[index];
-    default: invalid_enum("attribute parameter", name);
-    }
+void set_enabled(Context& context, VertexArray& arrays, unsigned attribute, bool on) {
+    context.update(arrays.enabled,
+                   on ? arrays.enabled | 1u << attribute : arrays.enabled & ~(1u << attribute),
+                   Dirty::VertexArrays);
 }
 
-void set_layout(ArrayAttribute& array, GLint size, GLenum type, bool normalized) {
-    array.size = size;
-    array.type = type;
-    array.normalized = normalized;
-    array.format = size == GL_BGRA ? Format::B8G8R8A8_UNORM : array_format(type, size, normalized);
-    array.element_size = describe(array.format).block_bytes;
+void set_generic_enabled(Context& context, VertexArray& arrays, GLuint index, bool on) {
+    check_generic_attribute(index);
+    set_enabled(context, arrays, index, on);
 }
 
 } // namespace
 
 VertexArrayState::VertexArrayState() {
-    set_layout(attributes[kNormalAttribute], 3, GL_FLOAT, true);
-    set_layout(attributes[kSecondaryColorAttribute], 3, GL_FLOAT, true);
-    set_layout(attributes[kFogCoordAttribute], 1, GL_FLOAT, false);
-    set_layout(attributes[kColorIndexAttribute], 1, GL_FLOAT, false);
-    set_layout(attributes[kEdgeFlagAttribute], 1, GL_UNSIGNED_BYTE, false);
+    for (unsigned attribute = 0; attribute < kAttributeCount; ++attribute)
+        attributes[attribute].binding = attribute;
+    attributes[kNormalAttribute].set_layout({3, GL_FLOAT, Reading::Normalized});
+    attributes[kSecondaryColorAttribute].set_layout({3, GL_FLOAT, Reading::Normalized});
+    attributes[kFogCoordAttribute].set_layout({1, GL_FLOAT});
+    attributes[kColorIndexAttribute].set_layout({1, GL_FLOAT});
+    attributes[kEdgeFlagAttribute].set_layout({1, GL_UNSIGNED_BYTE});
+}
+
+void VertexArrayState::point(unsigned attribute, const ArrayLayout& layout, Buffer* buffer, GLsizei stride,
+                             const void* pointer) {
+    ArrayAttribute& array = attributes[attribute];
+    array.set_layout(layout);
+    array.relative_offset = 0;
+    array.binding = attribute;
+    array.stride = stride;
+    array.pointer = static_cast<const uint8_t*>(pointer);
+    VertexBinding& binding = bindings[attribute];
+    if (binding.buffer.get() != buffer)
+        binding.buffer = buffer;
+    binding.offset = reinterpret_cast<uintptr_t>(pointer);
+    binding.stride = stride ? stride : array.element_size;
+    binding.is_in_client_memory = pointer && !buffer;
+}
+
+VertexArray& bound_vertex_array(Context& context) {
+    if (context.vertex_array->name == 0 && context.profile.is_core())
+        invalid_operation("no vertex array object is bound");
+    return *context.vertex_array;
+}
+
+VertexArray& named_vertex_array(Context& context, GLuint name) {
+    if (name == 0 && !context.profile.is_core())
+        return *context.default_vertex_array;
+    return existing_object(context.vertex_arrays, name, "vertex array");
 }
 
 void set_array(Context& context, unsigned attribute, GLint size, GLenum type, bool normalized, GLsizei stride,
                const void* pointer) {
-    check_not_negative("the stride", stride);
-    if (size == GL_BGRA && (type != GL_UNSIGNED_BYTE || !normalized))
-        invalid_operation("GL_BGRA is only for normalized unsigned bytes");
-    if (pointer && !context.array_buffer && context.vertex_array->name && context.profile.is_es())
-        invalid_operation("a vertex array object cannot use client memory");
-    ArrayAttribute& array = context.vertex_array->attributes[attribute];
-    if (array.size != size || array.type != type || array.normalized != normalized)
-        set_layout(array, size, type, normalized);
-    if (array.buffer != context.array_buffer)
-        array.buffer = context.array_buffer;
-    array.stride = stride;
-    array.pointer = static_cast<const uint8_t*>(pointer);
-    array.is_orphaned = false;
-    context.dirty.set(Dirty::VertexArrays);
+    const ArrayLayout layout{size, type, normalized ? Reading::Normalized : Reading::Scaled};
+    check_packing(layout);
+    set_pointer(context, attribute, layout, stride, pointer);
 }
 
 void set_array_enabled(Context& context, unsigned attribute, bool on) {
-    uint32_t& enabled = context.vertex_array->enabled;
-    context.update(enabled, on ? enabled | 1u << attribute : enabled & ~(1u << attribute),
-                   Dirty::VertexArrays);
+    set_enabled(context, *context.vertex_array, attribute, on);
+}
+
+void api::CreateVertexArrays(Context& context, GLsizei n, GLuint* names) {
+    create_objects(context.vertex_arrays, n, names);
 }
 
 void api::GenVertexArrays(Context& context, GLsizei n, GLuint* names) {
@@ -111,40 +113,47 @@ void api::BindVertexArray(Context& context, GLuint name) {
 
 void api::VertexAttribPointer(Context& context, GLuint index, GLint size, GLenum type, GLboolean normalized,
                               GLsizei stride, const void* pointer) {
-    check_generic(index);
-    if ((size < 1 || size > 4) && !(size == GL_BGRA && context.profile.has(Ext::ARB_vertex_array_bgra)))
-        invalid_value("the size is %d, and must be 1 to 4", size);
-    if (!is_attribute_type(context.profile, type))
-        invalid_enum("attribute type", type);
-    set_array(context, index, size, type, normalized, stride, pointer);
+    set_generic_pointer(context, index, {size, type, normalized ? Reading::Normalized : Reading::Scaled},
+                        stride, pointer);
+}
+
+void api::VertexAttribIPointer(Context& context, GLuint index, GLint size, GLenum type, GLsizei stride,
+                               const void* pointer) {
+    set_generic_pointer(context, index, {size, type, Reading::Integer}, stride, pointer);
+}
+
+void api::VertexAttribLPointer(Context& context, GLuint index, GLint size, GLenum type, GLsizei stride,
+                               const void* pointer) {
+    set_generic_pointer(context, index, {size, type, Reading::Double}, stride, pointer);
+}
+
+void api::VertexAttribDivisor(Context& context, GLuint index, GLuint divisor) {
+    VertexArray& arrays = bound_vertex_array(context);
+    check_generic_attribute(index);
+    context.update(arrays.attributes[index].binding, index, Dirty::VertexArrays);
+    context.update(arrays.bindings[index].divisor, divisor, Dirty::VertexArrays);
 }
 
 void api::EnableVertexAttribArray(Context& context, GLuint index) {
-    check_generic(index);
-    set_array_enabled(context, index, true);
+    set_generic_enabled(context, *context.vertex_array, index, true);
 }
 
 void api::DisableVertexAttribArray(Context& context, GLuint index) {
-    check_generic(index);
-    set_array_enabled(context, index, false);
+    set_generic_enabled(context, *context.vertex_array, index, false);
 }
 
-void api::GetVertexAttribiv(Context& context, GLuint index, GLenum name, GLint* values) {
-    generic_parameter(context, index, name).store(values);
+void api::EnableVertexArrayAttrib(Context& context, GLuint name, GLuint index) {
+    set_generic_enabled(context, named_vertex_array(context, name), index, true);
 }
 
-void api::GetVertexAttribfv(Context& context, GLuint index, GLenum name, GLfloat* values) {
-    generic_parameter(context, index, name).store(values);
+void api::DisableVertexArrayAttrib(Context& context, GLuint name, GLuint index) {
+    set_generic_enabled(context, named_vertex_array(context, name), index, false);
 }
 
-void api::GetVertexAttribdv(Context& context, GLuint index, GLenum name, GLdouble* values) {
-    generic_parameter(context, index, name).store(values);
-}
-
-void api::GetVertexAttribPointerv(Context& context, GLuint index, GLenum name, void** pointer) {
-    check_generic(index);
-    one_of("attribute pointer", name, {GL_VERTEX_ATTRIB_ARRAY_POINTER});
-    store_result<void*>(pointer, const_cast<uint8_t*>(context.vertex_array->attributes[index].pointer));
+void api::VertexArrayElementBuffer(Context& context, GLuint name, GLuint buffer) {
+    VertexArray& arrays = named_vertex_array(context, name);
+    context.update(arrays.element_buffer, buffer ? &named_buffer(context, buffer) : nullptr,
+                   Dirty::VertexArrays);
 }
 
 } // namespace tepui::gl

@@ -7,29 +7,66 @@ namespace tepui::gl {
 
 class Value;
 
-struct ArrayAttribute {
-    // As the application gave them.
+// What a shader gets of an array's numbers.
+enum class Reading : uint8_t { Scaled, Normalized, Integer, Double };
+
+// As the application gave it.
+struct ArrayLayout {
     GLint size = 4; // or GL_BGRA
     GLenum type = GL_FLOAT;
-    bool normalized = false;
-    GLsizei stride = 0;
-    const uint8_t* pointer = nullptr; // an offset, if there is a buffer
-    Ref<Buffer> buffer;
-    bool is_orphaned = false; // the buffer was deleted, so the pointer points at nothing
+    Reading reading = Reading::Scaled;
 
-    Format format = Format::R32G32B32A32_SFLOAT;
+    bool operator==(const ArrayLayout&) const = default;
+};
+
+struct ArrayAttribute : ArrayLayout {
+    // The caller has checked it.
+    void set_layout(const ArrayLayout& layout);
+
+    Format format = Format::R32G32B32A32_SFLOAT; // for Reading::Double, the words of the first two
     uint32_t element_size = 16;
+    uint32_t relative_offset = 0;
+    uint8_t binding = 0;
 
-    uint32_t pitch() const { return stride ? stride : element_size; }
-    bool is_in_client_memory() const { return !buffer && pointer && !is_orphaned; }
+    // Only for queries.
+    GLsizei stride = 0;
+    const uint8_t* pointer = nullptr;
+};
+
+struct VertexBinding {
+    Ref<Buffer> buffer;
+    uintptr_t offset = 0; // or an address
+    uint32_t stride = 16;
+    uint32_t divisor = 0;
+    bool is_in_client_memory = false;
+};
+
+// Where an attribute's numbers are. With no buffer and no pointer, they are nowhere.
+struct ArraySource {
+    Buffer* buffer;
+    uint64_t offset;
+    const uint8_t* pointer;
+    uint32_t stride;
+    uint32_t divisor;
 };
 
 struct VertexArrayState {
     VertexArrayState();
 
     bool is_enabled(unsigned attribute) const { return enabled >> attribute & 1; }
+    ArraySource source(unsigned attribute) const {
+        const VertexBinding& binding = bindings[attributes[attribute].binding];
+        const uintptr_t offset = binding.offset + attributes[attribute].relative_offset;
+        return {binding.buffer.get(), offset,
+                binding.is_in_client_memory ? reinterpret_cast<const uint8_t*>(offset) : nullptr,
+                binding.stride, binding.divisor};
+    }
+    // What gl*Pointer does, once its arguments are checked.
+    void point(unsigned attribute, const ArrayLayout& layout, Buffer* buffer, GLsizei stride,
+               const void* pointer);
 
     std::array<ArrayAttribute, kAttributeCount> attributes;
+    std::array<VertexBinding, kAttributeCount> bindings;
     uint32_t enabled = 0;
     Ref<Buffer> element_buffer;
 };
@@ -38,6 +75,17 @@ class VertexArray : public Object, public VertexArrayState {
 public:
     using Object::Object;
 };
+
+// The bound one, for a function that changes it. Throws for the core profile's vertex array zero.
+VertexArray& bound_vertex_array(Context& context);
+// For direct state access.
+VertexArray& named_vertex_array(Context& context, GLuint name);
+
+// Throw the errors of a generic attribute's size and type, and those of any array's.
+void check_generic_layout(const Context& context, const ArrayLayout& layout);
+void check_packing(const ArrayLayout& layout);
+void check_generic_attribute(GLuint index);
+void check_stride(const Context& context, GLsizei stride);
 
 // Sets an array of the bound vertex array, whose size and type the caller has checked.
 void set_array(Context& context, unsigned attribute, GLint size, GLenum type, bool normalized, GLsizei stride,

@@ -1,0 +1,1 @@
+gl_sources += files('transform_feedback.cpp')

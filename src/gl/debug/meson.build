@@ -1,0 +1,1 @@
+gl_sources += files('label.cpp', 'output.cpp')

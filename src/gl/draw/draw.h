@@ -1,0 +1,27 @@
+#pragma once
+
+#include "gl/draw/prepare.h"
+
+namespace tepui::gl {
+
+// A draw whose arguments are valid.
+struct DrawCall {
+    GLenum mode;
+    uint32_t first = 0;
+    uint32_t count = 0;
+    GLenum index_type = GL_NONE;
+    const void* indices = nullptr; // an offset, if there is an element buffer
+    int32_t base_vertex = 0;
+    uint32_t instance_count = 1;
+    uint32_t base_instance = 0;
+    uint32_t draw_index = 0;
+};
+
+void draw(Context& context, const DrawCall& call);
+
+// Throws for a token that is no type of index.
+uint8_t index_size_of(GLenum type);
+// With the restart index that the state gives.
+void set_index_buffer(Context& context, const hal::BufferRange& range, uint8_t index_size);
+
+} // namespace tepui::gl
