@@ -11,6 +11,7 @@ subdir('format')
 subdir('compiler')
 subdir('meta')
 subdir('drivers/cpu')
+subdir('drivers/vc4')
 subdir('device')
 
 libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args)

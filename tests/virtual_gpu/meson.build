@@ -15,6 +15,7 @@ subdir('core')
 
 # The folder NAME defines `const Gpu NAME_gpu`, and adds its library to this.
 models = {}
+subdir('vc4')
 
 model_list = ''
 model_libraries = []
