@@ -5,16 +5,30 @@ gl_parts = []
 # We load into programs that bring their own libstdc++, and our workers may outlive a dlclose.
 guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-z,nodelete', '-Wl,-Bsymbolic']
 private_link_args = guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
+plugin_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'plugin.map'
 
 subdir('util')
 subdir('format')
 subdir('compiler')
 subdir('meta')
 subdir('drivers/cpu')
-subdir('drivers/vc4')
+subdir('drm')
 subdir('device')
 
 libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args)
+
+# A hardware driver's folder adds its static library here. Each becomes a plug-in.
+hardware_drivers = {}
+subdir('drivers/gles2_tier')
+subdir('drivers/vc4')
+
+plugins = []
+foreach name, library : hardware_drivers
+  if name in get_option('drivers')
+    plugins += shared_module('tepui_' + name, link_whole: library, link_with: libtepui_core,
+                             link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports])
+  endif
+endforeach
 
 subdir('linker')
 subdir('gl')

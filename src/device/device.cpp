@@ -1,8 +1,11 @@
 #include "device/device.h"
 
+#include "device/plugins.h"
 #include "drivers/cpu/driver.h"
 #include "util/log.h"
 #include "util/options.h"
+
+#include <algorithm>
 
 namespace tepui::device {
 
@@ -22,7 +25,14 @@ std::string driver_names() {
     std::string names;
     for (const Driver& driver : kDrivers)
         names.append(names.empty() ? "" : ", ").append(driver.adapter.driver);
+    for (const std::string& plugin : list_plugins())
+        names.append(", ").append(plugin);
     return names;
+}
+
+Ref<hal::Device> open_requested_plugin() {
+    std::string reason;
+    return open_plugin(requested_device(), reason);
 }
 
 } // namespace
@@ -38,6 +48,13 @@ std::vector<Adapter> list_adapters() {
             adapters.push_back(driver.adapter);
         else
             reasons += strprintf("\n  %s: %s", driver.adapter.driver.data(), reason.c_str());
+    }
+    // No hardware driver has run on silicon, so none is used unless the user names it.
+    if (adapters.empty() && std::ranges::count(list_plugins(), requested)) {
+        if (std::string reason; open_plugin(requested, reason))
+            adapters.push_back({requested, open_requested_plugin});
+        else
+            reasons += strprintf("\n  %s: %s", requested.data(), reason.c_str());
     }
     if (adapters.empty() && reasons.empty())
         log_message("TEPUI_DEVICE=%s names no driver; there is: %s", requested.data(),

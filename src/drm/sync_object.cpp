@@ -27,8 +27,9 @@ WaitResult SyncObject::wait(uint64_t timeout_ns) const {
     const auto deadline =
         std::chrono::steady_clock::now() + std::chrono::nanoseconds(std::min(timeout_ns, kLongestWaitNs));
     uint32_t handle = handle_;
-    const int error = -drmSyncobjWait(node_->fd(), &handle, 1, timeout_ns ? deadline.time_since_epoch().count() : 0,
-                                      DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT, nullptr);
+    const int error =
+        -drmSyncobjWait(node_->fd(), &handle, 1, timeout_ns ? deadline.time_since_epoch().count() : 0,
+                        DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT, nullptr);
     if (!error)
         return WaitResult::Signalled;
     return error == ETIME && timeout_ns < kLongestWaitNs ? WaitResult::Timeout : WaitResult::DeviceLost;

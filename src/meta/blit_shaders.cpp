@@ -1,9 +1,6 @@
 #include "meta/blit_shaders.h"
 
-#include "compiler/ir/builder.h"
-#include "compiler/pipeline.h"
-#include "tepui/program.h"
-#include "util/log.h"
+#include "meta/screen_program.h"
 
 #include <cstddef>
 
@@ -11,28 +8,6 @@ namespace tepui::meta {
 namespace {
 
 using namespace ir;
-
-const Type* floats(unsigned components) {
-    return vector_type(Scalar::Float, components);
-}
-
-Deref* builtin(Builder& b, Mode mode, Builtin which, const Type* type) {
-    Variable* variable = b.shader.add_variable(mode, type);
-    variable->builtin = which;
-    return b.deref(variable);
-}
-
-Deref* first_location(Builder& b, Mode mode, const Type* type) {
-    Variable* variable = b.shader.add_variable(mode, type);
-    variable->location = 0;
-    return b.deref(variable);
-}
-
-void emit_vertex(Builder& b) {
-    const Value position = b.load(first_location(b, Mode::shader_in, floats(2)));
-    b.store(builtin(b, Mode::shader_out, Builtin::Position, floats(4)),
-            b.vec({position, b.imm_float(0), b.imm_float(1)}));
-}
 
 Value read_source(Builder& b, const BlitKey& key, Value coord) {
     const ImageInfo image{
@@ -88,28 +63,10 @@ void emit_fragment(Builder& b, const BlitKey& key) {
     }
 }
 
-std::unique_ptr<Shader> build_shader(Stage stage, FunctionRef<void(Builder&)> emit) {
-    auto shader = std::make_unique<Shader>(stage);
-    shader->entry = shader->add_function("main");
-    Builder b(*shader, *shader->entry);
-    emit(b);
-    b.return_();
-    if (std::string error; !compiler::prepare(*shader, error))
-        internal_error("a blit's shader is wrong: %s", error.c_str());
-    return shader;
-}
-
 } // namespace
 
 Ref<hal::Program> create_blit_program(hal::Device& device, const BlitKey& key) {
-    hal::ProgramDesc desc;
-    desc.shaders.push_back(build_shader(Stage::Vertex, [](Builder& b) { emit_vertex(b); }));
-    desc.shaders.push_back(build_shader(Stage::Fragment, [&](Builder& b) { emit_fragment(b, key); }));
-    std::string error;
-    Ref<hal::Program> program = device.create_program(std::move(desc), error);
-    if (!program)
-        internal_error("the device cannot run a blit: %s", error.c_str());
-    return program;
+    return create_screen_program(device, [&](Builder& b) { emit_fragment(b, key); });
 }
 
 } // namespace tepui::meta

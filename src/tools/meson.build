@@ -7,7 +7,7 @@ tepui_compile = executable(
 tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core)
 
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.
-tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libvulkan_tepui]
+tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libvulkan_tepui, plugins]
 tepui_env = environment({
   '__EGL_VENDOR_LIBRARY_FILENAMES': egl_manifest.full_path(),
   '__GLX_VENDOR_LIBRARY_NAME': 'tepui',

@@ -1,4 +1,4 @@
-// tepui-run PROGRAM [ARGUMENT...]: runs a program on the libraries of the build folder that holds this file.
+// tepui-run runs a program on the libraries of the build folder that holds this file.
 // It first checks that they load, since the loaders would fall back to another driver without a word.
 
 #include "device/device.h"
@@ -25,6 +25,11 @@ constexpr const char* kLibraries[] = {
 #endif
     "src/vulkan/libvulkan_tepui.so",
 };
+constexpr char kUsage[] = R"(Usage: tepui-run [--gpu NAME] PROGRAM [ARGUMENT...]
+Runs an OpenGL or Vulkan program on Tepui.
+  --gpu NAME   on the driver of that GPU, and a model of the GPU in place of the hardware
+)";
+constexpr char kVirtualGpu[] = "tests/virtual_gpu/virtual-gpu";
 constexpr char kEglManifest[] = "src/egl/tepui_egl.json";
 constexpr char kVulkanManifest[] = "src/vulkan/tepui_icd.json";
 
@@ -59,13 +64,31 @@ void set_environment(const path& build) {
         setenv(name, value.c_str(), true);
 }
 
+int execute(char** command) {
+    execvp(command[0], command);
+    const int cause = errno;
+    log_message("cannot run %s: %s", command[0], std::strerror(cause));
+    return cause == ENOENT ? kNotFound : kCannotExecute;
+}
+
+// Under the model, the launcher starts again, and so checks that the driver loads and finds its GPU.
+int run_on_model(const path& build, char* gpu, std::span<char*> program) {
+    std::string host = build / kVirtualGpu, launcher = build / "tepui-run";
+    std::vector<char*> command = {host.data(), gpu, launcher.data()};
+    command.insert(command.end(), program.begin(), program.end());
+    command.push_back(nullptr);
+    setenv("TEPUI_DEVICE", gpu, true);
+    return execute(command.data());
+}
+
 } // namespace
 
 int main(int count, char** arguments) {
-    if (count < 2 || arguments[1] == std::string_view("--help")) {
-        std::fputs("Usage: tepui-run PROGRAM [ARGUMENT...]\nRuns an OpenGL or Vulkan program on Tepui.\n",
-                   count < 2 ? stderr : stdout);
-        return count < 2 ? EX_USAGE : EX_OK;
+    const std::string_view first = count > 1 ? arguments[1] : "";
+    const int program = first == "--gpu" ? 3 : 1;
+    if (count <= program || first == "--help") {
+        std::fputs(kUsage, count <= program ? stderr : stdout);
+        return count <= program ? EX_USAGE : EX_OK;
     }
     const path build = std::filesystem::read_symlink("/proc/self/exe").parent_path();
     if (build.string().find_first_of(":;") != std::string::npos) {
@@ -73,13 +96,12 @@ int main(int count, char** arguments) {
                     build.c_str());
         return EX_UNAVAILABLE;
     }
+    if (first == "--gpu")
+        return run_on_model(build, arguments[2], {arguments + program, arguments + count});
     if (!can_load(build)) {
         log_message("not starting %s, which would not run on Tepui", arguments[1]);
         return EX_UNAVAILABLE;
     }
     set_environment(build);
-    execvp(arguments[1], arguments + 1);
-    const int cause = errno;
-    log_message("cannot run %s: %s", arguments[1], std::strerror(cause));
-    return cause == ENOENT ? kNotFound : kCannotExecute;
+    return execute(arguments + 1);
 }

@@ -16,6 +16,7 @@ namespace tepui {
     X(Validate, "validate", "validate the IR after each pass")                                               \
     X(Simd, "simd", "print the CPU driver's SIMD IR")                                                        \
     X(Code, "code", "print generated machine code")                                                          \
+    X(Commands, "commands", "print the commands that a hardware driver submits")                             \
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")                                    \
     X(Avx2, "avx2", "generate 8 lanes, whatever the CPU has")                                                \
     X(Avx512, "avx512", "generate 16 lanes: AVX-512, or else pairs of AVX2 vectors")                         \

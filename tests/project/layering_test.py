@@ -11,6 +11,7 @@ PASSES = {"compiler/ir", "compiler/analysis", "compiler/opt", "compiler/lower"}
 # `compiler` is the files at the top of that folder, and `hal` is include/tepui.
 SHARED_COMPILER = PASSES | {"compiler", "compiler/spirv", "compiler/backend"}
 COMPILER = SHARED_COMPILER | {"compiler/glsl", "compiler/arb"}
+GLES2_DRIVER = SHARED_COMPILER | {"meta", "drm", "hal", "drivers/gles2_tier"}
 WINDOW_API = {"gl", "gl_winsys", "winsys", "device", "drm", "hal"}
 
 MAY_USE = {
@@ -30,6 +31,9 @@ MAY_USE = {
     "meta": SHARED_COMPILER | {"hal"},
     "drm": set(),
     "drivers/cpu": SHARED_COMPILER | {"meta", "drm", "hal"},
+    "drivers/gles2_tier": SHARED_COMPILER | {"meta", "drm", "hal"},
+    "drivers/vc4": GLES2_DRIVER,
+    "drivers/lima": GLES2_DRIVER,
     "device": {"hal", "drm", "drivers/cpu/driver.h"},
     "winsys": {"drm", "hal"},
     "gl": COMPILER | {"linker", "meta", "hal"},

@@ -2,7 +2,7 @@
 
 #include "drivers/gles2_tier/encoder.h"
 #include "drivers/gles2_tier/replay.h"
-#include "meta/clear_program.h"
+#include "meta/screen_program.h"
 
 #include <algorithm>
 
@@ -50,7 +50,8 @@ public:
     std::optional<uint64_t> job_that_reaches(uint64_t value) const {
         if (value <= reached_)
             return 0;
-        const auto found = std::ranges::find_if(pending_, [=](Signal signal) { return signal.value >= value; });
+        const auto found =
+            std::ranges::find_if(pending_, [=](Signal signal) { return signal.value >= value; });
         return found == pending_.end() ? std::nullopt : std::optional(found->job);
     }
 

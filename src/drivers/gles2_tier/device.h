@@ -45,7 +45,8 @@ private:
 
     // Waits until each point, or any, has been given to a submit or the host, and returns the job after which
     // it is reached. Nothing, at the timeout.
-    std::optional<uint64_t> find_job(std::span<const hal::TimelinePoint> points, bool any, uint64_t timeout_ns);
+    std::optional<uint64_t> find_job(std::span<const hal::TimelinePoint> points, bool any,
+                                     uint64_t timeout_ns);
 
     std::mutex replay_mutex_;
     Ref<hal::Program> clear_program_;

@@ -24,7 +24,9 @@ public:
     void set_scissor(const hal::Rect& scissor, uint32_t) override { next_.state.scissor = scissor; }
     void set_raster(const hal::RasterState& state) override { next_.state.raster = state; }
     void set_multisample(const hal::MultisampleState&) override {}
-    void set_depth_stencil(const hal::DepthStencilState& state) override { next_.state.depth_stencil = state; }
+    void set_depth_stencil(const hal::DepthStencilState& state) override {
+        next_.state.depth_stencil = state;
+    }
     void set_blend(const hal::BlendState& state) override;
 
     void begin_pass(const hal::PassDesc& pass) override { add(pass); }

@@ -26,8 +26,10 @@ uint32_t whole_count(hal::Topology topology, uint32_t count) {
 // Of a vertex's attribute in its range, if it lies inside.
 std::optional<uint64_t> offset_of(const VertexSource& source, int64_t vertex) {
     const hal::VertexBuffer& buffer = source.buffer;
-    const int64_t offset = (buffer.divisor ? 0 : vertex - buffer.first_vertex) * buffer.stride + source.offset;
-    const bool is_inside = offset >= 0 && uint64_t(offset) + describe(source.format).block_bytes <= buffer.range.size;
+    const int64_t offset =
+        (buffer.divisor ? 0 : vertex - buffer.first_vertex) * buffer.stride + source.offset;
+    const bool is_inside =
+        offset >= 0 && uint64_t(offset) + describe(source.format).block_bytes <= buffer.range.size;
     return buffer.range.memory && is_inside ? std::optional<uint64_t>(offset) : std::nullopt;
 }
 
@@ -43,7 +45,8 @@ public:
     }
 
     void run() {
-        const bool is_native = draw_.topology <= TriangleFan && (draw_.topology != LineLoop || draw_.count > 2) &&
+        const bool is_native = draw_.topology <= TriangleFan &&
+                               (draw_.topology != LineLoop || draw_.count > 2) &&
                                (state_.raster.provoking_vertex_last || !state_.program->has_flat_inputs);
         if (is_native && !draw_.indexed && (is_list(draw_.topology) || draw_.count <= kMaxVertices))
             draw_arrays();
@@ -60,18 +63,20 @@ private:
         if (!offset || !offset_of(source, first + count - 1) || stride > device_.geometry_limits.max_stride ||
             stride % alignment || (source.buffer.range.offset + *offset) % alignment)
             return std::nullopt;
-        return Attribute{source.format, slice_of(source.buffer.range.memory, source.buffer.range.offset + *offset),
-                         stride};
+        return Attribute{source.format,
+                         slice_of(source.buffer.range.memory, source.buffer.range.offset + *offset), stride};
     }
 
-    Attribute gather(const VertexSource& source, uint32_t count, FunctionRef<int64_t(uint32_t)> vertex_at) const {
+    Attribute gather(const VertexSource& source, uint32_t count,
+                     FunctionRef<int64_t(uint32_t)> vertex_at) const {
         const uint32_t size = describe(source.format).block_bytes, stride = align_up(size, kAlignment);
         const Slice copy = device_.jobs.allocate(count * stride, kAlignment);
         const hal::BufferRange& range = source.buffer.range;
         std::memset(copy.data(), 0, size_t{count} * stride);
         for (uint32_t index = 0; index < count; ++index) {
             if (const std::optional<uint64_t> offset = offset_of(source, vertex_at(index)))
-                std::memcpy(copy.data() + size_t{index} * stride, range.memory->map() + range.offset + *offset, size);
+                std::memcpy(copy.data() + size_t{index} * stride,
+                            range.memory->map() + range.offset + *offset, size);
         }
         return {source.format, copy, stride};
     }
@@ -106,7 +111,8 @@ private:
         const hal::IndexBuffer& indices = request_.indices;
         uint32_t index = 0;
         if ((position + 1) * indices.index_size <= indices.range.size && indices.range.memory)
-            std::memcpy(&index, indices.range.memory->map() + indices.range.offset + position * indices.index_size,
+            std::memcpy(&index,
+                        indices.range.memory->map() + indices.range.offset + position * indices.index_size,
                         indices.index_size);
         return index;
     }
@@ -119,7 +125,8 @@ private:
             const std::optional<Attribute> attribute = in_place(source, draw_.base_vertex, 1);
             if (!attribute)
                 return 0;
-            const uint64_t first_end = *offset_of(source, draw_.base_vertex) + describe(source.format).block_bytes;
+            const uint64_t first_end =
+                *offset_of(source, draw_.base_vertex) + describe(source.format).block_bytes;
             if (attribute->stride)
                 count = std::min(count, (source.buffer.range.size - first_end) / attribute->stride + 1);
         }
@@ -130,8 +137,8 @@ private:
         const hal::IndexBuffer& indices = request_.indices;
         const uint32_t size = indices.index_size, count = whole_count(draw_.topology, draw_.count);
         uint32_t vertices = count_vertices_in_place();
-        if (size > sizeof(uint16_t) || indices.restart_index || indices.range.offset % size || !count || !vertices ||
-            (uint64_t{draw_.first} + count) * size > indices.range.size)
+        if (size > sizeof(uint16_t) || indices.restart_index || indices.range.offset % size || !count ||
+            !vertices || (uint64_t{draw_.first} + count) * size > indices.range.size)
             return false;
         // With the most vertices, a 16-bit index may still be one too high.
         if (device_.geometry_limits.needs_index_bounds || (vertices == kMaxVertices && locations_)) {
@@ -147,7 +154,8 @@ private:
             vertices = highest + 1;
         }
         bind_vertices(draw_.base_vertex, vertices);
-        geometry_.indices = slice_of(indices.range.memory, indices.range.offset + uint64_t{draw_.first} * size);
+        geometry_.indices =
+            slice_of(indices.range.memory, indices.range.offset + uint64_t{draw_.first} * size);
         emit(count, size);
         return true;
     }

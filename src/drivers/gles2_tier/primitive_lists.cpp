@@ -39,8 +39,11 @@ hal::Topology append_as_list(hal::Topology topology, bool provokes_last, std::sp
         // Counted from the provoking corner; every other triangle of a strip winds the other way.
         const auto corner = [&](unsigned distance) {
             const bool is_reversed = topology == TriangleStrip && start % 2;
-            const unsigned index = (provoking + (is_reversed ? pattern.size - distance : distance)) % pattern.size;
-            return vertices[pattern.pivots && index == 0 ? 0 : (start + pattern.corners[index]) % vertices.size()];
+            const unsigned index =
+                (provoking + (is_reversed ? pattern.size - distance : distance)) % pattern.size;
+            return vertices[pattern.pivots && index == 0
+                                ? 0
+                                : (start + pattern.corners[index]) % vertices.size()];
         };
         for (unsigned first = 1; first + 1 < pattern.size; ++first)
             list.insert(list.end(), {corner(first), corner(first + 1), corner(0)});

@@ -55,8 +55,8 @@ struct ClearImage {
 } // namespace command
 
 using Command = std::variant<hal::PassDesc, hal::Clear, command::Draw, command::EndPass, command::Split,
-                             command::CopyBuffer, command::FillBuffer, command::CopyImage, command::CopyTexels,
-                             command::ClearImage>;
+                             command::CopyBuffer, command::FillBuffer, command::CopyImage,
+                             command::CopyTexels, command::ClearImage>;
 
 struct Recording {
     std::vector<Command> commands;

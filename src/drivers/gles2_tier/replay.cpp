@@ -18,7 +18,8 @@ constexpr float kRectangle[][2] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
 
 hal::Rect from_edges(int64_t left, int64_t bottom, int64_t right, int64_t top) {
     return {static_cast<int32_t>(left), static_cast<int32_t>(bottom),
-            static_cast<uint32_t>(std::max(right, left) - left), static_cast<uint32_t>(std::max(top, bottom) - bottom)};
+            static_cast<uint32_t>(std::max(right, left) - left),
+            static_cast<uint32_t>(std::max(top, bottom) - bottom)};
 }
 
 hal::Rect intersect(const hal::Rect& a, const hal::Rect& b) {
@@ -48,7 +49,10 @@ public:
         desc_ = &desc;
         const hal::ColorAttachment& color = desc.colors[0];
         const hal::DepthStencilAttachment& depth = desc.depth_stencil;
-        pass_ = {.color = static_cast<View*>(color.view), .depth_stencil = static_cast<View*>(depth.view), .width = ~0u, .height = ~0u};
+        pass_ = {.color = static_cast<View*>(color.view),
+                 .depth_stencil = static_cast<View*>(depth.view),
+                 .width = ~0u,
+                 .height = ~0u};
         for (View* view : {pass_.color, pass_.depth_stencil}) {
             if (view) {
                 pass_.width = std::min(pass_.width, whole(*view).width);
@@ -94,7 +98,8 @@ public:
     }
 
     void operator()(const command::FillBuffer& write) {
-        fill(device_.jobs, write.to, std::span(recording_.bytes).subspan(write.pattern_offset, write.pattern_size));
+        fill(device_.jobs, write.to,
+             std::span(recording_.bytes).subspan(write.pattern_offset, write.pattern_size));
     }
 
     template <typename Transfer>
@@ -152,24 +157,28 @@ private:
         State state = {
             .program = &device_.clear_program(),
             .constants = {reinterpret_cast<const uint8_t*>(&clear.value.color), sizeof(Color)},
-            .viewport = {float(rect.x), float(rect.y), float(rect.width), float(rect.height), clear.value.depth,
-                         clear.value.depth},
+            .viewport = {float(rect.x), float(rect.y), float(rect.width), float(rect.height),
+                         clear.value.depth, clear.value.depth},
             .scissor = rect,
-            .depth_stencil = {mask.depth, mask.depth, hal::CompareOp::Always, mask.stencil, {stencil, stencil}},
+            .depth_stencil =
+                {mask.depth, mask.depth, hal::CompareOp::Always, mask.stencil, {stencil, stencil}},
             .blend = {.write_mask = mask.colors ? clear.color_write_mask : uint8_t{0}},
         };
         if (!prepare(state))
             return;
-        Geometry geometry = {.topology = hal::Topology::TriangleStrip, .count = std::size(kRectangle),
+        Geometry geometry = {.topology = hal::Topology::TriangleStrip,
+                             .count = std::size(kRectangle),
                              .highest_index = std::size(kRectangle) - 1};
-        geometry.attributes[0] = {Format::R32G32_SFLOAT, device_.jobs.allocate(sizeof(kRectangle), sizeof(float)),
+        geometry.attributes[0] = {Format::R32G32_SFLOAT,
+                                  device_.jobs.allocate(sizeof(kRectangle), sizeof(float)),
                                   sizeof(kRectangle[0])};
         std::memcpy(geometry.attributes[0].data.data(), kRectangle, sizeof(kRectangle));
         device_.renderer().draw(state, geometry);
     }
 
     void flip(State& state) const {
-        const uint32_t height = state.flipped_height = whole(pass_.color ? *pass_.color : *pass_.depth_stencil).height;
+        const uint32_t height = state.flipped_height =
+            whole(pass_.color ? *pass_.color : *pass_.depth_stencil).height;
         state.viewport.y = static_cast<float>(height) - state.viewport.y;
         state.viewport.height = -state.viewport.height;
         state.scissor.y = static_cast<int32_t>(height - state.scissor.height) - state.scissor.y;

@@ -52,8 +52,9 @@ public:
 private:
     void move(uint32_t y, uint32_t z, Access access) {
         for (size_t done = 0; done < bytes.size();) {
-            const Image::Run run = image_.locate(region_.level, region_.offset.z + z,
-                                                 region_.offset.x + done / info.block_bytes, region_.offset.y + y);
+            const Image::Run run =
+                image_.locate(region_.level, region_.offset.z + z, region_.offset.x + done / info.block_bytes,
+                              region_.offset.y + y);
             const size_t size = std::min(size_t{run.length} * info.block_bytes, bytes.size() - done);
             uint8_t* texels = image_.storage.data() + run.offset;
             access == Access::Write ? std::memcpy(texels, &bytes[done], size)
@@ -132,7 +133,8 @@ void fill(Jobs& jobs, const hal::BufferRange& to, std::span<const uint8_t> patte
 
 void transfer(Jobs& jobs, const command::CopyImage& copy) {
     const hal::Extent3D& extent = copy.from.extent;
-    RowWindow from(jobs, copy.from, extent.width, Access::Read), to(jobs, copy.to, extent.width, Access::Write);
+    RowWindow from(jobs, copy.from, extent.width, Access::Read),
+        to(jobs, copy.to, extent.width, Access::Write);
     for_each_row(extent, [&](uint32_t y, uint32_t z) {
         from.load(y, z);
         store_row(to, from.bytes.data(), y, z);
@@ -143,7 +145,8 @@ void transfer(Jobs& jobs, const command::CopyTexels& copy) {
     const hal::Extent3D& extent = copy.image.extent;
     const bool is_upload = copy.image_access == Access::Write;
     RowWindow image(jobs, copy.image, extent.width, copy.image_access);
-    uint8_t* first = host_view(jobs, copy.buffer.memory, copy.buffer.offset, is_upload ? Access::Read : Access::Write);
+    uint8_t* first =
+        host_view(jobs, copy.buffer.memory, copy.buffer.offset, is_upload ? Access::Read : Access::Write);
     const std::optional<Channel> aspect = image.only_aspect();
     for_each_row(extent, [&](uint32_t y, uint32_t z) {
         uint8_t* row = first + y * copy.buffer.row_pitch + z * copy.buffer.layer_pitch;

@@ -57,7 +57,9 @@ struct Instruction : Control, Operation {
     bool reads(Read read) const;
     uint32_t target(File file) const { return (file == File::A) != swaps_files ? add_target : mul_target; }
     bool writes(Write write) const { return add_target == address(write) || mul_target == address(write); }
-    unsigned count_writes(bool (*is_kind)(uint32_t)) const { return is_kind(add_target) + is_kind(mul_target); }
+    unsigned count_writes(bool (*is_kind)(uint32_t)) const {
+        return is_kind(add_target) + is_kind(mul_target);
+    }
     bool loads_r4() const { return signal == Signal::LoadColor || signal == Signal::LoadTexel; }
     bool rotates() const { return signal == Signal::SmallImmediate && read_b >= kRotateImmediates; }
     bool uses_tile() const;

@@ -56,8 +56,8 @@ uint32_t Surface::offset(uint32_t x, uint32_t y) const {
     const uint32_t columns = width_ >> microtile_width_log2_;
     const uint32_t microtile =
         tiling_ == Tiling::T ? t_microtile(column, row, columns / kTileSide) : row * columns + column;
-    const uint32_t texel =
-        (y & low_bits(microtile_height_log2_)) << microtile_width_log2_ | (x & low_bits(microtile_width_log2_));
+    const uint32_t texel = (y & low_bits(microtile_height_log2_)) << microtile_width_log2_ |
+                           (x & low_bits(microtile_width_log2_));
     return microtile * kMicrotileBytes + texel * texel_size_;
 }
 

@@ -125,7 +125,8 @@ Vector unpack_operand(Unpack mode, bool wants_float, const Vector& packed) {
     }
     const unsigned shift = 8 * (static_cast<unsigned>(mode) - static_cast<unsigned>(Unpack::Byte0));
     const Vector bytes = each(packed, [=](Word x) { return x >> shift & kByte; });
-    return wants_float ? each(bytes, [](int32_t x) { return as_bits(static_cast<float>(x) / kByte); }) : bytes;
+    return wants_float ? each(bytes, [](int32_t x) { return as_bits(static_cast<float>(x) / kByte); })
+                       : bytes;
 }
 
 uint32_t pack_result(Pack mode, bool is_color, Vector& result) {
@@ -137,8 +138,9 @@ uint32_t pack_result(Pack mode, bool is_color, Vector& result) {
     if (is_color)
         result = each(result, to_color);
     result = each(result, [](Word x) { return (x & kByte) * kEachByte; });
-    return mode == Pack::AllBytes ? ~0u
-                                  : kByte << 8 * (static_cast<unsigned>(mode) - static_cast<unsigned>(Pack::Byte0));
+    return mode == Pack::AllBytes
+               ? ~0u
+               : kByte << 8 * (static_cast<unsigned>(mode) - static_cast<unsigned>(Pack::Byte0));
 }
 
 } // namespace tepui::vc4

@@ -37,7 +37,8 @@ FragmentProcessor::FragmentProcessor(const Draw& draw, Tiles& tiles, const Memor
         fault("early Z keeps what is nearer, and the depth test does not");
 }
 
-void FragmentProcessor::draw_primitive(const RasterSetup& setup, std::span<const ShadedVertex* const> corners) {
+void FragmentProcessor::draw_primitive(const RasterSetup& setup,
+                                       std::span<const ShadedVertex* const> corners) {
     std::array<WindowVertex, 3> positions;
     std::ranges::transform(corners, positions.begin(), &ShadedVertex::position);
     corners_ = corners;

@@ -94,7 +94,8 @@ private:
     uint32_t count_left_;
 };
 
-Frame validate_submit(const drm_vc4_submit_cl& submit, const BufferList& buffers, virtual_gpu::Kernel& kernel);
+Frame validate_submit(const drm_vc4_submit_cl& submit, const BufferList& buffers,
+                      virtual_gpu::Kernel& kernel);
 
 // Bins, renders and stores the frame.
 void render(const Frame& frame, const virtual_gpu::Memory& memory, virtual_gpu::Usage& usage);

@@ -51,8 +51,8 @@ void check_pair(const Instruction& earlier, unsigned distance, const Instruction
         forbid(reads_register(instr, file, earlier.target(file)), index,
                "reads a register that the previous one wrote");
     for (Mux mux : {instr.mul_a, instr.mul_b})
-        forbid(instr.rotates() && earlier.writes(Write{address(Write::R0) + static_cast<uint32_t>(mux)}), index,
-               "rotates an accumulator that the previous one wrote");
+        forbid(instr.rotates() && earlier.writes(Write{address(Write::R0) + static_cast<uint32_t>(mux)}),
+               index, "rotates an accumulator that the previous one wrote");
 }
 
 void check_path(const std::vector<Instruction>& code, std::array<size_t, 3> path) {

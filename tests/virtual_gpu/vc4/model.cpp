@@ -77,7 +77,8 @@ private:
     void serve(drm_vc4_submit_cl& request) {
         BufferList list;
         std::vector<Ref<Buffer>> buffers;
-        for (uint32_t handle : kernel_.caller.read_array<uint32_t>(request.bo_handles, request.bo_handle_count)) {
+        for (uint32_t handle :
+             kernel_.caller.read_array<uint32_t>(request.bo_handles, request.bo_handle_count)) {
             buffers.push_back(kernel_.buffer(handle));
             const auto found = shaders_.find(handle);
             list.entries.push_back({buffers.back(), found == shaders_.end() ? nullptr : found->second});

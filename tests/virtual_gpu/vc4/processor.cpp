@@ -123,11 +123,17 @@ void Processor::compute_results(const Instruction& instr, Result& sum, Result& p
     const uint32_t uniform = instr.reads(Read::Uniform) ? next_uniform() : 0;
     // Both files reading one FIFO get the same element.
     const Vector a = read(instr, File::A, uniform);
-    const bool is_same = instr.read_a == instr.read_address(File::B) &&
-                         (instr.reads(Read::Varying) || instr.reads(Read::Vpm));
+    const bool is_same =
+        instr.read_a == instr.read_address(File::B) && (instr.reads(Read::Varying) || instr.reads(Read::Vpm));
     const Vector b = is_same ? a : read(instr, File::B, uniform);
-    std::array<const Vector*, 8> inputs = {&accumulators_[0], &accumulators_[1], &accumulators_[2],
-                                           &accumulators_[3], &accumulators_[4], &accumulators_[5], &a, &b};
+    std::array<const Vector*, 8> inputs = {&accumulators_[0],
+                                           &accumulators_[1],
+                                           &accumulators_[2],
+                                           &accumulators_[3],
+                                           &accumulators_[4],
+                                           &accumulators_[5],
+                                           &a,
+                                           &b};
     const auto input = [&](Mux mux) -> const Vector*& { return inputs[static_cast<size_t>(mux)]; };
     Vector unpacked;
     if (instr.unpack != Unpack::None) {
@@ -156,8 +162,8 @@ void Processor::write(uint32_t target, File file, const Result& result) {
     if (target == address(Write::Nothing))
         return;
     if (target <= address(Write::R3)) {
-        Vector& held =
-            target < kFileSize ? files_[static_cast<size_t>(file)][target] : accumulators_[target - kFileSize];
+        Vector& held = target < kFileSize ? files_[static_cast<size_t>(file)][target]
+                                          : accumulators_[target - kFileSize];
         if (result.lanes == kAllLanes && result.bits == ~0u) {
             held = result.value;
             return;

@@ -14,14 +14,16 @@ constexpr std::array<unsigned, 4> kRgb565 = {5, 6, 5, 0};
 constexpr double kLargestPoint = 512;
 
 constexpr hal::Topology kTopologies[] = {
-    hal::Topology::Points,    hal::Topology::Lines,         hal::Topology::LineLoop,    hal::Topology::LineStrip,
-    hal::Topology::Triangles, hal::Topology::TriangleStrip, hal::Topology::TriangleFan,
+    hal::Topology::Points,      hal::Topology::Lines,     hal::Topology::LineLoop,
+    hal::Topology::LineStrip,   hal::Topology::Triangles, hal::Topology::TriangleStrip,
+    hal::Topology::TriangleFan,
 };
 
 uint32_t narrow_to_565(uint32_t bytes) {
     uint32_t texel = 0;
     for (unsigned channel = 0; channel < 3; ++channel)
-        texel = texel << kRgb565[channel] | ((bytes >> 8 * channel & 0xff) * low_bits(kRgb565[channel]) + 127) / 255;
+        texel = texel << kRgb565[channel] |
+                ((bytes >> 8 * channel & 0xff) * low_bits(kRgb565[channel]) + 127) / 255;
     return texel;
 }
 

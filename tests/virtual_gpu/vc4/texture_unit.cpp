@@ -35,16 +35,17 @@ uint32_t to_bytes(const Rgba& color) {
 hal::SamplerDesc decode_sampler(const TextureSampling& sampling) {
     using enum hal::Filter;
     using Mip = hal::MipFilter;
-    constexpr std::pair<hal::Filter, Mip> kFilters[] = {
-        {Linear, Mip::None},    {Nearest, Mip::None},   {Nearest, Mip::Nearest},
-        {Nearest, Mip::Linear}, {Linear, Mip::Nearest}, {Linear, Mip::Linear}};
+    constexpr std::pair<hal::Filter, Mip> kFilters[] = {{Linear, Mip::None},     {Nearest, Mip::None},
+                                                        {Nearest, Mip::Nearest}, {Nearest, Mip::Linear},
+                                                        {Linear, Mip::Nearest},  {Linear, Mip::Linear}};
     constexpr hal::Wrap kWraps[] = {hal::Wrap::Repeat, hal::Wrap::ClampToEdge, hal::Wrap::MirroredRepeat,
                                     hal::Wrap::ClampToBorder};
     const auto [min_filter, mip_filter] = kFilters[static_cast<size_t>(sampling.min_filter)];
-    return {.min_filter = min_filter,
-            .mag_filter = sampling.magnifies_nearest ? Nearest : Linear,
-            .mip_filter = mip_filter,
-            .wrap = {kWraps[static_cast<size_t>(sampling.wrap_s)], kWraps[static_cast<size_t>(sampling.wrap_t)]}};
+    return {
+        .min_filter = min_filter,
+        .mag_filter = sampling.magnifies_nearest ? Nearest : Linear,
+        .mip_filter = mip_filter,
+        .wrap = {kWraps[static_cast<size_t>(sampling.wrap_s)], kWraps[static_cast<size_t>(sampling.wrap_t)]}};
 }
 
 class TiledTexture final : public Texture {
@@ -119,7 +120,8 @@ Vector TextureUnit::sample(const Vector& s) const {
         std::array<TexCoord, kQuadSize> quad;
         for (unsigned lane = first; lane < first + kQuadSize; ++lane) {
             const TexCoord coord = {as_float(s[lane]), as_float(t[lane]), as_float(r[lane])};
-            quad[lane - first] = setup.base.is_cube ? as_cube_coordinates(coord) : TexCoord{coord[0], coord[1]};
+            quad[lane - first] =
+                setup.base.is_cube ? as_cube_coordinates(coord) : TexCoord{coord[0], coord[1]};
         }
         const float level = setup.cube.bias_is_level ? 0 : texture.level_of_detail(quad);
         for (unsigned lane = first; lane < first + kQuadSize; ++lane) {

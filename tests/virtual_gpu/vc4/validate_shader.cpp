@@ -14,7 +14,6 @@ namespace {
 using virtual_gpu::fault;
 using virtual_gpu::Usage;
 
-
 void note_place(Usage& usage, const char* verb, std::span<const BitEnumerator> names, File file,
                 uint32_t place) {
     const char* name = enumerator_name(names, place);
@@ -45,7 +44,8 @@ Instruction decode(uint64_t word, Usage& usage) {
     if (instr.pack != Pack::None)
         usage.note(strprintf("Shader packs %s %s", unit, kPackNames[static_cast<int>(instr.pack)].name));
     if (instr.unpack != Unpack::None)
-        usage.note(strprintf("Shader unpacks %s %s", unit, kUnpackNames[static_cast<int>(instr.unpack)].name));
+        usage.note(
+            strprintf("Shader unpacks %s %s", unit, kUnpackNames[static_cast<int>(instr.unpack)].name));
     if (instr.rotates())
         usage.note(strprintf("Shader rotates by %u", instr.read_b - kRotateImmediates));
     return instr;
@@ -200,7 +200,8 @@ private:
     }
 
     void visit(const Instruction& instr) {
-        const bool switches = instr.signal == Signal::ThreadSwitch || instr.signal == Signal::LastThreadSwitch;
+        const bool switches =
+            instr.signal == Signal::ThreadSwitch || instr.signal == Signal::LastThreadSwitch;
         require(index_ >= switch_end_ || (!switches && instr.signal != Signal::Branch),
                 "switches or branches in the delay slots of a thread switch");
         if (switches) {

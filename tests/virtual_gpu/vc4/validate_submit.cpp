@@ -128,7 +128,8 @@ struct SurfaceReader {
         const Surface layout(tiling, submit.width, submit.height, texel_size);
         if (surface.flags)
             fault("a surface has unknown flags");
-        if (surface.offset % kSurfaceAlignment || uint64_t{surface.offset} + layout.size() > buffer.bytes.size())
+        if (surface.offset % kSurfaceAlignment ||
+            uint64_t{surface.offset} + layout.size() > buffer.bytes.size())
             fault("a surface is misaligned, or ends outside its buffer");
         return {buffer.address + surface.offset, layout};
     }

@@ -54,7 +54,8 @@ private:
             if (which >= pipeline_.attributes.size())
                 fault("a shader selects attribute %u, which its record lacks", which);
             const AttributeRecord& attribute = pipeline_.attributes[which];
-            const uint32_t place = is_coordinate_ ? attribute.coordinate_vpm_offset : attribute.vertex_vpm_offset;
+            const uint32_t place =
+                is_coordinate_ ? attribute.coordinate_vpm_offset : attribute.vertex_vpm_offset;
             const uint32_t address = attribute.offset + index * attribute.stride;
             std::ranges::copy(memory_.readable(address, attribute.size, "an attribute"),
                               reinterpret_cast<uint8_t*>(column.data()) + place);
