@@ -1,7 +1,5 @@
 #include "vulkan/physical_device.h"
 
-#include "compiler/spirv/translate.h"
-
 #include <cstdio>
 #include <xxhash.h>
 
@@ -176,7 +174,7 @@ void answer_extensions(const hal::Capabilities& caps, void* chain) {
     answer<VkPhysicalDeviceProtectedMemoryProperties>(chain, {.protectedNoFault = false});
     answer<VkPhysicalDeviceRobustness2PropertiesEXT>(
         chain, {.robustStorageBufferAccessSizeAlignment = 4, .robustUniformBufferAccessSizeAlignment = 4});
-    answer<VkPhysicalDeviceSubgroupProperties>(chain, {.subgroupSize = spirv::kSubgroupSize,
+    answer<VkPhysicalDeviceSubgroupProperties>(chain, {.subgroupSize = 1,
                                                        .supportedStages = VK_SHADER_STAGE_VERTEX_BIT |
                                                                           VK_SHADER_STAGE_FRAGMENT_BIT |
                                                                           VK_SHADER_STAGE_COMPUTE_BIT,

@@ -335,7 +335,10 @@ Value apply(Builder& b, Op op, const std::array<Value, 3>& operands) {
 
 Value apply_with_one_nan(Builder& b, Op op, const std::array<Value, 3>& operands) {
     const Value result = apply(b, op, operands);
-    const bool makes_nans = op >= Op::fadd && op <= Op::fround && op != Op::fmin && op != Op::fmax;
+    if ((op >= Op::fadd64 && op <= Op::fround64) || op == Op::float_to_double)
+        return b.iand(result, b.feq64(result, result));
+    const bool makes_nans =
+        (op >= Op::fadd && op <= Op::fround && op != Op::fmin && op != Op::fmax) || op == Op::double_to_float;
     return makes_nans ? b.select(b.fne(result, result), b.imm(0x7fc00000), result) : result;
 }
 

@@ -33,12 +33,22 @@ Uniformity of_load(const Instr* load, Mode mode) {
                                                                       : Uniformity::Uniform;
 }
 
+// Whether the instruction makes one value of what this source holds in all the lanes.
+bool gathers(const Instr* instr, const Use& source) {
+    if (instr->op == Op::read_invocation)
+        return &source == instr->sources;
+    return instr->op == Op::ballot || (instr->op == Op::reduce && instr->as<Intrinsic>()->imm.count == 0);
+}
+
 // How uniform an instruction is if all its sources are PerDraw.
 Uniformity of_operation(const Instr* instr) {
     switch (instr->op) {
     case Op::load_system_value: return of_builtin(instr->as<Intrinsic>()->imm.builtin);
     case Op::load_memory: return of_load(instr, instr->as<Intrinsic>()->imm.mode);
     case Op::load_deref: return of_load(instr, instr->source(0)->as<Deref>()->mode);
+    case Op::ballot:
+    case Op::read_invocation:
+    case Op::reduce: return gathers(instr, instr->sources[0]) ? Uniformity::Uniform : Uniformity::Divergent;
     case Op::load_input:
     case Op::load_attachment:
     case Op::tex_sample:
@@ -67,8 +77,10 @@ public:
         while (!pending_.empty()) {
             Instr* value = pending_.back();
             pending_.pop_back();
-            for (const Use* use = value->first_use; use; use = use->next)
-                raise(receiver(*use), levels_[value->id]);
+            for (const Use* use = value->first_use; use; use = use->next) {
+                if (!gathers(use->user, *use))
+                    raise(receiver(*use), levels_[value->id]);
+            }
             if (value->op == Op::if_ && levels_[value->id] == Uniformity::Divergent)
                 part_lanes(static_cast<Construct*>(value));
         }

@@ -3,11 +3,13 @@ libir = static_library(
   files(
     'builder.cpp',
     'clone.cpp',
+    'combine.cpp',
     'evaluate.cpp',
     'fields.cpp',
     'instr.cpp',
     'interpret/control_flow.cpp',
     'interpret/memory.cpp',
+    'interpret/subgroups.cpp',
     'interpret/workgroup.cpp',
     'op.cpp',
     'rewrite.cpp',

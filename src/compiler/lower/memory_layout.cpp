@@ -10,13 +10,23 @@ using namespace ir;
 
 namespace {
 
-struct Packed {
-    const Type* type;
-    uint32_t size;
-    uint32_t alignment;
-};
+// Takes the scalars of a packed type from the front of `scalars`.
+void write_constant(const Type& type, std::span<const uint64_t>& scalars, uint8_t* bytes) {
+    if (type.is_vector()) {
+        const uint32_t size = component_bytes(type);
+        for (unsigned lane = 0; lane < type.components; ++lane)
+            std::memcpy(bytes + lane * size, &scalars[lane], size);
+        scalars = scalars.subspan(type.components);
+        return;
+    }
+    for (uint32_t index = 0; index < type.length; ++index) {
+        const uint32_t offset = type.is_struct() ? type.members[index].offset : index * type.stride;
+        write_constant(*type.child(index), scalars, bytes + offset);
+    }
+}
 
-// Each component is aligned to its own size, and there is no other padding.
+} // namespace
+
 Packed pack(const Type* type) {
     if (type->is_vector())
         return {type, type->components * component_bytes(*type), component_bytes(*type)};
@@ -41,26 +51,15 @@ Packed pack(const Type* type) {
     return {struct_type(type->name, std::move(members)), align_up(size, alignment), alignment};
 }
 
-// Takes the scalars of a packed type from the front of `scalars`.
-void write_constant(const Type& type, std::span<const uint64_t>& scalars, uint8_t* bytes) {
-    if (type.is_vector()) {
-        const uint32_t size = component_bytes(type);
-        for (unsigned lane = 0; lane < type.components; ++lane)
-            std::memcpy(bytes + lane * size, &scalars[lane], size);
-        scalars = scalars.subspan(type.components);
-        return;
-    }
-    for (uint32_t index = 0; index < type.length; ++index) {
-        const uint32_t offset = type.is_struct() ? type.members[index].offset : index * type.stride;
-        write_constant(*type.child(index), scalars, bytes + offset);
-    }
+uint32_t append(uint32_t& size, const Packed& packed) {
+    const uint32_t offset = align_up(size, packed.alignment);
+    size = offset + packed.size;
+    return offset;
 }
-
-} // namespace
 
 MemoryLayout::Place MemoryLayout::place(const Variable& variable) {
     constexpr Modes kPlaced = {Mode::function_temp, Mode::mem_shared, Mode::mem_constant};
-    if (!kPlaced.has(variable.mode))
+    if (!kPlaced.has(variable.mode) || overlays_shared_memory(variable))
         return {variable.type, 0};
     Place& known = places_[&variable];
     if (!known.type)
@@ -79,9 +78,7 @@ MemoryLayout::Place MemoryLayout::allocate(const Variable& variable) {
         return {packed.type, offset};
     }
     uint32_t& size = variable.mode == Mode::mem_shared ? shader_.info.shared_size : shader_.info.scratch_size;
-    const uint32_t offset = align_up(size, packed.alignment);
-    size = offset + packed.size;
-    return {packed.type, offset};
+    return {packed.type, append(size, packed)};
 }
 
 } // namespace tepui::compiler

@@ -1,3 +1,4 @@
+#include "compiler/ir/combine.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/opt/passes.h"
 
@@ -93,7 +94,8 @@ public:
                     changed |= number(nested);
                     ++construct->scratch;
                 }
-            } else if (instr->components && instr->effect() <= Effect::Convergent) {
+            } else if (instr->components && instr->effect() <= Effect::Convergent &&
+                       !is_subgroup_op(instr->op)) {
                 changed |= merge(instr);
             }
         }

@@ -151,6 +151,20 @@ Value convert(Context& context, const Instruction& instruction, Op op, Class fro
     return context.b.convert(op, context.vector(instruction[0], from), bit_size);
 }
 
+// Where the nearest result lies on the wrong side, its neighbour is the one.
+Value convert_float(Context& context, const Instruction& instruction) {
+    Builder& b = context.b;
+    const auto mode = context.decorations.of(instruction.result).get(spv::DecorationFPRoundingMode);
+    b.exact |= mode.has_value();
+    const Value nearest = convert(context, instruction, Op::f2f, kFloat, kFloat);
+    if (mode.value_or(spv::FPRoundingModeRTE) == spv::FPRoundingModeRTE)
+        return nearest;
+    require(mode == spv::FPRoundingModeRTZ, "the rounding mode is neither RTE nor RTZ");
+    const Value x = context.vector(instruction[0]);
+    const Value is_too_far = b.flt(b.fabs(x), b.fabs(b.convert(Op::f2f, nearest, x->bit_size)));
+    return b.isub(nearest, b.convert(Op::b2i, is_too_far, nearest->bit_size));
+}
+
 Value bitcast(Context& context, const Instruction& instruction) {
     const ir::Type* type = context.result_vector(instruction);
     const Value value = context.vector(instruction[0]);
@@ -252,9 +266,11 @@ void translate_arithmetic(Context& context, const Instruction& instruction) {
     case spv::OpConvertFToS: return define(convert(context, instruction, Op::f2i, kFloat, kInteger));
     case spv::OpConvertSToF: return define(convert(context, instruction, Op::i2f, kInteger, kFloat));
     case spv::OpConvertUToF: return define(convert(context, instruction, Op::u2f, kInteger, kFloat));
+    case spv::OpConvertPtrToU:
+    case spv::OpConvertUToPtr:
     case spv::OpUConvert: return define(convert(context, instruction, Op::u2u, kInteger, kInteger));
     case spv::OpSConvert: return define(convert(context, instruction, Op::i2i, kInteger, kInteger));
-    case spv::OpFConvert: return define(convert(context, instruction, Op::f2f, kFloat, kFloat));
+    case spv::OpFConvert: return define(convert_float(context, instruction));
     case spv::OpBitcast: return define(bitcast(context, instruction));
     case spv::OpBitCount: return define(bit_count(context, instruction));
     case spv::OpShiftRightLogical: return define(shift(context, instruction, Op::ushr));

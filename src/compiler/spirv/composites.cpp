@@ -156,13 +156,6 @@ Value insert_dynamic(Context& context, const Instruction& instruction) {
     return library::insert(context.b, vector, context.word(instruction[2]), scalar);
 }
 
-void copy_object(Context& context, const Instruction& instruction) {
-    const Id id = instruction[0];
-    const Object& original = context.object(id);
-    const bool is_ready = original.is_value() || original.kind == Kind::Texel;
-    context.define_result(instruction, is_ready ? original : context.pointer(id));
-}
-
 } // namespace
 
 void define_pair(Context& context, const Instruction& instruction, Value first, Value second) {
@@ -170,6 +163,9 @@ void define_pair(Context& context, const Instruction& instruction, Value first, 
     require(type->is_struct() && type->length == 2, "the result is not a struct of two members");
     const auto member = [&](uint32_t index, Value value) {
         const ir::Type* wanted = type->child(index);
+        // An exponent may have any size.
+        if (wanted->is_vector() && class_of(wanted) == Class::Integer && wanted->bit_size != value->bit_size)
+            value = context.b.convert(ir::Op::i2i, value, wanted->bit_size);
         require(wanted->is_vector() && wanted->components == value->components &&
                     wanted->bit_size == value->bit_size,
                 "the result type does not suit the operands");
@@ -222,7 +218,7 @@ void translate_composite(Context& context, const Instruction& instruction) {
                              instruction.operands.subspan(2)));
     // Values have no layout, so types that match logically are one type.
     case spv::OpCopyLogical:
-    case spv::OpCopyObject: return copy_object(context, instruction);
+    case spv::OpCopyObject: return define(context.operand(instruction[0]));
     case spv::OpTranspose: return define(library::transpose(context.b, context.matrix(instruction[0])));
     default: fail_unsupported();
     }

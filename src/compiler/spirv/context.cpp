@@ -29,11 +29,16 @@ bool encloses(const ir::Region* outer, const ir::Region* inner) {
 
 } // namespace
 
-Context::Context(const Options& given_options, ir::Shader& target)
-    : options(given_options), shader(target), b(target, *target.entry) {}
+Context::Context(const Options& given_options, ir::Shader& target, std::span<const Instruction> instructions)
+    : options(given_options), shader(target), b(target, *target.entry) {
+    for (const Instruction& instruction : instructions) {
+        type_ids_.resize(std::max<size_t>(type_ids_.size(), instruction.result + 1));
+        type_ids_[instruction.result] = instruction.type;
+    }
+}
 
 Object& Context::object(Id id) {
-    if (id >= objects_.size() || !objects_[id])
+    if (!is_defined(id))
         fail("%%%u is not defined before this use", id);
     return *objects_[id];
 }
@@ -47,10 +52,10 @@ void Context::define(Id id, const Object& object) {
 }
 
 void Context::define_result(const Instruction& instruction, const Object& object) {
-    const Type& result = type(instruction.type);
-    const bool matches = result.laid_out && result.laid_out->without_layout() == object.type &&
-                         result.is_pointer() != object.is_value();
-    require(matches, "the result type does not suit the operands");
+    const Type& declared = type(instruction.type);
+    const Type* result = object.is_value() ? &declared : declared.pointee;
+    require(result && result->laid_out && result->laid_out->without_layout() == object.type,
+            "the result type does not suit the operands");
     define(instruction.result, object);
 }
 
@@ -74,10 +79,12 @@ const Type& Context::type(Id id) {
     return *found.declared_type;
 }
 
+const Type& Context::type_of(Id value) {
+    return type(value < type_ids_.size() ? type_ids_[value] : 0);
+}
+
 const ir::Type* Context::value_type(Id id) {
     const Type& found = type(id);
-    if (found.is_pointer())
-        fail("%%%u is a pointer type, and variable pointers are not supported", id);
     if (!found.laid_out || found.laid_out == ir::void_type())
         fail("%%%u is not the type of a value", id);
     return found.laid_out->without_layout();
@@ -90,20 +97,26 @@ const ir::Type* Context::result_vector(const Instruction& instruction, Class wan
     return result;
 }
 
-Object& Context::value(Id id) {
-    Object& found = object(id);
-    if (!found.is_value())
+const Object& Context::operand(Id id) {
+    const Object& found = object(id);
+    if (found.kind == Object::Kind::Variable)
+        resolve_variable(*this, *found.variable);
+    if (found.kind < Object::Kind::Pointer)
         fail("%%%u is not a value", id);
     return found;
 }
 
-Object& Context::pointer(Id id) {
-    Object& found = object(id);
-    if (found.kind == Object::Kind::Variable)
-        resolve_variable(*this, *found.variable);
-    if (found.kind != Object::Kind::Pointer)
-        fail("%%%u is not a pointer to a variable", id);
-    return found;
+Object& Context::value(Id id) {
+    if (const Object& found = operand(id); found.kind == Object::Kind::Pointer)
+        return *arena.make<Object>(pointer_value(*this, found.place));
+    if (!object(id).is_value())
+        fail("%%%u is not a value", id);
+    return object(id);
+}
+
+Place Context::pointer(Id id) {
+    const Object& found = operand(id);
+    return found.kind == Object::Kind::Pointer ? found.place : dereference(*this, id);
 }
 
 Value Context::vector(Id id, Class wanted, unsigned components) {

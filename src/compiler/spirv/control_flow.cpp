@@ -353,10 +353,10 @@ void pass_arguments(Context& context, const Function& callee, std::span<const Id
     require(arguments.size() == callee.parameters.size(), "the number of arguments is wrong");
     for (size_t index = 0; index < arguments.size(); ++index) {
         const Instruction& parameter = *callee.parameters[index];
-        const Type& type = context.type(parameter.type);
-        const Id id = arguments[index];
-        const Object& argument = type.is_pointer() ? context.pointer(id) : context.value(id);
-        if (!type.laid_out || argument.type != type.laid_out->without_layout())
+        const Object& argument = context.operand(arguments[index]);
+        const Type& declared = context.type(parameter.type);
+        const Type* type = argument.is_value() ? &declared : declared.pointee;
+        if (!type || !type->laid_out || argument.type != type->laid_out->without_layout())
             fail("argument %zu has the wrong type", index);
         context.define(parameter.result, argument);
     }

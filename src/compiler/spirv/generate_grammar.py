@@ -21,8 +21,10 @@ CLASSES = {
     "Conversion": "Arithmetic",
     "Debug": "Debug",
     "Derivative": "Arithmetic",
+    "Group": "Subgroup",
     "Image": "Image",
     "Memory": "Memory",
+    "Non-Uniform": "Subgroup",
     "Relational_and_Logical": "Arithmetic",
     "Type-Declaration": "Type",
 }

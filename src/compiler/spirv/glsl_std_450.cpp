@@ -143,15 +143,17 @@ void split(Context& context, const Instruction& instruction, Value (*function)(B
     const Value first = function(context.b, context.vector(instruction[0], kFloat), second);
     if (instruction.info->required_operands == 1)
         return define_pair(context, instruction, first, second);
-    const Place place = context.pointer(instruction[1]).place;
+    const Place place = context.pointer(instruction[1]);
     require(place.type->is_vector(), "the pointer is not to a scalar or vector");
+    if (place.type->bit_size != second->bit_size && class_of(place.type) == kInteger)
+        second = context.b.convert(Op::i2i, second, place.type->bit_size);
     Object stored = numbers(place.type, {{shaped(second, place.type->components, place.type->bit_size)}, 1});
     store(context, place, stored);
     context.define_result(instruction, first);
 }
 
 Value interpolate(Context& context, const Instruction& instruction, ir::InterpolateAt at) {
-    const Place input = context.pointer(instruction[0]).place;
+    const Place input = context.pointer(instruction[0]);
     require(context.shader.stage == ir::Stage::Fragment && input.mode() == ir::Mode::shader_in &&
                 input.type->is_vector() && class_of(input.type) == kFloat,
             "the interpolant is not a float input of a fragment shader");

@@ -17,6 +17,7 @@ enum class OpClass : uint8_t {
     Debug,
     Image,
     Memory,
+    Subgroup,
     Type,
     Other,
 };

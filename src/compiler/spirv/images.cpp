@@ -18,6 +18,7 @@ public:
         const ir::Type* type = image.place.type;
         require(type && type->is_opaque() && type->kind != Kind::Sampler, "the operand is not an image");
         info_ = {.shape = type->image, .access = image.place.storage->description.access};
+        info_.shape.shadow = false;
         sources_[Image] = deref(context, image.place);
     }
 
@@ -40,7 +41,7 @@ public:
 
     Value gather(bool compares) {
         use_sampler();
-        require(shape().dim == ir::Dim::D2 || shape().dim == ir::Dim::Cube, "the image is not 2D or a cube");
+        require(is_plane() || shape().dim == ir::Dim::Cube, "the image is not 2D or a cube");
         sources_[Coord] = coordinates(Class::Float, shape().dimensions() + shape().arrayed);
         if (compares)
             set_comparator();
@@ -62,9 +63,10 @@ public:
 
     void write() {
         sources_[Coord] = coordinates(Class::Integer, texel_coordinate_count(shape()));
-        const Value data = word_sized(context_.vector(instruction_[2]));
+        const Value data = context_.vector(instruction_[2]);
+        require(data->bit_size >= 32, "the texel does not have 32 or 64 bits");
         const unsigned missing = ir::kMaxComponents - data->components;
-        sources_[Data] = missing ? b_.vec({data, b_.zero(missing, 32)}) : data;
+        sources_[Data] = missing ? b_.vec({data, b_.zero(missing, data->bit_size)}) : data;
         read_operands(3, Class::Integer);
         emit(Op::image_store, 0);
     }
@@ -93,7 +95,14 @@ public:
         return emit(Op::image_atomic, 1);
     }
 
-    Value emit(Op op, unsigned components) { return b_.image_op(op, info_, sources_, components); }
+    // Only texels have 64 bits.
+    Value emit(Op op, unsigned components) {
+        const bool is_texel = op == Op::tex_fetch || op == Op::image_load;
+        const bool is_wide = op == Op::image_atomic
+                                 ? sources_[Data]->bit_size == 64
+                                 : is_texel && context_.result_vector(instruction_)->bit_size == 64;
+        return b_.image_op(op, info_, sources_, components, is_wide ? 64 : 32);
+    }
 
     // A cube's third coordinate counts the faces of all its layers.
     static unsigned texel_coordinate_count(const ir::ImageShape& shape) {
@@ -103,13 +112,11 @@ public:
 private:
     const ir::ImageShape& shape() const { return info_.shape; }
 
-    static Value word_sized(Value value) {
-        require(value->bit_size == 32, "an operand does not have 32 bits");
-        return value;
-    }
+    bool is_plane() const { return shape().dim == ir::Dim::D2 || shape().dim == ir::Dim::Rect; }
 
     Value floats(Id id, unsigned components) {
-        return word_sized(context_.vector(id, Class::Float, components));
+        const Value value = context_.vector(id, Class::Float, components);
+        return value->bit_size == 32 ? value : b_.f2f(value);
     }
 
     void use_sampler() {
@@ -158,6 +165,10 @@ private:
             case spv::ImageOperandsConstOffsetsShift: read_four_offsets(context_.value(next())); break;
             case spv::ImageOperandsSampleShift: sources_[Sample] = context_.word(next()); break;
             case spv::ImageOperandsMinLodShift: sources_[MinLod] = floats(next(), 1); break;
+            case spv::ImageOperandsMakeTexelAvailableShift:
+            case spv::ImageOperandsMakeTexelVisibleShift: next(); [[fallthrough]];
+            case spv::ImageOperandsNonPrivateTexelShift: info_.access.set(ir::Access::Coherent); break;
+            case spv::ImageOperandsVolatileTexelShift: info_.access.set(ir::Access::Volatile); break;
             // The view's format decides how a texel is extended.
             case spv::ImageOperandsSignExtendShift:
             case spv::ImageOperandsZeroExtendShift:
@@ -171,7 +182,7 @@ private:
 
     void read_four_offsets(const Object& offsets) {
         require(offsets.kind == Object::Kind::Constant && offsets.bits.size() == 2 * kGatheredTexels &&
-                    shape().dim == ir::Dim::D2,
+                    is_plane(),
                 "ConstOffsets is not four constant offsets into a 2D image");
         four_offsets_ = offsets.bits;
     }
@@ -246,15 +257,23 @@ void translate_image(Context& context, const Instruction& instruction) {
     Access access(context, instruction, context.value(instruction[0]));
     if (instruction.op == spv::OpImageWrite)
         return access.write();
-    context.define_result(instruction, evaluate(access, instruction.op));
+    // A query may ask for any size.
+    const ir::Type* type = context.result_vector(instruction);
+    const Value result = evaluate(access, instruction.op);
+    const Op resize = class_of(type) == Class::Float ? Op::f2f : Op::i2i;
+    context.define_result(instruction, result->bit_size == type->bit_size
+                                           ? result
+                                           : context.b.convert(resize, result, type->bit_size));
 }
 
 void translate_texel_pointer(Context& context, const Instruction& instruction) {
-    const Place image = context.pointer(instruction[0]).place;
+    const Place image = context.pointer(instruction[0]);
     require(image.type->kind == Kind::Image, "the operand does not point to a storage image");
     const Value coordinate = context.word(instruction[1], Access::texel_coordinate_count(image.type->image));
+    const Type* texel = context.type(instruction.type).pointee;
+    require(texel && texel->laid_out->is_scalar(), "the result does not point to a scalar");
     context.define_result(instruction, {.kind = Object::Kind::Texel,
-                                        .type = ir::vector_type(image.type->image.texel),
+                                        .type = texel->laid_out,
                                         .columns = {{coordinate, context.word(instruction[2])}, 2},
                                         .place = image});
 }

@@ -9,6 +9,10 @@ namespace tepui::spirv {
 void translate_instruction(Context& context, const Instruction& instruction);
 [[noreturn]] void fail_unsupported();
 
+// capabilities.cpp, execution_modes.cpp
+void declare_capability(Context& context, uint32_t capability);
+void apply_execution_mode(Context& context, const Instruction& mode);
+
 // types.cpp
 void declare_type(Context& context, const Instruction& instruction);
 // Fails unless a private variable could have the type.
@@ -29,12 +33,37 @@ void zero_workgroup_variables(Context& context);
 
 // interface.cpp
 Storage* make_interface(Context& context, const Type& type, const Decorations& decorations, bool is_input);
-Place builtin_input(Context& context, spv::BuiltIn builtin);
+// Gives all captures of a buffer one stride, which holds them.
+void settle_capture_strides(ir::Shader& shader);
+
+// builtins.cpp
+bool is_builtin_of_vertex(uint32_t decoration);
+// `variable` is an input or output, without any array by vertex.
+Storage* make_builtin(Context& context, ir::Variable variable, uint32_t decoration);
+Value load_builtin(Context& context, spv::BuiltIn builtin);
+// Starts the finished shader by computing Context::derived_inputs.
+void derive_inputs(Context& context);
+
+// pointers.cpp
+Object pointer_value(Context& context, const Place& place);
+Place dereference(Context& context, Id pointer_value);
+// For a variable without a layout that pointer values reach.
+Place place_in_workgroup_memory(Context& context, const ir::Type* type);
+// What lies a number of elements from a pointer.
+Place neighbour(Context& context, Id base, Id element);
+Value compare_pointers(Context& context, const Instruction& instruction);
+ir::Deref* deref_pointer(Context& context, const Storage& storage);
+// Emits the access for each buffer that the place may be in, under a test that it is.
+void for_each_buffer(Context& context, const Place& place, FunctionRef<void(const Place&)> access);
 
 // memory.cpp
 void translate_memory(Context& context, const Instruction& instruction);
+ir::Variable* variable_of(Context& context, Storage& storage);
 Place child(Context& context, const Place& parent, uint64_t index);
 ir::Deref* deref(Context& context, const Place& place);
+// The scalar that an operation on a deref of the place gives.
+Value access_scalar(Context& context, const Place& place, unsigned bit_size,
+                    FunctionRef<Value(ir::Deref*)> operation);
 Object load(Context& context, const Place& from, ir::AccessFlags access = {});
 void store(Context& context, const Place& to, Object& value, ir::AccessFlags access = {});
 void require_writable(const Place& place);
@@ -49,6 +78,7 @@ void define_pair(Context& context, const Instruction& instruction, Value first, 
 
 void translate_arithmetic(Context& context, const Instruction& instruction);
 void translate_dot_product(Context& context, const Instruction& instruction);
+void translate_subgroup(Context& context, const Instruction& instruction);
 void translate_glsl_std_450(Context& context, const Instruction& instruction);
 
 // images.cpp
@@ -59,6 +89,7 @@ Value texel_atomic(Context& context, const Object& texel, ir::AtomicOp op, Value
 // synchronization.cpp
 void translate_atomic(Context& context, const Instruction& instruction);
 void translate_barrier(Context& context, const Instruction& instruction);
+ir::Immediates workgroup_barrier(ir::Mode mode);
 
 // control_flow.cpp
 void translate_call(Context& context, const Instruction& instruction);

@@ -13,22 +13,28 @@ struct Function;
 
 struct Type {
     const Instruction* declaration = nullptr;
-    // With the module's offsets and strides. For a pointer it is the pointee's; null for a function type.
+    // With the module's offsets and strides. For a pointer it is the number that holds one: see pointers.cpp.
+    // Null for other pointers, and for a function type.
     const ir::Type* laid_out = nullptr;
-    const Type* element = nullptr; // of an array or a pointer
-    bool has_layout = true;        // no offset or stride is missing, those of a bare matrix aside
+    const Type* element = nullptr; // of an array
+    const Type* pointee = nullptr; // null while a pointer is only declared forward
+    uint32_t storage_class = 0;
+    bool has_layout = true; // no offset or stride is missing, those of a bare matrix aside
     bool is_sized = true;
 
-    bool is_pointer() const { return declaration->op == spv::OpTypePointer; }
     const Type& without_arrays() const { return element ? element->without_arrays() : *this; }
 };
 
 // A variable, which joins the shader when it is first accessed. An interface block has no variable of its
-// own, but one for each of its `parts`.
+// own, but one for each of its `parts`. What a pointer value points to has none either.
 struct Storage {
     ir::Variable description;
     ir::Variable* variable = nullptr;
     std::vector<Storage*> parts;
+    bool is_by_vertex = false; // the index of a vertex comes before that of a part
+    Id id = 0;                 // of a global variable
+    Value pointer = nullptr;
+    const Storage* buffer = nullptr; // that a variable pointer is taken to point into
 };
 
 struct Step {
@@ -44,6 +50,10 @@ struct Place {
     const ir::Type* type = nullptr; // without a layout
 
     ir::Mode mode() const { return storage->description.mode; }
+    // Then only for_each_buffer() can reach it.
+    bool is_in_any_buffer() const {
+        return storage->pointer && mode() == ir::Mode::mem_ssbo && !storage->buffer;
+    }
 };
 
 struct Object {

@@ -1,6 +1,7 @@
 // Atomics and barriers.
 
 #include "compiler/spirv/instructions.h"
+#include "util/bits.h"
 
 #include <algorithm>
 
@@ -11,8 +12,8 @@ using ir::AtomicOp;
 
 ir::Scope scope(Context& context, Id id) {
     switch (context.constant_integer(id)) {
-    case spv::ScopeInvocation:
-    case spv::ScopeSubgroup: return ir::Scope::None; // see kSubgroupSize
+    case spv::ScopeInvocation: return ir::Scope::None;
+    case spv::ScopeSubgroup: return ir::Scope::Subgroup;
     case spv::ScopeWorkgroup: return ir::Scope::Workgroup;
     case spv::ScopeDevice:
     case spv::ScopeQueueFamily: return ir::Scope::Device;
@@ -28,7 +29,9 @@ ir::Immediates ordering(Context& context, Id scope_id, Id semantics_id) {
     const bool acquires = bits & (both | spv::MemorySemanticsAcquireMask);
     const bool releases = bits & (both | spv::MemorySemanticsReleaseMask);
     ir::Immediates result = {.memory_scope = scope(context, scope_id)};
-    result.modes.set(ir::Mode::mem_ssbo, bits & spv::MemorySemanticsUniformMemoryMask);
+    result.modes.set(ir::Mode::mem_ssbo, bits & (spv::MemorySemanticsUniformMemoryMask |
+                                                 spv::MemorySemanticsAtomicCounterMemoryMask));
+    result.modes.set(ir::Mode::shader_out, bits & spv::MemorySemanticsOutputMemoryMask);
     result.modes.set(ir::Mode::mem_shared, bits & spv::MemorySemanticsWorkgroupMemoryMask);
     result.modes.set(ir::Mode::uniform, bits & spv::MemorySemanticsImageMemoryMask);
     if (result.modes.empty() || result.memory_scope == ir::Scope::None || !(acquires || releases))
@@ -58,6 +61,8 @@ constexpr std::pair<spv::Op, AtomicOp> kBinaryAtomics[] = {
     {spv::OpAtomicUMin, AtomicOp::UMin},      {spv::OpAtomicSMax, AtomicOp::IMax},
     {spv::OpAtomicUMax, AtomicOp::UMax},      {spv::OpAtomicAnd, AtomicOp::And},
     {spv::OpAtomicOr, AtomicOp::Or},          {spv::OpAtomicXor, AtomicOp::Xor},
+    {spv::OpAtomicFAddEXT, AtomicOp::FAdd},   {spv::OpAtomicFMinEXT, AtomicOp::FMin},
+    {spv::OpAtomicFMaxEXT, AtomicOp::FMax},
 };
 
 struct Update {
@@ -67,15 +72,17 @@ struct Update {
 };
 
 Update update_of(Context& context, const Instruction& instruction) {
-    const auto operand = [&](size_t index) {
-        const Value value = context.scalar(instruction[index], Class::Integer);
-        require(value->bit_size == 32, "the value does not have 32 bits");
-        return value;
+    const ir::Type* type = instruction.info->has_result ? context.result_vector(instruction)
+                                                        : context.value(instruction[3]).type;
+    require(type->is_scalar() && type->bit_size >= 32, "the value is not a scalar of 32 or 64 bits");
+    const auto operand = [&](size_t index) { return context.scalar(instruction[index], class_of(type)); };
+    const auto add = [&](int64_t amount) {
+        return Update{AtomicOp::Add, context.b.imm(amount & low_bits(type->bit_size), type->bit_size)};
     };
     switch (instruction.op) {
-    case spv::OpAtomicLoad: return {AtomicOp::Or, context.b.imm(0)};
-    case spv::OpAtomicIIncrement: return {AtomicOp::Add, context.b.imm(1)};
-    case spv::OpAtomicIDecrement: return {AtomicOp::Add, context.b.imm(~0u)};
+    case spv::OpAtomicLoad: return add(0);
+    case spv::OpAtomicIIncrement: return add(1);
+    case spv::OpAtomicIDecrement: return add(-1);
     case spv::OpAtomicISub: return {AtomicOp::Add, context.b.ineg(operand(3))};
     case spv::OpAtomicCompareExchange: return {AtomicOp::CompareExchange, operand(4), operand(5)};
     default: break;
@@ -88,16 +95,19 @@ Update update_of(Context& context, const Instruction& instruction) {
 }
 
 Value memory_atomic(Context& context, const Instruction& instruction, const Update& update) {
-    const Place place = context.pointer(instruction[0]).place;
-    require(place.type->is_scalar() && place.type->bit_size == 32 && class_of(place.type) == Class::Integer,
-            "the pointer is not to a 32-bit integer");
-    if (instruction.op == spv::OpAtomicLoad)
+    const Place place = context.pointer(instruction[0]);
+    const unsigned bit_size = update.data->bit_size;
+    require(place.type->is_scalar() && place.type->bit_size == bit_size,
+            "the pointer is not to the value's type");
+    // A back end may load 64 bits as two words.
+    const bool is_counter = place.mode() == ir::Mode::uniform;
+    if (instruction.op == spv::OpAtomicLoad && bit_size == 32 && !is_counter)
         return load(context, place, {ir::Access::Volatile, ir::Access::Coherent}).columns.columns[0];
-    require(place.mode() == ir::Mode::mem_ssbo || place.mode() == ir::Mode::mem_shared,
-            "the pointer is not into a storage buffer or workgroup memory");
-    const Value sources[] = {deref(context, place), update.data, update.compare};
-    return context.b.intrinsic(ir::Op::atomic_deref, std::span(sources, update.compare ? 3 : 2),
-                               {.atomic = update.op}, 1);
+    return access_scalar(context, place, bit_size, [&](ir::Deref* target) {
+        const Value sources[] = {target, update.data, update.compare};
+        return context.b.intrinsic(ir::Op::atomic_deref, std::span(sources, update.compare ? 3 : 2),
+                                   {.atomic = update.op}, 1, bit_size);
+    });
 }
 
 } // namespace
@@ -115,6 +125,13 @@ void translate_atomic(Context& context, const Instruction& instruction) {
         context.define_result(instruction, old);
 }
 
+ir::Immediates workgroup_barrier(ir::Mode mode) {
+    return {.modes = mode,
+            .execution_scope = ir::Scope::Workgroup,
+            .memory_scope = ir::Scope::Workgroup,
+            .semantics = ir::Semantics::AcquireRelease};
+}
+
 void translate_barrier(Context& context, const Instruction& instruction) {
     if (instruction.op == spv::OpMemoryBarrier)
         return emit_barrier(context, ordering(context, instruction[0], instruction[1]));
@@ -122,9 +139,16 @@ void translate_barrier(Context& context, const Instruction& instruction) {
         fail_unsupported();
     ir::Immediates barrier = ordering(context, instruction[1], instruction[2]);
     barrier.execution_scope = scope(context, instruction[0]);
-    const ir::Scope widest =
-        context.shader.stage == ir::Stage::Compute ? ir::Scope::Workgroup : ir::Scope::None;
+    const ir::Stage stage = context.shader.stage;
+    const bool has_workgroup = stage == ir::Stage::Compute || stage == ir::Stage::TessControl;
+    const ir::Scope widest = has_workgroup ? ir::Scope::Workgroup : ir::Scope::Subgroup;
     require(barrier.execution_scope <= widest, "the execution scope is too wide for this stage");
+    // There it orders the outputs, whatever its semantics say.
+    if (stage == ir::Stage::TessControl && barrier.execution_scope == ir::Scope::Workgroup) {
+        barrier.modes.set(ir::Mode::shader_out);
+        barrier.memory_scope = std::max(barrier.memory_scope, ir::Scope::Workgroup);
+        barrier.semantics = ir::Semantics::AcquireRelease;
+    }
     emit_barrier(context, barrier);
 }
 

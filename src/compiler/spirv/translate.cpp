@@ -8,67 +8,43 @@
 namespace tepui::spirv {
 namespace {
 
-constexpr spv::Capability kCapabilities[] = {
-    spv::CapabilityMatrix,
-    spv::CapabilityShader,
-    spv::CapabilityImageGatherExtended,
-    spv::CapabilityStorageImageMultisample,
-    spv::CapabilityUniformBufferArrayDynamicIndexing,
-    spv::CapabilitySampledImageArrayDynamicIndexing,
-    spv::CapabilityStorageBufferArrayDynamicIndexing,
-    spv::CapabilityStorageImageArrayDynamicIndexing,
-    spv::CapabilityClipDistance,
-    spv::CapabilityCullDistance,
-    spv::CapabilityImageCubeArray,
-    spv::CapabilitySampleRateShading,
-    spv::CapabilityInputAttachment,
-    spv::CapabilityMinLod,
-    spv::CapabilitySampled1D,
-    spv::CapabilityImage1D,
-    spv::CapabilitySampledCubeArray,
-    spv::CapabilitySampledBuffer,
-    spv::CapabilityImageBuffer,
-    spv::CapabilityImageMSArray,
-    spv::CapabilityStorageImageExtendedFormats,
-    spv::CapabilityImageQuery,
-    spv::CapabilityDerivativeControl,
-    spv::CapabilityInterpolationFunction,
-    spv::CapabilityStorageImageReadWithoutFormat,
-    spv::CapabilityStorageImageWriteWithoutFormat,
-    spv::CapabilityDrawParameters,
-    spv::CapabilityMultiView,
-    spv::CapabilityDeviceGroup,
-    spv::CapabilityGroupNonUniform,
-    spv::CapabilityDotProduct,
-    spv::CapabilityDotProductInputAll,
-    spv::CapabilityDotProductInput4x8BitPacked,
-    spv::CapabilityDemoteToHelperInvocation,
-};
-
-constexpr spv::Capability kBitSizeCapabilities[] = {
-    spv::CapabilityInt8,
-    spv::CapabilityInt16,
-    spv::CapabilityInt64,
-    spv::CapabilityFloat16,
-    spv::CapabilityFloat64,
-    spv::CapabilityStorageBuffer8BitAccess,
-    spv::CapabilityUniformAndStorageBuffer8BitAccess,
-    spv::CapabilityStoragePushConstant8,
-    spv::CapabilityStorageBuffer16BitAccess,
-    spv::CapabilityUniformAndStorageBuffer16BitAccess,
-    spv::CapabilityStoragePushConstant16,
-    spv::CapabilityDotProductInput4x8Bit,
-};
-
 constexpr std::pair<spv::ExecutionModel, ir::Stage> kStages[] = {
     {spv::ExecutionModelVertex, ir::Stage::Vertex},
+    {spv::ExecutionModelTessellationControl, ir::Stage::TessControl},
+    {spv::ExecutionModelTessellationEvaluation, ir::Stage::TessEvaluation},
+    {spv::ExecutionModelGeometry, ir::Stage::Geometry},
     {spv::ExecutionModelFragment, ir::Stage::Fragment},
     {spv::ExecutionModelGLCompute, ir::Stage::Compute},
 };
 
-bool is_supported(uint32_t capability, const Options& options) {
-    return std::ranges::count(kCapabilities, capability) ||
-           (options.all_bit_sizes && std::ranges::count(kBitSizeCapabilities, capability));
+// The stage of an OpEntryPoint, if it is one that the options ask for. `position` ends after its name.
+std::optional<ir::Stage> match_entry_point(const Instruction& instruction, const Options& options,
+                                           size_t& position) {
+    position = 2;
+    const std::string name = instruction.string(position);
+    for (const auto& [model, stage] : kStages) {
+        if (model == instruction[0] && options.stage.value_or(stage) == stage &&
+            (options.entry_point.empty() || options.entry_point == name))
+            return stage;
+    }
+    return std::nullopt;
+}
+
+[[noreturn]] void fail_without_entry_point(const Options& options) {
+    fail("the module has no entry point named \"%.100s\" for this stage",
+         std::string(options.entry_point).c_str());
+}
+
+void emit_to_stream(Context& context, const Instruction& instruction, ir::Op op) {
+    const uint64_t stream = instruction.size() ? context.constant_integer(instruction[0]) : 0;
+    require(stream < kMaxStreams, "the stream is past 3");
+    context.b.intrinsic(op, {}, {.stream = static_cast<uint8_t>(stream)});
+}
+
+Value read_clock(Context& context, const Instruction& instruction) {
+    const unsigned bit_size = context.result_vector(instruction, Class::Integer)->bit_size;
+    require(bit_size >= 32, "the result does not have 64 bits");
+    return ir::library::bitcast(context.b, context.b.intrinsic(ir::Op::clock, {}, {}, 1, 64), bit_size);
 }
 
 void translate_extended(Context& context, const Instruction& instruction) {
@@ -80,21 +56,27 @@ void translate_extended(Context& context, const Instruction& instruction) {
 
 void translate_unclassified(Context& context, const Instruction& instruction) {
     switch (instruction.op) {
-    case spv::OpNop: return;
+    case spv::OpNop:
+    case spv::OpAssumeTrueKHR:
+    // The whole shader is the critical section.
+    case spv::OpBeginInvocationInterlockEXT:
+    case spv::OpEndInvocationInterlockEXT: return;
+    case spv::OpExpectKHR: return context.define_result(instruction, context.value(instruction[0]));
     case spv::OpUndef:
         return context.define(instruction.result,
                               null_constant(context, context.value_type(instruction.type)));
     case spv::OpExtInst: return translate_extended(context, instruction);
     case spv::OpFunctionCall: return translate_call(context, instruction);
-    case spv::OpGroupNonUniformElect:
-        static_assert(kSubgroupSize == 1);
-        return context.define_result(instruction, context.b.imm_bool(true));
+    case spv::OpEmitVertex:
+    case spv::OpEmitStreamVertex: return emit_to_stream(context, instruction, ir::Op::emit_vertex);
+    case spv::OpEndPrimitive:
+    case spv::OpEndStreamPrimitive: return emit_to_stream(context, instruction, ir::Op::end_primitive);
+    case spv::OpReadClockKHR: return context.define_result(instruction, read_clock(context, instruction));
     case spv::OpDemoteToHelperInvocation:
         context.b.intrinsic(ir::Op::demote, {context.b.imm_bool(true)});
         return;
     case spv::OpIsHelperInvocationEXT:
-        return context.define_result(instruction,
-                                     load(context, builtin_input(context, spv::BuiltInHelperInvocation)));
+        return context.define_result(instruction, load_builtin(context, spv::BuiltInHelperInvocation));
     default: fail_unsupported();
     }
 }
@@ -109,16 +91,17 @@ public:
             read_global(end);
         context_.current = entry_ ? entry_ : instructions.data();
         if (!entry_)
-            fail("the module has no entry point named \"%.100s\" for this stage",
-                 std::string(context_.options.entry_point).c_str());
+            fail_without_entry_point(context_.options);
         require(has_memory_model_, "the module has no OpMemoryModel");
         require(context_.capabilities.contains(spv::CapabilityShader), "capability Shader is not declared");
         apply_modes();
-        initialize_outputs();
+        declare_outputs();
         context_.current = entry_;
         translate_entry_point(context_, (*entry_)[1]);
         context_.current = entry_;
         zero_workgroup_variables(context_);
+        derive_inputs(context_);
+        settle_capture_strides(context_.shader);
     }
 
 private:
@@ -134,7 +117,7 @@ private:
         switch (instruction.op) {
         case spv::OpNop:
         case spv::OpExtension: return; // an extension that matters comes with a capability
-        case spv::OpCapability: return read_capability(instruction[0]);
+        case spv::OpCapability: return declare_capability(context_, instruction[0]);
         case spv::OpExtInstImport: return read_import(instruction);
         case spv::OpMemoryModel: return read_memory_model(instruction);
         case spv::OpEntryPoint: return read_entry_point(instruction);
@@ -152,15 +135,6 @@ private:
         }
     }
 
-    void read_capability(uint32_t capability) {
-        if (!is_supported(capability, context_.options))
-            fail("capability %s is not supported", capability_name(capability));
-        context_.capabilities.insert(capability);
-        // All the others but Matrix imply it, directly or not.
-        if (capability != spv::CapabilityMatrix)
-            context_.capabilities.insert(spv::CapabilityShader);
-    }
-
     void read_import(const Instruction& instruction) {
         size_t position = 0;
         const std::string name = instruction.string(position);
@@ -173,25 +147,23 @@ private:
     }
 
     void read_memory_model(const Instruction& instruction) {
-        require(instruction[0] == spv::AddressingModelLogical, "only logical addressing is supported");
-        require(instruction[1] == spv::MemoryModelSimple || instruction[1] == spv::MemoryModelGLSL450,
-                "only the Simple and GLSL450 memory models are supported");
+        require(instruction[0] == spv::AddressingModelLogical ||
+                    instruction[0] == spv::AddressingModelPhysicalStorageBuffer64,
+                "the addressing model is not one for shaders");
+        require(instruction[1] == spv::MemoryModelSimple || instruction[1] == spv::MemoryModelGLSL450 ||
+                    instruction[1] == spv::MemoryModelVulkan,
+                "the memory model is not one for shaders");
         has_memory_model_ = true;
     }
 
     void read_entry_point(const Instruction& instruction) {
-        const Options& options = context_.options;
-        size_t position = 2;
-        const std::string name = instruction.string(position);
-        if (entry_ || (!options.entry_point.empty() && options.entry_point != name))
+        size_t position = 0;
+        const std::optional<ir::Stage> stage = match_entry_point(instruction, context_.options, position);
+        if (entry_ || !stage)
             return;
-        for (const auto& [model, stage] : kStages) {
-            if (model == instruction[0] && options.stage.value_or(stage) == stage) {
-                entry_ = &instruction;
-                interface_ = instruction.operands.subspan(position);
-                context_.shader.stage = stage;
-            }
-        }
+        entry_ = &instruction;
+        interface_ = instruction.operands.subspan(position);
+        context_.shader.stage = *stage;
     }
 
     void read_constant(const Instruction& instruction) {
@@ -207,29 +179,11 @@ private:
         function.read(context_.current, end);
     }
 
-    void apply_mode(const Instruction& mode) {
-        ir::ShaderInfo& info = context_.shader.info;
-        switch (mode[1]) {
-        case spv::ExecutionModeLocalSize: info.workgroup_size = {mode[2], mode[3], mode[4]}; return;
-        case spv::ExecutionModeLocalSizeId:
-            for (size_t axis = 0; axis < info.workgroup_size.size(); ++axis)
-                info.workgroup_size[axis] = context_.constant_integer(mode[2 + axis]);
-            return;
-        case spv::ExecutionModeEarlyFragmentTests: info.early_fragment_tests = true; return;
-        case spv::ExecutionModeOriginUpperLeft:
-        case spv::ExecutionModeDepthReplacing:
-        case spv::ExecutionModeDepthGreater:
-        case spv::ExecutionModeDepthLess:
-        case spv::ExecutionModeDepthUnchanged: return;
-        default: fail("execution mode %s is not supported", execution_mode_name(mode[1]));
-        }
-    }
-
     void apply_modes() {
         for (const Instruction* mode : modes_) {
             context_.current = mode;
             if ((*mode)[0] == (*entry_)[1])
-                apply_mode(*mode);
+                apply_execution_mode(context_, *mode);
         }
         std::array<uint32_t, 3>& size = context_.shader.info.workgroup_size;
         if (workgroup_size_ && context_.shader.stage == ir::Stage::Compute) {
@@ -240,15 +194,26 @@ private:
         require(!std::ranges::count(size, 0u), "the workgroup is empty");
     }
 
-    void initialize_outputs() {
+    // An output is captured, and has its initialiser, even if no instruction names it.
+    void declare_outputs() {
         for (Id id : interface_) {
             context_.current = entry_;
             const Instruction* variable = context_.object(id).variable;
-            if (variable && (*variable)[0] == spv::StorageClassOutput && variable->size() > 1) {
-                context_.current = variable;
-                store(context_, context_.pointer(id).place, context_.value((*variable)[1]));
-            }
+            if (!variable || (*variable)[0] != spv::StorageClassOutput)
+                continue;
+            context_.current = variable;
+            if (context_.has_captures)
+                context_.pointer(id);
+            if (variable->size() > 1)
+                initialize_output(context_.pointer(id), context_.value((*variable)[1]));
         }
+    }
+
+    // The invocations of a control shader share its outputs.
+    void initialize_output(const Place& output, Object& value) {
+        store(context_, output, value);
+        if (context_.shader.stage == ir::Stage::TessControl)
+            context_.b.intrinsic(ir::Op::barrier, {}, workgroup_barrier(ir::Mode::shader_out));
     }
 
     Context& context_;
@@ -268,7 +233,46 @@ void dispatch(Context& context, const Instruction& instruction) {
     case OpClass::Composite: return translate_composite(context, instruction);
     case OpClass::Image: return translate_image(context, instruction);
     case OpClass::Memory: return translate_memory(context, instruction);
+    case OpClass::Subgroup: return translate_subgroup(context, instruction);
     default: return translate_unclassified(context, instruction);
+    }
+}
+
+// Adds the targets that it finds.
+std::unique_ptr<ir::Shader> attempt(const Binary& binary, const Options& options, PointerTargets& targets,
+                                    std::string& error) {
+    auto shader = std::make_unique<ir::Shader>(ir::Stage::Vertex);
+    shader->entry = shader->add_function("main");
+    if (options.opengl)
+        *options.opengl = {};
+    Context context(options, *shader, binary.instructions);
+    context.targets = targets;
+    try {
+        ModuleReader(context).translate(binary.instructions);
+        if (const std::string violation = ir::validate(*shader); !violation.empty())
+            fail("%s", violation.c_str());
+    } catch (const Error& failure) {
+        error = context.current->describe(failure);
+        return nullptr;
+    }
+    targets = context.targets;
+    return shader;
+}
+
+void require_names(const Binary& binary, const Options& options) {
+    bool has_entry_point = false;
+    std::unordered_set<uint32_t> constants;
+    for (const Instruction& instruction : binary.instructions) {
+        if (size_t position = 0; instruction.op == spv::OpEntryPoint)
+            has_entry_point |= match_entry_point(instruction, options, position).has_value();
+        if (instruction.op == spv::OpDecorate && instruction[1] == spv::DecorationSpecId)
+            constants.insert(instruction[2]);
+    }
+    if (!has_entry_point)
+        fail_without_entry_point(options);
+    for (const Specialization& specialization : options.specializations) {
+        if (!constants.contains(specialization.id))
+            fail("the module has no specialisation constant %u", specialization.id);
     }
 }
 
@@ -289,24 +293,27 @@ void translate_instruction(Context& context, const Instruction& instruction) {
     context.b.exact = context.b.relaxed = false;
 }
 
+std::string check_names(std::span<const uint8_t> bytes, const Options& options) {
+    try {
+        if (Binary binary; binary.read(bytes).empty())
+            require_names(binary, options);
+    } catch (const Error& failure) {
+        return failure.cause;
+    }
+    return {};
+}
+
 std::unique_ptr<ir::Shader> translate(std::span<const uint8_t> bytes, const Options& options,
                                       std::string& error) {
     Binary binary;
     error = binary.read(bytes);
     if (!error.empty())
         return nullptr;
-    auto shader = std::make_unique<ir::Shader>(ir::Stage::Vertex);
-    shader->entry = shader->add_function("main");
-    Context context(options, *shader);
-    try {
-        ModuleReader(context).translate(binary.instructions);
-        if (const std::string violation = ir::validate(*shader); !violation.empty())
-            fail("%s", violation.c_str());
-    } catch (const Error& failure) {
-        error = context.current->describe(failure);
-        return nullptr;
-    }
-    return shader;
+    PointerTargets targets;
+    std::unique_ptr<ir::Shader> shader = attempt(binary, options, targets, error);
+    if (!shader || targets == PointerTargets())
+        return shader;
+    return attempt(binary, options, targets, error);
 }
 
 } // namespace tepui::spirv

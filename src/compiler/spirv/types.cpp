@@ -21,10 +21,14 @@ std::optional<spv::Capability> arithmetic_capability(bool is_float, uint32_t wid
 
 // These allow the types of a width too.
 constexpr std::pair<uint32_t, spv::Capability> kWidthCapabilities[] = {
-    {8, spv::CapabilityStorageBuffer8BitAccess},   {8, spv::CapabilityUniformAndStorageBuffer8BitAccess},
-    {8, spv::CapabilityStoragePushConstant8},      {8, spv::CapabilityDotProductInput4x8Bit},
-    {16, spv::CapabilityStorageBuffer16BitAccess}, {16, spv::CapabilityUniformAndStorageBuffer16BitAccess},
+    {8, spv::CapabilityStorageBuffer8BitAccess},
+    {8, spv::CapabilityUniformAndStorageBuffer8BitAccess},
+    {8, spv::CapabilityStoragePushConstant8},
+    {8, spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR},
+    {16, spv::CapabilityStorageBuffer16BitAccess},
+    {16, spv::CapabilityUniformAndStorageBuffer16BitAccess},
     {16, spv::CapabilityStoragePushConstant16},
+    {16, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR},
 };
 
 const ir::Type* scalar_type(Context& context, ir::Scalar scalar, uint32_t width) {
@@ -63,22 +67,24 @@ ir::Dim image_dim(uint32_t dim) {
     case spv::Dim2D: return ir::Dim::D2;
     case spv::Dim3D: return ir::Dim::D3;
     case spv::DimCube: return ir::Dim::Cube;
+    case spv::DimRect: return ir::Dim::Rect;
     case spv::DimBuffer: return ir::Dim::Buffer;
     case spv::DimSubpassData: return ir::Dim::Subpass;
     default: fail("dimensionality %u is not supported", dim);
     }
 }
 
-// Whether an access compares is up to the instruction, so the Depth operand is ignored.
+// Whether an access compares is up to the instruction, so the Depth operand matters only to OpenGL's queries.
 const ir::Type* image_type(Context& context, const Instruction& instruction) {
     enum { kTexel, kDim, kDepth, kArrayed, kMultisampled, kSampled };
     constexpr uint32_t kReadAndWritten = 2;
     const ir::Type* texel = context.value_type(instruction[kTexel]);
-    require(texel->is_scalar() && texel->bit_size == 32, "the sampled type is not a 32-bit scalar");
+    require(texel->is_scalar() && texel->bit_size >= 32, "the sampled type is not a scalar of 32 or 64 bits");
     const ir::ImageShape shape = {.dim = image_dim(instruction[kDim]),
                                   .texel = texel->scalar,
                                   .arrayed = instruction[kArrayed] != 0,
-                                  .multisampled = instruction[kMultisampled] != 0};
+                                  .multisampled = instruction[kMultisampled] != 0,
+                                  .shadow = context.options.opengl && instruction[kDepth] == 1};
     const bool is_subpass = shape.dim == ir::Dim::Subpass;
     require(!shape.multisampled || shape.dim == ir::Dim::D2 || is_subpass, "only a 2D image has samples");
     require(!shape.arrayed || (shape.dim != ir::Dim::D3 && shape.dim != ir::Dim::Buffer && !is_subpass),
@@ -147,10 +153,20 @@ Type struct_type(Context& context, const Instruction& instruction) {
     return result;
 }
 
+Type pointer_of_class(uint32_t storage_class) {
+    Type type = {.storage_class = storage_class};
+    if (storage_class == spv::StorageClassPhysicalStorageBuffer)
+        type.laid_out = ir::vector_type(ir::Scalar::Uint, 1, 64);
+    if (storage_class == spv::StorageClassStorageBuffer || storage_class == spv::StorageClassWorkgroup)
+        type.laid_out = ir::vector_type(ir::Scalar::Uint, 2);
+    return type;
+}
+
 Type pointer_type(Context& context, const Instruction& instruction) {
     context.value_type(instruction[1]);
-    const Type& pointee = context.type(instruction[1]);
-    return {.laid_out = pointee.laid_out, .element = &pointee};
+    Type type = pointer_of_class(instruction[0]);
+    type.pointee = &context.type(instruction[1]);
+    return type;
 }
 
 Type make_type(Context& context, const Instruction& instruction) {
@@ -171,6 +187,7 @@ Type make_type(Context& context, const Instruction& instruction) {
     case spv::OpTypeRuntimeArray: return array_type(context, instruction);
     case spv::OpTypeStruct: return struct_type(context, instruction);
     case spv::OpTypePointer: return pointer_type(context, instruction);
+    case spv::OpTypeForwardPointer: return pointer_of_class(instruction[1]);
     case spv::OpTypeFunction: return {};
     default: fail_unsupported();
     }
@@ -187,7 +204,10 @@ bool is_sized(const ir::Type* type) {
 void declare_type(Context& context, const Instruction& instruction) {
     Type* type = context.arena.make<Type>(make_type(context, instruction));
     type->declaration = &instruction;
-    context.define(instruction.result, {.kind = Object::Kind::Type, .declared_type = type});
+    // What holds a pointer that is declared forward needs only its size, so the later type may replace it.
+    const Id id = instruction.op == spv::OpTypeForwardPointer ? instruction[0] : instruction.result;
+    require(id <= kMaxIdBound, "an id is past the bound");
+    context.define(id, {.kind = Object::Kind::Type, .declared_type = type});
 }
 
 void require_storable(const ir::Type* type) {

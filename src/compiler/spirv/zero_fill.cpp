@@ -38,18 +38,15 @@ void zero_workgroup_variables(Context& context) {
         return;
     ir::Builder& b = context.b;
     b.move_to_start(b.function.body);
-    const Value invocation = b.load(deref(context, builtin_input(context, spv::BuiltInLocalInvocationIndex)));
+    const Value invocation = load_builtin(context, spv::BuiltInLocalInvocationIndex);
     for (const Place& place : context.zeroed_variables) {
         if (place.type->is_array())
-            zero_elements(context, deref(context, place), invocation, context.invocation_count());
+            zero_elements(context, deref(context, place), invocation,
+                          context.shader.info.workgroup_invocations());
         else
             zero(context, deref(context, place));
     }
-    b.intrinsic(ir::Op::barrier, {},
-                {.modes = ir::Mode::mem_shared,
-                 .execution_scope = ir::Scope::Workgroup,
-                 .memory_scope = ir::Scope::Workgroup,
-                 .semantics = ir::Semantics::AcquireRelease});
+    b.intrinsic(ir::Op::barrier, {}, workgroup_barrier(ir::Mode::mem_shared));
 }
 
 } // namespace tepui::spirv

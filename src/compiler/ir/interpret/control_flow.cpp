@@ -117,6 +117,7 @@ private:
             } else if (const Call* call = instr->as<Call>()) {
                 run_function(*call->callee, call, party);
             } else {
+                group_.party = party;
                 for (uint32_t invocation : party)
                     run_instr(*instr, invocation);
             }

@@ -75,7 +75,9 @@ Pointer Memory::variable(const Variable& variable, uint32_t invocation) {
     Pointer pointer = {.type = variable.type,
                        .mode = variable.mode,
                        .resource = {variable.set, static_cast<uint32_t>(variable.binding)}};
-    if (kBuffers.has(variable.mode) || variable.mode == Mode::mem_push_const) {
+    const bool is_overlay =
+        variable.mode == Mode::mem_shared && variable.type != variable.type->without_layout();
+    if (kBuffers.has(variable.mode) || variable.mode == Mode::mem_push_const || is_overlay) {
         pointer.bytes = explicit_address(variable.mode, pointer.resource, 0, invocation).bytes;
         pointer.in_block_array =
             kBuffers.has(variable.mode) && variable.type->is_array() && !variable.type->stride;

@@ -1,5 +1,6 @@
 #include "compiler/ir/interpret/workgroup.h"
 
+#include "compiler/ir/combine.h"
 #include "util/bits.h"
 
 namespace tepui::ir::interpreter {
@@ -7,9 +8,6 @@ namespace tepui::ir::interpreter {
 namespace {
 
 constexpr uint32_t kQuadSize = 4;
-
-// By AtomicOp, up to Exchange.
-constexpr Op kAtomicOps[] = {Op::iadd, Op::imin, Op::imax, Op::umin, Op::umax, Op::iand, Op::ior, Op::ixor};
 
 Bits read_locations(Locations& locations, uint32_t location, uint32_t first, const Instr& value) {
     Bits bits{};
@@ -92,15 +90,9 @@ void Workgroup::store(const Intrinsic& instr, uint32_t invocation) {
 uint64_t Workgroup::atomic(const Intrinsic& instr, uint32_t invocation) {
     const Pointer place = address(instr, invocation);
     const uint64_t old = read(place, 0, instr.bit_size);
-    uint64_t result = bits(instr.source(instr.op == Op::atomic_deref ? 1 : 2), invocation)[0];
-    if (instr.imm.atomic < AtomicOp::Exchange) {
-        const uint64_t operands[] = {old, result};
-        result = evaluate(kAtomicOps[static_cast<size_t>(instr.imm.atomic)], operands, instr.bit_size,
-                          instr.bit_size);
-    } else if (instr.imm.atomic == AtomicOp::CompareExchange &&
-               old != bits(instr.source(instr.source_count - 1), invocation)[0]) {
-        result = old;
-    }
+    const uint64_t value = bits(instr.source(instr.op == Op::atomic_deref ? 1 : 2), invocation)[0];
+    const uint64_t compared = bits(instr.source(instr.source_count - 1), invocation)[0];
+    const uint64_t result = evaluate_atomic(instr.imm.atomic, old, value, compared, instr.bit_size);
     if (may_write(place, invocation))
         write(place, 0, instr.bit_size, result);
     return old;
@@ -175,6 +167,11 @@ Bits Workgroup::compute_intrinsic(const Intrinsic& instr, uint32_t invocation) {
         return {};
     case Op::ddx:
     case Op::ddy: return derivative(instr.source(0), invocation, instr.op == Op::ddy, imm.fine);
+    case Op::ballot:
+    case Op::read_invocation:
+    case Op::reduce:
+    case Op::exclusive_scan: return {across_subgroup(instr, invocation)};
+    case Op::clock: return {++clock_};
     case Op::terminate:
     case Op::demote: self.is_helper |= bits(instr.source(0), invocation)[0] != 0; return {};
     case Op::barrier: return {}; // the invocations are always in step

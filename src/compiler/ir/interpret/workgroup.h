@@ -15,6 +15,7 @@ public:
     void execute(const Instr& instr, uint32_t invocation);
 
     Memory memory;
+    std::span<const uint32_t> party; // the invocations that run the current instruction, in order
 
 private:
     template <typename T>
@@ -33,11 +34,13 @@ private:
     void store(const Intrinsic& instr, uint32_t invocation);
     uint64_t atomic(const Intrinsic& instr, uint32_t invocation);
     Bits derivative(const Instr* value, uint32_t invocation, bool along_y, bool is_fine);
+    uint64_t across_subgroup(const Intrinsic& instr, uint32_t invocation);
     Bits access_image(const ImageOp& instr, uint32_t invocation);
 
     const Shader& shader_;
     InterpreterHost& host_;
     std::span<Invocation> invocations_;
+    uint64_t clock_ = 0;
     // By id, then by invocation.
     std::vector<std::vector<Bits>> values_;
     std::vector<std::vector<Pointer>> pointers_;

@@ -101,7 +101,10 @@ void check_result(const ImageOp& instr) {
     unsigned components = kMaxComponents;
     switch (instr.op) {
     case Op::image_store: return;
-    case Op::tex_sample: components = instr.present.has(Comparator) ? 1 : components; break;
+    // With four, the view's swizzle spreads the result of a comparison.
+    case Op::tex_sample:
+        components = instr.present.has(Comparator) && instr.components == 1 ? 1 : components;
+        break;
     case Op::tex_query_lod: components = 2; break;
     case Op::tex_size: components = (shape.dim == Dim::Cube ? 2 : shape.dimensions()) + shape.arrayed; break;
     case Op::tex_levels:

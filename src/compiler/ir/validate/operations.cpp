@@ -1,3 +1,4 @@
+#include "compiler/ir/combine.h"
 #include "compiler/ir/fields.h"
 #include "compiler/ir/validate/rules.h"
 #include "util/bits.h"
@@ -112,6 +113,18 @@ void check_memory_access(const Intrinsic& instr) {
     }
 }
 
+void check_subgroup_op(const Intrinsic& instr) {
+    if (instr.op == Op::ballot)
+        return require(has_size(instr.source(0), 1, 1) && has_size(&instr, 1, 64),
+                       "it takes one boolean and gives 64 bits");
+    const bool is_read = instr.op == Op::read_invocation;
+    const ValueKind kind = is_read ? ValueKind::Uint : info(combining_op(instr.imm.reduce)).source_kind;
+    require(instr.components == 1 && same_size(&instr, instr.source(0)) && is_size_of(kind, instr.bit_size),
+            "the source and the result are not one number of one size");
+    require(!is_read || is_word(instr.source(1)), "the invocation is a 32-bit scalar");
+    require(!instr.imm.count || std::has_single_bit(instr.imm.count), "the cluster is not a power of two");
+}
+
 bool suits_stage(Op op, Stage stage) {
     switch (op) {
     case Op::ddx:
@@ -158,6 +171,8 @@ void check_alu(const Instr& instr) {
 void check_intrinsic(const Intrinsic& instr, Stage stage) {
     check_immediates(instr);
     require(suits_stage(instr.op, stage), "this stage does not have the operation");
+    if (is_subgroup_op(instr.op))
+        return check_subgroup_op(instr);
     switch (instr.op) {
     case Op::load_deref:
     case Op::store_deref:
@@ -181,6 +196,7 @@ void check_intrinsic(const Intrinsic& instr, Stage stage) {
     case Op::sample_position:
         return require(is_word(instr.source(0)) && has_size(&instr, 2, 32),
                        "it takes an index and gives two floats");
+    case Op::clock: return require(has_size(&instr, 1, 64), "the result is a 64-bit scalar");
     case Op::buffer_size:
         return require(is_word(&instr) && instr.source(0)->op == Op::resource,
                        "it takes a resource and gives a 32-bit scalar");

@@ -1,8 +1,28 @@
 #include "drivers/cpu/shader/lanes.h"
 
+#include "compiler/ir/combine.h"
+#include "drivers/cpu/shader/alu.h"
+
 namespace tepui::cpu::translation {
 
 using ir::AtomicOp;
+
+namespace {
+
+Value float_atomic_result(simd::Builder& b, AtomicOp op, unsigned bits, Value old, Value value) {
+    const Lanes x = splat_lanes(b, old, bits);
+    const Lanes y = splat_lanes(b, value, bits);
+    const Value combined = first_of(b, emit_alu(b, {ir::combining_op(op), bits, bits, {x, y}}));
+    if (op == AtomicOp::FAdd)
+        return combined;
+    const auto are_equal = [&](Lanes p, Lanes q) {
+        return b.any(emit_alu(b, {ir::Op::feq, bits, 1, {p, q}}).low);
+    };
+    const Value of_equals = op == AtomicOp::FMin ? b.s_or(old, value) : b.s_and(old, value);
+    return b.s_select(are_equal(y, y), b.s_select(are_equal(x, y), of_equals, combined), old);
+}
+
+} // namespace
 
 Lanes constant_lanes(simd::Builder& b, uint64_t bits, unsigned bit_size) {
     if (bit_size == 1)
@@ -19,6 +39,11 @@ Lanes select_lanes(simd::Builder& b, Value mask, Lanes chosen, Lanes otherwise) 
 
 Lanes splat_lanes(simd::Builder& b, Value scalar, unsigned bit_size) {
     return {b.splat(scalar), bit_size == 64 ? b.splat(b.s_shr(scalar, b.scalar(32))) : Value()};
+}
+
+Value first_of(simd::Builder& b, Lanes lanes) {
+    const Value low = b.first_lane(lanes.low);
+    return lanes.high ? b.s_or(low, b.s_shl(b.first_lane(lanes.high), b.scalar(32))) : low;
 }
 
 LaneArray::LaneArray(simd::Builder& b, Lanes lanes) : b_(b) {
@@ -75,7 +100,10 @@ Value atomic_result(simd::Builder& b, AtomicOp op, unsigned bytes, Value old, Va
     case AtomicOp::And: return b.s_and(old, value);
     case AtomicOp::Or: return b.s_or(old, value);
     case AtomicOp::Xor: return b.s_xor(old, value);
-    default: break;
+    case AtomicOp::FAdd:
+    case AtomicOp::FMin:
+    case AtomicOp::FMax: return float_atomic_result(b, op, 8 * bytes, old, value);
+    case AtomicOp::Exchange: break;
     case AtomicOp::CompareExchange: return b.s_select(b.s_eq(old, compared), value, old);
     }
     return value;

@@ -22,6 +22,8 @@ Lanes constant_lanes(simd::Builder& b, uint64_t bits, unsigned bit_size);
 Lanes select_lanes(simd::Builder& b, Value mask, Lanes chosen, Lanes otherwise);
 // A scalar's low bits, in every lane.
 Lanes splat_lanes(simd::Builder& b, Value scalar, unsigned bit_size);
+// The first lane, as a scalar.
+Value first_of(simd::Builder& b, Lanes lanes);
 
 // A copy of lanes in the routine's frame, for code that takes one lane at a time.
 class LaneArray {

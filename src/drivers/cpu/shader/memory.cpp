@@ -16,12 +16,14 @@ using simd::Load;
 // What a uniform load reads in place of bytes that are out of bounds.
 constexpr uint64_t kZeros = 0;
 
+constexpr ir::Modes kWrittenByMany = {Mode::mem_ssbo, Mode::mem_shared, Mode::mem_global};
+
 // Where one component is, in every lane.
 struct Places {
     Value base;
     Value offsets;
     Value in_bounds;
-    Lanes addresses; // of mem_global, in place of the base
+    Lanes addresses; // of mem_global where they differ, in place of the base
 };
 
 class Access {
@@ -29,7 +31,8 @@ public:
     Access(Context& context, const ir::Intrinsic& instr, Value descriptor, Value lanes)
         : context_(context), b_(context.b), instr_(instr), mode_(instr.imm.mode), offset_(instr.source(1)),
           data_(instr.op == ir::Op::store_memory ? instr.source(2) : &instr), bytes_(data_->bit_size / 8),
-          lanes_(lanes), kind_(instr.effect() == ir::Effect::Pure ? Load::Invariant : Load::Ordered) {
+          lanes_(lanes),
+          kind_(instr.effect() == ir::Effect::Pure && !is_global() ? Load::Invariant : Load::Ordered) {
         find_memory(descriptor);
         const uint64_t end = uint64_t{upper_bound(offset_)} + data_->components * bytes_;
         is_inside_ = fixed_size_ && end <= *fixed_size_;
@@ -52,6 +55,9 @@ public:
     }
 
 private:
+    // A device address is valid only in the lanes that use it.
+    bool is_global() const { return instr_.imm.mode == Mode::mem_global; }
+
     Value load_word64(Value pointer, int64_t offset) const {
         return b_.load_scalar({pointer, offset}, 8, Load::Invariant);
     }
@@ -80,7 +86,10 @@ private:
             base_ = context_.scratch;
             fixed_size_ = shader.info.scratch_size;
             break;
-        default: break;
+        default:
+            if (context_.plan.is_uniform(instr_.source(0)))
+                base_ = first_of(b_, context_.get(instr_.source(0)));
+            break;
         }
     }
 
@@ -115,11 +124,13 @@ private:
         Places places = {base_, context_.get(offset_).low, b_.mask(true)};
         if (buffer_size_)
             places.in_bounds = b_.ult(places.offsets, b_.splat(buffer_limit(start)));
-        else if (!fixed_size_)
-            places.addresses = context_.get(instr_.source(0));
+        else if (is_global())
+            places.in_bounds = context_.needed();
         else if (!is_inside_)
             places.offsets = b_.umin(places.offsets, b_.imm(last_fixed_offset(start)));
         places.offsets = b_.iadd(places.offsets, b_.imm(start));
+        if (!base_)
+            places.addresses = context_.get(instr_.source(0));
         if (mode_ == Mode::function_temp)
             places.offsets = interleave(places.offsets);
         return places;
@@ -152,7 +163,7 @@ private:
     void split_on_consecutive(const Places& places, Value lanes,
                               FunctionRef<void(const simd::Address&)> together,
                               FunctionRef<void()> apart) const {
-        if (bytes_ != kWordBytes || (mode_ != Mode::mem_ssbo && mode_ != Mode::mem_shared) ||
+        if (bytes_ != kWordBytes || !base_ || !kWrittenByMany.has(mode_) ||
             context_.plan.is_uniform(offset_) || data_->components > 1 || known_stride(offset_) > kWordBytes)
             return apart();
         const Value first = b_.first_lane(places.offsets);
@@ -168,11 +179,12 @@ private:
     Lanes load_uniform(uint32_t start) const {
         const auto buffer_address = [&] {
             const Value inside = b_.s_add(base_, b_.s_add(scalar_offset(), b_.scalar(start)));
-            return b_.s_select(b_.s_ult(scalar_offset(), buffer_limit(start)), inside,
-                               b_.scalar(reinterpret_cast<intptr_t>(&kZeros)));
+            const Value is_valid =
+                is_global() ? b_.any(context_.needed()) : b_.s_ult(scalar_offset(), buffer_limit(start));
+            return b_.s_select(is_valid, inside, b_.scalar(reinterpret_cast<intptr_t>(&kZeros)));
         };
         const simd::Address address =
-            buffer_size_ ? buffer_address() : simd::Address(base_, start, clamped_scalar_offset(start));
+            fixed_size_ ? simd::Address(base_, start, clamped_scalar_offset(start)) : buffer_address();
         if (bytes_ == kWordBytes)
             return {b_.load_splat(address, kWordBytes, kind_)};
         return splat_lanes(b_, b_.load_scalar(address, bytes_, kind_), data_->bit_size);
@@ -188,7 +200,7 @@ private:
             return load_by_lane(places);
         const auto gather = [&](int32_t distance) {
             return b_.gather(b_.s_add(base_, b_.scalar(distance)), places.offsets,
-                             buffer_size_ ? places.in_bounds : Value(), kind_);
+                             fixed_size_ ? Value() : places.in_bounds, kind_);
         };
         if (bytes_ > kWordBytes)
             return {gather(0), gather(high_word_distance())};
@@ -200,7 +212,6 @@ private:
         return {b_.get(result)};
     }
 
-    // A device address is valid only in the lanes that use it.
     Lanes load_by_lane(const Places& places) const {
         const LaneArray result(b_, constant_lanes(b_, 0, data_->bit_size));
         const bool is_shared = context_.plan.is_uniform(&instr_);
@@ -271,7 +282,7 @@ private:
     uint32_t bytes_;        // of one component
     Value lanes_;
     Load kind_;
-    Value base_;        // empty for mem_global
+    Value base_;        // empty for device addresses that differ
     Value buffer_size_; // empty but for buffers
     std::optional<uint32_t> fixed_size_;
     bool is_inside_ = false; // of the fixed size, whatever the offset turns out to be

@@ -1,8 +1,12 @@
 #include "drivers/cpu/shader/translate.h"
 
+#include "compiler/ir/combine.h"
 #include "drivers/cpu/shader/alu.h"
 #include "drivers/cpu/shader/resources.h"
+#include "drivers/cpu/shader/subgroups.h"
 #include "util/log.h"
+
+#include <chrono>
 
 namespace tepui::cpu {
 
@@ -48,15 +52,27 @@ Value load_system_value(Context& context, ir::Builtin builtin, unsigned componen
     }
 }
 
+Lanes read_clock(simd::Builder& b) {
+    const auto read = [](uint64_t* time, uint64_t /*unused*/) {
+        *time = std::chrono::steady_clock::now().time_since_epoch().count();
+    };
+    const Value time = b.frame(sizeof(uint64_t));
+    b.call(b.scalar(reinterpret_cast<intptr_t>(+read)), time, b.scalar(0));
+    return splat_lanes(b, b.load_scalar(time, sizeof(uint64_t), simd::Load::Ordered), 64);
+}
+
 Lanes emit_component(Context& context, const ir::Instr& instr, unsigned component) {
     if (ir::is_alu(instr.op))
         return emit_arithmetic(context, instr, component);
     const ir::Intrinsic* intrinsic = instr.as<ir::Intrinsic>();
+    if (ir::is_subgroup_op(instr.op))
+        return emit_subgroup_op(context, *intrinsic);
     switch (instr.op) {
     case Op::vec: return context.get(instr.source(component));
     case Op::swizzle:
         return context.get(instr.source(0), static_cast<const ir::Swizzle&>(instr).lanes[component]);
     case Op::resource: return {emit_resource(context, *intrinsic)};
+    case Op::clock: return read_clock(context.b);
     case Op::ddx:
     case Op::ddy: return emit_derivative(context, *intrinsic, component);
     case Op::load_system_value:

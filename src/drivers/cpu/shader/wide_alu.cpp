@@ -1,5 +1,5 @@
-// 64-bit arithmetic. The SIMD IR has only 32-bit lanes, so integers are computed a word at a time, and
-// doubles and division call the IR's evaluator.
+// 64-bit integers. The SIMD IR has only 32-bit lanes, so they are computed a word at a time. What is rare,
+// such as division, calls the IR's evaluator.
 #include "drivers/cpu/shader/alu.h"
 
 namespace tepui::cpu::translation {
@@ -91,6 +91,25 @@ Lanes shift(Builder& b, Op op, Lanes x, Value count) {
     return {b.select(b.ilt(count, b.imm(32)), within_word, shift_high(excess)), shift_high(count)};
 }
 
+Lanes absolute(Builder& b, Lanes x) {
+    return select_lanes(b, b.sign_mask(x.high), subtract(b, constant_lanes(b, 0, 64), x), x);
+}
+
+Lanes sign(Builder& b, Lanes x) {
+    const Value negative = b.sar(x.high, 31);
+    return {b.ior(negative, b.umin(b.ior(x.low, x.high), b.imm(1))), negative};
+}
+
+Value count_or_find_bits(Builder& b, Op op, Lanes x) {
+    const Value low = emit_alu(b, {op, 32, 32, {Lanes{x.low}}}).low;
+    const Value high = emit_alu(b, {op, 32, 32, {Lanes{x.high}}}).low;
+    if (op == Op::bit_count)
+        return b.iadd(low, high);
+    // A word without ones gives -1, which stays.
+    const Value in_whole = b.ior(high, b.imm(32));
+    return op == Op::find_lsb ? b.umin(low, in_whole) : b.imax(low, in_whole);
+}
+
 Lanes resize(Builder& b, const Arithmetic& alu) {
     if (alu.source_bits == alu.result_bits)
         return alu.sources[0];
@@ -108,8 +127,6 @@ Lanes emit_wide_alu(Builder& b, const Arithmetic& alu) {
     const Lanes x = alu.sources[0];
     const Lanes y = alu.sources[1];
     switch (alu.op) {
-    case Op::fneg: return {x.low, b.fneg(x.high)};
-    case Op::fabs: return {x.low, b.fabs(x.high)};
     case Op::ieq: return {equal(b, x, y)};
     case Op::ine: return {b.mask_not(equal(b, x, y))};
     case Op::ilt:
@@ -131,14 +148,18 @@ Lanes emit_wide_alu(Builder& b, const Arithmetic& alu) {
     case Op::ishl:
     case Op::ishr:
     case Op::ushr: return shift(b, alu.op, x, y.low);
-    case Op::b2f:
-        return select_lanes(b, x.low, constant_lanes(b, ir::float_to_bits(1, 64), 64),
-                            constant_lanes(b, 0, 64));
     case Op::b2i:
     case Op::i2i:
     case Op::u2u: return resize(b, alu);
-    default: return call_evaluator(b, alu);
+    case Op::iabs: return absolute(b, x);
+    case Op::isign: return sign(b, x);
+    case Op::bit_count:
+    case Op::find_lsb:
+    case Op::find_msb: return {count_or_find_bits(b, alu.op, x)};
+    default: break;
     }
+    const std::optional<Lanes> of_doubles = emit_double_alu(b, alu);
+    return of_doubles ? *of_doubles : call_evaluator(b, alu);
 }
 
 } // namespace tepui::cpu::translation

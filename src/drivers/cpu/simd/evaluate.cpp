@@ -180,6 +180,25 @@ Lanes Evaluator::vector() const {
     case Op::half_to_float: return EACH(uint32_t, widen_half(x));
     case Op::float_to_half: return CONVERT(float, uint32_t, float_to_half(x));
 
+    case Op::fadd64: return EACH(double, x + y);
+    case Op::fsub64: return EACH(double, x - y);
+    case Op::fmul64: return EACH(double, (x * y));
+    case Op::fdiv64: return EACH(double, x / y);
+    case Op::fma64: return EACH(double, std::fma(x, y, z));
+    case Op::fsqrt64: return EACH(double, std::sqrt(x));
+    case Op::ffloor64: return EACH(double, std::floor(x));
+    case Op::fceil64: return EACH(double, std::ceil(x));
+    case Op::ftrunc64: return EACH(double, std::trunc(x));
+    case Op::fround64: return EACH(double, std::nearbyint(x));
+    case Op::fmin64: return CONVERT(double, uint64_t, element<uint64_t>(x < y ? a : b, i));
+    case Op::fmax64: return CONVERT(double, uint64_t, element<uint64_t>(x > y ? a : b, i));
+    case Op::feq64: return CONVERT(double, int64_t, -(x == y));
+    case Op::flt64: return CONVERT(double, int64_t, -(x < y));
+    case Op::fle64: return CONVERT(double, int64_t, -(x <= y));
+    case Op::float_to_double: return EACH(double, element<float>(a, 2 * i));
+    case Op::double_to_float:
+        return CONVERT(double, uint64_t, std::bit_cast<uint32_t>(static_cast<float>(x)));
+
     case Op::iadd: return EACH(uint32_t, x + y);
     case Op::isub: return EACH(uint32_t, x - y);
     case Op::imul: return EACH(uint32_t, (x * y));

@@ -10,6 +10,8 @@ namespace {
 constexpr uint32_t kSignBit = 0x80000000;
 constexpr uint32_t kFloatOne = 0x3f800000;
 constexpr unsigned kIdentitySwizzle = 0b11'10'01'00;
+constexpr int64_t kEvenLanes = 0b10'00'10'00;
+constexpr int64_t kOddLanes = 0b11'01'11'01;
 
 enum class Gives : uint8_t { Unknown, First, Zero, Ones };
 
@@ -244,6 +246,15 @@ Id Folder::simplify_integer(const Instr& instr) {
         const bool uniform =
             source.op == Op::splat || (source.op == Op::load_splat && source.bytes == kLaneBytes);
         return uniform || instr.imm == kIdentitySwizzle ? a : 0;
+    }
+    case Op::zip_low32:
+    case Op::zip_high32: {
+        // It undoes the parting of two vectors into their even and their odd lanes.
+        const Instr& even = function_[a];
+        const Instr& odd = function_[b];
+        const bool were_parted = even.op == Op::quad_shuffle && odd.op == Op::quad_shuffle &&
+                                 even.args == odd.args && even.imm == kEvenLanes && odd.imm == kOddLanes;
+        return were_parted ? even.args[instr.op == Op::zip_high32] : 0;
     }
     case Op::blend:
         if (instr.imm == 0 || a == b)

@@ -94,6 +94,16 @@ Value Selector::compare_vectors(const Source& source, bool invert) {
                                               (invert ? kInvertedPredicate : 0)});
 }
 
+Value Selector::compare_doubles(const Source& source) {
+    const Op of_floats = source.op == Op::feq64 ? Op::feq : source.op == Op::flt64 ? Op::flt : Op::fle;
+    const bool wide = program_.is_wide();
+    const Value result = emit(program_.mask_bank(), {.op = wide ? Opcode::vcmppd_k : Opcode::vcmppd,
+                                                     .a = use(source.args[0]),
+                                                     .rm = use(source.args[1]),
+                                                     .imm = predicate_of(of_floats)->direct});
+    return wide ? emit_vector({.op = Opcode::vpmovm2q, .rm = result}) : result;
+}
+
 Value Selector::sign_bits(Id mask) {
     const Source* source = local(mask);
     return use(source && source->op == Op::sign_mask ? source->args[0] : mask);

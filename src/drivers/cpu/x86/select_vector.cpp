@@ -32,6 +32,14 @@ constexpr Direct kDirect[] = {
     {Op::i2f, Opcode::vcvtdq2ps},
     {Op::f2i, Opcode::vcvttps2dq},
     {Op::f2i_round, Opcode::vcvtps2dq},
+    {Op::fadd64, Opcode::vaddpd},
+    {Op::fsub64, Opcode::vsubpd},
+    {Op::fmul64, Opcode::vmulpd},
+    {Op::fdiv64, Opcode::vdivpd},
+    {Op::fmin64, Opcode::vminpd},
+    {Op::fmax64, Opcode::vmaxpd},
+    {Op::fsqrt64, Opcode::vsqrtpd},
+    {Op::fma64, Opcode::vfmadd231pd},
     {Op::iadd, Opcode::vpaddd},
     {Op::isub, Opcode::vpsubd},
     {Op::imul, Opcode::vpmulld},
@@ -100,13 +108,20 @@ Value Selector::select_vector(const Source& source) {
     }
 
     const auto round = [&](int32_t mode) {
-        const Opcode op = program_.is_wide() ? Opcode::vrndscaleps : Opcode::vroundps;
+        const bool wide = program_.is_wide();
+        const Opcode of_floats = wide ? Opcode::vrndscaleps : Opcode::vroundps;
+        const Opcode of_doubles = wide ? Opcode::vrndscalepd : Opcode::vroundpd;
+        const Opcode op = source.op < Op::fadd64 ? of_floats : of_doubles;
         return emit_vector({.op = op, .rm = use(source.args[0]), .imm = mode | NoInexactException});
     };
     switch (source.op) {
+    case Op::fround64:
     case Op::fround: return round(ToEven);
+    case Op::ffloor64:
     case Op::ffloor: return round(Down);
+    case Op::fceil64:
     case Op::fceil: return round(Up);
+    case Op::ftrunc64:
     case Op::ftrunc: return round(TowardsZero);
     case Op::shl: return shift_vector(Opcode::vpsllvd, Opcode::vpslld, source);
     case Op::shr: return shift_vector(Opcode::vpsrlvd, Opcode::vpsrld, source);
@@ -116,6 +131,18 @@ Value Selector::select_vector(const Source& source) {
         const Value halves = emit_vector({.op = Opcode::vcvtps2ph, .rm = use(a), .imm = ToEven});
         return emit_vector({.op = Opcode::vpmovzxwd, .rm = halves});
     }
+    case Op::feq64:
+    case Op::flt64:
+    case Op::fle64: return compare_doubles(source);
+    case Op::float_to_double: {
+        constexpr uint32_t kEvenLanes[] = {0, 2, 4, 6, 8, 10, 12, 14};
+        const Value floats =
+            emit_vector({.op = Opcode::vpermd, .a = vector_constant(kEvenLanes), .rm = use(a)});
+        return emit_vector({.op = Opcode::vcvtps2pd, .rm = floats});
+    }
+    case Op::double_to_float:
+        return emit_vector(
+            {.op = Opcode::vpmovzxdq, .rm = emit_vector({.op = Opcode::vcvtpd2ps, .rm = use(a)})});
     case Op::splat: return splat(use(a));
     case Op::stash: return emit(Bank::Memory, {.op = Opcode::stash, .a = use(a)});
     case Op::mask_to_vector:

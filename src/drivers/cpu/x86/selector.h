@@ -40,6 +40,7 @@ private:
     Value widen_halves(Value lanes);
     Value blend(const Source& source);
     Value choose(const Source& source);
+    Value compare_doubles(const Source& source);
     Value compare_vectors(const Source& source, bool invert);
     // A vector whose sign bits are the 8-lane mask.
     Value sign_bits(Id mask);
