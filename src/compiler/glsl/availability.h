@@ -55,6 +55,11 @@ constexpr Availability kRepeatedLayouts{420, 310, {ARB_shading_language_420pack,
 constexpr Availability kFragCoordConventions{150, 0, {ARB_fragment_coord_conventions}};
 constexpr Availability kConservativeDepth{
     420, 0, {ARB_conservative_depth, AMD_conservative_depth, EXT_conservative_depth}};
+constexpr Availability kFramebufferFetch =
+    Availability{0, 0, {EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent}}.in(
+        kFragment);
+constexpr Availability kBallots{0, 0, {ARB_shader_ballot}};
+constexpr Availability kDemotion = Availability{0, 0, {EXT_demote_to_helper_invocation}}.in(kFragment);
 // Conversions from int to uint, and the ranking of overloads.
 constexpr Availability kRankedConversions{
     400, 0, {ARB_gpu_shader5, MESA_shader_integer_functions, EXT_shader_implicit_conversions}};

@@ -15,10 +15,10 @@ void check_stage(const Context& c) {
         c.require(kComputeShaders, "a compute shader");
 }
 
-void translate(Source& source, Language& language, Unit& unit) {
+void translate(Source& source, Text& text, Language& language, Unit& unit) {
     Arena arena;
     NameTable names(arena);
-    const Preprocessed input = preprocess(source, language, names, arena);
+    const Preprocessed input = preprocess(source, text, language, names, arena);
 
     unit.shader = std::make_unique<ir::Shader>(language.stage);
     ir::Builder builder(*unit.shader, *unit.shader->add_function("gl_initialize_globals"));
@@ -49,8 +49,7 @@ Unit compile(std::span<const std::string_view> strings, ir::Stage stage, const O
     Source source;
     Language language(options, stage);
     try {
-        source.read(strings);
-        translate(source, language, unit);
+        translate(source, source.add(strings, 0), language, unit);
     } catch (const CompileError& error) {
         unit = {};
         source.report(error);

@@ -64,7 +64,11 @@ struct Options {
     unsigned es_version = 100;
     // Whether the context offers an extension, named as in #extension. Null offers all that we know.
     bool (*has_extension)(const void* context, std::string_view name) = nullptr;
+    // The string of ARB_shading_language_include with this absolute path, or null. It outlives the
+    // compilation.
+    const std::string* (*find_named_string)(const void* context, const std::string& path) = nullptr;
     const void* context = nullptr;
+    std::span<const std::string> include_paths; // absolute
     Limits limits;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cinttypes>
+#include <utility>
 
 namespace tepui::glsl {
 
@@ -16,18 +17,12 @@ void fail(Offset offset, const char* format, ...) {
     throw CompileError{offset, std::move(message)};
 }
 
-void Source::read(std::span<const std::string_view> strings) {
-    size_t size = 0;
-    for (std::string_view string : strings)
-        size += string.size();
-    if (size > kMaxSourceBytes)
-        fail(0, "the source is longer than the limit of %zu bytes", kMaxSourceBytes);
-    text_.reserve(size);
+Text::Text(std::span<const std::string_view> strings, Offset first) : start_(first) {
     for (uint32_t number = 0; number < strings.size(); ++number)
         append(strings[number], number);
 }
 
-void Source::append(std::string_view string, uint32_t string_number) {
+void Text::append(std::string_view string, uint32_t string_number) {
     constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     if (string.starts_with(kByteOrderMark))
         string.remove_prefix(kByteOrderMark.size());
@@ -36,6 +31,7 @@ void Source::append(std::string_view string, uint32_t string_number) {
         string.remove_prefix(1);
     ended_with_return_ = string.ends_with('\r');
 
+    text_.reserve(text_.size() + string.size());
     bool may_continue = !lines_.empty() && lines_.back().start < text_.size();
     for (uint32_t number = 1;; ++number) {
         lines_.push_back({static_cast<Offset>(text_.size()), string_number, number});
@@ -54,17 +50,17 @@ void Source::append(std::string_view string, uint32_t string_number) {
     }
 }
 
-size_t Source::line_index(Offset offset) const {
-    const auto is_before = [&](const Line& line) { return line.start <= offset; };
+size_t Text::line_index(Offset offset) const {
+    const auto is_before = [&](const Line& line) { return line.start <= offset - start_; };
     return std::partition_point(lines_.begin() + 1, lines_.end(), is_before) - lines_.begin() - 1;
 }
 
-Position Source::locate(Offset offset) const {
+Position Text::locate(Offset offset) const {
     if (lines_.empty())
         return {};
     const size_t index = line_index(offset);
     const Line& line = lines_[index];
-    Position position{line.string, line.number, offset - line.start + 1};
+    Position position{line.string, line.number, offset - start_ - line.start + 1};
 
     const auto is_before = [&](const Renumbering& directive) { return directive.line_index < index; };
     const auto after = std::partition_point(renumberings_.begin(), renumberings_.end(), is_before);
@@ -78,8 +74,23 @@ Position Source::locate(Offset offset) const {
     return position;
 }
 
-void Source::renumber(Offset offset, int64_t line, std::optional<int64_t> string) {
+void Text::renumber(Offset offset, int64_t line, std::optional<int64_t> string) {
     renumberings_.push_back({line_index(offset), string.value_or(locate(offset).string), line});
+}
+
+Text& Source::add(std::span<const std::string_view> strings, Offset blamed) {
+    size_t size = end_;
+    for (std::string_view string : strings)
+        size += string.size();
+    if (size > kMaxSourceBytes)
+        fail(blamed, "the source is longer than the limit of %zu bytes", kMaxSourceBytes);
+    return texts_.emplace_back(strings, std::exchange(end_, size + 1));
+}
+
+Position Source::locate(Offset offset) const {
+    const auto is_before = [&](const Text& text) { return text.start() <= offset; };
+    const auto after = std::partition_point(texts_.begin(), texts_.end(), is_before);
+    return after == texts_.begin() ? Position() : after[-1].locate(offset);
 }
 
 void Source::warn(Offset offset, const std::string& message) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,7 +10,7 @@
 
 namespace tepui::glsl {
 
-// A place in Source::text(). Lines and columns are worked out only for messages and __LINE__.
+// A place in a Source. Lines and columns are worked out only for messages and __LINE__.
 using Offset = uint32_t;
 
 // Compilation stops at the first error: fail() throws this, and compile() catches it.
@@ -26,21 +27,19 @@ struct Position {
     uint32_t column = 1;
 };
 
-// The text of a shader, and the messages about it.
-class Source {
+// The strings of a shader, or one that it includes.
+class Text {
 public:
     // Joins the strings, drops byte order marks, turns each line end into '\n' and splices continued lines.
-    void read(std::span<const std::string_view> strings);
-    // A NUL follows it.
-    std::string_view text() const { return text_; }
+    Text(std::span<const std::string_view> strings, Offset first);
+
+    // A NUL follows them.
+    std::string_view characters() const { return text_; }
+    Offset start() const { return start_; }
 
     Position locate(Offset offset) const;
     // Numbers the line after the one that holds `offset`, as #line does.
     void renumber(Offset offset, int64_t line, std::optional<int64_t> string);
-
-    void warn(Offset offset, const std::string& message);
-    void report(const CompileError& error) { add_message(error.offset, "error", error.message); }
-    std::string take_log() { return std::move(log_); }
 
 private:
     struct Line {
@@ -56,12 +55,30 @@ private:
 
     void append(std::string_view string, uint32_t string_number);
     size_t line_index(Offset offset) const;
-    void add_message(Offset offset, const char* severity, const std::string& message);
 
+    Offset start_;
     std::string text_;
     bool ended_with_return_ = false;
     std::vector<Line> lines_;
     std::vector<Renumbering> renumberings_;
+};
+
+// The texts of a shader, and the messages about them.
+class Source {
+public:
+    // `blamed` is where a message about its size points.
+    Text& add(std::span<const std::string_view> strings, Offset blamed);
+    Position locate(Offset offset) const;
+
+    void warn(Offset offset, const std::string& message);
+    void report(const CompileError& error) { add_message(error.offset, "error", error.message); }
+    std::string take_log() { return std::move(log_); }
+
+private:
+    void add_message(Offset offset, const char* severity, const std::string& message);
+
+    std::deque<Text> texts_;
+    Offset end_ = 0;
     std::string log_;
 };
 

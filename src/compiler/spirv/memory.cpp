@@ -81,8 +81,7 @@ Place place_of_constant(Context& context, Object& constant) {
 
 ir::AccessFlags memory_operands(const Instruction& instruction, size_t index) {
     const uint32_t shared = spv::MemoryAccessMakePointerAvailableMask |
-                                 spv::MemoryAccessMakePointerVisibleMask |
-                                 spv::MemoryAccessNonPrivatePointerMask;
+                            spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessNonPrivatePointerMask;
     const uint32_t mask = index < instruction.size() ? instruction[index] : 0;
     ir::AccessFlags access;
     access.set(ir::Access::Volatile, mask & spv::MemoryAccessVolatileMask);
@@ -131,7 +130,6 @@ ir::Variable* variable_of(Context& context, Storage& storage) {
                            ? context.b.function.add_local(wanted.type)
                            : context.shader.add_variable(wanted.mode, wanted.type);
     *storage.variable = wanted;
-    storage.variable->static_use = true;
     return storage.variable;
 }
 
@@ -147,9 +145,11 @@ Place child(Context& context, const Place& parent, uint64_t index) {
 ir::Deref* deref(Context& context, const Place& place) {
     require(!is_split(place), "the operand is a whole interface block");
     Storage& storage = *place.storage;
-    ir::Deref* root =
-        storage.pointer ? deref_pointer(context, storage) : context.b.deref(variable_of(context, storage));
-    return follow(context, root, place.path);
+    if (storage.pointer)
+        return follow(context, deref_pointer(context, storage), place.path);
+    ir::Variable* variable = variable_of(context, storage);
+    variable->static_use = true;
+    return follow(context, context.b.deref(variable), place.path);
 }
 
 Value access_scalar(Context& context, const Place& place, unsigned bit_size,

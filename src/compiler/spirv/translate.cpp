@@ -96,6 +96,8 @@ public:
         require(context_.capabilities.contains(spv::CapabilityShader), "capability Shader is not declared");
         apply_modes();
         declare_outputs();
+        if (context_.options.opengl)
+            declare_opengl_interface();
         context_.current = entry_;
         translate_entry_point(context_, (*entry_)[1]);
         context_.current = entry_;
@@ -124,6 +126,7 @@ private:
         case spv::OpExecutionMode:
         case spv::OpExecutionModeId: return modes_.push_back(&instruction);
         case spv::OpVariable:
+            variables_.push_back(&instruction);
             return context_.define(instruction.result,
                                    {.kind = Object::Kind::Variable, .variable = &instruction});
         case spv::OpFunction: return read_function(end);
@@ -209,6 +212,29 @@ private:
         }
     }
 
+    // OpenGL's linker matches what is declared, whether it is used or not.
+    void declare_opengl_interface() {
+        const std::unordered_set<Id> listed(interface_.begin(), interface_.end());
+        for (const Instruction* variable : variables_) {
+            context_.current = variable;
+            const uint32_t storage_class = (*variable)[0];
+            const bool is_of_stage =
+                storage_class == spv::StorageClassInput || storage_class == spv::StorageClassOutput;
+            const bool is_internal =
+                storage_class == spv::StorageClassPrivate || storage_class == spv::StorageClassWorkgroup;
+            const bool is_builtin = context_.decorations.of(variable->result).has(spv::DecorationBuiltIn);
+            if (!is_builtin && (is_of_stage ? listed.contains(variable->result) : !is_internal))
+                declare_parts(*context_.pointer(variable->result).storage);
+        }
+    }
+
+    void declare_parts(Storage& storage) {
+        for (Storage* part : storage.parts)
+            declare_parts(*part);
+        if (storage.parts.empty() && storage.description.builtin == ir::Builtin::None)
+            variable_of(context_, storage);
+    }
+
     // The invocations of a control shader share its outputs.
     void initialize_output(const Place& output, Object& value) {
         store(context_, output, value);
@@ -220,6 +246,7 @@ private:
     const Instruction* entry_ = nullptr;
     std::span<const Id> interface_;
     std::vector<const Instruction*> modes_;
+    std::vector<const Instruction*> variables_;
     const Instruction* workgroup_size_ = nullptr;
     bool has_memory_model_ = false;
 };

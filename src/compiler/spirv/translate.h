@@ -36,7 +36,8 @@ struct Options {
     bool all_bit_sizes = true;
     // Chooses the environment of ARB_gl_spirv over Vulkan's, and is filled in. Uniforms outside blocks,
     // atomic counters and opaque variables then have mode `uniform`, with the location, binding and
-    // initialiser that the module gives. A binding that it leaves out is -1.
+    // initialiser that the module gives. A binding that it leaves out is -1. Unused variables are declared
+    // too.
     OpenGlInterface* opengl = nullptr;
 };
 

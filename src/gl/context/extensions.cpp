@@ -21,6 +21,7 @@ constexpr Extension kExtensions[] = {
 #include "gl/context/extensions.def"
 #include "gl/fixed/extensions.def"
 #include "gl/program/extensions.def"
+#include "gl/program/language_extensions.def"
 #include "gl/texture/extensions.def"
 #undef EXTENSION
 };

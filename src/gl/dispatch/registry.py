@@ -26,6 +26,14 @@ BY_API = {
 }
 BY_SUPPORT = BY_API | {"gl": Apis.COMPATIBILITY}
 BY_PROFILE = {"compatibility": Apis.COMPATIBILITY, "core": Apis.CORE}
+# Extensions that gl.xml leaves out. They have no commands or tokens.
+UNLISTED_EXTENSIONS = {
+    "EXT_demote_to_helper_invocation": DESKTOP | Apis.ES2,
+    "EXT_frag_depth": Apis.ES2,
+    "EXT_shader_clock": DESKTOP | Apis.ES2,
+    "EXT_shader_samples_identical": DESKTOP | Apis.ES2,
+    "INTEL_shader_atomic_float_minmax": DESKTOP,
+}
 
 
 @dataclass(frozen=True)
@@ -103,7 +111,7 @@ class Registry:
         }
         self.commands = {c.name: c for c in map(read_command, root.findall("commands/command"))}
         self.provisions = read_versions(root)
-        self.extensions: dict[str, Apis] = {}
+        self.extensions = dict(UNLISTED_EXTENSIONS)
         for element in root.findall("extensions/extension"):
             self.add_extension(element)
 

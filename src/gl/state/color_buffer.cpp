@@ -115,6 +115,9 @@ void api::BlendEquationi(Context& context, GLuint index, GLenum equation) {
 // A driver's advanced blending is coherent.
 void api::BlendBarrier(Context&) {}
 
+// Fetching is always coherent.
+void api::FramebufferFetchBarrierEXT(Context&) {}
+
 void api::BlendColor(Context& context, GLfloat red, GLfloat green, GLfloat blue, GLfloat alpha) {
     context.update(context.state.color.blend_color, stored_color(context, {red, green, blue, alpha}),
                    Dirty::Blend);

@@ -25,8 +25,9 @@ struct FunctionRow {
 std::span<const FunctionRow> math_functions();
 std::span<const FunctionRow> stage_functions();
 std::span<const FunctionRow> memory_functions();
+std::span<const FunctionRow> subgroup_functions();
 
-// The unsigned form of a minimum or maximum, if the scalar is unsigned.
+// The form of a sum, a minimum or a maximum for this kind of scalar.
 ir::AtomicOp atomic_for(ir::AtomicOp op, ir::Scalar scalar);
 
 // Texture and image functions depend on their first argument's shape, so rules make them and no table.

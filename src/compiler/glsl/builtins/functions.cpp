@@ -114,7 +114,8 @@ void add_once(Function*& list, Function* function) {
 }
 
 void for_each_row(const Name& name, FunctionRef<void(const FunctionRow&)> visit) {
-    for (std::span<const FunctionRow> table : {math_functions(), stage_functions(), memory_functions()}) {
+    for (std::span<const FunctionRow> table :
+         {math_functions(), stage_functions(), memory_functions(), subgroup_functions()}) {
         for (const FunctionRow& row : table) {
             if (row.name == name.text)
                 visit(row);

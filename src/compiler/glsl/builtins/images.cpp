@@ -57,9 +57,10 @@ ir::Value emit(BuiltinCall& call) {
     const Row& row = kRows[call.function.variant];
     const Operand& image = call.arguments[0];
     check_access(call.c, row, image);
-    const ir::ImageInfo info{.shape = image.type->image,
-                             .access = image.access,
-                             .atomic = atomic_for(row.atomic, image.type->image.texel)};
+    const ir::ImageInfo info{
+        .shape = image.type->image,
+        .access = image.access,
+        .atomic = row.op == Op::image_atomic ? atomic_for(row.atomic, image.type->image.texel) : row.atomic};
     ir::ImageSources sources;
     for (unsigned index = 0; index < call.function.parameters.size(); ++index)
         sources[call.function.parameters[index].role] = index ? call[index] : image.place;
@@ -67,9 +68,12 @@ ir::Value emit(BuiltinCall& call) {
 }
 
 bool takes(const Context& c, const Row& row, const ir::ImageShape& shape) {
-    if (row.op == Op::image_atomic && shape.texel == ir::Scalar::Float)
+    if (row.op == Op::image_atomic && shape.texel == ir::Scalar::Float) {
+        if (row.atomic == AtomicOp::Add)
+            return c.language.is_enabled(NV_shader_atomic_float);
         return row.atomic == AtomicOp::Exchange &&
-               c.has({450, 320, {ARB_ES3_1_compatibility, OES_shader_image_atomic}});
+               c.has({450, 320, {ARB_ES3_1_compatibility, OES_shader_image_atomic, NV_shader_atomic_float}});
+    }
     return row.op != Op::tex_samples || shape.multisampled;
 }
 

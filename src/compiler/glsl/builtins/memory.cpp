@@ -28,14 +28,35 @@ Value on_counter(BuiltinCall& call) {
                                             : emit_atomic(call, kOp, call[1]);
 }
 
-template <AtomicOp kOp>
-Value on_memory(BuiltinCall& call) {
+void check_atomic_memory(BuiltinCall& call) {
     const Operand& memory = call.arguments[0];
     if (!memory.place || !ir::Modes{Mode::mem_ssbo, Mode::mem_shared}.has(memory.place->mode))
         call.c.fail("an atomic function needs a buffer or shared variable");
     mark_written(call.c, memory);
     check_readable(call.c, memory);
+}
+
+template <AtomicOp kOp>
+Value on_memory(BuiltinCall& call) {
+    check_atomic_memory(call);
     return on_counter<kOp>(call);
+}
+
+// The IR compares bits. As floats, no NaN is equal, and the other zero is, which takes another try.
+Value swap_equal_float(BuiltinCall& call) {
+    check_atomic_memory(call);
+    ir::Builder& b = call.b;
+    const Value compared = call[1];
+    const Value data = b.bcsel(ir::library::is_nan(b, compared), compared, call[2]);
+    ir::Construct* loop = b.begin_loop({&compared, 1});
+    const Value old = emit_atomic(call, AtomicOp::CompareExchange, data, loop->header[0]);
+    const Value is_equal = b.feq(old, compared);
+    ir::Construct* retry = b.begin_if(b.iand(is_equal, b.ine(old, loop->header[0])));
+    b.continue_(loop, {&old, 1});
+    b.end(retry);
+    b.break_(loop, {&old, 1});
+    b.end(loop);
+    return loop->results[0];
 }
 
 // Only the decrement gives the new value.
@@ -73,6 +94,8 @@ Value control_barrier(BuiltinCall& call) {
 }
 
 constexpr Availability kAtomics{430, 310, {ARB_shader_storage_buffer_object, ARB_compute_shader}};
+constexpr Availability kFloatSums{0, 0, {NV_shader_atomic_float}};
+constexpr Availability kFloatExtremes{0, 0, {INTEL_shader_atomic_float_minmax}};
 constexpr Availability kCounterOps{460};
 constexpr Availability kCounterOpsArb{0, 0, {ARB_shader_atomic_counter_ops}};
 constexpr std::string_view kMemoryAndData = "highp S(ref S, S)";
@@ -87,6 +110,12 @@ constexpr FunctionRow kRows[] = {
     {"atomicXor", kMemoryAndData, "iu", kAtomics, on_memory<AtomicOp::Xor>},
     {"atomicExchange", kMemoryAndData, "iu", kAtomics, on_memory<AtomicOp::Exchange>},
     {"atomicCompSwap", "highp S(ref S, S, S)", "iu", kAtomics, on_memory<AtomicOp::CompareExchange>},
+    {"atomicAdd", kMemoryAndData, "f", kFloatSums, on_memory<AtomicOp::Add>},
+    {"atomicExchange", kMemoryAndData, "f", kFloatSums, on_memory<AtomicOp::Exchange>},
+    {"atomicMin", kMemoryAndData, "f", kFloatExtremes, on_memory<AtomicOp::IMin>},
+    {"atomicMax", kMemoryAndData, "f", kFloatExtremes, on_memory<AtomicOp::IMax>},
+    {"atomicExchange", kMemoryAndData, "f", kFloatExtremes, on_memory<AtomicOp::Exchange>},
+    {"atomicCompSwap", "highp S(ref S, S, S)", "f", kFloatExtremes, swap_equal_float},
 
     {"atomicCounter", "uint(atomic_uint)", "u", kAtomicCounters, add_to_counter<0>},
     {"atomicCounterIncrement", "uint(atomic_uint)", "u", kAtomicCounters, add_to_counter<1>},
@@ -125,9 +154,15 @@ constexpr FunctionRow kRows[] = {
 } // namespace
 
 AtomicOp atomic_for(AtomicOp op, ir::Scalar scalar) {
-    if (scalar != ir::Scalar::Uint)
+    const bool is_float = scalar == ir::Scalar::Float;
+    if (scalar == ir::Scalar::Int)
         return op;
-    return op == AtomicOp::IMin ? AtomicOp::UMin : op == AtomicOp::IMax ? AtomicOp::UMax : op;
+    switch (op) {
+    case AtomicOp::Add: return is_float ? AtomicOp::FAdd : op;
+    case AtomicOp::IMin: return is_float ? AtomicOp::FMin : AtomicOp::UMin;
+    case AtomicOp::IMax: return is_float ? AtomicOp::FMax : AtomicOp::UMax;
+    default: return op;
+    }
 }
 
 std::span<const FunctionRow> memory_functions() {

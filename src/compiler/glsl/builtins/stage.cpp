@@ -59,14 +59,17 @@ Value to_stream(BuiltinCall& call) {
     return nullptr;
 }
 
-// The specification leaves the groups that vote to us, and each invocation is one.
-template <bool kComparesVotes>
-Value vote(BuiltinCall& call) {
-    call.is_constant = false;
-    return kComparesVotes ? call.b.imm_bool(true) : call[0];
+Value read_clock(BuiltinCall& call) {
+    const Value time = call.b.intrinsic(Op::clock, {}, {}, 1, 64);
+    return ir::library::bitcast(call.b, time, call.function.result->bit_size);
 }
 
-constexpr Availability kArbVote{0, 0, {ARB_shader_group_vote}};
+Value is_helper(BuiltinCall& call) {
+    return call.b.intrinsic(Op::load_system_value, {}, {.builtin = ir::Builtin::HelperInvocation}, 1, 1);
+}
+
+constexpr Availability kArbClock{0, 0, {ARB_shader_clock}};
+constexpr Availability kExtClock{0, 0, {EXT_shader_clock}};
 constexpr Availability kDerivatives = Availability{110, 300, {OES_standard_derivatives}}.in(kFragment);
 constexpr Availability kDerivativeControl = Availability{450, 0, {ARB_derivative_control}}.in(kFragment);
 
@@ -90,12 +93,11 @@ constexpr FunctionRow kRows[] = {
     {"EndPrimitive", "void()", "f", kAlways.in(kGeometry), to_stream<Op::end_primitive>},
     {"EmitStreamVertex", "void(int)", "f", kVertexStreams.in(kGeometry), to_stream<Op::emit_vertex>},
     {"EndStreamPrimitive", "void(int)", "f", kVertexStreams.in(kGeometry), to_stream<Op::end_primitive>},
-    {"anyInvocation", "bool(bool)", "b", {460}, vote<false>},
-    {"allInvocations", "bool(bool)", "b", {460}, vote<false>},
-    {"allInvocationsEqual", "bool(bool)", "b", {460}, vote<true>},
-    {"anyInvocationARB", "bool(bool)", "b", kArbVote, vote<false>},
-    {"allInvocationsARB", "bool(bool)", "b", kArbVote, vote<false>},
-    {"allInvocationsEqualARB", "bool(bool)", "b", kArbVote, vote<true>},
+    {"clock2x32ARB", "uvec2()", "u", kArbClock, read_clock},
+    {"clockARB", "uint64_t()", "m", kArbClock, read_clock},
+    {"clock2x32EXT", "highp uvec2()", "u", kExtClock, read_clock},
+    {"clockEXT", "uint64_t()", "m", kExtClock, read_clock},
+    {"helperInvocationEXT", "bool()", "b", kDemotion, is_helper},
     {"ftransform", "vec4()", "f", kCompatibility.in(kVertex), fixed_transform},
     {"noise1", "float(T)", "f", kDesktop, noise},
     {"noise2", "vec2(T)", "f", kDesktop, noise},

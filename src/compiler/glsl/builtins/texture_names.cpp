@@ -37,7 +37,9 @@ constexpr Form kForms[] = {
     {"textureGatherOffsets", {Gather, WithOffsets}, kGpuShader5},
     {"textureSize", {Size}, kGlsl130},
     {"textureQueryLod", {QueryLod}, Availability{400, 0, {ARB_texture_query_lod}}.in(kFragment)},
-    {"textureQueryLOD", {QueryLod}, Availability{0, 0, {ARB_texture_query_lod}}.in(kFragment)},
+    {"textureQueryLOD",
+     {QueryLod},
+     Availability{0, 0, {ARB_texture_query_lod, EXT_texture_query_lod}}.in(kFragment)},
     {"textureQueryLevels", {Levels}, {430, 0, {ARB_texture_query_levels}}},
     {"textureSamplesIdenticalEXT", {Fetch, Identical}, {0, 0, {EXT_shader_samples_identical}}},
     {"textureSamples", {Samples}, {450, 0, {ARB_shader_texture_image_samples}}},
@@ -134,6 +136,8 @@ bool TextureName::takes(const Language& language, ir::ImageShape sampler) const 
 }
 
 std::optional<TextureName> find_texture_name(const Language& language, std::string_view name) {
+    if (name == "texture4")
+        return TextureName{Gather, {0, 0, {AMD_texture_texture4}}, ir::ImageShape()};
     for (const Form& form : kForms) {
         if (form.name == name)
             return TextureName{form.traits, form.available};

@@ -137,10 +137,8 @@ Value emit(BuiltinCall& call) {
     split_coordinates(b, info.shape, traits, sources);
     if (traits.has(WithOffsets))
         return gather_at_offsets(call, info, sources, *offset);
-    if (traits.has(Gather) || !info.shape.shadow)
-        return b.image_op(traits.has(Gather) ? Op::tex_gather : Op::tex_sample, info, sources, 4);
-    const Value lit = b.image_op(Op::tex_sample, info, sources, 1);
-    return traits.has(Old) ? b.vec({lit, lit, lit, b.imm_float(1)}) : lit;
+    return b.image_op(traits.has(Gather) ? Op::tex_gather : Op::tex_sample, info, sources,
+                      call.function.result->components);
 }
 
 // Collects the parameters of the overloads for one sampler.

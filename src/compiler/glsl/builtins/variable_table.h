@@ -10,6 +10,7 @@ enum class VariableRole : uint8_t {
     FlatInput,
     PatchInput,
     System,
+    Derived, // the shader computes it when it starts
     Output,
     PatchOutput,
     PerVertex,
@@ -17,7 +18,15 @@ enum class VariableRole : uint8_t {
 };
 
 // What the source may change by declaring the variable again.
-enum class Redeclaration : uint8_t { Nothing, Size, Interpolation, Conventions, Depth, Invariance };
+enum class Redeclaration : uint8_t {
+    Nothing,
+    Size,
+    Interpolation,
+    Conventions,
+    Depth,
+    Invariance,
+    Coherence
+};
 
 struct VariableRow {
     std::string_view name;

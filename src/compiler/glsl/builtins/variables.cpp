@@ -3,6 +3,7 @@
 #include "compiler/glsl/builtins/variable_table.h"
 #include "compiler/glsl/sema/blocks.h"
 #include "compiler/glsl/sema/expressions.h"
+#include "compiler/ir/subgroups.h"
 
 namespace tepui::glsl {
 namespace {
@@ -33,6 +34,30 @@ bool is_in_block(const Context& c, const Row& row) {
 bool may_be_in_block(const Context& c, const Row& row, Storage storage) {
     const bool is_added = row.builtin == B::Layer || row.builtin == B::ViewportIndex;
     return is_in_block(c, row) || (is_added && storage == Storage::Out && !c.is_stage(kGeometry));
+}
+
+void fetch_attachments(ir::Builder& b, ir::Deref* colors) {
+    for (uint32_t location = 0; location < colors->type->length; ++location) {
+        std::array<ir::Value, ir::kMaxComponents> color{};
+        for (uint8_t component = 0; component < color.size(); ++component)
+            color[component] =
+                b.intrinsic(ir::Op::load_attachment, {}, {.location = location, .component = component}, 1);
+        b.store(b.deref_child(colors, location), b.vec(color));
+    }
+}
+
+void derive(Context& c, ir::Variable& variable) {
+    variable.mode = ir::Mode::shader_temp;
+    c.unit.global_initializer = c.shader.functions.front().get();
+    ir::Builder b(c.shader, *c.unit.global_initializer);
+    b.move_to_start(b.function.body);
+    if (variable.name == "gl_LastFragData")
+        return fetch_attachments(b, b.deref(&variable));
+    constexpr std::string_view kRelations = "EqGeGtLeLt";
+    const size_t relation =
+        kRelations.find(variable.name.substr(std::string_view("gl_SubGroup").size(), 2)) / 2;
+    const ir::Value mask = ir::subgroup::relative_mask(b, static_cast<ir::subgroup::Relation>(relation));
+    b.store(b.deref(&variable), mask);
 }
 
 Symbol* declare_row(Context& c, Name& name, const Row& row) {
@@ -77,6 +102,8 @@ void create_builtin_variable(Context& c, Symbol& symbol) {
     variable.patch = row.role == PatchInput || row.role == PatchOutput;
     if (row.role == System)
         variable.mode = ir::Mode::system_value;
+    if (row.role == Derived)
+        derive(c, variable);
     if (row.role == FlatInput)
         variable.interpolation = ir::Interpolation::Flat;
     variable.blend_index = row.name.starts_with("gl_SecondaryFrag");
@@ -139,6 +166,8 @@ void explain_missing_builtin(const Context& c, const Name& name) {
 
 Operand builtin_operand(Context& c, Symbol& symbol) {
     const Operand operand = place_of(c, symbol);
+    if (symbol.name->text == "gl_LastFragData")
+        check_fetch_coherence(c, symbol);
     if (!symbol.variable || symbol.variable->builtin != B::InstanceIndex)
         return operand;
     // GL counts instances from the first of the draw.
@@ -163,6 +192,7 @@ Keywords redeclarable_qualifiers(const Context& c, const Symbol& symbol) {
     case Redeclaration::Interpolation: return c.has(kGlsl130) ? interpolated : Keywords();
     case Redeclaration::Conventions: return c.has(kFragCoordConventions) ? basic : Keywords();
     case Redeclaration::Depth: return c.has(kConservativeDepth) ? basic : Keywords();
+    case Redeclaration::Coherence: return kPrecisionWords | Keyword::Layout;
     case Redeclaration::Invariance: return c.has(kVaryingLocations) ? basic : Keywords();
     default: return {};
     }

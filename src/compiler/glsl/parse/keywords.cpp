@@ -41,6 +41,7 @@ constexpr Word kWords[] = {
     {"const", Const, kAlways},
     {"continue", Continue, kAlways},
     {"default", Default, kGlsl130, kAlways},
+    {"demote", Demote, kDemotion},
     {"discard", Discard, kAlways},
     {"do", Do, kAlways},
     {"else", Else, kAlways},

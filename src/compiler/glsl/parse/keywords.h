@@ -40,6 +40,7 @@ enum class Keyword : uint8_t {
     Case,
     Continue,
     Default,
+    Demote,
     Discard,
     Do,
     Else,

@@ -69,6 +69,7 @@ private:
         case Keyword::Break:
         case Keyword::Continue:
         case Keyword::Return:
+        case Keyword::Demote:
         case Keyword::Discard: return jump_statement();
         default: return simple_statement();
         }
@@ -247,6 +248,8 @@ private:
         const Keyword kind = p.take().name->keyword;
         if (kind == Keyword::Return) {
             return_statement();
+        } else if (kind == Keyword::Demote) {
+            b.intrinsic(ir::Op::demote, {b.imm_bool(true)});
         } else if (kind == Keyword::Discard) {
             discard();
         } else {

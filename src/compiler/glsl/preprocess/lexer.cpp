@@ -29,9 +29,9 @@ void Lexer::skip_space() {
         if (next_[0] != '/')
             return;
         if (next_[1] == '/') {
-            next_ = text_.data() + std::min(text_.find('\n', offset()), text_.size());
+            next_ = text_.data() + std::min(text_.find('\n', position()), text_.size());
         } else if (next_[1] == '*') {
-            const size_t end = text_.find("*/", offset() + 2);
+            const size_t end = text_.find("*/", position() + 2);
             if (end == std::string_view::npos)
                 fail(offset(), "the comment has no end");
             next_ = text_.data() + end + 2;
@@ -64,7 +64,7 @@ TokenKind Lexer::scan() {
         skip_number();
         return TokenKind::Number;
     }
-    const std::string_view rest = text_.substr(offset());
+    const std::string_view rest = text_.substr(position());
     if (rest.empty())
         return TokenKind::End;
 #define PUNCTUATOR(name, text)                                                                               \

@@ -7,19 +7,22 @@ namespace tepui::glsl {
 // Splits text into preprocessing tokens. A comment counts as a space.
 class Lexer {
 public:
-    // A NUL must follow the text.
-    Lexer(std::string_view text, NameTable& names) : text_(text), next_(text.data()), names_(names) {}
+    // A NUL must follow the text, whose first character is at `start`.
+    Lexer(std::string_view text, NameTable& names, Offset start = 0)
+        : text_(text), next_(text.data()), start_(start), names_(names) {}
 
     Token next();
 
 private:
-    Offset offset() const { return static_cast<Offset>(next_ - text_.data()); }
+    size_t position() const { return next_ - text_.data(); }
+    Offset offset() const { return start_ + position(); }
     void skip_space();
     void skip_number();
     TokenKind scan();
 
     std::string_view text_;
     const char* next_;
+    Offset start_;
     NameTable& names_;
 };
 

@@ -1,7 +1,9 @@
 #include "compiler/glsl/preprocess/preprocessor.h"
 
 #include "compiler/glsl/input_limits.h"
+#include "compiler/glsl/nesting.h"
 #include "compiler/glsl/preprocess/arithmetic.h"
+#include "compiler/glsl/preprocess/includes.h"
 #include "compiler/glsl/preprocess/lexer.h"
 #include "compiler/glsl/preprocess/macros.h"
 
@@ -30,18 +32,13 @@ std::string join(Line line, bool keep_spaces) {
 class Preprocessor {
 public:
     Preprocessor(Source& source, Language& language, NameTable& names, Arena& arena)
-        : source_(source), language_(language), lexer_(source.text(), names),
-          macros_(source, language, names, arena) {}
+        : source_(source), language_(language), names_(names), macros_(source, language, names, arena) {}
 
-    Preprocessed run() {
+    Preprocessed run(Text& text) {
         constexpr size_t kUsualTokenBytes = 4;
         constexpr size_t kMostReserved = 16384;
-        pending_.reserve(std::min(source_.text().size() / kUsualTokenBytes, kMostReserved));
-        Token token;
-        do {
-            token = lexer_.next();
-            token = token.is(TokenKind::Hash) ? read_directive(token) : read_text(token);
-        } while (!token.is(TokenKind::End));
+        pending_.reserve(std::min(text.characters().size() / kUsualTokenBytes, kMostReserved));
+        const Token token = read_file(text, {});
         if (!conditions_.empty())
             fail(conditions_.back().offset, "this condition has no #endif");
         ensure_version(0);
@@ -58,6 +55,25 @@ private:
         bool has_else = false;
     };
 
+    struct File {
+        Text& text;
+        Lexer lexer;
+        std::string_view path; // empty for the shader's own strings
+    };
+
+    // Gives the token that ends it.
+    Token read_file(Text& text, std::string_view path) {
+        File file = {text, Lexer(text.characters(), names_, text.start()), path};
+        File* const outer = std::exchange(file_, &file);
+        Token token;
+        do {
+            token = file.lexer.next();
+            token = token.is(TokenKind::Hash) ? read_directive(token) : read_text(token);
+        } while (!token.is(TokenKind::End));
+        file_ = outer;
+        return token;
+    }
+
     bool is_active() const { return conditions_.empty() || conditions_.back().is_active; }
 
     void ensure_version(Offset offset) {
@@ -66,7 +82,7 @@ private:
     }
 
     Token read_token() {
-        const Token token = lexer_.next();
+        const Token token = file_->lexer.next();
         if (++token_count_ > kMaxTokens)
             fail(token.offset, "the source has more than the limit of %zu tokens", kMaxTokens);
         return token;
@@ -105,9 +121,10 @@ private:
         do
             line_.push_back(read_token());
         while (!ends_line(line_.back()));
+        const Token end = line_.back();
         if (!run_conditional(name, line_) && is_active())
             run_directive(name, line_);
-        return line_.back();
+        return end;
     }
 
     bool run_conditional(const Token& name, Line line) {
@@ -166,6 +183,8 @@ private:
             return run_version(name, line);
         if (name.text == "line")
             return run_line(line);
+        if (name.text == "include" && may_include_)
+            return run_include(name, line);
         if (name.text == "error")
             fail(name.offset, "#error%s", join(line, true).c_str());
         flush();
@@ -190,6 +209,15 @@ private:
         language_.select_version(line[0].offset, number.value, has_profile ? line[1].text : "");
     }
 
+    void run_include(const Token& directive, Line line) {
+        const Nesting nesting(include_depth_, directive.offset);
+        if (++include_count_ > kMaxIncludes)
+            fail(directive.offset, "the source has more than the limit of %u inclusions", kMaxIncludes);
+        const std::string quoted = line[0].name ? join(expand(line), true) : join(line, true);
+        const Included found = find_included(language_.options, quoted, file_->path, directive.offset);
+        read_file(source_.add({&found.text, 1}, directive.offset), found.path);
+    }
+
     void run_line(Line line) {
         const std::vector<Token> tokens = expand(line);
         const Token* next = tokens.data();
@@ -198,11 +226,14 @@ private:
         };
         const int64_t number = read_number();
         std::optional<int64_t> string;
+        // A path may stand for the number. Messages have no place for one.
+        if (may_include_ && next->text == "\"")
+            next = &tokens.back();
         if (!ends_line(*next))
             string = read_number();
         expect_line_end(*next);
         // Early desktop versions number the directive's own line.
-        source_.renumber(line.back().offset, language_.has({330, 100}) ? number : number + 1, string);
+        file_->text.renumber(line.back().offset, language_.has({330, 100}) ? number : number + 1, string);
     }
 
     void run_extension(const Token& directive, Line line) {
@@ -219,6 +250,9 @@ private:
             fail(name.offset, "'all' can only be set to 'warn' or 'disable'");
 
         const Extension extension = language_.find_extension(name.text);
+        if (extension == ARB_shading_language_include || name.text == "all")
+            may_include_ =
+                behavior != "disable" && language_.find_extension("GL_ARB_shading_language_include");
         if (extension || name.text == "all")
             return result_.extension_changes.push_back(
                 {result_.tokens.size(), extension, behavior != "disable"});
@@ -243,8 +277,12 @@ private:
 
     Source& source_;
     Language& language_;
-    Lexer lexer_;
+    NameTable& names_;
     Macros macros_;
+    File* file_ = nullptr;
+    bool may_include_ = false;
+    unsigned include_depth_ = 0;
+    unsigned include_count_ = 0;
     size_t token_count_ = 0;
     int open_braces_ = 0;
     std::vector<Token> line_;
@@ -255,8 +293,8 @@ private:
 
 } // namespace
 
-Preprocessed preprocess(Source& source, Language& language, NameTable& names, Arena& arena) {
-    return Preprocessor(source, language, names, arena).run();
+Preprocessed preprocess(Source& source, Text& text, Language& language, NameTable& names, Arena& arena) {
+    return Preprocessor(source, language, names, arena).run(text);
 }
 
 } // namespace tepui::glsl

@@ -19,6 +19,6 @@ struct Preprocessed {
 };
 
 // Runs every directive, and sets the language's version.
-Preprocessed preprocess(Source& source, Language& language, NameTable& names, Arena& arena);
+Preprocessed preprocess(Source& source, Text& text, Language& language, NameTable& names, Arena& arena);
 
 } // namespace tepui::glsl

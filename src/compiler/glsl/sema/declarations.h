@@ -65,6 +65,8 @@ void add_qualifiers(Context& c, const Qualifiers& qualifiers, Name& name);
 // Checks the type and qualifiers of an input or output.
 void check_interface(const Context& c, const Qualifiers& qualifiers, Storage storage, const Type* type);
 // Sets how a variable is interpolated, and whether it is invariant or precise.
+// Of a variable that reads the framebuffer.
+void check_fetch_coherence(const Context& c, const Symbol& symbol);
 void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol);
 
 // variable_layout.cpp

@@ -84,6 +84,11 @@ void check_interface(const Context& c, const Qualifiers& qualifiers, Storage sto
     check_varying(c, qualifiers, storage, type);
 }
 
+void check_fetch_coherence(const Context& c, const Symbol& symbol) {
+    if (!symbol.is_noncoherent && !c.language.is_enabled(EXT_shader_framebuffer_fetch))
+        c.fail("'%s' must be declared with layout(noncoherent)", symbol.name->c_str());
+}
+
 void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol) {
     if (qualifiers.has(Invariant))
         check_invariant(c, symbol);
@@ -91,6 +96,11 @@ void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol) 
     ir::Variable* variable = symbol.variable;
     if (!variable)
         return;
+    symbol.is_noncoherent |= qualifiers.layout.has(LayoutKey::NonCoherent);
+    if (qualifiers.has(InOut) && variable->mode == ir::Mode::shader_out) {
+        check_fetch_coherence(c, symbol);
+        variable->fetched = true;
+    }
     variable->invariant |= qualifiers.has(Invariant);
     variable->patch |= qualifiers.has(Patch);
     if (qualifiers.words.has_any({Flat, NoPerspective}))

@@ -35,6 +35,8 @@ enum class LayoutKey : uint8_t {
     OriginUpperLeft,
     PixelCenterInteger,
     EarlyFragmentTests,
+    PostDepthCoverage,
+    NonCoherent,
     Depth,
     BlendSupport,
     Count

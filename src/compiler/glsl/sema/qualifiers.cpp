@@ -58,7 +58,7 @@ Storage storage_of(const Context& c, const Qualifiers& qualifiers) {
         c.require(kAlways.in(words.has(Out) ? kFragment : kVertex | kGeometry | kFragment), "'varying'");
         return c.is_stage(kFragment) && !words.has(Out) ? Storage::In : Storage::Out;
     }
-    if (words.has(InOut))
+    if (words.has(InOut) && !c.has(kFramebufferFetch))
         c.fail("'inout' is only allowed on parameters");
     if (!c.has(kGpuShader4))
         c.require({130,

@@ -74,7 +74,7 @@ void declare_inputs(Context& c, const Layout& layout) {
     constexpr LayoutKeys kLocalSize{LocalSizeX, LocalSizeY, LocalSizeZ};
     allow_only(c, layout,
                kLocalSize | LayoutKeys{PrimitiveKind, Invocations, VertexSpacing, VertexOrder, PointMode,
-                                       EarlyFragmentTests},
+                                       EarlyFragmentTests, PostDepthCoverage},
                "'in' alone");
     StageLayout& stage = c.unit.layout;
     check_count(c, layout, Invocations, c.limits().geometry_invocations);
@@ -83,7 +83,8 @@ void declare_inputs(Context& c, const Layout& layout) {
     declare_key(c, stage.spacing, layout, VertexSpacing, "the spacing");
     declare_key(c, stage.winding, layout, VertexOrder, "the vertex order");
     stage.point_mode |= layout.has(PointMode);
-    c.shader.info.early_fragment_tests |= layout.has(EarlyFragmentTests);
+    c.shader.info.early_fragment_tests |= layout.keys().has_any({EarlyFragmentTests, PostDepthCoverage});
+    c.shader.info.post_depth_coverage |= layout.has(PostDepthCoverage);
     if (layout.keys().has_any(kLocalSize))
         declare_workgroup_size(c, layout);
     if (layout.has(PrimitiveKind) && c.is_stage(kGeometry)) {

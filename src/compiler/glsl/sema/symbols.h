@@ -75,6 +75,7 @@ struct Symbol {
     bool is_per_vertex = false; // an array with an element for each vertex
     bool is_used = false;
     bool is_written = false;
+    bool is_noncoherent = false;
     bool is_precise = false;
     // Of an array declared without a size: the largest index so far plus one, and any bound on that.
     uint32_t used_length = 0;

@@ -120,11 +120,11 @@ void declare_capture(Context& c, const Layout& layout) {
 void apply_interface_layout(Context& c, Layout layout, const Symbol& symbol) {
     const bool is_output = symbol.storage == Storage::Out;
     const bool is_color = is_output && c.is_stage(kFragment);
-    allow_only(c, layout,
-               LayoutKeys{Location, Component} | (is_color    ? Index
-                                                  : is_output ? kXfbKeys | Stream
-                                                              : LayoutKeys(Stream)),
-               is_output ? "this output" : "an input");
+    LayoutKeys allowed = LayoutKeys{Location, Component} | (is_color    ? Index
+                                                            : is_output ? kXfbKeys | Stream
+                                                                        : LayoutKeys(Stream));
+    allowed.set(NonCoherent, symbol.variable->fetched);
+    allow_only(c, layout, allowed, is_output ? "this output" : "an input");
     ir::Variable& variable = *symbol.variable;
     if (layout.has(Location)) {
         if (is_color || (!is_output && c.is_stage(kVertex)))

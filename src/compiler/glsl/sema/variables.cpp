@@ -40,13 +40,18 @@ void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* typ
     if (allowed.empty() || !c.scopes.is_global())
         c.fail("the built-in '%s' cannot be redeclared here", name);
     allow_only(c, qualifiers, allowed, "this built-in");
-    if (storage_of(c, qualifiers) != symbol.storage)
+    const bool is_derived = symbol.variable->mode == ir::Mode::shader_temp;
+    if (!is_derived && storage_of(c, qualifiers) != symbol.storage)
         c.fail("'%s' is redeclared with another storage qualifier", name);
     redeclare_type(c, symbol, type);
+    if (is_derived && qualifiers.words.has_any(kPrecisionWords))
+        symbol.precision = precision_of(c, qualifiers, type);
     apply_qualifiers(c, qualifiers, symbol);
     const ir::Builtin builtin = symbol.variable->builtin;
     if (builtin == ir::Builtin::FragCoord || builtin == ir::Builtin::FragDepth)
         declare_fragment_layout(c, qualifiers.layout, symbol);
+    else if (is_derived)
+        allow_only(c, qualifiers.layout, LayoutKey::NonCoherent, "this built-in");
     else if (qualifiers.has(Keyword::Layout))
         apply_interface_layout(c, qualifiers.layout, symbol);
 }
