@@ -2,7 +2,7 @@
 
 import enum
 import xml.etree.ElementTree as ET
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -33,6 +33,45 @@ UNLISTED_EXTENSIONS = {
     "EXT_shader_clock": DESKTOP | Apis.ES2,
     "EXT_shader_samples_identical": DESKTOP | Apis.ES2,
     "INTEL_shader_atomic_float_minmax": DESKTOP,
+}
+
+
+# The extensions whose functions are those of the same name without the suffix, where gl.xml does not say so.
+SUFFIXED = {
+    "EXT_texture_object",
+    "MESA_framebuffer_flip_y",
+    "NV_copy_image",
+    "NV_draw_buffers",
+    "NV_read_buffer",
+    "NV_texture_barrier",
+    "OES_blend_equation_separate",
+    "OES_blend_func_separate",
+    "OES_blend_subtract",
+    "OES_fixed_point",
+    "OES_framebuffer_object",
+    "OES_single_precision",
+    "OES_texture_3D",
+    "OES_texture_cube_map",
+}
+UNLISTED_ALIASES = {
+    "DisableClientStateiEXT": "DisableClientStateIndexedEXT",
+    "EnableClientStateiEXT": "EnableClientStateIndexedEXT",
+    "GetPointeri_vEXT": "GetPointerIndexedvEXT",
+    "GetnCompressedTexImageARB": "GetnCompressedTexImage",
+    "GetnTexImageARB": "GetnTexImage",
+    "PrimitiveRestartIndexNV": "PrimitiveRestartIndex",
+}
+# The extensions that gl.xml leaves out.
+UNLISTED_EXTENSIONS = {
+    "APPLE_packed_pixels": Apis.COMPATIBILITY,
+    "ATI_blend_equation_separate": Apis.COMPATIBILITY,
+    "ATI_texture_compression_3dc": Apis.COMPATIBILITY,
+    "EXT_texture_edge_clamp": Apis.COMPATIBILITY,
+    "EXT_texture_rectangle": Apis.COMPATIBILITY,
+    "MESA_texture_signed_rgba": DESKTOP,
+    "NV_pack_subimage": Apis.ES2,
+    "OES_depth_texture_cube_map": Apis.ES2,
+    "SUN_multi_draw_arrays": Apis.COMPATIBILITY,
 }
 
 
@@ -114,6 +153,15 @@ class Registry:
         self.extensions = dict(UNLISTED_EXTENSIONS)
         for element in root.findall("extensions/extension"):
             self.add_extension(element)
+        self.extensions |= UNLISTED_EXTENSIONS
+        suffixed = {
+            each.name: each.name.removesuffix(each.extension.split("_")[0])
+            for each in self.provisions
+            if each.extension and each.extension in SUFFIXED
+        }
+        for name, alias in (suffixed | UNLISTED_ALIASES).items():
+            if name != alias and alias in self.commands:
+                self.commands[name] = replace(self.commands[name], alias=alias)
 
     def add_extension(self, element: ET.Element) -> None:
         name = element.attrib["name"].removeprefix("GL_")
