@@ -42,7 +42,6 @@ enum class Cap : uint8_t {
     VertexProgram,
     FragmentProgram,
     AtiFragmentShader,
-    StencilTwoSide,
     RasterizerDiscard,
     RescaleNormal,
     SampleAlphaToCoverage,
