@@ -5,9 +5,11 @@
 #include "vulkan/physical_device.h"
 #include "vulkan/queue.h"
 
+#include <mutex>
+
 namespace tepui::vk {
 
-struct Device : Dispatchable<Device, VkDevice> {
+struct Device : Object<Device, VkDevice> {
     Device(PhysicalDevice& physical, const VkDeviceCreateInfo& info, const Allocator& allocator);
 
     PhysicalDevice& physical;
@@ -16,6 +18,10 @@ struct Device : Dispatchable<Device, VkDevice> {
     ExtensionSet extensions;
     meta::Blitter blitter;
     Queue queue;
+    // Whether an attribute outside its buffer must read zero, and may not read another vertex.
+    bool has_robust_vertices;
+    std::mutex private_data_mutex;
+    std::atomic<uint64_t> private_slots_created = 0;
 };
 
 // Makes a T(device, args...), and gives its handle.

@@ -12,25 +12,17 @@ struct ExtensionInfo {
     std::string_view name;
     uint32_t revision;
     bool is_for_instances;
+    Abilities needs;
 };
 
+using namespace ability_names;
+
 constexpr ExtensionInfo kExtensions[] = {
-#define EXTENSION(name, revision, is_for_instances) {"VK_" #name, revision, is_for_instances},
+#define EXTENSION(name, revision, is_for_instances, ...)                                                     \
+    {"VK_" #name, revision, is_for_instances, Abilities::of(__VA_ARGS__)},
 #include "vk_extensions.inc"
 #undef EXTENSION
 };
-
-bool driver_allows(const PhysicalDevice& device, Extension extension) {
-    switch (extension) {
-    case Extension::KHR_8bit_storage:
-    case Extension::KHR_16bit_storage:
-    case Extension::KHR_shader_float16_int8: return device.has_all_bit_sizes();
-    case Extension::EXT_image_robustness:
-    case Extension::EXT_robustness2: return device.has_robust_images();
-    case Extension::EXT_extended_dynamic_state2: return device.has(hal::Feature::LogicOp);
-    default: return true;
-    }
-}
 
 Extension number_of(const ExtensionInfo& extension) {
     return static_cast<Extension>(&extension - kExtensions);
@@ -56,7 +48,8 @@ bool is_offered(const PhysicalDevice* device, Extension extension) {
     if (!device)
         return !is_device_extension(extension);
     return extension == Extension::Core ||
-           (is_device_extension(extension) && driver_allows(*device, extension));
+           (is_device_extension(extension) &&
+            device->abilities.include(kExtensions[static_cast<size_t>(extension)].needs));
 }
 
 ExtensionSet::ExtensionSet(const PhysicalDevice* device, std::span<const char* const> names) {
@@ -89,6 +82,12 @@ VkResult EnumerateInstanceLayerProperties(uint32_t* count, VkLayerProperties*) {
 
 VkResult EnumerateDeviceLayerProperties(VkPhysicalDevice, uint32_t* count, VkLayerProperties* properties) {
     return EnumerateInstanceLayerProperties(count, properties);
+}
+
+// Tools are layers, which answer for themselves.
+VkResult GetPhysicalDeviceToolProperties(VkPhysicalDevice, uint32_t* count, VkPhysicalDeviceToolProperties*) {
+    *count = 0;
+    return VK_SUCCESS;
 }
 
 } // namespace tepui::vk

@@ -1,5 +1,7 @@
 #include "vulkan/format.h"
 
+#include "vulkan/resource/external_memory.h"
+
 namespace tepui::vk {
 namespace {
 
@@ -53,8 +55,35 @@ constexpr VkFormat kFormats[] = {
 #undef FORMAT
 };
 
+bool has_wide_channels(const FormatInfo& format) {
+    return format.color[0].bits > 32;
+}
+
+constexpr PlanarFormat kPlanarFormats[] = {
+#define PLANAR(...) {__VA_ARGS__},
+#include "vk_planar.inc"
+#undef PLANAR
+};
+
+// Shaders sample each plane with the one sampler, so chroma has no filter of its own.
+VkFormatProperties3 planar_properties(const hal::Device& driver, const PlanarFormat& format) {
+    constexpr VkFormatFeatureFlags2 kFeatures =
+        kTransfers | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT |
+        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
+        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_YCBCR_CONVERSION_LINEAR_FILTER_BIT |
+        VK_FORMAT_FEATURE_2_MIDPOINT_CHROMA_SAMPLES_BIT | VK_FORMAT_FEATURE_2_COSITED_CHROMA_SAMPLES_BIT |
+        VK_FORMAT_FEATURE_2_DISJOINT_BIT;
+    const hal::FormatFeatures both =
+        format_features(driver, format.luma) & format_features(driver, format.chroma);
+    if (!both.has(FormatFeature::Filtered))
+        return {};
+    return {.linearTilingFeatures = kFeatures, .optimalTilingFeatures = kFeatures};
+}
+
 VkFormatProperties3 properties_of(const PhysicalDevice& device, VkFormat format) {
-    const hal::FormatFeatures features = format_features(device, format);
+    if (const PlanarFormat* planar = find_planar(format))
+        return planar_properties(*device.driver, *planar);
+    const hal::FormatFeatures features = format_features(*device.driver, format);
     const FormatInfo& info = describe(to_format(format));
     VkFormatProperties3 result{};
     for (const FeatureRule& rule : kFeatureRules) {
@@ -67,6 +96,10 @@ VkFormatProperties3 properties_of(const PhysicalDevice& device, VkFormat format)
         result.optimalTilingFeatures |= kTransfers;
     if (info.depth.bits && features.has(FormatFeature::Sampled))
         result.optimalTilingFeatures |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
+    if (features.has(FormatFeature::Filtered) && device.has(hal::Feature::MinMaxFilters))
+        result.optimalTilingFeatures |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
+    if (has_wide_channels(info))
+        result.optimalTilingFeatures &= ~VK_FORMAT_FEATURE_2_BLIT_SRC_BIT;
     // The host would need a layout for each aspect, and a driver may decode blocks as they are copied in.
     if (!info.is_depth_stencil() && !info.is_compressed())
         result.linearTilingFeatures = result.optimalTilingFeatures;
@@ -93,8 +126,10 @@ bool supports_usage(const PhysicalDevice& device, const VkPhysicalDeviceImageFor
     if (!features)
         return false;
     if (info.flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT) {
+        const PlanarFormat* planar = find_planar(info.format);
+        const FormatInfo& own = describe(to_format(planar ? planar->luma : info.format));
         for (VkFormat other : kFormats) {
-            if (can_view_as(describe(to_format(info.format)), describe(to_format(other)), info.flags))
+            if (can_view_as(own, describe(to_format(other)), info.flags))
                 features |= tiling_features(device, other, info.tiling);
         }
     }
@@ -108,9 +143,9 @@ bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageForma
     constexpr VkImageCreateFlags kKnownFlags =
         VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | VK_IMAGE_CREATE_ALIAS_BIT |
         VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
-        VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
-    const auto* external = find_in_chain<VkPhysicalDeviceExternalImageFormatInfo>(info.pNext);
-    if (external && external->handleType)
+        VK_IMAGE_CREATE_EXTENDED_USAGE_BIT | VK_IMAGE_CREATE_DISJOINT_BIT |
+        VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT;
+    if (find_planar(info.format) && info.type != VK_IMAGE_TYPE_2D)
         return false;
     const FormatInfo& format = describe(to_format(info.format));
     if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()) ||
@@ -128,13 +163,18 @@ VkImageFormatProperties image_limits(const PhysicalDevice& device,
                              !(info.flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
                              tiling_features(device, info.format, info.tiling) & kAttachment;
     return {.maxExtent = {size, info.type == VK_IMAGE_TYPE_1D ? 1 : size, is_3d ? size : 1},
-            .maxMipLevels = static_cast<uint32_t>(std::bit_width(size)),
+            .maxMipLevels = find_planar(info.format) ? 1 : static_cast<uint32_t>(std::bit_width(size)),
             .maxArrayLayers = is_3d ? 1 : caps.max_image_layers,
             .sampleCounts = has_samples ? caps.sample_counts : 1,
             .maxResourceSize = kMaxAllocationSize};
 }
 
 } // namespace
+
+const PlanarFormat* find_planar(VkFormat format) {
+    const auto* found = std::ranges::find(kPlanarFormats, format, &PlanarFormat::format);
+    return found == std::end(kPlanarFormats) ? nullptr : found;
+}
 
 Format to_format(VkFormat format) {
     switch (format) {
@@ -147,16 +187,19 @@ Format to_format(VkFormat format) {
     }
 }
 
-hal::FormatFeatures format_features(const PhysicalDevice& device, VkFormat format) {
+hal::FormatFeatures format_features(const hal::Device& driver, VkFormat format) {
     const Format ours = to_format(format);
-    // Drivers narrow 64-bit vertices to floats, as GL asks; Vulkan would have them kept.
-    if (ours == Format::Undefined || describe(ours).color[0].bits > 32)
+    if (ours == Format::Undefined)
         return {};
-    return device.driver->format_features(ours);
+    hal::FormatFeatures features = driver.format_features(ours);
+    // Drivers narrow 64-bit vertices to floats, as GL asks; Vulkan would have them kept.
+    if (has_wide_channels(describe(ours)))
+        features.set(FormatFeature::Vertex, false);
+    return features;
 }
 
-Format require_format(const PhysicalDevice& device, VkFormat format) {
-    if (format_features(device, format).empty())
+Format require_format(const hal::Device& driver, VkFormat format) {
+    if (format_features(driver, format).empty())
         fail(VK_ERROR_FORMAT_NOT_SUPPORTED, "format %d is not supported", format);
     return to_format(format);
 }
@@ -179,7 +222,16 @@ VkResult GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,
                                                  const VkPhysicalDeviceImageFormatInfo2* info,
                                                  VkImageFormatProperties2* properties) {
     const PhysicalDevice& device = *PhysicalDevice::from(handle);
-    const bool supported = is_supported(device, *info);
+    bool supported = is_supported(device, *info);
+    const auto* external = find_in_chain<VkPhysicalDeviceExternalImageFormatInfo>(info->pNext);
+    if (external && external->handleType) {
+        const VkExternalMemoryProperties memory = external_memory_properties(device, external->handleType);
+        answer<VkExternalImageFormatProperties>(properties->pNext, {.externalMemoryProperties = memory});
+        supported &= memory.externalMemoryFeatures != 0;
+    }
+    const PlanarFormat* planar = find_planar(info->format);
+    answer<VkSamplerYcbcrConversionImageFormatProperties>(
+        properties->pNext, {.combinedImageSamplerDescriptorCount = planar ? planar->plane_count : 1u});
     properties->imageFormatProperties = supported ? image_limits(device, *info) : VkImageFormatProperties{};
     return supported ? VK_SUCCESS : VK_ERROR_FORMAT_NOT_SUPPORTED;
 }

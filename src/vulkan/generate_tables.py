@@ -5,10 +5,13 @@ Usage: generate_tables.py VK_XML EXTENSIONS_TXT FORMATS_DEF OUTPUT_DIRECTORY [PL
 Each table is a file of macro calls, one a row:
   vk_functions.inc   FUNCTION(name, pointer type), what the runtime defines
   vk_commands.inc    COMMAND(API name, function, level, extension or Core)
-  vk_extensions.inc  EXTENSION(name less VK_, revision, is for instances)
-  vk_features.inc    FEATURES(structure type, number of members, mask of the true ones, extension or Core)
+  vk_versions.inc    VERSION(major, minor, needs...)
+  vk_extensions.inc  EXTENSION(name less VK_, revision, is for instances, needs...)
+  vk_features.inc    FEATURES(structure type, number of members) and FEATURE(structure type, member, needs...)
+  vk_promoted.inc    PROMOTED(structure type, struct, version's struct, member), for properties that both have
   vk_structures.inc  STRUCTURE(struct, structure type), for those that extend another
   vk_formats.inc     FORMAT(name), for the formats that Vulkan and formats.def both have
+  vk_planar.inc      PLANAR(format, planes, bits, width divisor, height divisor, luma format, chroma format)
 """
 
 import re
@@ -16,6 +19,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
+
+from offers import Offer, read_offers
 
 LEVELS = {
     "VkInstance": "Instance",
@@ -42,15 +47,10 @@ def definition(table: dict[str, Element], name: str) -> Element:
     return table[table[name].get("alias", name)]
 
 
-def read_offered(path: Path) -> dict[str, list[str]]:
-    lines = [line.split() for line in path.read_text().splitlines() if not line.startswith("#")]
-    return {words[0]: words[1:] for words in lines if words}
-
-
 class Registry:
-    def __init__(self, path: Path, offered: dict[str, list[str]], platforms: list[str]) -> None:
+    def __init__(self, path: Path, offered: dict[str, Offer], platforms: list[str]) -> None:
         self.root = parse(path).getroot()
-        self.features_on = offered
+        self.offers = offered
         self.commands = {name_of(item): item for item in for_vulkan(self.root.findall("commands/command"))}
         self.types = {name_of(item): item for item in for_vulkan(self.root.findall("types/type"))}
         extensions = self.root.findall("extensions/extension")
@@ -84,9 +84,21 @@ class Registry:
         types = [definition(self.types, name) for name in self.required(extension, "type")]
         return [item for item in types if item.get("structextends")]
 
+    def structs_extending(self, base: str) -> list[Element]:
+        structs = {name_of(item): item for each in self.providers for item in self.extending_structs(each)}
+        return [item for item in structs.values() if base in item.attrib["structextends"].split(",")]
+
 
 def structure_type(struct: Element) -> str:
     return struct.findall("member")[0].attrib["values"]
+
+
+def own_members(struct: Element) -> list[str]:
+    return [name for name in map(name_of, struct.findall("member")) if name not in ("sType", "pNext")]
+
+
+def row(macro: str, *arguments: object) -> str:
+    return f"{macro}({', '.join(map(str, arguments))})"
 
 
 def function_rows(registry: Registry) -> list[str]:
@@ -102,33 +114,54 @@ def command_rows(registry: Registry) -> list[str]:
     return rows
 
 
+def version_rows(registry: Registry) -> list[str]:
+    return [
+        row("VERSION", *version.attrib["number"].split("."), *registry.offers[name_of(version)].needs)
+        for version in registry.versions
+    ]
+
+
 def extension_rows(registry: Registry) -> list[str]:
     rows = []
     for extension in registry.extensions:
         enums = extension.findall("require/enum[@value]")
         revision = next(item.attrib["value"] for item in enums if name_of(item).endswith("_SPEC_VERSION"))
         is_instance = str(extension.get("type") == "instance").lower()
-        rows.append(f"EXTENSION({name_of(extension).removeprefix('VK_')}, {revision}, {is_instance})")
+        needs = registry.offers[name_of(extension)].needs
+        rows.append(row("EXTENSION", label_of(extension), revision, is_instance, *needs))
     return rows
 
 
 def feature_rows(registry: Registry) -> list[str]:
-    rows = {}  # an extension's row replaces that of the version which took it in
-    for provider in registry.providers:
-        wanted = set(registry.features_on[name_of(provider)])
-        for struct in registry.extending_structs(provider):
-            if "VkPhysicalDeviceFeatures2" in struct.attrib["structextends"]:
-                members = [name_of(member) for member in struct.findall("member")[2:]]
-                mask = sum(
-                    1 << index
-                    for index, member in enumerate(members)
-                    if member in registry.features_on[name_of(provider)]
-                )
-                rows[structure_type(struct)] = f"{len(members)}, {mask:#x}, {label_of(provider)}"
-                wanted -= set(members)
-        if wanted:
-            sys.exit(f"{name_of(provider)} has no feature named {', '.join(sorted(wanted))}")
-    return [f"FEATURES({key}, {rest})" for key, rest in rows.items()]
+    """A feature is true in every struct that has a member of its name."""
+    needs = {
+        feature: offer.needs + more
+        for offer in registry.offers.values()
+        for feature, more in offer.features.items()
+    }
+    base = "VkPhysicalDeviceFeatures2"
+    structs = {structure_type(item): own_members(item) for item in registry.structs_extending(base)}
+    structs[structure_type(registry.types[base])] = own_members(registry.types["VkPhysicalDeviceFeatures"])
+    if unknown := set(needs).difference(*structs.values()):
+        sys.exit(f"no offered struct has a feature named {', '.join(sorted(unknown))}")
+    rows = []
+    for kind, members in structs.items():
+        rows.append(row("FEATURES", kind, len(members)))
+        rows += [row("FEATURE", kind, at, *needs[name]) for at, name in enumerate(members) if name in needs]
+    return rows
+
+
+def promoted_rows(registry: Registry) -> list[str]:
+    structs = registry.structs_extending("VkPhysicalDeviceProperties2")
+    versions = [item for item in structs if re.search(r"Vulkan\d+Properties", name_of(item))]
+    homes = {member: name_of(version) for version in versions for member in own_members(version)}
+    return [
+        row("PROMOTED", structure_type(struct), name_of(struct), homes[member], member)
+        for struct in structs
+        if struct not in versions
+        for member in own_members(struct)
+        if member in homes
+    ]
 
 
 def structure_rows(registry: Registry) -> list[str]:
@@ -142,19 +175,33 @@ def format_rows(registry: Registry, formats: Path) -> list[str]:
     return [f"FORMAT({name})" for name in ours if f"VK_FORMAT_{name}" in theirs]
 
 
+def planar_rows(registry: Registry) -> list[str]:
+    rows = []
+    for item in registry.root.findall("formats/format[plane]"):
+        planes = [plane.attrib for plane in item.findall("plane")]
+        bits = item.findall("component")[0].attrib["bits"]
+        divisors = planes[1]["widthDivisor"], planes[1]["heightDivisor"]
+        formats = planes[0]["compatible"], planes[1]["compatible"]
+        rows.append(row("PLANAR", name_of(item), len(planes), bits, *divisors, *formats))
+    return rows
+
+
 def main() -> None:
     vk_xml, extensions, formats, output = map(Path, sys.argv[1:5])
-    registry = Registry(vk_xml, read_offered(extensions), sys.argv[5:])
+    registry = Registry(vk_xml, read_offers(extensions), sys.argv[5:])
     tables = {
         "functions": function_rows(registry),
         "commands": command_rows(registry),
+        "versions": version_rows(registry),
         "extensions": extension_rows(registry),
         "features": feature_rows(registry),
+        "promoted": promoted_rows(registry),
         "structures": structure_rows(registry),
         "formats": format_rows(registry, formats),
+        "planar": planar_rows(registry),
     }
     for name, rows in tables.items():
-        (output / f"vk_{name}.inc").write_text("".join(f"{row}\n" for row in rows))
+        (output / f"vk_{name}.inc").write_text("".join(f"{line}\n" for line in rows))
 
 
 if __name__ == "__main__":

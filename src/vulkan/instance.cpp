@@ -6,9 +6,9 @@
 namespace tepui::vk {
 namespace {
 
-bool can_run_vulkan(const hal::Capabilities& capabilities) {
-    return capabilities.features.has_all({hal::Feature::Compute, hal::Feature::DescriptorSets}) &&
-           capabilities.max_constants_size >= kMaxPushConstantsSize + sizeof(RuntimeConstants);
+bool can_run_vulkan(const hal::Device& driver) {
+    return highest_version(abilities_of(driver)) &&
+           driver.capabilities().max_constants_size >= kMaxPushConstantsSize + sizeof(RuntimeConstants);
 }
 
 } // namespace
@@ -18,7 +18,7 @@ Instance::Instance(const VkInstanceCreateInfo& info, const Allocator& given_allo
       extensions(nullptr, {info.ppEnabledExtensionNames, info.enabledExtensionCount}) {
     for (const device::Adapter& adapter : device::list_adapters()) {
         Ref<hal::Device> driver = adapter.open();
-        if (driver && can_run_vulkan(driver->capabilities()))
+        if (driver && can_run_vulkan(*driver))
             physical_devices.emplace_back(*this, std::move(driver));
     }
 }
@@ -43,7 +43,7 @@ VkResult EnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysic
 }
 
 VkResult EnumerateInstanceVersion(uint32_t* version) {
-    *version = kApiVersion;
+    *version = highest_version(Abilities::all());
     return VK_SUCCESS;
 }
 

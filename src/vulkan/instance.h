@@ -5,7 +5,7 @@
 
 namespace tepui::vk {
 
-struct Instance : Dispatchable<Instance, VkInstance> {
+struct Instance : Object<Instance, VkInstance> {
     Instance(const VkInstanceCreateInfo& info, const Allocator& allocator);
 
     Allocator allocator;

@@ -3,11 +3,14 @@ vulkan_headers = vulkan.partial_dependency(compile_args: true, includes: true)
 vulkan_registry = vulkan.get_variable('prefix') / 'share/vulkan/registry/vk.xml'
 
 vulkan_sources = files(
+  'abilities.cpp',
   'commands/binding.cpp',
+  'commands/capture.cpp',
   'commands/command_buffer.cpp',
   'commands/command_pool.cpp',
   'commands/draw.cpp',
   'commands/dynamic_state.cpp',
+  'commands/foreign_state.cpp',
   'commands/query.cpp',
   'commands/render_pass.cpp',
   'commands/rendering.cpp',
@@ -22,15 +25,16 @@ vulkan_sources = files(
   'device_group.cpp',
   'entry_points.cpp',
   'extensions.cpp',
-  'external.cpp',
   'features.cpp',
   'format.cpp',
   'instance.cpp',
+  'limits.cpp',
   'object.cpp',
   'pass/framebuffer.cpp',
   'pass/render_pass.cpp',
   'physical_device.cpp',
   'pipeline/cache.cpp',
+  'pipeline/executables.cpp',
   'pipeline/graphics_pipeline.cpp',
   'pipeline/graphics_state.cpp',
   'pipeline/layout.cpp',
@@ -38,18 +42,26 @@ vulkan_sources = files(
   'pipeline/program.cpp',
   'pipeline/runtime_constants.cpp',
   'pipeline/shader_module.cpp',
+  'pipeline/stage_compiler.cpp',
+  'pipeline/state_pieces.cpp',
+  'pipeline/ycbcr_sampling.cpp',
+  'private_data.cpp',
   'properties.cpp',
   'queue.cpp',
   'resource/buffer.cpp',
+  'resource/external_memory.cpp',
   'resource/image.cpp',
   'resource/image_view.cpp',
   'resource/memory.cpp',
   'resource/query_pool.cpp',
   'resource/sampler.cpp',
+  'resource/ycbcr_conversion.cpp',
   'sync/event.cpp',
   'sync/fence.cpp',
+  'sync/payload.cpp',
   'sync/semaphore.cpp',
   'sync/stages.cpp',
+  'timestamps.cpp',
   'wsi/surface.cpp',
   'wsi/swapchain.cpp',
 )
@@ -64,8 +76,9 @@ endif
 vulkan_tables = custom_target(
   input: ['generate_tables.py', vulkan_registry, 'extensions.txt', '../format/formats.def'],
   output: ['vk_commands.inc', 'vk_extensions.inc', 'vk_features.inc', 'vk_formats.inc', 'vk_functions.inc',
-           'vk_structures.inc'],
-  command: [python, '@INPUT@', '@OUTDIR@', vulkan_platforms],
+           'vk_planar.inc', 'vk_promoted.inc', 'vk_structures.inc', 'vk_versions.inc'],
+  depend_files: 'offers.py',
+  command: [python, '-B', '@INPUT@', '@OUTDIR@', vulkan_platforms],
 )
 
 libvulkan_tepui = shared_library(
@@ -80,5 +93,5 @@ libvulkan_tepui = shared_library(
 vulkan_manifest = configure_file(
   input: 'tepui_icd.json.in',
   output: 'tepui_icd.json',
-  configuration: {'API_VERSION': '1.1.' + vulkan.version().split('.')[2]},
+  configuration: {'API_VERSION': '1.3.' + vulkan.version().split('.')[2]},
 )

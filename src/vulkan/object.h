@@ -4,6 +4,7 @@
 
 #include <new>
 #include <utility>
+#include <vector>
 
 namespace tepui::vk {
 
@@ -26,21 +27,25 @@ Pointer require_memory(Pointer allocated) {
     return allocated;
 }
 
-// The base of what a handle points to.
+struct PrivateDatum {
+    uint64_t slot;
+    uint64_t value;
+};
+
+// What every handle points to, so no object has virtual functions.
+struct ObjectHeader {
+    static constexpr uintptr_t kLoaderMagic = 0x01cdc0de;
+
+    uintptr_t loader_data = kLoaderMagic; // where the loader keeps a dispatchable object's table
+    std::vector<PrivateDatum> private_data;
+};
+
 template <typename Self, typename HandleType>
-struct Object {
+struct Object : ObjectHeader {
     using Handle = HandleType;
 
     static Self* from(Handle handle) { return reinterpret_cast<Self*>(handle); }
     Handle handle() { return reinterpret_cast<Handle>(static_cast<Self*>(this)); }
-};
-
-// The loader keeps its dispatch table in the first word, so such an object has no virtual functions.
-template <typename Self, typename HandleType>
-struct Dispatchable : Object<Self, HandleType> {
-    static constexpr uintptr_t kLoaderMagic = 0x01cdc0de;
-
-    uintptr_t loader_data = kLoaderMagic;
 };
 
 // Places objects through the application's callbacks, or else on the heap.

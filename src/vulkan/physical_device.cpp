@@ -21,8 +21,13 @@ void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice handle, uint32_t* c
 
 void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice handle, uint32_t* count,
                                              VkQueueFamilyProperties2* properties) {
-    enumerate(queue_families(handle), count, properties,
-              [](auto& to, const auto& family) { to.queueFamilyProperties = family; });
+    enumerate(queue_families(handle), count, properties, [](auto& to, const auto& family) {
+        to.queueFamilyProperties = family;
+        answer<VkQueueFamilyGlobalPriorityPropertiesKHR>(
+            to.pNext,
+            {.priorityCount = 2,
+             .priorities = {VK_QUEUE_GLOBAL_PRIORITY_LOW_KHR, VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_KHR}});
+    });
 }
 
 void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice handle,
@@ -40,6 +45,10 @@ void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice handle,
 void GetPhysicalDeviceMemoryProperties2(VkPhysicalDevice handle,
                                         VkPhysicalDeviceMemoryProperties2* properties) {
     GetPhysicalDeviceMemoryProperties(handle, &properties->memoryProperties);
+    PhysicalDevice& device = *PhysicalDevice::from(handle);
+    answer<VkPhysicalDeviceMemoryBudgetPropertiesEXT>(
+        properties->pNext,
+        {.heapBudget = {device.capabilities().memory_size}, .heapUsage = {device.allocated_bytes()}});
 }
 
 } // namespace tepui::vk

@@ -1,3 +1,5 @@
+// The properties of versions and extensions. Vulkan 1.0's limits are in limits.cpp.
+
 #include "vulkan/physical_device.h"
 
 #include <cstdio>
@@ -6,137 +8,31 @@
 namespace tepui::vk {
 namespace {
 
-// For what only memory bounds.
-constexpr uint32_t kPlenty = 1u << 30;
-constexpr uint32_t kComponentsPerLocation = 4;
-constexpr uint32_t kMaxDistances = 8;
-constexpr uint32_t kMaxVertexStride = 2048;
-constexpr uint32_t kMaxInlineUniformBlockSize = 4096;
 constexpr uint32_t kMaxInlineUniformBlocks = 16;
-constexpr uint32_t kMapAlignment = 64;
+constexpr uint32_t kMaxCapturedBytes = 512; // of one vertex
+constexpr uint32_t kMaxCaptureStride = 2048;
 
-void set_resource_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    limits.maxImageDimension1D = caps.max_image_size;
-    limits.maxImageDimension2D = caps.max_image_size;
-    limits.maxImageDimension3D = caps.max_image_size_3d;
-    limits.maxImageDimensionCube = caps.max_image_size;
-    limits.maxImageArrayLayers = caps.max_image_layers;
-    limits.maxTexelBufferElements = caps.max_texel_buffer_elements;
-    limits.maxUniformBufferRange = caps.max_buffer_range;
-    limits.maxStorageBufferRange = caps.max_buffer_range;
-    limits.maxMemoryAllocationCount = kPlenty;
-    limits.maxSamplerAllocationCount = kPlenty;
-    limits.bufferImageGranularity = 1;
-    limits.minMemoryMapAlignment = kMapAlignment;
-    limits.minTexelBufferOffsetAlignment = caps.buffer_alignment;
-    limits.minUniformBufferOffsetAlignment = caps.buffer_alignment;
-    limits.minStorageBufferOffsetAlignment = caps.buffer_alignment;
-    limits.optimalBufferCopyOffsetAlignment = caps.buffer_alignment;
-    limits.optimalBufferCopyRowPitchAlignment = caps.buffer_alignment;
-    limits.nonCoherentAtomSize = kMapAlignment;
-}
+// An extension that a version took in has its properties from that version's struct.
+struct VersionProperties {
+    VkPhysicalDeviceVulkan11Properties of_VkPhysicalDeviceVulkan11Properties;
+    VkPhysicalDeviceVulkan12Properties of_VkPhysicalDeviceVulkan12Properties;
+    VkPhysicalDeviceVulkan13Properties of_VkPhysicalDeviceVulkan13Properties;
+};
 
-void set_descriptor_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    // Dynamic buffers and input attachments take slots, as pushed descriptors do.
-    const uint32_t slots = caps.max_slots - kMaxPushDescriptors;
-    const uint32_t in_sets = caps.max_set_descriptors;
-    limits.maxBoundDescriptorSets = hal::kMaxSets;
-    limits.maxPerStageDescriptorSamplers = in_sets;
-    limits.maxPerStageDescriptorUniformBuffers = in_sets;
-    limits.maxPerStageDescriptorStorageBuffers = in_sets;
-    limits.maxPerStageDescriptorSampledImages = in_sets;
-    limits.maxPerStageDescriptorStorageImages = in_sets;
-    limits.maxPerStageDescriptorInputAttachments = slots;
-    limits.maxPerStageResources = in_sets;
-    limits.maxDescriptorSetSamplers = in_sets;
-    limits.maxDescriptorSetUniformBuffers = in_sets;
-    limits.maxDescriptorSetUniformBuffersDynamic = slots;
-    limits.maxDescriptorSetStorageBuffers = in_sets;
-    limits.maxDescriptorSetStorageBuffersDynamic = slots;
-    limits.maxDescriptorSetSampledImages = in_sets;
-    limits.maxDescriptorSetStorageImages = in_sets;
-    limits.maxDescriptorSetInputAttachments = slots;
-}
+struct PromotedMember {
+    VkStructureType type;
+    uint16_t offset;
+    uint16_t size;
+    uint16_t source; // in VersionProperties
+};
 
-void set_shader_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    const uint32_t distances = caps.features.has(hal::Feature::ClipAndCullDistances) ? kMaxDistances : 0;
-    limits.maxVertexInputAttributes = caps.max_vertex_attributes;
-    limits.maxVertexInputBindings = std::min(caps.max_vertex_attributes, hal::kMaxVertexBuffers);
-    limits.maxVertexInputAttributeOffset = kMaxVertexStride - 1;
-    limits.maxVertexInputBindingStride = kMaxVertexStride;
-    limits.maxVertexOutputComponents = caps.max_varying_locations * kComponentsPerLocation;
-    limits.maxFragmentInputComponents = caps.max_varying_locations * kComponentsPerLocation;
-    limits.maxFragmentOutputAttachments = caps.max_color_attachments;
-    limits.maxFragmentDualSrcAttachments = caps.features.has(hal::Feature::DualSourceBlend);
-    limits.maxFragmentCombinedOutputResources = caps.max_set_descriptors;
-    limits.maxComputeSharedMemorySize = caps.max_shared_size;
-    std::ranges::fill(limits.maxComputeWorkGroupCount, caps.max_workgroup_count);
-    limits.maxComputeWorkGroupInvocations = caps.max_workgroup_invocations;
-    std::ranges::fill(limits.maxComputeWorkGroupSize, caps.max_workgroup_invocations);
-    limits.maxClipDistances = distances;
-    limits.maxCullDistances = distances;
-    limits.maxCombinedClipAndCullDistances = distances;
-}
-
-void set_sampling_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    constexpr int32_t kOffsetRange = 32;
-    limits.subTexelPrecisionBits = caps.subtexel_bits;
-    limits.mipmapPrecisionBits = caps.subtexel_bits;
-    limits.maxSamplerLodBias = caps.max_lod_bias;
-    limits.maxSamplerAnisotropy = caps.max_anisotropy;
-    limits.minTexelOffset = limits.minTexelGatherOffset = -kOffsetRange;
-    limits.maxTexelOffset = limits.maxTexelGatherOffset = kOffsetRange - 1;
-    limits.sampledImageColorSampleCounts = caps.sample_counts;
-    limits.sampledImageIntegerSampleCounts = caps.sample_counts;
-    limits.sampledImageDepthSampleCounts = caps.sample_counts;
-    limits.sampledImageStencilSampleCounts = caps.sample_counts;
-    limits.storageImageSampleCounts = caps.sample_counts;
-}
-
-void set_drawing_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    constexpr uint32_t kInterpolationOffsetBits = 4;
-    const float viewport_bound = 2.0f * caps.max_image_size;
-    const float subpixel = 1.0f / (1u << caps.subpixel_bits);
-    limits.subPixelPrecisionBits = caps.subpixel_bits;
-    limits.maxDrawIndexedIndexValue = UINT32_MAX;
-    limits.maxDrawIndirectCount = kPlenty;
-    limits.maxViewports = 1;
-    std::ranges::fill(limits.maxViewportDimensions, caps.max_image_size);
-    limits.viewportBoundsRange[0] = -viewport_bound;
-    limits.viewportBoundsRange[1] = viewport_bound - 1;
-    limits.minInterpolationOffset = -0.5f;
-    limits.maxInterpolationOffset = 0.5f - 1.0f / (1u << kInterpolationOffsetBits);
-    limits.subPixelInterpolationOffsetBits = kInterpolationOffsetBits;
-    limits.maxFramebufferWidth = caps.max_image_size;
-    limits.maxFramebufferHeight = caps.max_image_size;
-    limits.maxFramebufferLayers = caps.max_image_layers;
-    limits.framebufferColorSampleCounts = caps.sample_counts;
-    limits.framebufferDepthSampleCounts = caps.sample_counts;
-    limits.framebufferStencilSampleCounts = caps.sample_counts;
-    limits.framebufferNoAttachmentsSampleCounts = caps.sample_counts;
-    limits.maxColorAttachments = caps.max_color_attachments;
-    limits.maxSampleMaskWords = 1;
-    limits.pointSizeRange[0] = limits.lineWidthRange[0] = 1;
-    limits.pointSizeRange[1] = caps.max_point_size;
-    limits.lineWidthRange[1] = caps.max_line_width;
-    limits.pointSizeGranularity = subpixel;
-    limits.lineWidthGranularity = 1;
-    limits.standardSampleLocations = true;
-}
-
-VkPhysicalDeviceLimits limits_of(const PhysicalDevice& device) {
-    const hal::Capabilities& caps = device.capabilities();
-    VkPhysicalDeviceLimits limits = {.maxPushConstantsSize = kMaxPushConstantsSize,
-                                     .timestampComputeAndGraphics = device.has(hal::Feature::Timestamps),
-                                     .timestampPeriod = 1,
-                                     .discreteQueuePriorities = 2};
-    set_resource_limits(caps, limits);
-    set_descriptor_limits(caps, limits);
-    set_shader_limits(caps, limits);
-    set_sampling_limits(caps, limits);
-    set_drawing_limits(caps, limits);
-    return limits;
-}
+constexpr PromotedMember kPromotedMembers[] = {
+#define PROMOTED(type, Struct, Version, member)                                                              \
+    {type, offsetof(Struct, member), sizeof(Struct::member),                                                 \
+     offsetof(VersionProperties, of_##Version.member)},
+#include "vk_promoted.inc"
+#undef PROMOTED
+};
 
 uint32_t driver_version() {
     unsigned major = 0, minor = 0, patch = 0;
@@ -149,74 +45,186 @@ void fill_uuid(std::span<uint8_t, VK_UUID_SIZE> uuid, std::string_view identity)
     std::memcpy(uuid.data(), &hash, uuid.size());
 }
 
-VkPhysicalDeviceIDProperties identity_of(const hal::Capabilities& caps) {
-    VkPhysicalDeviceIDProperties identity{};
-    fill_uuid(identity.deviceUUID, caps.name);
-    fill_uuid(identity.driverUUID, "Tepui " TEPUI_VERSION);
-    return identity;
+VkShaderStageFlags shader_stages(const PhysicalDevice& device) {
+    VkShaderStageFlags stages =
+        VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT | VK_SHADER_STAGE_COMPUTE_BIT;
+    if (device.has(hal::Feature::GeometryShaders))
+        stages |= VK_SHADER_STAGE_GEOMETRY_BIT;
+    if (device.has(hal::Feature::Tessellation))
+        stages |= VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+    return stages;
 }
 
-void answer_extensions(const hal::Capabilities& caps, void* chain) {
-    answer(chain, identity_of(caps));
-    answer<VkPhysicalDeviceFloatControlsProperties>(
-        chain, {.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
-                .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE});
-    answer<VkPhysicalDeviceMaintenance4Properties>(chain, {.maxBufferSize = kMaxAllocationSize});
+// Without operations across a subgroup, each invocation is one.
+uint32_t subgroup_size(const PhysicalDevice& device) {
+    return device.has(hal::Feature::Subgroups) ? device.capabilities().subgroup_size : 1;
+}
+
+VkPhysicalDeviceVulkan11Properties properties_1_1(const PhysicalDevice& device) {
+    constexpr VkSubgroupFeatureFlags kEveryOperation = (VK_SUBGROUP_FEATURE_QUAD_BIT << 1) - 1;
+    constexpr VkSubgroupFeatureFlags kBasicOperations = VK_SUBGROUP_FEATURE_BASIC_BIT;
+    const bool has_subgroups = device.has(hal::Feature::Subgroups);
+    VkPhysicalDeviceVulkan11Properties result = {
+        .subgroupSize = subgroup_size(device),
+        .subgroupSupportedStages = shader_stages(device),
+        .subgroupSupportedOperations = has_subgroups ? kEveryOperation : kBasicOperations,
+        .subgroupQuadOperationsInAllStages = has_subgroups,
+        .pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES,
+        .maxMultiviewViewCount = kMaxMultiviewViews,
+        .maxMultiviewInstanceIndex = INT32_MAX,
+        .maxPerSetDescriptors = device.capabilities().max_set_descriptors,
+        .maxMemoryAllocationSize = kMaxAllocationSize};
+    fill_uuid(result.deviceUUID, device.capabilities().name);
+    fill_uuid(result.driverUUID, "Tepui " TEPUI_VERSION);
+    return result;
+}
+
+// Khronos has given Tepui neither a driver ID nor a conformance version, so both are zero.
+VkPhysicalDeviceVulkan12Properties properties_1_2(const PhysicalDevice& device) {
+    const VkPhysicalDeviceLimits limits = device.limits();
+    const bool has_halves = device.has(hal::Feature::SmallTypes);
+    const bool has_doubles = device.has(hal::Feature::Float64);
+    return {
+        .driverName = "Tepui",
+        .driverInfo = "Tepui " TEPUI_VERSION,
+        .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+        .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+        .shaderSignedZeroInfNanPreserveFloat16 = has_halves,
+        .shaderSignedZeroInfNanPreserveFloat32 = true,
+        .shaderSignedZeroInfNanPreserveFloat64 = has_doubles,
+        .shaderRoundingModeRTEFloat16 = has_halves,
+        .shaderRoundingModeRTEFloat32 = true,
+        .shaderRoundingModeRTEFloat64 = has_doubles,
+        .maxUpdateAfterBindDescriptorsInAllPools = kPlenty,
+        .robustBufferAccessUpdateAfterBind = true,
+        .maxPerStageDescriptorUpdateAfterBindSamplers = limits.maxPerStageDescriptorSamplers,
+        .maxPerStageDescriptorUpdateAfterBindUniformBuffers = limits.maxPerStageDescriptorUniformBuffers,
+        .maxPerStageDescriptorUpdateAfterBindStorageBuffers = limits.maxPerStageDescriptorStorageBuffers,
+        .maxPerStageDescriptorUpdateAfterBindSampledImages = limits.maxPerStageDescriptorSampledImages,
+        .maxPerStageDescriptorUpdateAfterBindStorageImages = limits.maxPerStageDescriptorStorageImages,
+        .maxPerStageDescriptorUpdateAfterBindInputAttachments = limits.maxDescriptorSetInputAttachments,
+        .maxPerStageUpdateAfterBindResources = limits.maxPerStageResources,
+        .maxDescriptorSetUpdateAfterBindSamplers = limits.maxDescriptorSetSamplers,
+        .maxDescriptorSetUpdateAfterBindUniformBuffers = limits.maxDescriptorSetUniformBuffers,
+        .maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = limits.maxDescriptorSetUniformBuffersDynamic,
+        .maxDescriptorSetUpdateAfterBindStorageBuffers = limits.maxDescriptorSetStorageBuffers,
+        .maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = limits.maxDescriptorSetStorageBuffersDynamic,
+        .maxDescriptorSetUpdateAfterBindSampledImages = limits.maxDescriptorSetSampledImages,
+        .maxDescriptorSetUpdateAfterBindStorageImages = limits.maxDescriptorSetStorageImages,
+        .maxDescriptorSetUpdateAfterBindInputAttachments = limits.maxDescriptorSetInputAttachments,
+        .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+        .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+        .independentResolveNone = true,
+        .independentResolve = true,
+        .filterMinmaxSingleComponentFormats = device.has(hal::Feature::MinMaxFilters),
+        .filterMinmaxImageComponentMapping = device.has(hal::Feature::MinMaxFilters),
+        .maxTimelineSemaphoreValueDifference = UINT64_MAX,
+        .framebufferIntegerColorSampleCounts = limits.framebufferColorSampleCounts};
+}
+
+VkPhysicalDeviceVulkan13Properties properties_1_3(const PhysicalDevice& device) {
+    const hal::Capabilities& caps = device.capabilities();
+    return {.minSubgroupSize = subgroup_size(device),
+            .maxSubgroupSize = subgroup_size(device),
+            .maxComputeWorkgroupSubgroups = caps.max_workgroup_invocations / subgroup_size(device),
+            .requiredSubgroupSizeStages = shader_stages(device),
+            .maxInlineUniformBlockSize = kMaxInlineUniformBlockSize,
+            .maxPerStageDescriptorInlineUniformBlocks = kMaxInlineUniformBlocks,
+            .maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks,
+            .maxDescriptorSetInlineUniformBlocks = kMaxInlineUniformBlocks,
+            .maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks,
+            .maxInlineUniformTotalSize = kMaxInlineUniformBlocks * kMaxInlineUniformBlockSize,
+            .storageTexelBufferOffsetAlignmentBytes = caps.buffer_alignment,
+            .storageTexelBufferOffsetSingleTexelAlignment = true,
+            .uniformTexelBufferOffsetAlignmentBytes = caps.buffer_alignment,
+            .uniformTexelBufferOffsetSingleTexelAlignment = true,
+            .maxBufferSize = kMaxAllocationSize};
+}
+
+void answer_versions(const PhysicalDevice& device, void* chain) {
+    const VersionProperties versions = {properties_1_1(device), properties_1_2(device),
+                                        properties_1_3(device)};
+    const auto& [first, second, third] = versions;
+    answer(chain, first);
+    answer(chain, second);
+    answer(chain, third);
+    answer<VkPhysicalDeviceSubgroupProperties>(
+        chain, {.supportedStages = first.subgroupSupportedStages,
+                .supportedOperations = first.subgroupSupportedOperations,
+                .quadOperationsInAllStages = first.subgroupQuadOperationsInAllStages});
+    for (auto* link = static_cast<VkBaseOutStructure*>(chain); link; link = link->pNext) {
+        for (const PromotedMember& member : kPromotedMembers) {
+            if (member.type == link->sType)
+                std::memcpy(reinterpret_cast<uint8_t*>(link) + member.offset,
+                            reinterpret_cast<const uint8_t*>(&versions) + member.source, member.size);
+        }
+    }
+}
+
+void answer_drawing_extensions(const PhysicalDevice& device, void* chain) {
+    const hal::Capabilities& caps = device.capabilities();
+    const bool has_streams = device.has(hal::Feature::GeometryShaders);
+    answer<VkPhysicalDeviceBlendOperationAdvancedPropertiesEXT>(
+        chain, {.advancedBlendMaxColorAttachments = caps.max_color_attachments,
+                .advancedBlendIndependentBlend = true,
+                .advancedBlendNonPremultipliedSrcColor = true,
+                .advancedBlendNonPremultipliedDstColor = true,
+                .advancedBlendCorrelatedOverlap = true,
+                .advancedBlendAllOperations = true});
+    answer<VkPhysicalDeviceExtendedDynamicState3PropertiesEXT>(
+        chain, {.dynamicPrimitiveTopologyUnrestricted = true});
+    answer<VkPhysicalDeviceLineRasterizationPropertiesEXT>(chain,
+                                                           {.lineSubPixelPrecisionBits = caps.subpixel_bits});
     answer<VkPhysicalDeviceMultiDrawPropertiesEXT>(chain, {.maxMultiDrawCount = kPlenty});
+    answer<VkPhysicalDeviceProvokingVertexPropertiesEXT>(chain, {.provokingVertexModePerPipeline = true});
+    answer<VkPhysicalDeviceTransformFeedbackPropertiesEXT>(
+        chain, {.maxTransformFeedbackStreams = has_streams ? hal::kMaxStreams : 1,
+                .maxTransformFeedbackBuffers = hal::kMaxCaptureBuffers,
+                .maxTransformFeedbackBufferSize = caps.max_buffer_range,
+                .maxTransformFeedbackStreamDataSize = kMaxCapturedBytes,
+                .maxTransformFeedbackBufferDataSize = kMaxCapturedBytes,
+                .maxTransformFeedbackBufferDataStride = kMaxCaptureStride,
+                .transformFeedbackQueries = true,
+                .transformFeedbackStreamsLinesTriangles = has_streams,
+                .transformFeedbackRasterizationStreamSelect = has_streams,
+                .transformFeedbackDraw = true});
+    answer<VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT>(chain,
+                                                                {.maxVertexAttribDivisor = UINT32_MAX});
+}
+
+void answer_pipeline_extensions(void* chain) {
+    constexpr auto kBounded = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT;
     answer<VkPhysicalDevicePipelineRobustnessPropertiesEXT>(
-        chain,
-        {.defaultRobustnessStorageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
-         .defaultRobustnessUniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
-         .defaultRobustnessVertexInputs = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_EXT,
-         .defaultRobustnessImages = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT});
-    answer<VkPhysicalDeviceShaderIntegerDotProductProperties>(
-        chain, {.integerDotProduct8BitSignedAccelerated = false});
-    answer<VkPhysicalDeviceProtectedMemoryProperties>(chain, {.protectedNoFault = false});
-    answer<VkPhysicalDeviceRobustness2PropertiesEXT>(
-        chain, {.robustStorageBufferAccessSizeAlignment = 4, .robustUniformBufferAccessSizeAlignment = 4});
-    answer<VkPhysicalDeviceSubgroupProperties>(chain, {.subgroupSize = 1,
-                                                       .supportedStages = VK_SHADER_STAGE_VERTEX_BIT |
-                                                                          VK_SHADER_STAGE_FRAGMENT_BIT |
-                                                                          VK_SHADER_STAGE_COMPUTE_BIT,
-                                                       .supportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT});
-    answer<VkPhysicalDeviceCustomBorderColorPropertiesEXT>(chain, {.maxCustomBorderColorSamplers = kPlenty});
-    answer<VkPhysicalDeviceDepthStencilResolveProperties>(
-        chain, {.supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
-                .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
-                .independentResolveNone = true,
-                .independentResolve = true});
+        chain, {.defaultRobustnessStorageBuffers = kBounded,
+                .defaultRobustnessUniformBuffers = kBounded,
+                .defaultRobustnessVertexInputs = kBounded,
+                .defaultRobustnessImages = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT});
     answer<VkPhysicalDeviceGraphicsPipelineLibraryPropertiesEXT>(
         chain, {.graphicsPipelineLibraryFastLinking = false,
                 .graphicsPipelineLibraryIndependentInterpolationDecoration = true});
-    answer<VkPhysicalDeviceInlineUniformBlockProperties>(
-        chain, {.maxInlineUniformBlockSize = kMaxInlineUniformBlockSize,
-                .maxPerStageDescriptorInlineUniformBlocks = kMaxInlineUniformBlocks,
-                .maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks,
-                .maxDescriptorSetInlineUniformBlocks = kMaxInlineUniformBlocks,
-                .maxDescriptorSetUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks});
-    answer<VkPhysicalDeviceMaintenance3Properties>(chain, {.maxPerSetDescriptors = caps.max_set_descriptors,
-                                                           .maxMemoryAllocationSize = kMaxAllocationSize});
-    answer<VkPhysicalDeviceMultiviewProperties>(
-        chain, {.maxMultiviewViewCount = kMaxMultiviewViews, .maxMultiviewInstanceIndex = INT32_MAX});
-    answer<VkPhysicalDevicePointClippingProperties>(
-        chain, {.pointClippingBehavior = VK_POINT_CLIPPING_BEHAVIOR_ALL_CLIP_PLANES});
-    answer<VkPhysicalDeviceProvokingVertexPropertiesEXT>(chain, {.provokingVertexModePerPipeline = true});
+    VkPhysicalDeviceShaderModuleIdentifierPropertiesEXT identifiers{};
+    fill_uuid(identifiers.shaderModuleIdentifierAlgorithmUUID, "Tepui: XXH3-128 of the module");
+    answer(chain, identifiers);
+}
+
+void answer_resource_extensions(void* chain) {
+    answer<VkPhysicalDeviceCustomBorderColorPropertiesEXT>(chain, {.maxCustomBorderColorSamplers = kPlenty});
+    answer<VkPhysicalDeviceExternalMemoryHostPropertiesEXT>(
+        chain, {.minImportedHostPointerAlignment = kHostPageSize});
     answer<VkPhysicalDevicePushDescriptorPropertiesKHR>(chain, {.maxPushDescriptors = kMaxPushDescriptors});
-    answer<VkPhysicalDeviceTimelineSemaphoreProperties>(chain,
-                                                        {.maxTimelineSemaphoreValueDifference = UINT64_MAX});
-    answer<VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT>(chain,
-                                                                {.maxVertexAttribDivisor = UINT32_MAX});
+    answer<VkPhysicalDeviceRobustness2PropertiesEXT>(
+        chain, {.robustStorageBufferAccessSizeAlignment = 4, .robustUniformBufferAccessSizeAlignment = 4});
 }
 
 } // namespace
 
 VkPhysicalDeviceProperties PhysicalDevice::properties() const {
     const hal::Capabilities& caps = capabilities();
-    VkPhysicalDeviceProperties result = {.apiVersion = kApiVersion,
+    VkPhysicalDeviceProperties result = {.apiVersion = highest_version(abilities),
                                          .driverVersion = driver_version(),
                                          .deviceType = caps.is_cpu ? VK_PHYSICAL_DEVICE_TYPE_CPU
                                                                    : VK_PHYSICAL_DEVICE_TYPE_OTHER,
-                                         .limits = limits_of(*this)};
+                                         .limits = limits()};
     caps.name.copy(result.deviceName, VK_MAX_PHYSICAL_DEVICE_NAME_SIZE - 1);
     fill_uuid(result.pipelineCacheUUID, caps.name + TEPUI_VERSION);
     return result;
@@ -227,8 +235,12 @@ void GetPhysicalDeviceProperties(VkPhysicalDevice handle, VkPhysicalDeviceProper
 }
 
 void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDeviceProperties2* properties) {
-    GetPhysicalDeviceProperties(handle, &properties->properties);
-    answer_extensions(PhysicalDevice::from(handle)->capabilities(), properties->pNext);
+    const PhysicalDevice& device = *PhysicalDevice::from(handle);
+    properties->properties = device.properties();
+    answer_versions(device, properties->pNext);
+    answer_drawing_extensions(device, properties->pNext);
+    answer_pipeline_extensions(properties->pNext);
+    answer_resource_extensions(properties->pNext);
 }
 
 } // namespace tepui::vk

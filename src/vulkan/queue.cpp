@@ -21,8 +21,8 @@ Batch to_batch(const VkSubmitInfo& info) {
     Batch batch;
     for (uint32_t index = 0; index < info.waitSemaphoreCount; ++index) {
         const bool has_value = values.pWaitSemaphoreValues && index < values.waitSemaphoreValueCount;
-        batch.waits.push_back(Semaphore::from(info.pWaitSemaphores[index])
-                                  ->wait_point(has_value ? values.pWaitSemaphoreValues[index] : 0));
+        Semaphore::from(info.pWaitSemaphores[index])
+            ->add_wait(batch, has_value ? values.pWaitSemaphoreValues[index] : 0);
     }
     for (VkCommandBuffer handle : std::span(info.pCommandBuffers, info.commandBufferCount))
         batch.encoders.push_back(encoder_of(handle));
@@ -37,7 +37,7 @@ Batch to_batch(const VkSubmitInfo& info) {
 Batch to_batch(const VkSubmitInfo2& info) {
     Batch batch;
     for (const auto& wait : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
-        batch.waits.push_back(Semaphore::from(wait.semaphore)->wait_point(wait.value));
+        Semaphore::from(wait.semaphore)->add_wait(batch, wait.value);
     for (const auto& commands : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
         batch.encoders.push_back(encoder_of(commands.commandBuffer));
     for (const auto& signal : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
@@ -75,6 +75,9 @@ Queue::Queue(hal::Device& driver)
 hal::TimelinePoint Queue::submit(Batch batch) {
     const hal::TimelinePoint done = {timeline_.get(), submitted_ + 1};
     batch.signals.push_back(done);
+    std::erase_if(kept_, [&](const auto& each) { return each.first <= timeline_->value(); });
+    for (Ref<hal::Timeline>& timeline : batch.kept)
+        kept_.emplace_back(done.value, std::move(timeline));
     queue_->submit({batch.waits, batch.encoders, batch.signals});
     ++submitted_;
     return done;

@@ -10,9 +10,10 @@ struct Batch {
     std::vector<hal::TimelinePoint> waits;
     std::vector<hal::Encoder*> encoders;
     std::vector<hal::TimelinePoint> signals;
+    std::vector<Ref<hal::Timeline>> kept; // that it names, and nothing else holds
 };
 
-class Queue : public Dispatchable<Queue, VkQueue> {
+class Queue : public Object<Queue, VkQueue> {
 public:
     explicit Queue(hal::Device& driver);
 
@@ -26,6 +27,7 @@ private:
     hal::Device& driver_;
     Ref<hal::Timeline> timeline_; // counts finished batches
     uint64_t submitted_ = 0;
+    std::vector<std::pair<uint64_t, Ref<hal::Timeline>>> kept_; // each until that many have finished
     Ref<hal::Queue> queue_;
 };
 

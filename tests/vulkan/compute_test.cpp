@@ -138,11 +138,132 @@ TEST_F(Compute, ASubmitWaitsForTheHostAndSetsAnEvent) {
     CHECK(vkQueueSubmit(queue, 1, &submit, fence));
     EXPECT_EQ(vkWaitForFences(device, 1, &fence, true, 1'000'000), VK_TIMEOUT);
     EXPECT_EQ(vkGetEventStatus(device, event), VK_EVENT_RESET);
-    CHECK(EXTENSION(vkSignalSemaphoreKHR)(device, &signal));
+    CHECK(vkSignalSemaphore(device, &signal));
     CHECK(vkWaitForFences(device, 1, &fence, true, UINT64_MAX));
     EXPECT_EQ(vkGetEventStatus(device, event), VK_EVENT_SET);
     CHECK(vkResetFences(device, 1, &fence));
     EXPECT_EQ(vkGetFenceStatus(device, fence), VK_NOT_READY);
+}
+
+TEST_F(Compute, AConditionSkipsDispatches) {
+    const Buffer sum = make_buffer({0}), conditions = make_buffer({0, 7});
+    const Bindings bindings = make_bindings({whole(sum)});
+    const VkPipeline pipeline = make_compute("add.comp", bindings.layout);
+    run([&](VkCommandBuffer commands) {
+        bind(commands, pipeline, bindings);
+        for (uint32_t turn = 0; turn < 4; ++turn) {
+            const VkConditionalRenderingBeginInfoEXT condition = {
+                VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT, nullptr, conditions.handle,
+                turn % 2 * 4, turn / 2 * VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT};
+            const uint32_t amount = 1 << turn;
+            vkCmdPushConstants(commands, bindings.layout, VK_SHADER_STAGE_ALL, 0, sizeof(amount), &amount);
+            EXTENSION(vkCmdBeginConditionalRenderingEXT)(commands, &condition);
+            vkCmdDispatch(commands, 1, 1, 1);
+            EXTENSION(vkCmdEndConditionalRenderingEXT)(commands);
+            barrier(commands);
+        }
+    });
+    EXPECT_EQ(sum.words[0], 0b0110u);
+}
+
+TEST_F(Compute, AShaderFollowsAnAddress) {
+    const Buffer target = make_buffer({1, 2, 3});
+    const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                            target.handle};
+    const VkDeviceAddress address = vkGetBufferDeviceAddress(device, &info) + sizeof(uint32_t);
+    dispatch("address.comp", {whole(make_buffer({uint32_t(address), uint32_t(address >> 32)}))});
+    EXPECT_EQ(target.read(), (Words{1, 2, 30}));
+}
+
+TEST_F(Compute, DescriptorsAreWrittenAfterTheirSetIsBound) {
+    constexpr auto kType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    const VkDescriptorSetLayoutBinding binding = {0, kType, 1000, VK_SHADER_STAGE_ALL};
+    const VkDescriptorBindingFlags flags = VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                                           VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
+                                           VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT;
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo flagged = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, 1, &flags};
+    const VkDescriptorSetLayout layout =
+        make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+             {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &flagged,
+              VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT, 1, &binding});
+    const VkDescriptorPoolSize size = {kType, 8};
+    const VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
+                                       {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,
+                                        VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT, 1, 1, &size});
+    const VkDescriptorSetVariableDescriptorCountAllocateInfo count = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, nullptr, 1,
+        &size.descriptorCount};
+    const VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, &count, pool, 1,
+                                             &layout};
+    Bindings bindings = {make_layout(layout)};
+    CHECK(vkAllocateDescriptorSets(device, &one, &bindings.set));
+    const VkPipeline pipeline = make_compute("scatter.comp", bindings.layout);
+    const Buffer first = make_buffer({0}), second = make_buffer({0});
+    run([&](VkCommandBuffer commands) {
+        bind(commands, pipeline, bindings);
+        vkCmdDispatch(commands, 1, 1, 1);
+        const VkDescriptorBufferInfo buffers[] = {whole(first).buffer, whole(second).buffer};
+        const VkWriteDescriptorSet write = {
+            VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, bindings.set, 0, 6, 2, kType, nullptr, buffers};
+        vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+    });
+    EXPECT_EQ(first.words[0], 6u);
+    EXPECT_EQ(second.words[0], 7u);
+}
+
+TEST_F(Compute, TwoPlanesOfNarrowBt601BecomeRed) {
+    constexpr VkFormat kPlanar = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+    constexpr VkImageSubresourceRange kAll = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    const VkSamplerYcbcrConversionInfo conversion = {
+        VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO, nullptr,
+        make(vkCreateSamplerYcbcrConversion, vkDestroySamplerYcbcrConversion,
+             {VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO, nullptr, kPlanar,
+              VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_601, VK_SAMPLER_YCBCR_RANGE_ITU_NARROW})};
+    const VkImage image = make(vkCreateImage, vkDestroyImage,
+                               {VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                nullptr,
+                                0,
+                                VK_IMAGE_TYPE_2D,
+                                kPlanar,
+                                {2, 2, 1},
+                                1,
+                                1,
+                                VK_SAMPLE_COUNT_1_BIT,
+                                VK_IMAGE_TILING_OPTIMAL,
+                                VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT});
+    VkMemoryRequirements requirements;
+    vkGetImageMemoryRequirements(device, image, &requirements);
+    CHECK(vkBindImageMemory(device, image, allocate(requirements), 0));
+    // Y is 81, Cb 90 and Cr 240.
+    const Buffer texels = make_buffer({0x51515151, 0xf05a});
+    run([&](VkCommandBuffer commands) {
+        const VkBufferImageCopy planes[] = {{0, 0, 0, {VK_IMAGE_ASPECT_PLANE_0_BIT, 0, 0, 1}, {}, {2, 2, 1}},
+                                            {4, 0, 0, {VK_IMAGE_ASPECT_PLANE_1_BIT, 0, 0, 1}, {}, {1, 1, 1}}};
+        constexpr VkImageLayout kTarget = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+        transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, kTarget, kAll);
+        vkCmdCopyBufferToImage(commands, texels.handle, image, kTarget, 2, planes);
+        transition(commands, image, kTarget, VK_IMAGE_LAYOUT_GENERAL, kAll);
+    });
+    constexpr auto kClamp = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    const VkDescriptorImageInfo sampled = {
+        make(vkCreateSampler, vkDestroySampler,
+             {VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, &conversion, 0, {}, {}, {}, kClamp, kClamp, kClamp}),
+        make(vkCreateImageView, vkDestroyImageView,
+             {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+              &conversion,
+              0,
+              image,
+              VK_IMAGE_VIEW_TYPE_2D,
+              kPlanar,
+              {},
+              kAll}),
+        VK_IMAGE_LAYOUT_GENERAL};
+    dispatch("sample.comp", {whole(texels),
+                             {.type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                              .image = sampled,
+                              .has_immutable_sampler = true}});
+    EXPECT_EQ(texels.words[0], 0xff0000feu);
 }
 
 TEST_F(Compute, TheProcessMapsNoGlLibrary) {

@@ -11,6 +11,7 @@ const Module kModules[] = {
 #include "shaders.inc"
 };
 
+constexpr uint32_t kMostPlanes = 3;
 constexpr VkAccessFlags kAnyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
                                                  VK_REMAINING_ARRAY_LAYERS};
@@ -34,7 +35,7 @@ void Vulkan::open_instance(bool validated) {
     const char* layer = "VK_LAYER_KHRONOS_validation";
     const char* extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
     const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                           .apiVersion = VK_API_VERSION_1_1};
+                                           .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                        .pApplicationInfo = &application,
                                        .enabledLayerCount = validated,
@@ -43,7 +44,7 @@ void Vulkan::open_instance(bool validated) {
                                        .ppEnabledExtensionNames = extensions};
     ASSERT_EQ(vkCreateInstance(&info, nullptr, &instance), VK_SUCCESS)
         << "is the validation layer installed?";
-    cleanups_.push_back([this] { vkDestroyInstance(instance, nullptr); });
+    cleanups_.push_back([made = instance] { vkDestroyInstance(made, nullptr); });
 
     const VkDebugUtilsMessengerCreateInfoEXT listening = {
         .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
@@ -54,7 +55,7 @@ void Vulkan::open_instance(bool validated) {
         .pfnUserCallback = report};
     VkDebugUtilsMessengerEXT messenger{};
     CHECK(EXTENSION(vkCreateDebugUtilsMessengerEXT)(instance, &listening, nullptr, &messenger));
-    cleanups_.push_back([=, this] {
+    cleanups_.push_back([=, instance = instance] {
         EXTENSION(vkDestroyDebugUtilsMessengerEXT)(instance, messenger, nullptr);
     });
 
@@ -65,38 +66,63 @@ void Vulkan::open_instance(bool validated) {
     ASSERT_TRUE(std::string_view(properties.deviceName).starts_with("Tepui")) << properties.deviceName;
 }
 
-void Vulkan::open_device() {
-    VkPhysicalDeviceZeroInitializeWorkgroupMemoryFeatures zeroing = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ZERO_INITIALIZE_WORKGROUP_MEMORY_FEATURES};
-    VkPhysicalDeviceMultiviewFeatures multiview = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
-                                                   &zeroing};
-    VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &multiview};
-    VkPhysicalDeviceGraphicsPipelineLibraryFeaturesEXT libraries = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT, &timelines};
-    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &libraries};
-    vkGetPhysicalDeviceFeatures2(physical, &features);
-    const char* extensions[] = {
-        VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME, VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME,
-        VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME, VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME};
+VkDevice Vulkan::make_device() {
+    // Room for any feature struct.
+    struct Features {
+        VkStructureType type;
+        void* next = nullptr;
+        std::array<VkBool32, 64> members{};
+    };
+#define FEATURES(name) {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##name}
+    Features chain[] = {FEATURES(FEATURES_2),
+                        FEATURES(VULKAN_1_1_FEATURES),
+                        FEATURES(VULKAN_1_2_FEATURES),
+                        FEATURES(VULKAN_1_3_FEATURES),
+                        FEATURES(BLEND_OPERATION_ADVANCED_FEATURES_EXT),
+                        FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT),
+                        FEATURES(EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT),
+                        FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT),
+                        FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR),
+                        FEATURES(ROBUSTNESS_2_FEATURES_EXT),
+                        FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT),
+                        FEATURES(VERTEX_INPUT_DYNAMIC_STATE_FEATURES_EXT)};
+#undef FEATURES
+    for (size_t index = 1; index < std::size(chain); ++index)
+        chain[index - 1].next = &chain[index];
+    vkGetPhysicalDeviceFeatures2(physical, reinterpret_cast<VkPhysicalDeviceFeatures2*>(chain));
+    const char* extensions[] = {"VK_EXT_blend_operation_advanced",
+                                "VK_EXT_conditional_rendering",
+                                "VK_EXT_extended_dynamic_state3",
+                                "VK_EXT_graphics_pipeline_library",
+                                "VK_EXT_robustness2",
+                                "VK_EXT_transform_feedback",
+                                "VK_EXT_vertex_input_dynamic_state",
+                                "VK_KHR_external_fence_fd",
+                                "VK_KHR_external_memory_fd",
+                                "VK_KHR_external_semaphore_fd",
+                                "VK_KHR_pipeline_executable_properties",
+                                "VK_KHR_pipeline_library"};
     const float priority = 1;
     const VkDeviceQueueCreateInfo queues = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
     const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = &features,
+                                     .pNext = chain,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queues,
                                      .enabledExtensionCount = std::size(extensions),
                                      .ppEnabledExtensionNames = extensions};
-    ASSERT_EQ(vkCreateDevice(physical, &info, nullptr, &device), VK_SUCCESS);
-    cleanups_.push_back([this] { vkDestroyDevice(device, nullptr); });
-    vkGetDeviceQueue(device, 0, 0, &queue);
-    pool_ = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
+    VkDevice made{};
+    CHECK(vkCreateDevice(physical, &info, nullptr, &made));
+    defer([made] { vkDestroyDevice(made, nullptr); });
+    return made;
 }
 
 void Vulkan::open(bool validated) {
     ASSERT_NO_FATAL_FAILURE(open_instance(validated));
-    open_device();
+    device = make_device();
+    ASSERT_TRUE(device);
+    vkGetDeviceQueue(device, 0, 0, &queue);
+    pool_ = make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
 }
 
 void Vulkan::TearDown() {
@@ -105,17 +131,23 @@ void Vulkan::TearDown() {
 }
 
 VkDeviceMemory Vulkan::allocate(const VkMemoryRequirements& requirements) {
+    const VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                                 VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     return make(vkAllocateMemory, vkFreeMemory,
-                {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size});
+                {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressed, requirements.size});
 }
 
 Buffer Vulkan::make_buffer(const Words& contents) {
-    const VkBuffer buffer =
-        make(vkCreateBuffer, vkDestroyBuffer,
-             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-              .size = contents.size() * sizeof(uint32_t),
-              .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                       VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT});
+    const VkBuffer buffer = make(
+        vkCreateBuffer, vkDestroyBuffer,
+        {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+         .size = contents.size() * sizeof(uint32_t),
+         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                  VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                  VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                  VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+                  VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+                  VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT});
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(device, buffer, &requirements);
     const VkDeviceMemory memory = allocate(requirements);
@@ -161,14 +193,21 @@ VkSampler Vulkan::make_sampler() {
                  .maxLod = VK_LOD_CLAMP_NONE});
 }
 
+VkPipelineLayout Vulkan::make_layout(VkDescriptorSetLayout set_layout) {
+    const VkPushConstantRange constants = {VK_SHADER_STAGE_ALL, 0, 16};
+    return make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &constants});
+}
+
 Bindings Vulkan::make_bindings(const std::vector<Resource>& resources) {
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     std::vector<VkDescriptorPoolSize> sizes = {{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
     for (const Resource& resource : resources) {
         const bool is_input = resource.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT;
         bindings.push_back({uint32_t(bindings.size()), resource.type, 1,
-                            is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL});
-        sizes.push_back({resource.type, 1});
+                            is_input ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_ALL,
+                            resource.has_immutable_sampler ? &resource.image.sampler : nullptr});
+        sizes.push_back({resource.type, kMostPlanes});
     }
     const VkDescriptorSetLayout set_layout = make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                                                   {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -176,10 +215,7 @@ Bindings Vulkan::make_bindings(const std::vector<Resource>& resources) {
     const VkDescriptorPool pool = make(
         vkCreateDescriptorPool, vkDestroyDescriptorPool,
         {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, uint32_t(sizes.size()), sizes.data()});
-    const VkPushConstantRange constants = {VK_SHADER_STAGE_ALL, 0, 16};
-    Bindings result = {
-        make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-             {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &constants})};
+    Bindings result = {make_layout(set_layout)};
     const VkDescriptorSetAllocateInfo one_set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                                  pool, 1, &set_layout};
     CHECK(vkAllocateDescriptorSets(device, &one_set, &result.set));
@@ -213,8 +249,13 @@ VkPipeline Vulkan::make_compute(const char* name, VkPipelineLayout layout,
                                         VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
                                         make_stage(VK_SHADER_STAGE_COMPUTE_BIT, module_words(name)), layout};
     info.stage.pSpecializationInfo = constants;
+    return make_pipeline(info);
+}
+
+VkPipeline Vulkan::make_pipeline(const VkComputePipelineCreateInfo& info, VkPipelineCache cache,
+                                 VkResult expected) {
     VkPipeline pipeline{};
-    CHECK(vkCreateComputePipelines(device, nullptr, 1, &info, nullptr, &pipeline));
+    EXPECT_EQ(vkCreateComputePipelines(device, cache, 1, &info, nullptr, &pipeline), expected);
     cleanups_.push_back([=, this] { vkDestroyPipeline(device, pipeline, nullptr); });
     return pipeline;
 }
@@ -228,10 +269,13 @@ VkPipeline Vulkan::make_pipeline(const VkGraphicsPipelineCreateInfo& info) {
 
 VkPipeline Vulkan::make_graphics(const GraphicsOptions& options) {
     std::vector<VkPipelineShaderStageCreateInfo> stages;
-    if (options.vertex)
-        stages.push_back(make_stage(VK_SHADER_STAGE_VERTEX_BIT, module_words(options.vertex)));
-    if (options.fragment)
-        stages.push_back(make_stage(VK_SHADER_STAGE_FRAGMENT_BIT, module_words(options.fragment)));
+    // In the order of the stages' bits.
+    const char* names[] = {options.vertex, options.control, options.evaluation, options.geometry,
+                           options.fragment};
+    for (unsigned index = 0; index < std::size(names); ++index) {
+        if (names[index])
+            stages.push_back(make_stage(VkShaderStageFlagBits(1 << index), module_words(names[index])));
+    }
     const VkViewport viewport = {0, 0, kSize, kSize, 0, 1};
     const VkRect2D scissor = {{}, {kSize, kSize}};
     const VkPipelineColorBlendAttachmentState unblended = {.colorWriteMask = 0xf};
@@ -239,7 +283,12 @@ VkPipeline Vulkan::make_graphics(const GraphicsOptions& options) {
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     const VkPipelineInputAssemblyStateCreateInfo assembly = {
         VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, nullptr, 0,
-        VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        options.control ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkPipelineTessellationStateCreateInfo patches = {
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, nullptr, 0, 3};
+    const VkPipelineDynamicStateCreateInfo dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+                                                      nullptr, 0, uint32_t(options.dynamic.size()),
+                                                      options.dynamic.data()};
     const VkPipelineViewportStateCreateInfo viewports = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
     const VkPipelineRasterizationStateCreateInfo raster = {
@@ -251,8 +300,8 @@ VkPipeline Vulkan::make_graphics(const GraphicsOptions& options) {
         .attachmentCount = 1,
         .pAttachments = &unblended};
     return make_pipeline({VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, options.next, options.flags,
-                          uint32_t(stages.size()), stages.data(), &input, &assembly, nullptr, &viewports,
-                          &raster, &multisample, nullptr, &blend, nullptr, options.layout, options.pass,
+                          uint32_t(stages.size()), stages.data(), &input, &assembly, &patches, &viewports,
+                          &raster, &multisample, nullptr, &blend, &dynamic, options.layout, options.pass,
                           options.subpass});
 }
 

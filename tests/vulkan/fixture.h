@@ -41,6 +41,7 @@ struct Resource {
     VkDescriptorBufferInfo buffer{};
     VkDescriptorImageInfo image{};
     VkBufferView texels = VK_NULL_HANDLE;
+    bool has_immutable_sampler = false;
 };
 
 // One set that holds some resources, and a layout with it and 16 bytes of push constants.
@@ -58,6 +59,11 @@ struct GraphicsOptions {
     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
     const void* next = nullptr;
     VkPipelineCreateFlags flags = 0;
+    // With tessellation, patches of three vertices are drawn.
+    const char* control = nullptr;
+    const char* evaluation = nullptr;
+    const char* geometry = nullptr;
+    std::vector<VkDynamicState> dynamic;
 };
 
 Words module_words(std::string_view name);
@@ -76,18 +82,25 @@ protected:
                 const std::type_identity_t<Info>& info) {
         Handle handle{};
         CHECK(create(device, &info, nullptr, &handle));
-        cleanups_.push_back([=, this] { destroy(device, handle, nullptr); });
+        cleanups_.push_back([=, owner = device] { destroy(owner, handle, nullptr); });
         return handle;
     }
 
+    void defer(std::function<void()> cleanup) { cleanups_.push_back(std::move(cleanup)); }
+    // With every feature and extension that the tests use.
+    VkDevice make_device();
+    VkDeviceMemory allocate(const VkMemoryRequirements& requirements);
     Buffer make_buffer(const Words& contents);
     Image make_image(const ImageOptions& options = {});
     VkImageView make_view(VkImage image, VkImageViewType type, const VkImageSubresourceRange& range);
     VkSampler make_sampler();
     Bindings make_bindings(const std::vector<Resource>& resources);
+    VkPipelineLayout make_layout(VkDescriptorSetLayout set_layout);
     VkPipelineShaderStageCreateInfo make_stage(VkShaderStageFlagBits stage, const Words& code);
     VkPipeline make_compute(const char* name, VkPipelineLayout layout,
                             const VkSpecializationInfo* constants = nullptr);
+    VkPipeline make_pipeline(const VkComputePipelineCreateInfo& info, VkPipelineCache cache = nullptr,
+                             VkResult expected = VK_SUCCESS);
     VkPipeline make_graphics(const GraphicsOptions& options);
     VkPipeline make_pipeline(const VkGraphicsPipelineCreateInfo& info);
     VkCommandBuffer begin_commands(VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY);
@@ -106,8 +119,6 @@ protected:
 
 private:
     void open_instance(bool validated);
-    void open_device();
-    VkDeviceMemory allocate(const VkMemoryRequirements& requirements);
 
     VkCommandPool pool_{};
     std::vector<std::function<void()>> cleanups_;

@@ -49,16 +49,8 @@ protected:
     // Runs the pass, with one triangle from a pipeline in each subpass.
     void draw(const std::vector<VkPipeline>& pipelines, const Bindings& bindings,
               const Floats& constants = {}) {
-        const std::vector<VkClearValue> zeros(attachment_count_);
-        const VkRenderPassBeginInfo begin = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
-                                             nullptr,
-                                             pass,
-                                             framebuffer_,
-                                             {{}, {kSize, kSize}},
-                                             attachment_count_,
-                                             zeros.data()};
         run([&](VkCommandBuffer commands) {
-            vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+            begin_pass(commands);
             vkCmdBindDescriptorSets(commands, kGraphics, bindings.layout, 0, 1, &bindings.set, 0, nullptr);
             vkCmdPushConstants(commands, bindings.layout, VK_SHADER_STAGE_ALL, 0, sizeof(constants),
                                &constants);
@@ -72,9 +64,45 @@ protected:
         });
     }
 
+    // Runs a pass of one subpass with a pipeline bound.
+    void draw(VkPipeline pipeline, const std::function<void(VkCommandBuffer)>& record) {
+        run([&](VkCommandBuffer commands) {
+            begin_pass(commands);
+            vkCmdBindPipeline(commands, kGraphics, pipeline);
+            record(commands);
+            vkCmdEndRenderPass(commands);
+        });
+    }
+
+    VkQueryPool make_query(VkQueryType type, VkQueryPipelineStatisticFlags statistics = 0) {
+        const VkQueryPool pool =
+            make(vkCreateQueryPool, vkDestroyQueryPool,
+                 {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, type, 1, statistics});
+        vkResetQueryPool(device, pool, 0, 1);
+        return pool;
+    }
+
+    Words read_query(VkQueryPool pool, size_t words) {
+        Words result(words);
+        CHECK(vkGetQueryPoolResults(device, pool, 0, 1, words * 4, result.data(), words * 4, 0));
+        return result;
+    }
+
     VkRenderPass pass{};
 
 private:
+    void begin_pass(VkCommandBuffer commands) {
+        const std::vector<VkClearValue> zeros(attachment_count_);
+        const VkRenderPassBeginInfo begin = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                             nullptr,
+                                             pass,
+                                             framebuffer_,
+                                             {{}, {kSize, kSize}},
+                                             attachment_count_,
+                                             zeros.data()};
+        vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    }
+
     VkFramebuffer framebuffer_{};
     uint32_t attachment_count_ = 0;
 };
@@ -194,12 +222,117 @@ TEST_F(Graphics, LibrariesLinkIntoAPipeline) {
         library(VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT, nullptr, nullptr)};
     const VkPipelineLibraryCreateInfoKHR all = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr,
                                                 std::size(parts), parts};
+    // The validation layer asks for it, though the libraries have it.
+    const VkPipelineMultisampleStateCreateInfo unused = {
+        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0, VK_SAMPLE_COUNT_1_BIT};
     draw({make_pipeline({.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                          .pNext = &all,
+                         .pMultisampleState = &unused,
                          .layout = bindings.layout,
                          .renderPass = pass})},
          bindings, {0, 0, 1, 1});
     EXPECT_EQ(read_image(target), filled(0xffff0000));
+}
+
+TEST_F(Graphics, TessellatedPrimitivesAreCapturedAndCounted) {
+    make_pass({{make_image()}});
+    const VkPipeline pipeline = make_graphics({.fragment = nullptr,
+                                               .layout = make_bindings({}).layout,
+                                               .pass = pass,
+                                               .control = "three_lines.tesc",
+                                               .evaluation = "three_lines.tese",
+                                               .geometry = "count.geom"});
+    const Buffer captured = make_buffer({9, 9}), counter = make_buffer({0});
+    const VkQueryPool stream = make_query(VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT);
+    const VkQueryPool statistics =
+        make_query(VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                   VK_QUERY_PIPELINE_STATISTIC_GEOMETRY_SHADER_INVOCATIONS_BIT |
+                       VK_QUERY_PIPELINE_STATISTIC_TESSELLATION_CONTROL_SHADER_PATCHES_BIT);
+    draw(pipeline, [&](VkCommandBuffer commands) {
+        const VkDeviceSize start = 0;
+        EXTENSION(vkCmdBindTransformFeedbackBuffersEXT)(commands, 0, 1, &captured.handle, &start, nullptr);
+        vkCmdBeginQuery(commands, stream, 0, 0);
+        vkCmdBeginQuery(commands, statistics, 0, 0);
+        EXTENSION(vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        EXTENSION(vkCmdEndTransformFeedbackEXT)(commands, 0, 1, &counter.handle, &start);
+        vkCmdEndQuery(commands, stream, 0);
+        vkCmdEndQuery(commands, statistics, 0);
+    });
+    EXPECT_EQ(captured.read(), (Words{42, 42}));
+    EXPECT_EQ(counter.words[0], 8u);
+    EXPECT_EQ(read_query(stream, 2), (Words{2, 3}));
+    EXPECT_EQ(read_query(statistics, 2), (Words{3, 1}));
+}
+
+TEST_F(Graphics, AdvancedBlendsAreSetDynamically) {
+    const Image target = make_image();
+    make_pass({{target}});
+    const VkPipelineLayout layout = make_bindings({}).layout;
+    const VkPipeline pipeline = make_graphics(
+        {.layout = layout,
+         .pass = pass,
+         .dynamic = {VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT, VK_DYNAMIC_STATE_COLOR_BLEND_ADVANCED_EXT}});
+    const Floats colors[] = {{0.2f, 0.6f, 1, 1}, {0.4f, 0.4f, 0.4f, 1}};
+    for (const auto& [op, pixel] : {std::pair{VK_BLEND_OP_DARKEN_EXT, 0xff666633u},
+                                    {VK_BLEND_OP_DIFFERENCE_EXT, 0xff993333u},
+                                    {VK_BLEND_OP_HSL_COLOR_EXT, 0xff868686u},
+                                    {VK_BLEND_OP_XOR_EXT, 0u},
+                                    {VK_BLEND_OP_GREEN_EXT, 0xffff6633u}}) {
+        draw(pipeline, [&, op = op](VkCommandBuffer commands) {
+            const VkColorBlendAdvancedEXT blend = {op, true, true, VK_BLEND_OVERLAP_UNCORRELATED_EXT};
+            EXTENSION(vkCmdSetColorBlendAdvancedEXT)(commands, 0, 1, &blend);
+            for (VkBool32 blends : {VK_FALSE, VK_TRUE}) {
+                EXTENSION(vkCmdSetColorBlendEnableEXT)(commands, 0, 1, &blends);
+                vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof(Floats), &colors[blends]);
+                vkCmdDraw(commands, 3, 1, 0, 0);
+            }
+        });
+        EXPECT_EQ(read_image(target), filled(pixel)) << op;
+    }
+}
+
+TEST_F(Graphics, AttributesPastTheirBufferAreZero) {
+    make_pass({{make_image()}});
+    const Buffer vertices = make_buffer({5, 6}), seen = make_buffer({9, 9, 9});
+    const Bindings bindings =
+        make_bindings({{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, {seen.handle, 0, VK_WHOLE_SIZE}}});
+    const VkPipeline pipeline = make_graphics({.vertex = "report.vert",
+                                               .fragment = nullptr,
+                                               .layout = bindings.layout,
+                                               .pass = pass,
+                                               .dynamic = {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT}});
+    draw(pipeline, [&](VkCommandBuffer commands) {
+        const VkVertexInputBindingDescription2EXT binding = {
+            VK_STRUCTURE_TYPE_VERTEX_INPUT_BINDING_DESCRIPTION_2_EXT,
+            nullptr,
+            0,
+            4,
+            VK_VERTEX_INPUT_RATE_VERTEX,
+            1};
+        const VkVertexInputAttributeDescription2EXT attribute = {
+            VK_STRUCTURE_TYPE_VERTEX_INPUT_ATTRIBUTE_DESCRIPTION_2_EXT, nullptr, 0, 0, VK_FORMAT_R32_UINT};
+        const VkDeviceSize start = 0;
+        EXTENSION(vkCmdSetVertexInputEXT)(commands, 1, &binding, 1, &attribute);
+        vkCmdBindVertexBuffers(commands, 0, 1, &vertices.handle, &start);
+        vkCmdBindDescriptorSets(commands, kGraphics, bindings.layout, 0, 1, &bindings.set, 0, nullptr);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    });
+    EXPECT_EQ(seen.read(), (Words{5, 6, 0}));
+}
+
+TEST_F(Graphics, AWordInMemoryCountsTheDraws) {
+    make_pass({{make_image()}});
+    const Buffer draws = make_buffer({2, 3, 1, 0, 0, 3, 1, 0, 0, 3, 1, 0, 0});
+    const VkQueryPool samples = make_query(VK_QUERY_TYPE_OCCLUSION);
+    draw(make_graphics({.fragment = nullptr, .layout = make_bindings({}).layout, .pass = pass}),
+         [&](VkCommandBuffer commands) {
+             vkCmdBeginQuery(commands, samples, 0, VK_QUERY_CONTROL_PRECISE_BIT);
+             vkCmdDrawIndirectCount(commands, draws.handle, 4, draws.handle, 0, 3,
+                                    sizeof(VkDrawIndirectCommand));
+             vkCmdEndQuery(commands, samples, 0);
+         });
+    EXPECT_EQ(read_query(samples, 1), Words{2 * kSize * kSize});
 }
 
 } // namespace

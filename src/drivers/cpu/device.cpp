@@ -2,6 +2,7 @@
 #include "drivers/cpu/driver.h"
 #include "drivers/cpu/geometry/tessellator.h"
 #include "drivers/cpu/queue/queue.h"
+#include "drivers/cpu/queue/shared_timeline.h"
 #include "util/log.h"
 
 #include <algorithm>
@@ -40,11 +41,13 @@ hal::Capabilities describe_capabilities() {
                      FloatAtomics,
                      Subgroups,
                      ShaderClock,
+                     RobustAccess,
                      FramebufferFetch,
                      PixelInterlock,
                      StencilExport,
                      IndependentBlend,
                      DualSourceBlend,
+                     AdvancedBlend,
                      LogicOp,
                      DepthClamp,
                      DepthBiasClamp,
@@ -56,7 +59,9 @@ hal::Capabilities describe_capabilities() {
                      CubeArrays,
                      Anisotropy,
                      MinMaxFilters,
-                     Timestamps},
+                     Timestamps,
+                     SharedMemory,
+                     SharedTimelines},
         .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
         .max_image_size = 1 << (hal::kMaxMipLevels - 1),
         .max_image_size_3d = 2048,
@@ -98,6 +103,8 @@ public:
     Ref<hal::Memory> import_host_memory(void* pages, uint64_t size) override {
         return wrap_memory(pages, size);
     }
+    Ref<hal::Memory> allocate_shareable(uint64_t size) override { return cpu::allocate_shareable(size); }
+    Ref<hal::Memory> import_memory(int fd, uint64_t size) override { return cpu::import_memory(fd, size); }
     Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return cpu::create_image(desc); }
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override {
         return cpu::create_sampler(desc);
@@ -130,6 +137,10 @@ public:
     Ref<hal::Timeline> create_timeline(uint64_t value) override {
         return make_ref<Timeline>(*scheduler_, value);
     }
+    Ref<hal::Timeline> open_shared_timeline(int fd) override {
+        return cpu::open_shared_timeline(*scheduler_, fd);
+    }
+    uint64_t timestamp() override { return cpu::timestamp(); }
 
     hal::WaitResult wait(std::span<const hal::TimelinePoint> points, bool any, uint64_t timeout_ns) override {
         const auto is_reached = [](const hal::TimelinePoint& point) {

@@ -63,14 +63,16 @@ void name_for_perf(const void* entry, size_t size, const std::string& name) {
 class NativeRoutine final : public Routine {
 public:
     NativeRoutine(const x86::MachineCode& code, uint32_t frame_bytes, const std::string& name)
-        : memory_(code.bytes), code_(memory_.address() + code.entry), spill_bytes_(code.spill_bytes),
-          frame_bytes_(frame_bytes) {
+        : memory_(code.bytes), code_(memory_.address() + code.entry), code_bytes_(code.instructions().size()),
+          spill_bytes_(code.spill_bytes), frame_bytes_(frame_bytes) {
         entry_ = enter;
         if (debug(Debug::Code))
             dump_code(code, code_, name);
         if (debug(Debug::Perf))
             name_for_perf(code_, code.instructions().size(), name);
     }
+
+    std::string listing() const override { return x86::print({{code_, code_ + code_bytes_}}); }
 
 private:
     static void enter(const void* argument, const Routine* routine) {
@@ -83,6 +85,7 @@ private:
 
     x86::CodeMemory memory_;
     const uint8_t* code_;
+    size_t code_bytes_;
     size_t spill_bytes_;
     size_t frame_bytes_;
 };
@@ -90,6 +93,8 @@ private:
 class InterpretedRoutine final : public Routine {
 public:
     explicit InterpretedRoutine(const simd::Function& function) : function_(function) { entry_ = enter; }
+
+    std::string listing() const override { return simd::print(function_); }
 
 private:
     static void enter(const void* argument, const Routine* routine) {

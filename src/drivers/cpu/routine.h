@@ -15,6 +15,8 @@ unsigned vector_lanes();
 class Routine : public RefCounted {
 public:
     void run(const void* argument) const { entry_(argument, this); }
+    // Its instructions, as text.
+    virtual std::string listing() const = 0;
 
 protected:
     void (*entry_)(const void* argument, const Routine* self) = nullptr;

@@ -7,9 +7,9 @@ namespace {
 
 void push_descriptors(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipelineLayout layout,
                       uint32_t set, const DescriptorUpdate& update) {
-    const auto push = [&](const Binding& binding, uint32_t element, const hal::Descriptor& descriptor) {
-        const uint32_t index = binding.first + element;
-        if (index >= kMaxPushDescriptors)
+    const auto push = [&](const Binding& binding, uint32_t within, const hal::Descriptor& descriptor) {
+        const uint32_t index = binding.first + within;
+        if (index >= kMaxPushDescriptors * kMaxPlanes)
             fail(VK_ERROR_UNKNOWN, "pushed descriptors are past the limit of %u", kMaxPushDescriptors);
         record(handle, [=](Replay& replay) {
             replay.change(to_bind_point(point), Stale::Descriptors).pushed[index] = descriptor;

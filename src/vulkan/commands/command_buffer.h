@@ -15,7 +15,7 @@ struct RecordedCommand {
 
 // A list of closures. Ending a primary command buffer replays it, with the secondary ones that it executes,
 // into an encoder of the driver's.
-class CommandBuffer : public Dispatchable<CommandBuffer, VkCommandBuffer> {
+class CommandBuffer : public Object<CommandBuffer, VkCommandBuffer> {
 public:
     CommandBuffer(Device& device, VkCommandBufferLevel level);
 

@@ -19,23 +19,37 @@ void set_stencil(VkCommandBuffer handle, VkStencilFaceFlags faces, const Setter&
     });
 }
 
+// Calls `setter(blend, value)` for the attachments from `first` on.
+template <typename T, typename Setter>
+void set_blends(VkCommandBuffer handle, uint32_t first, uint32_t count, const T* values,
+                const Setter& setter) {
+    set(handle, [=, kept = keep(handle, values, count)](GraphicsState& state) {
+        for (size_t index = 0; index < kept.size() && first + index < hal::kMaxColorAttachments; ++index)
+            setter(state.blend.attachments[first + index], kept[index]);
+    });
+}
+
 } // namespace
 
-// There is one viewport.
-void CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t, const VkViewport* viewports) {
-    set(handle, [viewport = *viewports](GraphicsState& state) { state.set_viewport(viewport); });
+void CmdSetViewport(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkViewport* viewports) {
+    set(handle, [first, kept = keep(handle, viewports, count)](GraphicsState& state) {
+        state.set_viewports(first, kept);
+    });
 }
 
-void CmdSetViewport(VkCommandBuffer handle, uint32_t, uint32_t count, const VkViewport* viewports) {
-    CmdSetViewportWithCount(handle, count, viewports);
+void CmdSetViewportWithCount(VkCommandBuffer handle, uint32_t count, const VkViewport* viewports) {
+    set(handle, [=](GraphicsState& state) { state.viewport_count = count; });
+    CmdSetViewport(handle, 0, count, viewports);
 }
 
-void CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t, const VkRect2D* scissors) {
-    set(handle, [scissor = to_rect(*scissors)](GraphicsState& state) { state.scissor = scissor; });
+void CmdSetScissor(VkCommandBuffer handle, uint32_t first, uint32_t count, const VkRect2D* scissors) {
+    set(handle, [first, kept = keep(handle, scissors, count)](GraphicsState& state) {
+        state.set_scissors(first, kept);
+    });
 }
 
-void CmdSetScissor(VkCommandBuffer handle, uint32_t, uint32_t count, const VkRect2D* scissors) {
-    CmdSetScissorWithCount(handle, count, scissors);
+void CmdSetScissorWithCount(VkCommandBuffer handle, uint32_t count, const VkRect2D* scissors) {
+    CmdSetScissor(handle, 0, count, scissors);
 }
 
 void CmdSetVertexInputEXT(VkCommandBuffer handle, uint32_t binding_count,
@@ -61,8 +75,17 @@ void CmdSetPrimitiveRestartEnable(VkCommandBuffer handle, VkBool32 enabled) {
     set(handle, [=](GraphicsState& state) { state.primitive_restart = enabled; });
 }
 
-// The extension has this command even without its feature, which needs tessellation.
-void CmdSetPatchControlPointsEXT(VkCommandBuffer, uint32_t) {}
+void CmdSetPatchControlPointsEXT(VkCommandBuffer handle, uint32_t count) {
+    set(handle, [=](GraphicsState& state) { state.tessellation.patch_size = count; });
+}
+
+void CmdSetTessellationDomainOriginEXT(VkCommandBuffer handle, VkTessellationDomainOrigin origin) {
+    set(handle, [=](GraphicsState& state) { state.set_domain_origin(origin); });
+}
+
+void CmdSetRasterizationStreamEXT(VkCommandBuffer handle, uint32_t stream) {
+    set(handle, [=](GraphicsState& state) { state.raster.stream = stream; });
+}
 
 void CmdSetRasterizerDiscardEnable(VkCommandBuffer handle, VkBool32 enabled) {
     set(handle, [=](GraphicsState& state) { state.raster.discard = enabled; });
@@ -74,6 +97,40 @@ void CmdSetCullMode(VkCommandBuffer handle, VkCullModeFlags mode) {
 
 void CmdSetFrontFace(VkCommandBuffer handle, VkFrontFace face) {
     set(handle, [=](GraphicsState& state) { state.set_front_face(face); });
+}
+
+void CmdSetPolygonModeEXT(VkCommandBuffer handle, VkPolygonMode mode) {
+    set(handle, [=](GraphicsState& state) { state.set_polygon_mode(mode); });
+}
+
+void CmdSetProvokingVertexModeEXT(VkCommandBuffer handle, VkProvokingVertexModeEXT mode) {
+    set(handle, [=](GraphicsState& state) { state.set_provoking_vertex(mode); });
+}
+
+void CmdSetDepthClampEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.raster.depth_clamp = enabled; });
+}
+
+void CmdSetDepthClipEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.depth_clip = enabled; });
+}
+
+void CmdSetDepthClipNegativeOneToOneEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.raster.depth_zero_to_one = !enabled; });
+}
+
+void CmdSetLineRasterizationModeEXT(VkCommandBuffer handle, VkLineRasterizationModeEXT mode) {
+    set(handle, [=](GraphicsState& state) { state.set_line_mode(mode); });
+}
+
+void CmdSetLineStippleEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.line_stipple_enabled = enabled; });
+}
+
+void CmdSetLineStippleEXT(VkCommandBuffer handle, uint32_t factor, uint16_t pattern) {
+    set(handle, [=](GraphicsState& state) {
+        state.raster.line_stipple = {static_cast<uint16_t>(factor), pattern};
+    });
 }
 
 void CmdSetLineWidth(VkCommandBuffer handle, float width) {
@@ -90,6 +147,22 @@ void CmdSetDepthBias(VkCommandBuffer handle, float constant, float clamp, float 
         state.raster.depth_bias_clamp = clamp;
         state.raster.depth_bias_slope = slope;
     });
+}
+
+void CmdSetRasterizationSamplesEXT(VkCommandBuffer handle, VkSampleCountFlagBits samples) {
+    set(handle, [=](GraphicsState& state) { state.samples = samples; });
+}
+
+void CmdSetAlphaToCoverageEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.multisample.alpha_to_coverage = enabled; });
+}
+
+void CmdSetAlphaToOneEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.multisample.alpha_to_one = enabled; });
+}
+
+void CmdSetSampleMaskEXT(VkCommandBuffer handle, VkSampleCountFlagBits, const VkSampleMask* words) {
+    set(handle, [mask = *words](GraphicsState& state) { state.multisample.sample_mask = mask; });
 }
 
 void CmdSetDepthTestEnable(VkCommandBuffer handle, VkBool32 enabled) {
@@ -141,6 +214,32 @@ void CmdSetStencilReference(VkCommandBuffer handle, VkStencilFaceFlags faces, ui
 void CmdSetBlendConstants(VkCommandBuffer handle, const float constants[4]) {
     const std::array color = {constants[0], constants[1], constants[2], constants[3]};
     set(handle, [color](GraphicsState& state) { state.blend.constant = color; });
+}
+
+void CmdSetColorBlendEnableEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                               const VkBool32* enables) {
+    set_blends(handle, first, count, enables,
+               [](hal::AttachmentBlend& blend, VkBool32 enabled) { blend.enabled = enabled; });
+}
+
+void CmdSetColorBlendEquationEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                 const VkColorBlendEquationEXT* equations) {
+    set_blends(handle, first, count, equations, &set_equations);
+}
+
+void CmdSetColorBlendAdvancedEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                                 const VkColorBlendAdvancedEXT* advanced) {
+    set_blends(handle, first, count, advanced, &set_advanced_blend);
+}
+
+void CmdSetColorWriteMaskEXT(VkCommandBuffer handle, uint32_t first, uint32_t count,
+                             const VkColorComponentFlags* masks) {
+    set_blends(handle, first, count, masks,
+               [](hal::AttachmentBlend& blend, VkColorComponentFlags mask) { blend.write_mask = mask; });
+}
+
+void CmdSetLogicOpEnableEXT(VkCommandBuffer handle, VkBool32 enabled) {
+    set(handle, [=](GraphicsState& state) { state.logic_op_enabled = enabled; });
 }
 
 void CmdSetLogicOpEXT(VkCommandBuffer handle, VkLogicOp op) {

@@ -64,7 +64,7 @@ void Replay::begin_view() {
 
 // Without attachments, each pipeline has its own number of samples.
 void Replay::match_samples() {
-    if (has_attachments_ || pass_.samples == bound_.graphics.samples)
+    if (!rendering_ || has_attachments_ || pass_.samples == bound_.graphics.samples)
         return;
     encoder.end_pass();
     encoder.barrier({});

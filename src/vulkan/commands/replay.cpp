@@ -39,19 +39,16 @@ void Replay::forget_graphics() {
     stale_[kGraphics] = Flags<Stale>::all();
 }
 
-hal::Descriptor Replay::slot_descriptor(const BoundPipeline& bound, const SlotRange& range,
-                                        uint32_t element) {
+hal::Descriptor Replay::slot_descriptor(const BoundPipeline& bound, const SlotRange& range, uint32_t index) {
     const Binding& binding = *range.binding;
     const BoundSet& set = bound.sets[range.set];
-    const size_t index = binding.first + element;
-    hal::Descriptor descriptor;
-    if (!bound.pipeline->program.layouts[range.set]->is_pushed)
-        descriptor = set.descriptors ? set.descriptors[index] : descriptor;
-    else if (index < bound.pushed.size())
-        descriptor = bound.pushed[index];
-    if (!binding.immutable_samplers.empty())
-        descriptor.sampler = binding.immutable_samplers[element].get();
-    if (const size_t at = binding.first_dynamic_offset + element;
+    const std::span<const hal::Descriptor> all =
+        bound.pipeline->program.layouts[range.set]->is_pushed ? bound.pushed : set.descriptors;
+    hal::Descriptor descriptor =
+        binding.first + index < all.size() ? all[binding.first + index] : hal::Descriptor{};
+    if (hal::Sampler* fixed = binding.fixed_sampler(index))
+        descriptor.sampler = fixed;
+    if (const size_t at = binding.first_dynamic_offset + index;
         binding.is_dynamic() && at < set.dynamic_offsets.size())
         descriptor.buffer = moved(descriptor.buffer, set.dynamic_offsets[at]);
     if (binding.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT)
@@ -66,9 +63,9 @@ void Replay::flush_descriptors(hal::BindPoint point, const BoundPipeline& bound)
             encoder.bind_set(point, set, bound.sets[set].memory);
     }
     for (const SlotRange& range : program.slots) {
-        for (uint32_t element = 0; element < range.binding->count; ++element) {
-            const hal::Descriptor descriptor = slot_descriptor(bound, range, element);
-            encoder.set_slots(point, range.kind, range.first_slot + element, {&descriptor, 1});
+        for (uint32_t index = 0; index < range.binding->descriptor_count(); ++index) {
+            const hal::Descriptor descriptor = slot_descriptor(bound, range, index);
+            encoder.set_slots(point, range.kind, range.first_slot + index, {&descriptor, 1});
         }
     }
 }
@@ -93,11 +90,19 @@ bool Replay::flush_bindings(hal::BindPoint point) {
 
 void Replay::flush_state() {
     const GraphicsState& state = bound_.graphics;
-    encoder.set_vertex_layout(state.vertex_input.layout);
-    encoder.set_viewport(state.viewport);
-    encoder.set_scissor(state.effective_scissor());
-    encoder.set_raster(state.raster);
-    encoder.set_multisample(state.multisample);
+    hal::VertexLayout layout = state.vertex_input.layout;
+    layout.zero_outside = device.has_robust_vertices;
+    encoder.set_vertex_layout(layout);
+    if (state.topology == hal::Topology::Patches)
+        encoder.set_tessellation(state.tessellation);
+    for (uint32_t index = 0; index < std::min(state.viewport_count, hal::kMaxViewports); ++index) {
+        encoder.set_viewport(state.viewports[index], index);
+        encoder.set_scissor(state.effective_scissor(index), index);
+    }
+    hal::RasterState raster = state.effective_raster();
+    raster.depth_unrestricted = device.extensions.has(Extension::EXT_depth_range_unrestricted);
+    encoder.set_raster(raster);
+    encoder.set_multisample(state.effective_multisample());
     encoder.set_blend(state.effective_blend());
 
     // Dynamic rendering may attach one aspect of a view that has both.
@@ -141,8 +146,19 @@ void Replay::barrier(const hal::Barrier& barrier) {
         encoder.barrier(barrier);
 }
 
+void Replay::set_predicate(const hal::Predicate& predicate) {
+    predicate_ = predicate;
+    encoder.set_predicate(predicate);
+}
+
 void Replay::blit(const meta::Blit& blit) {
+    if (predicate_.word.memory)
+        encoder.set_predicate({});
+    encoder.pause_queries(true);
     device.blitter.blit(encoder, blit, alive_);
+    encoder.pause_queries(false);
+    if (predicate_.word.memory)
+        encoder.set_predicate(predicate_);
     forget_graphics();
 }
 

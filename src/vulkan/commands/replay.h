@@ -9,7 +9,7 @@ namespace tepui::vk {
 
 struct BoundSet {
     hal::BufferRange memory;
-    const hal::Descriptor* descriptors = nullptr; // null for pushed ones
+    std::span<const hal::Descriptor> descriptors; // empty for pushed ones
     std::span<const uint32_t> dynamic_offsets;
 };
 
@@ -17,7 +17,7 @@ struct BoundSet {
 struct BoundPipeline {
     const Pipeline* pipeline = nullptr;
     std::array<BoundSet, hal::kMaxSets> sets;
-    std::array<hal::Descriptor, kMaxPushDescriptors> pushed;
+    std::array<hal::Descriptor, kMaxPushDescriptors * kMaxPlanes> pushed;
     std::array<uint8_t, kMaxPushConstantsSize> constants{};
     RuntimeConstants runtime_constants;
 };
@@ -28,6 +28,7 @@ struct BoundState {
     GraphicsState graphics;
     std::array<hal::BufferRange, hal::kMaxVertexBuffers> vertex_buffers;
     hal::IndexBuffer indices;
+    std::array<hal::BufferRange, hal::kMaxCaptureBuffers> capture_buffers;
 };
 
 // What the encoder has yet to hear of.
@@ -44,6 +45,7 @@ public:
     // Each gives part of the state to change.
     BoundPipeline& change(hal::BindPoint point, Flags<Stale> what);
     BoundState& change(Flags<Stale> what);
+    const BoundState& bound() const { return bound_; }
     const GraphicsState& graphics() const { return bound_.graphics; }
 
     // Both are false if no pipeline is bound.
@@ -51,12 +53,15 @@ public:
     bool prepare_dispatch() { return flush_bindings(hal::BindPoint::Compute); }
 
     void barrier(const hal::Barrier& barrier);
+    void set_predicate(const hal::Predicate& predicate);
+    // Neither the predicate nor queries see it.
     void blit(const meta::Blit& blit);
 
     // The commands between these two run once for each view. In rendering.cpp.
     void begin_rendering(const Rendering& rendering);
     void end_rendering();
     void clear(hal::Clear clear);
+    void match_samples();
     // How many views have been drawn before this one: each has a query of its own.
     uint32_t view_ordinal() const;
 
@@ -66,7 +71,7 @@ public:
 private:
     bool flush_bindings(hal::BindPoint point);
     void flush_descriptors(hal::BindPoint point, const BoundPipeline& bound);
-    hal::Descriptor slot_descriptor(const BoundPipeline& bound, const SlotRange& range, uint32_t element);
+    hal::Descriptor slot_descriptor(const BoundPipeline& bound, const SlotRange& range, uint32_t index);
     void flush_state();
     void flush_vertex_buffers();
     void forget_graphics();
@@ -74,7 +79,6 @@ private:
     void begin_view();
     void end_view();
     void resolve_aspect(const Rendering::Target& target, hal::Aspect aspect);
-    void match_samples();
     // The view itself, or under multiview its layer for the view that is being drawn.
     hal::View* layer_of(hal::View* view);
 
@@ -82,6 +86,8 @@ private:
     const RecordedCommand* next_ = nullptr;
     BoundState bound_;
     std::array<Flags<Stale>, 2> stale_ = {Flags<Stale>::all(), Flags<Stale>::all()};
+
+    hal::Predicate predicate_;
 
     const Rendering* rendering_ = nullptr;
     hal::PassDesc pass_;

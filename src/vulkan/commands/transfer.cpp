@@ -11,7 +11,7 @@ namespace {
 
 hal::ImageRegion to_region(VkImage handle, const VkImageSubresourceLayers& layers, const VkOffset3D& offset,
                            const VkExtent3D& extent) {
-    hal::Image* image = Image::from(handle)->image.get();
+    hal::Image* image = Image::from(handle)->plane(layers.aspectMask).image.get();
     const bool is_3d = image->desc().dim == ir::Dim::D3;
     return {.image = image,
             .level = layers.mipLevel,
@@ -126,7 +126,7 @@ void clear_image(VkCommandBuffer handle, VkImage image_handle, const VkClearValu
     for (const VkImageSubresourceRange& each : ranges) {
         const VkImageSubresourceRange range = image.resolve(each);
         for (uint32_t level = range.baseMipLevel; level < range.baseMipLevel + range.levelCount; ++level) {
-            const hal::Extent3D size = image.image->level_extent(level);
+            const hal::Extent3D size = image.planes[0].image->level_extent(level);
             const hal::ImageRegion region =
                 to_region(image_handle, {range.aspectMask, level, range.baseArrayLayer, range.layerCount}, {},
                           {size.width, size.height, size.depth});

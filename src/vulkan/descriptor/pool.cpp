@@ -25,19 +25,21 @@ class DescriptorPool : public Object<DescriptorPool, VkDescriptorPool> {
 public:
     DescriptorPool(Device& device, const VkDescriptorPoolCreateInfo& info,
                    const VkAllocationCallbacks* callbacks)
-        : driver_(device.driver), allocator_(device.allocator.unless(callbacks)), max_sets_(info.maxSets),
-          memory_(require_memory(driver_.allocate(memory_needed(device, info)))) {
+        : device_(device), allocator_(device.allocator.unless(callbacks)), max_sets_(info.maxSets),
+          memory_(require_memory(device.driver.allocate(memory_needed(device, info)))) {
         reset();
     }
     ~DescriptorPool() { destroy_sets(); }
 
-    DescriptorSet* allocate(const Ref<SetLayout>& layout) {
-        if (sets_.size() == max_sets_ || layout->memory_size > free_bytes_)
+    DescriptorSet* allocate(const Ref<SetLayout>& layout, uint32_t variable_count) {
+        const SetSize size = layout->set_size(device_, variable_count);
+        if (sets_.size() == max_sets_ || size.total > free_bytes_)
             throw Failure{VK_ERROR_OUT_OF_POOL_MEMORY};
-        const hal::BufferRange range = take(layout->memory_size);
+        const hal::BufferRange range = take(size.total);
         DescriptorSet* set = nullptr;
         try {
-            set = allocator_.make<DescriptorSet>(VK_SYSTEM_ALLOCATION_SCOPE_OBJECT, driver_, layout, range);
+            set = allocator_.make<DescriptorSet>(VK_SYSTEM_ALLOCATION_SCOPE_OBJECT, device_.driver, layout,
+                                                 size, range);
             sets_.insert(set);
         } catch (...) {
             allocator_.destroy(set);
@@ -94,7 +96,7 @@ private:
             gap->second += before.mapped();
     }
 
-    hal::Device& driver_;
+    Device& device_;
     Allocator allocator_;
     uint32_t max_sets_;
     Ref<hal::Memory> memory_;
@@ -127,8 +129,10 @@ VkResult FreeDescriptorSets(VkDevice, VkDescriptorPool pool, uint32_t count, con
 
 VkResult AllocateDescriptorSets(VkDevice, const VkDescriptorSetAllocateInfo* info, VkDescriptorSet* sets) {
     DescriptorPool& pool = *DescriptorPool::from(info->descriptorPool);
+    const auto* counts = find_in_chain<VkDescriptorSetVariableDescriptorCountAllocateInfo>(info->pNext);
     return allocate_all<DescriptorSet>(pool, {sets, info->descriptorSetCount}, [&](size_t index) {
-        return pool.allocate(DescriptorSetLayout::from(info->pSetLayouts[index])->layout);
+        return pool.allocate(DescriptorSetLayout::from(info->pSetLayouts[index])->layout,
+                             counts && counts->descriptorSetCount ? counts->pDescriptorCounts[index] : 0);
     });
 }
 

@@ -59,20 +59,20 @@ T read(const uint8_t* data) {
 }
 
 // The members that a type does not use may hold anything.
-hal::Descriptor read_image(const Binding& binding, uint32_t element, const VkDescriptorImageInfo& info) {
-    hal::Descriptor descriptor;
-    if (binding.type != VK_DESCRIPTOR_TYPE_SAMPLER)
-        descriptor.view = view_of(info.imageView);
-    if (!binding.immutable_samplers.empty())
-        descriptor.sampler = binding.immutable_samplers[element].get();
-    else if (binding.type == VK_DESCRIPTOR_TYPE_SAMPLER ||
-             binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
+hal::Descriptor read_image(VkDescriptorType type, const VkDescriptorImageInfo& info, uint32_t plane,
+                           hal::Sampler* fixed_sampler) {
+    hal::Descriptor descriptor = {.sampler = fixed_sampler};
+    if (type != VK_DESCRIPTOR_TYPE_SAMPLER)
+        descriptor.view = view_of(info.imageView, plane);
+    if (!fixed_sampler &&
+        (type == VK_DESCRIPTOR_TYPE_SAMPLER || type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER))
         descriptor.sampler = sampler_of(info.sampler);
     return descriptor;
 }
 
-hal::Descriptor read_descriptor(const Binding& binding, uint32_t element, const uint8_t* data) {
-    switch (source_of(binding.type)) {
+hal::Descriptor read_descriptor(VkDescriptorType type, const uint8_t* data, uint32_t plane,
+                                hal::Sampler* fixed_sampler) {
+    switch (source_of(type)) {
     case Source::BufferInfo: {
         const auto info = read<VkDescriptorBufferInfo>(data);
         return {.buffer = buffer_range(info.buffer, info.offset, info.range)};
@@ -81,7 +81,7 @@ hal::Descriptor read_descriptor(const Binding& binding, uint32_t element, const 
         const BufferView* view = BufferView::from(read<VkBufferView>(data));
         return {.view = view ? view->view.get() : nullptr};
     }
-    default: return read_image(binding, element, read<VkDescriptorImageInfo>(data));
+    default: return read_image(type, read<VkDescriptorImageInfo>(data), plane, fixed_sampler);
     }
 }
 
@@ -109,69 +109,102 @@ DescriptorUpdate DescriptorUpdate::of(const VkWriteDescriptorSet& write) {
 void read_descriptors(const SetLayout& layout, const DescriptorUpdate& update,
                       FunctionRef<void(const Binding&, uint32_t, const hal::Descriptor&)> store) {
     Cursor at(layout, update.binding, update.element);
-    for (uint32_t index = 0; index < update.count && at && at.binding().type == update.type; ++index, ++at) {
-        store(at.binding(), at.element(),
-              read_descriptor(at.binding(), at.element(), update.data + index * update.stride));
+    for (uint32_t index = 0; index < update.count && at; ++index, ++at) {
+        const Binding& binding = at.binding();
+        if (binding.type != update.type && !binding.is_mutable())
+            return;
+        for (uint32_t plane = 0; plane < binding.planes; ++plane)
+            store(binding, plane * binding.count + at.element(),
+                  read_descriptor(update.type, update.data + index * update.stride, plane,
+                                  binding.fixed_sampler(at.element())));
     }
 }
 
-DescriptorSet::DescriptorSet(hal::Device& driver, Ref<SetLayout> layout, const hal::BufferRange& memory)
-    : driver_(driver), layout_(std::move(layout)), memory_(memory), descriptors_(layout_->descriptor_count) {
+DescriptorSet::DescriptorSet(hal::Device& driver, Ref<SetLayout> layout, const SetSize& size,
+                             const hal::BufferRange& memory)
+    : driver_(driver), layout_(std::move(layout)), size_(size), memory_(memory),
+      descriptors_(size.descriptors) {
     std::memset(memory.memory->map() + memory.offset, 0, memory.size);
     for (const Binding& binding : layout_->bindings) {
-        if (binding.is_inline())
-            store(binding, 0,
-                  {.buffer = {memory.memory, memory.offset + binding.inline_offset, binding.inline_size}});
+        if (binding.flags && layout_->takes_slots(binding))
+            held_.resize(size.descriptors);
+        if (binding.is_inline()) {
+            const bool is_last = &binding == &layout_->bindings.back();
+            const uint64_t offset = memory.offset + size.inline_start + binding.inline_offset;
+            store(binding, 0, binding.type,
+                  {.buffer = {memory.memory, offset, is_last ? size.last_elements : binding.inline_size}});
+        }
         for (uint32_t element = 0; element < binding.immutable_samplers.size(); ++element)
-            store(binding, element, {.sampler = binding.immutable_samplers[element].get()});
+            store(binding, element, binding.type, {.sampler = binding.fixed_sampler(element)});
     }
 }
 
-std::span<uint8_t> DescriptorSet::bytes(const Binding& binding, uint32_t element) const {
-    uint8_t* start = memory_.memory->map() + memory_.offset;
-    if (binding.is_inline())
-        return {start + binding.inline_offset + element, 1};
-    const size_t size = driver_.descriptor_size();
-    return {start + (binding.first + element) * size, size};
+std::span<uint8_t> DescriptorSet::bytes(const Binding& binding, uint32_t index) const {
+    const uint64_t size = binding.is_inline() ? 1 : driver_.descriptor_size();
+    const uint64_t offset = binding.is_inline() ? size_.inline_start + binding.inline_offset + index
+                                                : (binding.first + index) * size;
+    if (binding.is_inline() ? offset >= size_.total : binding.first + index >= size_.descriptors)
+        return {};
+    return {memory_.memory->map() + memory_.offset + offset, size};
 }
 
-void DescriptorSet::store(const Binding& binding, uint32_t element, const hal::Descriptor& descriptor) {
-    const size_t index = binding.first + element;
-    descriptors_[index] = descriptor;
-    driver_.write_descriptor(binding.kind(), descriptor,
-                             memory_.memory->map() + memory_.offset + index * driver_.descriptor_size());
+void DescriptorSet::remember(const Binding& binding, uint32_t index, const hal::Descriptor& descriptor) {
+    descriptors_[binding.first + index] = descriptor;
+    if (binding.flags && layout_->takes_slots(binding))
+        held_[binding.first + index] =
+            descriptor.view ? static_cast<RefCounted*>(descriptor.view) : descriptor.buffer.memory;
+}
+
+void DescriptorSet::store(const Binding& binding, uint32_t index, VkDescriptorType type,
+                          const hal::Descriptor& descriptor) {
+    const size_t at = binding.first + index;
+    if (at >= descriptors_.size())
+        return;
+    remember(binding, index, descriptor);
+    driver_.write_descriptor(kind_of(type), descriptor,
+                             memory_.memory->map() + memory_.offset + at * driver_.descriptor_size());
 }
 
 void DescriptorSet::update(const DescriptorUpdate& update) {
     if (update.type != VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
         return read_descriptors(*layout_, update,
-                                [&](const Binding& binding, uint32_t element, const auto& descriptor) {
-                                    store(binding, element, descriptor);
+                                [&](const Binding& binding, uint32_t index, const auto& descriptor) {
+                                    store(binding, index, update.type, descriptor);
                                 });
     }
     Cursor at(*layout_, update.binding, update.element);
     for (uint32_t index = 0; index < update.count && at && at.binding().is_inline(); ++index, ++at)
-        bytes(at.binding(), at.element())[0] = update.data[index];
+        std::ranges::fill(bytes(at.binding(), at.element()), update.data[index]);
 }
 
 // Copies bytes where it can, because the source may name objects that no longer exist.
+void DescriptorSet::copy_one(const Binding& to, uint32_t to_index, const DescriptorSet& source,
+                             const Binding& from, uint32_t from_index) {
+    const std::span<uint8_t> target = bytes(to, to_index);
+    const std::span<uint8_t> given = source.bytes(from, from_index);
+    if (target.empty() || given.size() != target.size())
+        return;
+    std::ranges::copy(given, target.begin());
+    if (to.is_inline())
+        return;
+    const hal::Descriptor descriptor = source.descriptors_[from.first + from_index];
+    remember(to, to_index, descriptor);
+    if (hal::Sampler* fixed = to.fixed_sampler(to_index); fixed && fixed != descriptor.sampler)
+        store(to, to_index, to.type, {.view = descriptor.view, .sampler = fixed});
+}
+
 void DescriptorSet::copy(const VkCopyDescriptorSet& copy) {
     const DescriptorSet& source = *DescriptorSet::from(copy.srcSet);
     Cursor from(*source.layout_, copy.srcBinding, copy.srcArrayElement);
     Cursor to(*layout_, copy.dstBinding, copy.dstArrayElement);
     for (uint32_t left = copy.descriptorCount; left && from && to; --left, ++from, ++to) {
-        const Binding& binding = to.binding();
-        if (binding.type != from.binding().type)
+        const Binding& target = to.binding();
+        const Binding& given = from.binding();
+        if (target.type != given.type && !target.is_mutable() && !given.is_mutable())
             return;
-        std::ranges::copy(source.bytes(from.binding(), from.element()), bytes(binding, to.element()).begin());
-        if (binding.is_inline())
-            continue;
-        hal::Descriptor& descriptor = descriptors_[binding.first + to.element()];
-        descriptor = source.descriptors_[from.binding().first + from.element()];
-        hal::Sampler* fixed =
-            binding.immutable_samplers.empty() ? nullptr : binding.immutable_samplers[to.element()].get();
-        if (fixed && fixed != descriptor.sampler)
-            store(binding, to.element(), {.view = descriptor.view, .sampler = fixed});
+        for (uint32_t plane = 0; plane < std::min(target.planes, given.planes); ++plane)
+            copy_one(target, plane * target.count + to.element(), source, given,
+                     plane * given.count + from.element());
     }
 }
 

@@ -4,7 +4,6 @@
 #include "compiler/ir/clone.h"
 #include "vulkan/pass/render_pass.h"
 #include "vulkan/pipeline/pipeline.h"
-#include "vulkan/pipeline/shader_module.h"
 
 namespace tepui::vk {
 namespace {
@@ -25,32 +24,49 @@ void read_vertex_input(GraphicsState& state, const VkPipelineVertexInputStateCre
     }
 }
 
+void read_tessellation(GraphicsState& state, const VkPipelineTessellationStateCreateInfo& info) {
+    state.tessellation.patch_size = info.patchControlPoints;
+    if (const auto* domain = find_in_chain<VkPipelineTessellationDomainOriginStateCreateInfo>(info.pNext))
+        state.set_domain_origin(domain->domainOrigin);
+}
+
+void read_rasterization_extensions(GraphicsState& state, const void* chain) {
+    if (const auto* provoking =
+            find_in_chain<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>(chain))
+        state.set_provoking_vertex(provoking->provokingVertexMode);
+    if (const auto* clip = find_in_chain<VkPipelineRasterizationDepthClipStateCreateInfoEXT>(chain))
+        state.depth_clip = clip->depthClipEnable;
+    if (const auto* stream = find_in_chain<VkPipelineRasterizationStateStreamCreateInfoEXT>(chain))
+        state.raster.stream = stream->rasterizationStream;
+    if (const auto* lines = find_in_chain<VkPipelineRasterizationLineStateCreateInfoEXT>(chain)) {
+        state.set_line_mode(lines->lineRasterizationMode);
+        state.line_stipple_enabled = lines->stippledLineEnable;
+        state.raster.line_stipple = {static_cast<uint16_t>(lines->lineStippleFactor),
+                                     lines->lineStipplePattern};
+    }
+}
+
 void read_rasterization(GraphicsState& state, const VkPipelineRasterizationStateCreateInfo& info) {
-    const auto* provoking =
-        find_in_chain<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>(info.pNext);
     hal::RasterState& raster = state.raster;
     raster.discard = info.rasterizerDiscardEnable;
     raster.depth_clamp = info.depthClampEnable;
-    raster.depth_clip = !info.depthClampEnable;
-    raster.polygon_mode.fill(static_cast<hal::PolygonMode>(info.polygonMode));
-    raster.provoking_vertex_last =
-        provoking && provoking->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
     raster.line_width = info.lineWidth;
     raster.depth_bias_constant = info.depthBiasConstantFactor;
     raster.depth_bias_slope = info.depthBiasSlopeFactor;
     raster.depth_bias_clamp = info.depthBiasClamp;
+    state.set_polygon_mode(info.polygonMode);
     state.set_cull_mode(info.cullMode);
     state.set_front_face(info.frontFace);
     state.enable_depth_bias(info.depthBiasEnable);
+    read_rasterization_extensions(state, info.pNext);
 }
 
-void read_multisample(GraphicsState& state, const VkPipelineMultisampleStateCreateInfo& info) {
+void read_multisample(GraphicsState& state, const VkPipelineMultisampleStateCreateInfo& info, bool has_mask) {
     state.samples = info.rasterizationSamples;
-    state.multisample = {.sample_mask = info.pSampleMask ? *info.pSampleMask : ~0u,
+    state.min_sample_shading = info.sampleShadingEnable ? info.minSampleShading : 0;
+    state.multisample = {.sample_mask = has_mask && info.pSampleMask ? *info.pSampleMask : ~0u,
                          .alpha_to_coverage = info.alphaToCoverageEnable != VK_FALSE,
-                         .alpha_to_one = info.alphaToOneEnable != VK_FALSE,
-                         .sample_shading =
-                             info.sampleShadingEnable && info.minSampleShading * state.samples > 1};
+                         .alpha_to_one = info.alphaToOneEnable != VK_FALSE};
 }
 
 hal::StencilFace to_stencil_face(const VkStencilOpState& given) {
@@ -72,24 +88,24 @@ void read_depth_stencil(GraphicsState& state, const VkPipelineDepthStencilStateC
                            .max_depth_bound = info.maxDepthBounds};
 }
 
-hal::BlendEquation to_equation(VkBlendOp op, VkBlendFactor source, VkBlendFactor destination) {
-    return {static_cast<hal::BlendOp>(op), static_cast<hal::BlendFactor>(source),
-            static_cast<hal::BlendFactor>(destination)};
-}
-
-void read_blend(GraphicsState& state, const VkPipelineColorBlendStateCreateInfo& info) {
+void read_attachment_blends(GraphicsState& state, const VkPipelineColorBlendStateCreateInfo& info) {
+    const auto* advanced = find_in_chain<VkPipelineColorBlendAdvancedStateCreateInfoEXT>(info.pNext);
     for (uint32_t index = 0; index < std::min(info.attachmentCount, hal::kMaxColorAttachments); ++index) {
         const VkPipelineColorBlendAttachmentState& given = info.pAttachments[index];
         hal::AttachmentBlend& blend = state.blend.attachments[index];
         blend.write_mask = given.colorWriteMask;
         blend.enabled = given.blendEnable;
-        if (blend.enabled) {
-            blend.color =
-                to_equation(given.colorBlendOp, given.srcColorBlendFactor, given.dstColorBlendFactor);
-            blend.alpha =
-                to_equation(given.alphaBlendOp, given.srcAlphaBlendFactor, given.dstAlphaBlendFactor);
-        }
+        set_equations(blend, {given.srcColorBlendFactor, given.dstColorBlendFactor, given.colorBlendOp,
+                              given.srcAlphaBlendFactor, given.dstAlphaBlendFactor, given.alphaBlendOp});
+        if (advanced)
+            set_advanced_blend(blend, {given.colorBlendOp, advanced->srcPremultiplied,
+                                       advanced->dstPremultiplied, advanced->blendOverlap});
     }
+}
+
+void read_blend(GraphicsState& state, const VkPipelineColorBlendStateCreateInfo& info, bool has_attachments) {
+    if (has_attachments && info.pAttachments)
+        read_attachment_blends(state, info);
     std::ranges::copy(info.blendConstants, state.blend.constant.begin());
     state.logic_op_enabled = info.logicOpEnable;
     state.logic_op = static_cast<hal::LogicOp>(info.logicOp);
@@ -104,7 +120,7 @@ public:
         : pipeline_(pipeline), state_(pipeline.state), info_(info),
           libraries_(find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext)), own_(own_subsets()) {}
 
-    void read(const Device& device) {
+    void read(StageCompiler& compiler) {
         if (const PipelineLayout* layout = PipelineLayout::from(info_.layout))
             pipeline_.layouts = layout->sets;
         for (uint32_t index = 0; libraries_ && index < libraries_->libraryCount; ++index)
@@ -119,7 +135,7 @@ public:
         if (rasterizes())
             read_fragment();
         if (own_ & (kGeometrySubset | kFragmentSubset))
-            read_shaders(device);
+            read_shaders(compiler);
     }
 
 private:
@@ -164,14 +180,22 @@ private:
     }
 
     void read_geometry() {
-        read_rasterization(state_, *info_.pRasterizationState);
+        if (info_.pRasterizationState)
+            read_rasterization(state_, *info_.pRasterizationState);
+        const auto evaluates = [](const VkPipelineShaderStageCreateInfo& stage) {
+            return stage.stage == VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+        };
+        if (std::any_of(info_.pStages, info_.pStages + info_.stageCount, evaluates) &&
+            info_.pTessellationState)
+            read_tessellation(state_, *info_.pTessellationState);
         if (!rasterizes() || !info_.pViewportState)
             return;
         const VkPipelineViewportStateCreateInfo& viewports = *info_.pViewportState;
-        if (!is_dynamic(VK_DYNAMIC_STATE_VIEWPORT) && viewports.viewportCount && viewports.pViewports)
-            state_.set_viewport(*viewports.pViewports);
-        if (!is_dynamic(VK_DYNAMIC_STATE_SCISSOR) && viewports.scissorCount && viewports.pScissors)
-            state_.scissor = to_rect(*viewports.pScissors);
+        state_.viewport_count = viewports.viewportCount;
+        if (!is_dynamic(VK_DYNAMIC_STATE_VIEWPORT) && viewports.pViewports)
+            state_.set_viewports(0, {viewports.pViewports, viewports.viewportCount});
+        if (!is_dynamic(VK_DYNAMIC_STATE_SCISSOR) && viewports.pScissors)
+            state_.set_scissors(0, {viewports.pScissors, viewports.scissorCount});
         const auto* range = find_in_chain<VkPipelineViewportDepthClipControlCreateInfoEXT>(viewports.pNext);
         state_.raster.depth_zero_to_one = !range || !range->negativeOneToOne;
     }
@@ -202,16 +226,20 @@ private:
         if (own_ & kFragmentSubset && may_have_depth_stencil() && info_.pDepthStencilState)
             read_depth_stencil(state_, *info_.pDepthStencilState);
         if (own_ & kOutputSubset && info_.pMultisampleState)
-            read_multisample(state_, *info_.pMultisampleState);
+            read_multisample(state_, *info_.pMultisampleState, !is_dynamic(VK_DYNAMIC_STATE_SAMPLE_MASK_EXT));
+        const bool blends_are_dynamic = is_dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT) &&
+                                        is_dynamic(VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT) &&
+                                        is_dynamic(VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT);
         if (own_ & kOutputSubset && has_colors() && info_.pColorBlendState)
-            read_blend(state_, *info_.pColorBlendState);
+            read_blend(state_, *info_.pColorBlendState, !blends_are_dynamic);
     }
 
-    void read_shaders(const Device& device) {
-        for (const VkPipelineShaderStageCreateInfo& stage : std::span(info_.pStages, info_.stageCount)) {
+    void read_shaders(StageCompiler& compiler) {
+        for (uint32_t index = 0; index < info_.stageCount; ++index) {
+            const VkPipelineShaderStageCreateInfo& stage = info_.pStages[index];
             const bool is_fragment = stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
             if (is_fragment ? own_ & kFragmentSubset && rasterizes() : own_ & kGeometrySubset)
-                pipeline_.shaders.push_back(compile_stage(device, stage, info_.flags));
+                pipeline_.shaders.push_back(compiler.compile(stage, index));
         }
     }
 
@@ -224,8 +252,8 @@ private:
 
 } // namespace
 
-Pipeline::Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info) {
-    PipelineReader(*this, info).read(device);
+Pipeline::Pipeline(Device& device, StageCompiler& compiler, const VkGraphicsPipelineCreateInfo& info) {
+    PipelineReader(*this, info).read(compiler);
     if (info.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR)
         return;
     if (std::ranges::none_of(shaders, [](const auto& shader) { return shader->stage == ir::Stage::Vertex; }))

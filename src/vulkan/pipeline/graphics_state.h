@@ -14,31 +14,54 @@ struct VertexInput {
     void set_rate(uint32_t buffer, VkVertexInputRate rate, uint32_t divisor);
 };
 
-// All that a pipeline or a command can set, in the driver interface's terms where it has them.
+// All that a pipeline or a command can set, in the driver interface's terms where it has them. Where several
+// of Vulkan's states make one of the interface's, they are kept apart, and the effective_ functions join
+// them.
 struct GraphicsState {
     VertexInput vertex_input;
     std::array<uint32_t, hal::kMaxVertexBuffers> strides{};
     hal::Topology topology = hal::Topology::Triangles;
     bool primitive_restart = false;
-    hal::Viewport viewport;
-    hal::Rect scissor;
+    hal::TessellationState tessellation = {.reverses_winding = true};
+
+    uint32_t viewport_count = 1;
+    std::array<hal::Viewport, hal::kMaxViewports> viewports;
+    std::array<hal::Rect, hal::kMaxViewports> scissors;
     hal::RasterState raster;
+    std::optional<bool> depth_clip; // without it, clamping turns clipping off
+    bool line_stipple_enabled = false;
+
     uint32_t samples = 1;
+    float min_sample_shading = 0;
     hal::MultisampleState multisample;
     hal::DepthStencilState depth_stencil;
-    hal::BlendState blend; // but for the three below
+
+    hal::BlendState blend;
     bool logic_op_enabled = false;
     hal::LogicOp logic_op = hal::LogicOp::Copy;
     uint8_t color_writes = 0xff; // a bit for each attachment
 
-    hal::BlendState effective_blend() const;
     // Wide points and lines stop at the viewport's edge.
-    hal::Rect effective_scissor() const;
+    hal::Rect effective_scissor(uint32_t index) const;
+    hal::RasterState effective_raster() const;
+    hal::MultisampleState effective_multisample() const;
+    hal::BlendState effective_blend() const;
 
     void set_topology(VkPrimitiveTopology value);
-    void set_viewport(const VkViewport& value);
+    void set_domain_origin(VkTessellationDomainOrigin origin) {
+        tessellation.reverses_winding = origin == VK_TESSELLATION_DOMAIN_ORIGIN_UPPER_LEFT;
+    }
+    void set_viewports(uint32_t first, std::span<const VkViewport> values);
+    void set_scissors(uint32_t first, std::span<const VkRect2D> values);
     void set_cull_mode(VkCullModeFlags mode);
     void set_front_face(VkFrontFace face) { raster.front_is_positive = face == VK_FRONT_FACE_CLOCKWISE; }
+    void set_polygon_mode(VkPolygonMode mode) {
+        raster.polygon_mode.fill(static_cast<hal::PolygonMode>(mode));
+    }
+    void set_provoking_vertex(VkProvokingVertexModeEXT mode) {
+        raster.provoking_vertex_last = mode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
+    }
+    void set_line_mode(VkLineRasterizationModeEXT mode);
     void enable_depth_bias(bool enabled);
     void set_color_writes(std::span<const VkBool32> enables);
 };
@@ -46,18 +69,8 @@ struct GraphicsState {
 hal::Rect to_rect(const VkRect2D& rect);
 void set_stencil_ops(hal::StencilFace& face, VkStencilOp fail, VkStencilOp pass, VkStencilOp depth_fail,
                      VkCompareOp compare);
-
-// The four parts of a pipeline that libraries can hold.
-constexpr auto kInputSubset = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
-constexpr auto kGeometrySubset = VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
-constexpr auto kFragmentSubset = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
-constexpr auto kOutputSubset = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
-
-// A set of the pieces into which the state is cut: one for each dynamic state, and some for what is never so.
-using StatePieces = uint64_t;
-
-StatePieces pieces_of(VkDynamicState state);
-StatePieces pieces_of_library(VkGraphicsPipelineLibraryFlagsEXT subsets);
-void copy_pieces(GraphicsState& to, const GraphicsState& from, StatePieces pieces);
+// Also says whether an advanced operation replaces the equations.
+void set_equations(hal::AttachmentBlend& blend, const VkColorBlendEquationEXT& equations);
+void set_advanced_blend(hal::AttachmentBlend& blend, const VkColorBlendAdvancedEXT& advanced);
 
 } // namespace tepui::vk

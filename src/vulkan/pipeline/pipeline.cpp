@@ -1,18 +1,16 @@
 #include "vulkan/pipeline/pipeline.h"
 
-#include "vulkan/pipeline/shader_module.h"
-
 namespace tepui::vk {
 namespace {
 
 template <typename Info>
-VkResult create_one(VkDevice device, const Info& info, const VkAllocationCallbacks* callbacks,
-                    VkPipeline* pipeline) {
-    // Caches hold nothing, so there is always something to compile.
-    if (info.flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
-        return VK_PIPELINE_COMPILE_REQUIRED;
+VkResult create_one(VkDevice device, VkPipelineCache cache, const Info& info,
+                    const VkAllocationCallbacks* callbacks, VkPipeline* pipeline) {
     try {
-        return create<Pipeline>(device, callbacks, pipeline, info);
+        StageCompiler compiler(*Device::from(device), PipelineCache::from(cache), info.flags, info.pNext);
+        create<Pipeline>(device, callbacks, pipeline, compiler, info);
+        compiler.report();
+        return VK_SUCCESS;
     } catch (...) {
         return current_failure();
     }
@@ -20,12 +18,12 @@ VkResult create_one(VkDevice device, const Info& info, const VkAllocationCallbac
 
 // Those that fail are null, and the others are still made.
 template <typename Info>
-VkResult create_all(VkDevice device, std::span<const Info> infos, const VkAllocationCallbacks* callbacks,
-                    VkPipeline* pipelines) {
+VkResult create_all(VkDevice device, VkPipelineCache cache, std::span<const Info> infos,
+                    const VkAllocationCallbacks* callbacks, VkPipeline* pipelines) {
     std::fill_n(pipelines, infos.size(), VK_NULL_HANDLE);
     VkResult worst = VK_SUCCESS;
     for (const Info& info : infos) {
-        const VkResult result = create_one(device, info, callbacks, pipelines++);
+        const VkResult result = create_one(device, cache, info, callbacks, pipelines++);
         if (result == VK_SUCCESS)
             continue;
         if (worst >= VK_SUCCESS)
@@ -38,21 +36,21 @@ VkResult create_all(VkDevice device, std::span<const Info> infos, const VkAlloca
 
 } // namespace
 
-Pipeline::Pipeline(Device& device, const VkComputePipelineCreateInfo& info) {
-    shaders.push_back(compile_stage(device, info.stage, info.flags));
+Pipeline::Pipeline(Device& device, StageCompiler& compiler, const VkComputePipelineCreateInfo& info) {
+    shaders.push_back(compiler.compile(info.stage, 0));
     program = Program(device, std::exchange(shaders, {}), PipelineLayout::from(info.layout)->sets);
 }
 
-VkResult CreateComputePipelines(VkDevice device, VkPipelineCache, uint32_t count,
+VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                 const VkComputePipelineCreateInfo* infos,
                                 const VkAllocationCallbacks* callbacks, VkPipeline* pipelines) {
-    return create_all(device, std::span(infos, count), callbacks, pipelines);
+    return create_all(device, cache, std::span(infos, count), callbacks, pipelines);
 }
 
-VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache, uint32_t count,
+VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                                  const VkGraphicsPipelineCreateInfo* infos,
                                  const VkAllocationCallbacks* callbacks, VkPipeline* pipelines) {
-    return create_all(device, std::span(infos, count), callbacks, pipelines);
+    return create_all(device, cache, std::span(infos, count), callbacks, pipelines);
 }
 
 void DestroyPipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks* callbacks) {

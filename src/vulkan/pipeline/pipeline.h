@@ -1,13 +1,14 @@
 #pragma once
 
-#include "vulkan/pipeline/graphics_state.h"
 #include "vulkan/pipeline/program.h"
+#include "vulkan/pipeline/stage_compiler.h"
+#include "vulkan/pipeline/state_pieces.h"
 
 namespace tepui::vk {
 
 struct Pipeline : Object<Pipeline, VkPipeline> {
-    Pipeline(Device& device, const VkComputePipelineCreateInfo& info);
-    Pipeline(Device& device, const VkGraphicsPipelineCreateInfo& info);
+    Pipeline(Device& device, StageCompiler& compiler, const VkComputePipelineCreateInfo& info);
+    Pipeline(Device& device, StageCompiler& compiler, const VkGraphicsPipelineCreateInfo& info);
 
     Program program;
     GraphicsState state;

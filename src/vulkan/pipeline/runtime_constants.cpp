@@ -49,8 +49,6 @@ void apply_runtime_constants(ir::Shader& shader, uint32_t offset, bool has_first
             redefine(shader, variable, [&](ir::Builder& b, ir::Variable& original) {
                 return load_constant(b, original.type, offset + offsetof(RuntimeConstants, view_index));
             });
-        } else if (variable.builtin == Builtin::DrawIndex) {
-            add_constant(shader, variable, offset + offsetof(RuntimeConstants, draw_index));
         } else if (variable.builtin == Builtin::WorkgroupId && has_first_workgroup) {
             add_constant(shader, variable, first_workgroup);
         } else if (variable.builtin == Builtin::GlobalInvocationId && has_first_workgroup) {

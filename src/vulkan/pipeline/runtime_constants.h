@@ -8,7 +8,6 @@ namespace tepui::vk {
 // constants.
 struct RuntimeConstants {
     uint32_t view_index = 0;
-    uint32_t draw_index = 0; // of a multi-draw; the driver counts those of an indirect one
     std::array<uint32_t, 3> first_workgroup{};
 };
 

@@ -1,81 +1,49 @@
 #include "vulkan/pipeline/shader_module.h"
 
-#include "compiler/pipeline.h"
 #include "compiler/spirv/translate.h"
-#include "vulkan/pipeline/runtime_constants.h"
 
 namespace tepui::vk {
 namespace {
 
-std::span<const uint8_t> code_of(const VkShaderModuleCreateInfo& info) {
-    return {reinterpret_cast<const uint8_t*>(info.pCode), info.codeSize};
-}
-
-[[noreturn]] void reject(const std::string& error) {
-    fail(VK_ERROR_UNKNOWN, "SPIR-V: %s", error.c_str());
+StageCode code_of(const VkShaderModuleCreateInfo& info) {
+    const std::span code(reinterpret_cast<const uint8_t*>(info.pCode), info.codeSize);
+    return {code, digest_of(code)};
 }
 
 struct ShaderModule : Object<ShaderModule, VkShaderModule> {
     ShaderModule(Device&, const VkShaderModuleCreateInfo& info) {
-        const std::span<const uint8_t> given = code_of(info);
-        if (const std::string error = spirv::check_framing(given); !error.empty())
-            reject(error);
-        code.assign(given.begin(), given.end());
+        const StageCode given = code_of(info);
+        if (const std::string error = spirv::check_framing(given.code); !error.empty())
+            reject_spirv(error);
+        code.assign(given.code.begin(), given.code.end());
+        identifier = given.identifier;
     }
 
     std::vector<uint8_t> code;
+    Digest identifier;
 };
 
-std::span<const uint8_t> code_of(const VkPipelineShaderStageCreateInfo& stage) {
-    if (stage.module)
-        return ShaderModule::from(stage.module)->code;
-    const auto* chained = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext);
-    return chained ? code_of(*chained) : std::span<const uint8_t>();
-}
-
-ir::Stage to_stage(VkShaderStageFlagBits stage) {
-    switch (stage) {
-    case VK_SHADER_STAGE_VERTEX_BIT: return ir::Stage::Vertex;
-    case VK_SHADER_STAGE_FRAGMENT_BIT: return ir::Stage::Fragment;
-    case VK_SHADER_STAGE_COMPUTE_BIT: return ir::Stage::Compute;
-    default: fail(VK_ERROR_FEATURE_NOT_PRESENT, "shader stage 0x%x is not supported", stage);
-    }
-}
-
-std::vector<spirv::Specialization> specializations(const VkSpecializationInfo* info) {
-    std::vector<spirv::Specialization> result;
-    if (!info)
-        return result;
-    static_assert(std::endian::native == std::endian::little);
-    for (const VkSpecializationMapEntry& entry : std::span(info->pMapEntries, info->mapEntryCount)) {
-        if (entry.offset > info->dataSize || entry.size > info->dataSize - entry.offset)
-            fail(VK_ERROR_UNKNOWN, "specialization constant %u is outside its data", entry.constantID);
-        uint64_t bits = 0;
-        std::memcpy(&bits, static_cast<const uint8_t*>(info->pData) + entry.offset,
-                    std::min(entry.size, sizeof(bits)));
-        result.push_back({entry.constantID, bits});
-    }
-    return result;
+void answer_identifier(const Digest& digest, VkShaderModuleIdentifierEXT& identifier) {
+    identifier.identifierSize = digest.size();
+    std::ranges::copy(digest, identifier.identifier);
 }
 
 } // namespace
 
-std::unique_ptr<ir::Shader> compile_stage(const Device& device, const VkPipelineShaderStageCreateInfo& stage,
-                                          VkPipelineCreateFlags flags) {
-    const std::vector<spirv::Specialization> constants = specializations(stage.pSpecializationInfo);
-    const spirv::Options options = {.stage = to_stage(stage.stage),
-                                    .entry_point = stage.pName,
-                                    .specializations = constants,
-                                    .all_bit_sizes = device.physical.has_all_bit_sizes()};
-    std::string error;
-    std::unique_ptr<ir::Shader> shader = spirv::translate(code_of(stage), options, error);
-    if (!shader)
-        reject(error);
-    compiler::dump(*shader, "from SPIR-V");
-    apply_runtime_constants(*shader, kMaxPushConstantsSize, flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT);
-    if (!compiler::prepare(*shader, error))
-        reject(error);
-    return shader;
+void reject_spirv(const std::string& error) {
+    fail(VK_ERROR_UNKNOWN, "SPIR-V: %s", error.c_str());
+}
+
+StageCode StageCode::of(const VkPipelineShaderStageCreateInfo& stage) {
+    if (const ShaderModule* module = ShaderModule::from(stage.module))
+        return {module->code, module->identifier};
+    if (const auto* chained = find_in_chain<VkShaderModuleCreateInfo>(stage.pNext))
+        return code_of(*chained);
+    StageCode result;
+    const auto* named = find_in_chain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.pNext);
+    if (named && named->identifierSize == result.identifier.size())
+        std::copy_n(named->pIdentifier, named->identifierSize, result.identifier.begin());
+    return result;
 }
 
 VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* info,
@@ -85,6 +53,15 @@ VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* inf
 
 void DestroyShaderModule(VkDevice device, VkShaderModule module, const VkAllocationCallbacks* callbacks) {
     destroy<ShaderModule>(device, module, callbacks);
+}
+
+void GetShaderModuleIdentifierEXT(VkDevice, VkShaderModule module, VkShaderModuleIdentifierEXT* identifier) {
+    answer_identifier(ShaderModule::from(module)->identifier, *identifier);
+}
+
+void GetShaderModuleCreateInfoIdentifierEXT(VkDevice, const VkShaderModuleCreateInfo* info,
+                                            VkShaderModuleIdentifierEXT* identifier) {
+    answer_identifier(code_of(*info).identifier, *identifier);
 }
 
 } // namespace tepui::vk

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "compiler/ir/shader.h"
-#include "vulkan/device.h"
+#include "vulkan/pipeline/cache.h"
 
 namespace tepui::vk {
 
-// The stage's entry point, specialised and through compiler::prepare. Fails with a message if it is
-// malformed.
-std::unique_ptr<ir::Shader> compile_stage(const Device& device, const VkPipelineShaderStageCreateInfo& stage,
-                                          VkPipelineCreateFlags flags);
+// A stage's SPIR-V, wherever it is given. The code is empty if there is only an identifier.
+struct StageCode {
+    std::span<const uint8_t> code;
+    Digest identifier{};
+
+    static StageCode of(const VkPipelineShaderStageCreateInfo& stage);
+};
+
+// Fails with the front end's message.
+[[noreturn]] void reject_spirv(const std::string& error);
 
 } // namespace tepui::vk

@@ -17,6 +17,11 @@ hal::BufferRange buffer_range(VkBuffer handle, uint64_t offset, uint64_t size) {
     return {buffer->memory.get(), buffer->memory_offset + offset, std::min(size, buffer->size - offset)};
 }
 
+hal::BufferRange word_at(VkBuffer buffer, uint64_t offset) {
+    const hal::BufferRange word = buffer_range(buffer, offset, sizeof(uint32_t));
+    return word.size == sizeof(uint32_t) ? word : hal::BufferRange{};
+}
+
 VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo* info, const VkAllocationCallbacks* callbacks,
                       VkBuffer* buffer) {
     return create<Buffer>(device, callbacks, buffer, *info);
@@ -58,9 +63,23 @@ VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMe
     return VK_SUCCESS;
 }
 
+VkDeviceAddress GetBufferDeviceAddress(VkDevice, const VkBufferDeviceAddressInfo* info) {
+    const Buffer& buffer = *Buffer::from(info->buffer);
+    return buffer.memory ? buffer.memory->address() + buffer.memory_offset : 0;
+}
+
+// Addresses cannot be captured and replayed, which zero says.
+uint64_t GetBufferOpaqueCaptureAddress(VkDevice, const VkBufferDeviceAddressInfo*) {
+    return 0;
+}
+
+uint64_t GetDeviceMemoryOpaqueCaptureAddress(VkDevice, const VkDeviceMemoryOpaqueCaptureAddressInfo*) {
+    return 0;
+}
+
 BufferView::BufferView(Device& device, const VkBufferViewCreateInfo& info)
     : view(device.driver.create_buffer_view(buffer_range(info.buffer, info.offset, info.range),
-                                            require_format(device.physical, info.format))) {}
+                                            require_format(device.driver, info.format))) {}
 
 VkResult CreateBufferView(VkDevice device, const VkBufferViewCreateInfo* info,
                           const VkAllocationCallbacks* callbacks, VkBufferView* view) {

@@ -15,6 +15,9 @@ struct Buffer : Object<Buffer, VkBuffer> {
 // The part of the range that lies inside the buffer; empty for a null or unbound one.
 hal::BufferRange buffer_range(VkBuffer buffer, uint64_t offset, uint64_t size = VK_WHOLE_SIZE);
 
+// Empty unless all four bytes lie inside the buffer.
+hal::BufferRange word_at(VkBuffer buffer, uint64_t offset);
+
 struct BufferView : Object<BufferView, VkBufferView> {
     BufferView(Device& device, const VkBufferViewCreateInfo& info);
 

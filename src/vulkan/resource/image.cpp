@@ -1,15 +1,53 @@
 #include "vulkan/resource/image.h"
 
 #include "util/bits.h"
-#include "vulkan/format.h"
 #include "vulkan/resource/memory.h"
 #include "vulkan/wsi/swapchain.h"
 
 namespace tepui::vk {
+namespace {
+
+hal::ImageDesc describe_plane(const hal::Device& driver, const VkImageCreateInfo& info, VkFormat format) {
+    constexpr ir::Dim kDims[] = {ir::Dim::D1, ir::Dim::D2, ir::Dim::D3};
+    const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info.pNext);
+    const VkImageUsageFlags usage = info.usage | (stencil ? stencil->stencilUsage : 0);
+    return {.dim = kDims[info.imageType],
+            .format = require_format(driver, format),
+            .extent = {info.extent.width, info.extent.height, info.extent.depth},
+            .levels = info.mipLevels,
+            .layers = info.arrayLayers,
+            .samples = info.samples,
+            .usage = to_usage(usage, format_features(driver, format)),
+            .linear = info.tiling == VK_IMAGE_TILING_LINEAR};
+}
+
+VkMemoryRequirements requirements_of(std::span<const Image::Plane> planes) {
+    VkMemoryRequirements result = {.memoryTypeBits = kMemoryTypeBits};
+    for (const Image::Plane& plane : planes) {
+        const hal::MemoryRequirements needs = plane.image->requirements();
+        result.size = plane.offset + needs.size;
+        result.alignment = std::max(result.alignment, needs.alignment);
+    }
+    return result;
+}
+
+void answer_requirements(const Image& image, VkImageAspectFlags aspect, VkMemoryRequirements2& requirements) {
+    requirements.memoryRequirements = requirements_of(image.planes_bound_with(aspect));
+    answer_dedicated_requirements(requirements);
+}
+
+void bind(VkImage image, VkImageAspectFlags aspect, VkDeviceMemory handle, VkDeviceSize offset) {
+    const std::span<const Image::Plane> planes = Image::from(image)->planes_bound_with(aspect);
+    const Ref<hal::Memory> memory = DeviceMemory::from(handle)->holding(offset, requirements_of(planes).size);
+    for (const Image::Plane& plane : planes)
+        plane.image->bind(memory, offset + plane.offset);
+}
+
+} // namespace
 
 hal::Aspects to_aspects(VkImageAspectFlags aspects) {
     hal::Aspects result;
-    result.set(hal::Aspect::Color, aspects & VK_IMAGE_ASPECT_COLOR_BIT);
+    result.set(hal::Aspect::Color, aspects & (VK_IMAGE_ASPECT_COLOR_BIT | kPlaneAspects));
     result.set(hal::Aspect::Depth, aspects & VK_IMAGE_ASPECT_DEPTH_BIT);
     result.set(hal::Aspect::Stencil, aspects & VK_IMAGE_ASPECT_STENCIL_BIT);
     return result;
@@ -35,26 +73,37 @@ Flags<hal::ImageUsage> to_usage(VkImageUsageFlags usage, hal::FormatFeatures fea
     return result;
 }
 
-Image::Image(Device& device, const VkImageCreateInfo& info) {
-    constexpr ir::Dim kDims[] = {ir::Dim::D1, ir::Dim::D2, ir::Dim::D3};
-    const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info.pNext);
-    const VkImageUsageFlags usage = info.usage | (stencil ? stencil->stencilUsage : 0);
-    image =
-        device.driver.create_image({.dim = kDims[info.imageType],
-                                    .format = require_format(device.physical, info.format),
-                                    .extent = {info.extent.width, info.extent.height, info.extent.depth},
-                                    .levels = info.mipLevels,
-                                    .layers = info.arrayLayers,
-                                    .samples = info.samples,
-                                    .usage = to_usage(usage, format_features(device.physical, info.format)),
-                                    .linear = info.tiling == VK_IMAGE_TILING_LINEAR});
+Image::Image(Device& device, const VkImageCreateInfo& info)
+    : planar(find_planar(info.format)), is_disjoint(planar && info.flags & VK_IMAGE_CREATE_DISJOINT_BIT) {
+    planes[0].image =
+        device.driver.create_image(describe_plane(device.driver, info, planar ? planar->luma : info.format));
+    for (uint32_t index = 1; planar && index < planar->plane_count; ++index) {
+        hal::ImageDesc desc = describe_plane(device.driver, info, planar->chroma);
+        desc.extent.width = divide_up(desc.extent.width, planar->width_divisor);
+        desc.extent.height = divide_up(desc.extent.height, planar->height_divisor);
+        Plane& chroma = planes[index] = {device.driver.create_image(desc)};
+        if (!is_disjoint)
+            chroma.offset = align_up(requirements_of(std::span(planes).first(index)).size,
+                                     chroma.image->requirements().alignment);
+    }
+}
+
+const Image::Plane& Image::plane(VkImageAspectFlags aspects) const {
+    return planes[aspects & VK_IMAGE_ASPECT_PLANE_2_BIT ? 2 : aspects & VK_IMAGE_ASPECT_PLANE_1_BIT ? 1 : 0];
+}
+
+std::span<const Image::Plane> Image::planes_bound_with(VkImageAspectFlags aspect) const {
+    if (is_disjoint)
+        return {&plane(aspect), 1};
+    return std::span(planes).first(planar ? planar->plane_count : 1);
 }
 
 VkImageSubresourceRange Image::resolve(VkImageSubresourceRange range) const {
+    const hal::ImageDesc& desc = planes[0].image->desc();
     if (range.levelCount == VK_REMAINING_MIP_LEVELS)
-        range.levelCount = image->desc().levels - range.baseMipLevel;
+        range.levelCount = desc.levels - range.baseMipLevel;
     if (range.layerCount == VK_REMAINING_ARRAY_LAYERS)
-        range.layerCount = image->desc().layers - range.baseArrayLayer;
+        range.layerCount = desc.layers - range.baseArrayLayer;
     return range;
 }
 
@@ -68,21 +117,18 @@ void DestroyImage(VkDevice device, VkImage image, const VkAllocationCallbacks* c
 }
 
 void GetImageMemoryRequirements(VkDevice, VkImage image, VkMemoryRequirements* requirements) {
-    const hal::MemoryRequirements needs = Image::from(image)->image->requirements();
-    *requirements = {needs.size, needs.alignment, kMemoryTypeBits};
+    *requirements = requirements_of(Image::from(image)->planes_bound_with(0));
 }
 
-void GetImageMemoryRequirements2(VkDevice device, const VkImageMemoryRequirementsInfo2* info,
+void GetImageMemoryRequirements2(VkDevice, const VkImageMemoryRequirementsInfo2* info,
                                  VkMemoryRequirements2* requirements) {
-    GetImageMemoryRequirements(device, info->image, &requirements->memoryRequirements);
-    answer_dedicated_requirements(*requirements);
+    const auto* plane = find_in_chain<VkImagePlaneMemoryRequirementsInfo>(info->pNext);
+    answer_requirements(*Image::from(info->image), plane ? plane->planeAspect : 0, *requirements);
 }
 
 void GetDeviceImageMemoryRequirements(VkDevice device, const VkDeviceImageMemoryRequirements* info,
                                       VkMemoryRequirements2* requirements) {
-    Image image(*Device::from(device), *info->pCreateInfo);
-    const VkImageMemoryRequirementsInfo2 query = {.image = image.handle()};
-    GetImageMemoryRequirements2(device, &query, requirements);
+    answer_requirements(Image(*Device::from(device), *info->pCreateInfo), info->planeAspect, *requirements);
 }
 
 void GetDeviceImageSparseMemoryRequirements(VkDevice, const VkDeviceImageMemoryRequirements*, uint32_t* count,
@@ -99,32 +145,33 @@ void GetImageSparseMemoryRequirements2(VkDevice, const VkImageSparseMemoryRequir
     *count = 0;
 }
 
-VkResult BindImageMemory(VkDevice, VkImage handle, VkDeviceMemory memory, VkDeviceSize offset) {
-    hal::Image& image = *Image::from(handle)->image;
-    image.bind(DeviceMemory::from(memory)->holding(offset, image.requirements().size), offset);
+VkResult BindImageMemory(VkDevice, VkImage image, VkDeviceMemory memory, VkDeviceSize offset) {
+    bind(image, 0, memory, offset);
     return VK_SUCCESS;
 }
 
-VkResult BindImageMemory2(VkDevice device, uint32_t count, const VkBindImageMemoryInfo* infos) {
+VkResult BindImageMemory2(VkDevice, uint32_t count, const VkBindImageMemoryInfo* infos) {
     for (const VkBindImageMemoryInfo& info : std::span(infos, count)) {
         const auto* presentable = find_in_chain<VkBindImageMemorySwapchainInfoKHR>(info.pNext);
+        const auto* plane = find_in_chain<VkBindImagePlaneMemoryInfo>(info.pNext);
         if (presentable && presentable->swapchain)
-            Image::from(info.image)->image =
-                Swapchain::from(presentable->swapchain)->images[presentable->imageIndex].image;
+            Image::from(info.image)->planes =
+                Swapchain::from(presentable->swapchain)->images[presentable->imageIndex].planes;
         else
-            BindImageMemory(device, info.image, info.memory, info.memoryOffset);
+            bind(info.image, plane ? plane->planeAspect : 0, info.memory, info.memoryOffset);
     }
     return VK_SUCCESS;
 }
 
 void GetImageSubresourceLayout(VkDevice, VkImage handle, const VkImageSubresource* subresource,
                                VkSubresourceLayout* result) {
-    const hal::Image& image = *Image::from(handle)->image;
+    const Image::Plane& plane = Image::from(handle)->plane(subresource->aspectMask);
+    const hal::Image& image = *plane.image;
     const hal::LevelLayout layout = image.layout(subresource->mipLevel);
     const hal::Extent3D extent = image.level_extent(subresource->mipLevel);
     const uint64_t slice_size =
         divide_up(extent.height, describe(image.desc().format).block_height) * layout.row_pitch;
-    *result = {.offset = layout.offset + subresource->arrayLayer * layout.layer_pitch,
+    *result = {.offset = plane.offset + layout.offset + subresource->arrayLayer * layout.layer_pitch,
                .size = (extent.depth - 1) * layout.layer_pitch + slice_size,
                .rowPitch = layout.row_pitch,
                .arrayPitch = layout.layer_pitch,

@@ -1,11 +1,20 @@
 #include "vulkan/resource/memory.h"
 
+#include "vulkan/resource/external_memory.h"
+
 namespace tepui::vk {
 
-DeviceMemory::DeviceMemory(Device& device, const VkMemoryAllocateInfo& info) {
+DeviceMemory::DeviceMemory(Device& device, const VkMemoryAllocateInfo& info) : physical(device.physical) {
     if (info.allocationSize > kMaxAllocationSize)
         throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
-    memory = require_memory(device.driver.allocate(info.allocationSize));
+    memory = open_external_memory(device.driver, info);
+    if (!memory)
+        memory = require_memory(device.driver.allocate(info.allocationSize));
+    physical.allocated_bytes() += memory->size();
+}
+
+DeviceMemory::~DeviceMemory() {
+    physical.allocated_bytes() -= memory->size();
 }
 
 Ref<hal::Memory> DeviceMemory::holding(uint64_t offset, uint64_t size) const {

@@ -6,10 +6,12 @@ namespace tepui::vk {
 
 struct DeviceMemory : Object<DeviceMemory, VkDeviceMemory> {
     DeviceMemory(Device& device, const VkMemoryAllocateInfo& info);
+    ~DeviceMemory();
 
     // The memory, for a resource to bind. Fails unless the range lies inside it.
     Ref<hal::Memory> holding(uint64_t offset, uint64_t size) const;
 
+    PhysicalDevice& physical;
     Ref<hal::Memory> memory;
 };
 

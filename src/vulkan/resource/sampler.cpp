@@ -18,7 +18,7 @@ Color border_color(const VkSamplerCreateInfo& info) {
     }
 }
 
-// The driver interface numbers filters, wrap modes and comparisons as Vulkan does.
+// The driver interface numbers filters, wrap modes, comparisons and reductions as Vulkan does.
 hal::SamplerDesc describe(const VkSamplerCreateInfo& info) {
     const bool blends_levels = info.mipmapMode == VK_SAMPLER_MIPMAP_MODE_LINEAR;
     hal::SamplerDesc desc = {.min_filter = static_cast<hal::Filter>(info.minFilter),
@@ -36,6 +36,8 @@ hal::SamplerDesc describe(const VkSamplerCreateInfo& info) {
                              .border = border_color(info)};
     if (info.compareEnable)
         desc.compare = static_cast<hal::CompareOp>(info.compareOp);
+    if (const auto* reduction = find_in_chain<VkSamplerReductionModeCreateInfo>(info.pNext))
+        desc.reduction = static_cast<hal::Reduction>(reduction->reductionMode);
     if (info.maxLod <= 0)
         desc.mip_filter = hal::MipFilter::None;
     return desc;
@@ -44,7 +46,7 @@ hal::SamplerDesc describe(const VkSamplerCreateInfo& info) {
 } // namespace
 
 Sampler::Sampler(Device& device, const VkSamplerCreateInfo& info)
-    : sampler(device.driver.create_sampler(describe(info))) {}
+    : sampler(device.driver.create_sampler(describe(info))), conversion(find_conversion(info.pNext)) {}
 
 VkResult CreateSampler(VkDevice device, const VkSamplerCreateInfo* info,
                        const VkAllocationCallbacks* callbacks, VkSampler* sampler) {
@@ -54,13 +56,5 @@ VkResult CreateSampler(VkDevice device, const VkSamplerCreateInfo* info,
 void DestroySampler(VkDevice device, VkSampler sampler, const VkAllocationCallbacks* callbacks) {
     destroy<Sampler>(device, sampler, callbacks);
 }
-
-// Vulkan 1.1 has these commands even without their feature.
-VkResult CreateSamplerYcbcrConversion(VkDevice, const VkSamplerYcbcrConversionCreateInfo*,
-                                      const VkAllocationCallbacks*, VkSamplerYcbcrConversion*) {
-    fail(VK_ERROR_FEATURE_NOT_PRESENT, "samplerYcbcrConversion is not supported");
-}
-
-void DestroySamplerYcbcrConversion(VkDevice, VkSamplerYcbcrConversion, const VkAllocationCallbacks*) {}
 
 } // namespace tepui::vk

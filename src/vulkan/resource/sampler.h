@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vulkan/device.h"
+#include "vulkan/resource/ycbcr_conversion.h"
 
 namespace tepui::vk {
 
@@ -8,6 +9,7 @@ struct Sampler : Object<Sampler, VkSampler> {
     Sampler(Device& device, const VkSamplerCreateInfo& info);
 
     Ref<hal::Sampler> sampler;
+    YcbcrConversion conversion;
 };
 
 // Null for a null handle.

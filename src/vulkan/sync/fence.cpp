@@ -1,9 +1,22 @@
 #include "vulkan/sync/fence.h"
 
 namespace tepui::vk {
+namespace {
+
+bool is_exportable(const VkFenceCreateInfo& info) {
+    const auto* exported = find_in_chain<VkExportFenceCreateInfo>(info.pNext);
+    return exported && exported->handleTypes;
+}
+
+} // namespace
 
 Fence::Fence(Device& device, const VkFenceCreateInfo& info)
-    : timeline_(device.driver.create_timeline(0)), value_(info.flags & VK_FENCE_CREATE_SIGNALED_BIT ? 0 : 1) {
+    : payload(device.driver, info.flags & VK_FENCE_CREATE_SIGNALED_BIT ? 1 : 0, is_exportable(info)) {}
+
+void Fence::reset() {
+    payload.end_temporary();
+    if (const uint64_t value = payload.timeline().value(); value & 1)
+        payload.timeline().signal(value + 1);
 }
 
 VkResult CreateFence(VkDevice device, const VkFenceCreateInfo* info, const VkAllocationCallbacks* callbacks,
@@ -31,6 +44,23 @@ VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence* fences, V
 
 VkResult GetFenceStatus(VkDevice device, VkFence fence) {
     return WaitForFences(device, 1, &fence, true, 0) == VK_SUCCESS ? VK_SUCCESS : VK_NOT_READY;
+}
+
+void GetPhysicalDeviceExternalFenceProperties(VkPhysicalDevice device,
+                                              const VkPhysicalDeviceExternalFenceInfo* info,
+                                              VkExternalFenceProperties* properties) {
+    answer_external_payload(device, info->handleType, *properties,
+                            &VkExternalFenceProperties::externalFenceFeatures);
+}
+
+VkResult ImportFenceFdKHR(VkDevice device, const VkImportFenceFdInfoKHR* info) {
+    return Fence::from(info->fence)
+        ->payload.import_fd(Device::from(device)->driver, info->fd,
+                            info->flags & VK_FENCE_IMPORT_TEMPORARY_BIT);
+}
+
+VkResult GetFenceFdKHR(VkDevice, const VkFenceGetFdInfoKHR* info, int* fd) {
+    return Fence::from(info->fence)->payload.export_fd(fd);
 }
 
 } // namespace tepui::vk

@@ -1,20 +1,17 @@
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/sync/payload.h"
 
 namespace tepui::vk {
 
-// Signalled when its timeline has reached a value. A reset moves the value on.
-class Fence : public Object<Fence, VkFence> {
-public:
+// Signalled while its timeline is odd. So all of its state is in the timeline, which others may share.
+struct Fence : Object<Fence, VkFence> {
     Fence(Device& device, const VkFenceCreateInfo& info);
 
-    hal::TimelinePoint point() const { return {timeline_.get(), value_}; }
-    void reset() { value_ = timeline_->value() + 1; }
+    hal::TimelinePoint point() const { return {&payload.timeline(), payload.timeline().value() | 1}; }
+    void reset();
 
-private:
-    Ref<hal::Timeline> timeline_;
-    uint64_t value_;
+    Payload payload;
 };
 
 } // namespace tepui::vk

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vulkan/device.h"
+#include "vulkan/sync/payload.h"
 
 namespace tepui::vk {
 
@@ -10,18 +10,19 @@ public:
     Semaphore(Device& device, const VkSemaphoreCreateInfo& info);
 
     // A binary semaphore ignores `value`.
-    hal::TimelinePoint wait_point(uint64_t value = 0) const {
-        return {timeline_.get(), is_binary_ ? signals_ : value};
-    }
-    hal::TimelinePoint signal_point(uint64_t value = 0) {
-        return {timeline_.get(), is_binary_ ? ++signals_ : value};
-    }
-    uint64_t value() const { return timeline_->value(); }
+    void add_wait(Batch& batch, uint64_t value = 0);
+    hal::TimelinePoint signal_point(uint64_t value = 0);
 
 private:
-    Ref<hal::Timeline> timeline_;
+    uint64_t last_signal() const;
+
     bool is_binary_;
+    // The last signal that was submitted, and to which timeline.
+    Ref<hal::Timeline> signalled_;
     uint64_t signals_ = 0;
+
+public:
+    Payload payload;
 };
 
 } // namespace tepui::vk

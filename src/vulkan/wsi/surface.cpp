@@ -18,7 +18,7 @@ constexpr uint32_t kMinImageCount = 2;
 
 VkImageUsageFlags supported_usage(const PhysicalDevice& device) {
     const bool has_storage =
-        format_features(device, VK_FORMAT_B8G8R8A8_UNORM).has(hal::FormatFeature::Storage);
+        format_features(*device.driver, VK_FORMAT_B8G8R8A8_UNORM).has(hal::FormatFeature::Storage);
     return VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
            VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT |
            (has_storage ? VK_IMAGE_USAGE_STORAGE_BIT : 0);

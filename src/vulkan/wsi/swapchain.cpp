@@ -18,11 +18,11 @@ Swapchain::Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info) {
     const Surface& surface = *Surface::from(info.surface);
     surface.extent(); // so that a lost window is not taken for a lack of memory
     const winsys::SwapchainDesc desc = {
-        .format = require_format(device.physical, info.imageFormat),
+        .format = require_format(device.driver, info.imageFormat),
         .width = info.imageExtent.width,
         .height = info.imageExtent.height,
         .image_count = info.minImageCount,
-        .usage = to_usage(info.imageUsage, format_features(device.physical, info.imageFormat))};
+        .usage = to_usage(info.imageUsage, format_features(device.driver, info.imageFormat))};
     chain = require_memory(surface.window->create_swapchain(device.driver, desc));
     for (const Ref<hal::Image>& image : chain->images())
         images.emplace_back(image);
@@ -76,7 +76,7 @@ VkResult AcquireNextImage2KHR(VkDevice device, const VkAcquireNextImageInfoKHR* 
 VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
     Batch batch;
     for (VkSemaphore semaphore : std::span(info->pWaitSemaphores, info->waitSemaphoreCount))
-        batch.waits.push_back(Semaphore::from(semaphore)->wait_point());
+        Semaphore::from(semaphore)->add_wait(batch);
     const hal::TimelinePoint ready = Queue::from(queue)->submit(std::move(batch));
     VkResult worst = VK_SUCCESS;
     for (uint32_t index = 0; index < info->swapchainCount; ++index) {

@@ -53,6 +53,7 @@ public:
 
     void begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) override;
     void end_query(hal::QueryPool* pool, uint32_t query) override;
+    void pause_queries(bool paused) override;
     void write_timestamp(hal::QueryPool* pool, uint32_t query) override;
     void reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) override;
     void copy_query_results(hal::QueryPool* pool, uint32_t first, uint32_t count, const hal::BufferRange& to,
@@ -74,6 +75,7 @@ private:
         PassCommand* pass = nullptr;
         PassItem* last_item = nullptr;
         const Counters* counters = nullptr;
+        const Counters* paused_counters = nullptr;
         Predicate predicate;
         bool is_capturing = false;
         const VertexVariant* vertex = nullptr;

@@ -4,6 +4,7 @@
 #include "util/bits.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace tepui::cpu {
@@ -11,8 +12,6 @@ namespace tepui::cpu {
 namespace {
 
 constexpr int64_t kFarthestPixel = 1 << 20;
-// What an attribute reads when its buffer holds none of it.
-constexpr uint8_t kZeros[sizeof(Float4) + kMemorySlack] = {};
 
 int32_t clamp_pixel(int64_t coordinate) {
     return static_cast<int32_t>(std::clamp(coordinate, -kFarthestPixel, kFarthestPixel));
@@ -46,7 +45,8 @@ hal::AttachmentBlend effective_blend(const hal::BlendState& blend, unsigned atta
         present |= (format.color[channel].bits != 0) << channel;
     const uint8_t written = state.write_mask & present;
     const bool blends = state.enabled && written && !blend.logic_op && !format.is_integer();
-    const bool is_copy = state.color == hal::BlendEquation{} && state.alpha == hal::BlendEquation{};
+    const bool is_copy = state.color == hal::BlendEquation{} && state.alpha == hal::BlendEquation{} &&
+                         state.advanced == hal::AdvancedBlend::None;
 
     hal::AttachmentBlend effective = blends && !is_copy ? state : hal::AttachmentBlend{};
     effective.write_mask = written == present ? 0xf : written;
@@ -63,10 +63,24 @@ AttributeStream attribute_stream(const hal::VertexAttribute& attribute, const ha
     const uint64_t end = uint64_t{attribute.offset} + describe(attribute.format).block_bytes;
     const uint64_t size = std::min<uint64_t>(buffer.range.size, INT32_MAX);
     if (!buffer.range.memory || size < end)
-        return {kZeros, 0, 0, 0, 0};
-    const uint32_t last = buffer.stride ? static_cast<uint32_t>(size - end) / buffer.stride : 0;
+        return {kZeroAttribute, 0, 0, 0, 0};
+    const uint32_t last = buffer.stride ? static_cast<uint32_t>(size - end) / buffer.stride : UINT32_MAX;
     return {address_of(buffer.range) + attribute.offset, buffer.stride, buffer.first_vertex, last,
             buffer.divisor};
+}
+
+void set_depth_limits(FragmentConstants& constants, const GraphicsState& state, const hal::Viewport& viewport,
+                      bool stores_floats) {
+    const bool is_unrestricted = stores_floats && state.raster.depth_unrestricted;
+    const float lowest = is_unrestricted ? -FLT_MAX : 0;
+    const float highest = is_unrestricted ? FLT_MAX : 1;
+    const auto [low, high] = state.raster.depth_clamp ? std::minmax(viewport.min_depth, viewport.max_depth)
+                                                      : std::minmax(lowest, highest);
+    constants.min_depth = std::clamp(low, lowest, highest);
+    constants.max_depth = std::clamp(high, lowest, highest);
+    // A bound past all that can be stored stays so, and still fits the attachment's integers.
+    constants.min_depth_bound = std::clamp(state.depth_stencil.min_depth_bound, lowest - 1, highest + 1);
+    constants.max_depth_bound = std::clamp(state.depth_stencil.max_depth_bound, lowest - 1, highest + 1);
 }
 
 } // namespace
@@ -97,6 +111,7 @@ VertexKey GraphicsState::vertex_key(const Program& program) const {
     key.clip_mask = raster.clip_distances & program.vertex_format().clip_mask;
     key.depth_zero_to_one = raster.depth_zero_to_one;
     key.depth_clip = raster.depth_clip;
+    key.zero_outside = vertex_layout.zero_outside;
     return key;
 }
 
@@ -150,10 +165,7 @@ DrawState GraphicsState::draw_state(const PassCommand& pass, const VertexVariant
         const hal::StencilFace& stencil = depth_stencil.stencil[face];
         constants.stencil[face] = {stencil.reference, stencil.compare_mask, stencil.write_mask};
     }
-    constants.min_depth = raster.depth_clamp ? std::min(viewport.min_depth, viewport.max_depth) : 0;
-    constants.max_depth = raster.depth_clamp ? std::max(viewport.min_depth, viewport.max_depth) : 1;
-    constants.min_depth_bound = depth_stencil.min_depth_bound;
-    constants.max_depth_bound = depth_stencil.max_depth_bound;
+    set_depth_limits(constants, *this, viewport, state.depth_field.type == ChannelType::Float);
     return state;
 }
 

@@ -13,6 +13,10 @@ QueryPool::Query* find_query(hal::QueryPool* pool, uint32_t query) {
 
 } // namespace
 
+uint64_t timestamp() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) {
     Counters counters = recording_.counters ? *recording_.counters : Counters{};
     counters.open[static_cast<size_t>(static_cast<QueryPool*>(pool)->type)][stream] = find_query(pool, query);
@@ -36,11 +40,15 @@ void Encoder::set_counters(const Counters& counters) {
     recording_.stale.set(Stale::FragmentVariant);
 }
 
+void Encoder::pause_queries(bool paused) {
+    if (paused ? recording_.counters : recording_.paused_counters) {
+        std::swap(recording_.counters, recording_.paused_counters);
+        recording_.stale.set(Stale::FragmentVariant);
+    }
+}
+
 void Encoder::write_timestamp(hal::QueryPool* pool, uint32_t query) {
-    append_query_work([target = find_query(pool, query)] {
-        target->complete(
-            std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
-    });
+    append_query_work([target = find_query(pool, query)] { target->complete(timestamp()); });
 }
 
 void Encoder::reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) {

@@ -54,4 +54,7 @@ struct Counters {
     }
 };
 
+// The time now, in nanoseconds.
+uint64_t timestamp();
+
 } // namespace tepui::cpu

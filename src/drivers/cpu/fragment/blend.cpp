@@ -1,5 +1,6 @@
 #include "drivers/cpu/fragment/blend.h"
 
+#include "drivers/cpu/fragment/advanced_blend.h"
 #include "util/bits.h"
 
 namespace tepui::cpu {
@@ -24,6 +25,14 @@ public:
         }
     }
 
+    Components blend(const hal::AttachmentBlend& state) {
+        if (state.advanced != hal::AdvancedBlend::None)
+            return blend_advanced(b, state, source_, destination_);
+        return {blend(state.color, 0), blend(state.color, 1), blend(state.color, 2),
+                blend(state.alpha, kAlpha)};
+    }
+
+private:
     Value blend(const hal::BlendEquation& equation, unsigned channel) {
         const Value source = source_[channel];
         const Value destination = destination_[channel];
@@ -44,7 +53,6 @@ public:
         return b.fma(destination, factor(equation.destination, channel), weighted);
     }
 
-private:
     Value clamp(Value value) {
         if (type_ != ChannelType::Unorm && type_ != ChannelType::Snorm)
             return value;
@@ -131,13 +139,7 @@ void write_color(simd::Builder& b, const Quads& quads, const FragmentKey& key, u
     for (unsigned word = 0; word < word_count; ++word)
         stored[word] = quads.load(planes, key.layout.offset(attachment, word));
 
-    Components color = sources.first;
-    if (state.enabled) {
-        Blender blender(b, format, sources, stored);
-        for (unsigned channel = 0; channel < color.size(); ++channel)
-            color[channel] = blender.blend(channel == kAlpha ? state.alpha : state.color, channel);
-    }
-
+    const Components color = state.enabled ? Blender(b, format, sources, stored).blend(state) : sources.first;
     const Words packed = pack_texel(b, format, color);
     const auto written = written_bits(format, state.write_mask);
     for (unsigned word = 0; word < word_count; ++word) {

@@ -151,8 +151,10 @@ private:
             AttributeStream& stream = workspace_.attributes[location];
             const uint32_t element =
                 segment_.base_instance + segment_.instance / stream.divisor - stream.first;
-            stream.data += uint64_t{std::min(element, stream.last)} * stream.stride;
+            stream.data =
+                element > stream.last ? kZeroAttribute : stream.data + uint64_t{element} * stream.stride;
             stream.stride = 0;
+            stream.last = UINT32_MAX;
         }
         return workspace_.attributes.data();
     }

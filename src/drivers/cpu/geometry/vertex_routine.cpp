@@ -46,11 +46,15 @@ public:
         const auto field = [&](size_t offset) {
             return b.load_splat({streams, int64_t(stream + offset)}, 4, Load::Invariant);
         };
-        const Value element = b.umin(b.isub(index_, field(offsetof(AttributeStream, first))),
-                                     field(offsetof(AttributeStream, last)));
+        const Value wanted = b.isub(index_, field(offsetof(AttributeStream, first)));
+        const Value element = b.umin(wanted, field(offsetof(AttributeStream, last)));
         const Value offsets = b.imul(element, field(offsetof(AttributeStream, stride)));
         const Value data = b.load_scalar({streams, int64_t(stream)}, 8, Load::Invariant);
-        const Words words = load_texels(b, describe(format).block_bytes, data, offsets, Load::Constant);
+        Words words = load_texels(b, describe(format).block_bytes, data, offsets, Load::Constant);
+        for (Value& word : words) {
+            if (word && key_.zero_outside)
+                word = b.select(b.ieq(wanted, element), word, b.imm(0));
+        }
         return unpack_texel(b, format, words)[input.component];
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/cpu/geometry/vertex_format.h"
+#include "drivers/cpu/resource/resources.h"
 #include "drivers/cpu/shader/translate.h"
 
 namespace tepui::cpu {
@@ -8,6 +9,9 @@ namespace tepui::cpu {
 // Window coordinates stay within this distance of the centre, so that edge functions fit 32 bits in a tile.
 constexpr float kGuardBandCentre = 8192;
 constexpr float kGuardBandRadius = 16000;
+
+// What an attribute reads when its buffer holds none of it.
+inline constexpr uint8_t kZeroAttribute[sizeof(Float4) + kMemorySlack] = {};
 
 // Element i of an attribute is at data + min(i - first, last) * stride.
 struct AttributeStream {
@@ -67,7 +71,7 @@ struct VertexKey {
     uint8_t clip_mask = 0;
     bool depth_zero_to_one = false;
     bool depth_clip = true;
-    bool unused = false;
+    bool zero_outside = false;
 
     bool operator==(const VertexKey&) const = default;
 };

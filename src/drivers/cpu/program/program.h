@@ -93,6 +93,7 @@ public:
 
     explicit Program(hal::ProgramDesc desc);
 
+    std::vector<hal::Listing> listings() override;
     DescriptorIndex locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const;
 
     bool has_later_stages() const { return last_stage_ != &vertex; }

@@ -54,6 +54,8 @@ void Queue::submit(const hal::Submit& submit) {
     Submission submission{hold(submit.waits), {}, hold(submit.signals)};
     for (auto encoder = submit.encoders.rbegin(); encoder != submit.encoders.rend(); ++encoder)
         submission.recordings.push_back(static_cast<const Encoder*>(*encoder)->commands());
+    for (const Point& signal : submission.signals)
+        signal.timeline->note_submitted(signal.value);
 
     const std::lock_guard lock(scheduler_->mutex);
     pending_.push_back(std::move(submission));

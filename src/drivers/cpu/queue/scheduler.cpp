@@ -21,8 +21,10 @@ void Timeline::signal(uint64_t value) {
     workers::notify();
 }
 
-void Timeline::raise(uint64_t value) {
-    value_.store(std::max(value, value_.load(std::memory_order_relaxed)), std::memory_order_release);
+void raise_to(std::atomic<uint64_t>& counter, uint64_t value) {
+    uint64_t seen = counter.load(std::memory_order_relaxed);
+    while (seen < value && !counter.compare_exchange_weak(seen, value)) {
+    }
 }
 
 } // namespace tepui::cpu

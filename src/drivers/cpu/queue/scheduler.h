@@ -18,18 +18,27 @@ struct Scheduler : RefCounted {
     void advance();
 };
 
-class Timeline final : public hal::Timeline {
-public:
-    Timeline(Scheduler& scheduler, uint64_t value) : scheduler_(&scheduler), value_(value) {}
+// Never lowers the counter, whoever else raises it meanwhile.
+void raise_to(std::atomic<uint64_t>& counter, uint64_t value);
 
-    uint64_t value() override { return value_.load(std::memory_order_acquire); }
-    void signal(uint64_t value) override;
+class Timeline : public hal::Timeline {
+public:
+    Timeline(Scheduler& scheduler, uint64_t value) : scheduler_(&scheduler), own_value_(value) {}
+
+    uint64_t value() final { return value_.load(std::memory_order_acquire); }
+    void signal(uint64_t value) final;
     // With the scheduler's lock held. The caller advances the queues.
-    void raise(uint64_t value);
+    virtual void raise(uint64_t value) { raise_to(value_, value); }
+    // A submit will signal this value.
+    virtual void note_submitted(uint64_t /*value*/) {}
+
+protected:
+    Timeline(Scheduler& scheduler, std::atomic<uint64_t>& shared) : scheduler_(&scheduler), value_(shared) {}
 
 private:
     Ref<Scheduler> scheduler_;
-    std::atomic<uint64_t> value_;
+    std::atomic<uint64_t> own_value_ = 0;
+    std::atomic<uint64_t>& value_ = own_value_;
 };
 
 } // namespace tepui::cpu

@@ -2,7 +2,10 @@
 #include "util/bits.h"
 
 #include <cstdlib>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace tepui::cpu {
 namespace {
@@ -17,6 +20,7 @@ public:
     HostMemory(void* data, uint64_t size) : Memory(size), data_(static_cast<uint8_t*>(data)) {}
 
     uint8_t* map() override { return data_; }
+    uint64_t address() override { return reinterpret_cast<uintptr_t>(data_); }
 
 protected:
     uint8_t* data_;
@@ -51,6 +55,26 @@ private:
     void* mapping_;
 };
 
+// A sealed memfd, whose size nobody can change under the mapping. It owns its descriptor.
+class FileMemory final : public HostMemory {
+public:
+    FileMemory(int fd, uint64_t size) : HostMemory(nullptr, size), fd_(fcntl(fd, F_DUPFD_CLOEXEC, 0)) {
+        void* mapping = mmap(nullptr, size + kMemorySlack, PROT_READ | PROT_WRITE, MAP_SHARED, fd_, 0);
+        data_ = mapping == MAP_FAILED ? nullptr : static_cast<uint8_t*>(mapping);
+    }
+    ~FileMemory() override {
+        if (data_)
+            munmap(data_, size() + kMemorySlack);
+        if (fd_ >= 0)
+            close(fd_);
+    }
+
+    int export_fd() override { return fcntl(fd_, F_DUPFD_CLOEXEC, 0); }
+
+private:
+    int fd_;
+};
+
 } // namespace
 
 Ref<hal::Memory> allocate_memory(uint64_t size) {
@@ -66,6 +90,27 @@ Ref<hal::Memory> allocate_memory(uint64_t size) {
 
 Ref<hal::Memory> wrap_memory(void* pages, uint64_t size) {
     return make_ref<HostMemory>(pages, size);
+}
+
+Ref<hal::Memory> allocate_shareable(uint64_t size) {
+    struct File {
+        int fd = memfd_create("tepui-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+        ~File() { close(fd); }
+    } const file;
+    if (size > kMaxAllocation || ftruncate(file.fd, static_cast<off_t>(size + kMemorySlack)) != 0 ||
+        fcntl(file.fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
+        return {};
+    return import_memory(file.fd, size);
+}
+
+Ref<hal::Memory> import_memory(int fd, uint64_t size) {
+    struct stat file {};
+    const int seals = fcntl(fd, F_GET_SEALS);
+    if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &file) != 0 || size > kMaxAllocation ||
+        static_cast<uint64_t>(file.st_size) < size + kMemorySlack)
+        return {};
+    const Ref<hal::Memory> memory = make_ref<FileMemory>(fd, size);
+    return memory->map() ? memory : nullptr;
 }
 
 } // namespace tepui::cpu

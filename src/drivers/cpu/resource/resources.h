@@ -12,6 +12,9 @@ constexpr unsigned kMemorySlack = 64;
 // Aligned to at least 256 bytes. Null if there is none.
 Ref<hal::Memory> allocate_memory(uint64_t size);
 Ref<hal::Memory> wrap_memory(void* pages, uint64_t size);
+// As hal::Device has them.
+Ref<hal::Memory> allocate_shareable(uint64_t size);
+Ref<hal::Memory> import_memory(int fd, uint64_t size);
 
 // Null for null memory.
 inline uint8_t* address_of(const hal::BufferRange& range) {
