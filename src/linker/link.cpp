@@ -2,11 +2,15 @@
 
 #include "compiler/pipeline.h"
 #include "linker/attributes.h"
+#include "linker/captures.h"
+#include "linker/fragment_outputs.h"
+#include "linker/interface_lists.h"
+#include "linker/join.h"
 #include "linker/link_error.h"
+#include "linker/stage_layout.h"
+#include "linker/subroutines.h"
 #include "linker/uniforms.h"
 #include "linker/varyings.h"
-#include "util/float_mode.h"
-#include "util/log.h"
 
 #include <algorithm>
 
@@ -14,13 +18,17 @@ namespace tepui::linker {
 
 namespace {
 
+using ir::Builtin;
+using ir::Mode;
+using Units = std::span<const glsl::Unit* const>;
+
 // From this version on, a desktop vertex shader need not write gl_Position.
 constexpr unsigned kOptionalPositionVersion = 140;
 
-Language common_language(std::span<const glsl::Unit* const> units) {
+Language common_language(Units units, const Options& options) {
     if (units.empty())
         fail("the program has no shaders");
-    Language language = {.version = units[0]->version, .es = units[0]->es};
+    Language language = {.version = units[0]->version, .es = units[0]->es, .spirv = options.by_location};
     for (const glsl::Unit* unit : units) {
         if (unit->es != language.es)
             fail("GLSL ES shaders cannot be linked with desktop GLSL shaders");
@@ -31,7 +39,30 @@ Language common_language(std::span<const glsl::Unit* const> units) {
     return language;
 }
 
-Stages join_stages(std::span<const glsl::Unit* const> units) {
+void check_stage_set(Units units, Language language, bool separable) {
+    using enum ir::Stage;
+    StageSet present;
+    for (const glsl::Unit* unit : units) {
+        if (language.spirv && present.has(unit->shader->stage))
+            fail("the program has more than one SPIR-V %s shader",
+                 ir::stage_name(unit->shader->stage).data());
+        present.set(unit->shader->stage);
+    }
+    if (present.has(Compute) && present != Compute)
+        fail("a compute shader cannot be linked with shaders of other stages");
+    if (present.has(Compute) || separable)
+        return;
+    const auto require = [&](bool is_needed, ir::Stage stage) {
+        if (is_needed && !present.has(stage))
+            fail("the program has no %s shader", ir::stage_name(stage).data());
+    };
+    require(language.es || present.has_any({TessControl, TessEvaluation, Geometry}), Vertex);
+    require(language.es, Fragment);
+    require(present.has(TessControl), TessEvaluation);
+    require(language.es && present.has(TessEvaluation), TessControl);
+}
+
+Stages join_stages(Units units, const glsl::Limits& limits) {
     Stages stages;
     for (unsigned index = 0; index < ir::kStageCount; ++index) {
         std::vector<const glsl::Unit*> of_stage;
@@ -39,79 +70,95 @@ Stages join_stages(std::span<const glsl::Unit* const> units) {
             if (unit->shader->stage == static_cast<ir::Stage>(index))
                 of_stage.push_back(unit);
         }
-        if (!of_stage.empty())
-            stages.push_back(join_units(of_stage));
+        if (of_stage.empty())
+            continue;
+        stages.push_back(join_units(of_stage));
+        link_stage_layout(stages.back(), of_stage, limits);
     }
     return stages;
 }
 
-Stage* find_stage(Stages& stages, ir::Stage which) {
-    const auto found =
-        std::ranges::find_if(stages, [which](const Stage& stage) { return stage.shader->stage == which; });
-    return found == stages.end() ? nullptr : &*found;
+void check_builtin_outputs(const Stage& stage, Language language, bool separable,
+                           const glsl::Limits& limits) {
+    if (stage.is(ir::Stage::Vertex) && !language.es && !language.spirv && !separable &&
+        language.version < kOptionalPositionVersion && !stage.writes("gl_Position"))
+        fail("the vertex shader does not write gl_Position");
+    uint32_t distances = 0;
+    for (const Builtin builtin : {Builtin::ClipDistance, Builtin::CullDistance}) {
+        const ir::Variable* output = stage.shader->find_builtin(Mode::shader_out, builtin);
+        if (!stage.written_outputs.contains(output))
+            continue;
+        if (stage.writes("gl_ClipVertex"))
+            fail("the %s shader writes both gl_ClipVertex and %s", stage.name(), output->name.c_str());
+        distances += stage.vertex_type(*output)->length;
+    }
+    check_limit(stage.title(), distances, "clip and cull distances", limits.clip_planes);
 }
 
-void check_outputs(const Stage* vertex, const Stage* fragment, Language language) {
-    if (language.es && (!vertex || !fragment))
-        fail("the program has no %s shader", vertex ? "fragment" : "vertex");
-    if (vertex && !language.es && language.version < kOptionalPositionVersion &&
-        !vertex->writes("gl_Position"))
-        fail("the vertex shader does not write gl_Position");
-    if (fragment && fragment->writes("gl_FragColor") && fragment->writes("gl_FragData"))
-        fail("the fragment shader writes both gl_FragColor and gl_FragData");
+void check_shared_memory(const Stage& stage, const Limits& limits) {
+    uint64_t words = 0;
+    for (const ir::Variable* variable : stage.variables(Mode::mem_shared))
+        words += variable->static_use ? word_count(*variable->type) : 0;
+    check_limit(stage.title(), words * kWordBytes, "bytes of shared memory", limits.shared_bytes);
 }
 
 // What the shader still reads afterwards is active.
 void prepare(Stage& stage) {
+    for (ir::Variable* output : stage.variables(Mode::shader_out))
+        output->static_use = stage.written_outputs.contains(output);
     stage.update_derefs();
     std::string error;
     if (!compiler::prepare(*stage.shader, error))
         fail("in the %s shader: %s", stage.name(), error.c_str());
-    compiler::remove_unused_variables(*stage.shader, ir::Mode::shader_in);
+    if (stage.is(ir::Stage::Vertex))
+        compiler::remove_unused_variables(*stage.shader, Mode::shader_in);
 }
 
-std::unique_ptr<Program> link_or_throw(std::span<const glsl::Unit* const> units, const Options& options) {
-    const Language language = common_language(units);
-    Stages stages = join_stages(units);
-    Stage* vertex = find_stage(stages, ir::Stage::Vertex);
-    Stage* fragment = find_stage(stages, ir::Stage::Fragment);
-    check_outputs(vertex, fragment, language);
-    add_fixed_operations(vertex, fragment, options.fixed_operations);
+// The names of SPIR-V's variables are the linker's own.
+void forget_names(Program& program) {
+    for (const Interface which :
+         {Interface::Uniform, Interface::UniformBlock, Interface::Input, Interface::Output,
+          Interface::BufferVariable, Interface::StorageBlock, Interface::CapturedVarying}) {
+        for (Resource& resource : program.list(which))
+            resource.name.clear();
+    }
+}
+
+void link_program(Units units, const Options& options, const Limits& limits, Program& program) {
+    const Language language = common_language(units, options);
+    check_stage_set(units, language, options.separable);
+    program.separable = options.separable;
+    Stages stages = join_stages(units, limits.language);
+    for (Stage& stage : stages) {
+        check_builtin_outputs(stage, language, options.separable, limits.language);
+        check_shared_memory(stage, limits);
+        link_subroutines(stage, limits.language, program);
+        program.advanced_blending |= stage.layout.advanced_blending;
+    }
     match_uniforms(stages, language);
-    link_varyings(vertex, fragment, language, options);
+    link_captures(last_before_raster(stages), options, limits.language, program);
+    match_varyings(stages, language, limits.language, program);
+    if (Stage* fragment = find_stage(stages, ir::Stage::Fragment))
+        assign_fragment_outputs(*fragment, language, options, limits.language);
+    list_inputs_and_outputs(stages, program);
+
     for (Stage& stage : stages)
         prepare(stage);
-
-    auto program = std::make_unique<Program>();
-    if (vertex)
-        assign_attributes(*vertex->shader, options, *program);
-    lay_out_uniforms(stages, options, *program);
-    for (Stage& stage : stages) {
-        compiler::dump(*stage.shader, "after linking");
-        program->shaders.push_back(std::move(stage.shader));
-    }
-    return program;
+    if (Stage* vertex = find_stage(stages, ir::Stage::Vertex))
+        assign_attributes(*vertex, language, options, limits.language, program);
+    lay_out_uniforms(stages, limits, program);
+    if (language.spirv)
+        forget_names(program);
+    for (Stage& stage : stages)
+        program.shaders.push_back(std::move(stage.shader));
 }
 
 } // namespace
 
-void fail(const char* format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    LinkError error = {vstrprintf(format, arguments)};
-    va_end(arguments);
-    throw error;
-}
-
-std::unique_ptr<Program> link(std::span<const glsl::Unit* const> units, const Options& options,
-                              std::string& log) {
-    const DefaultFloatMode float_mode;
-    try {
-        return link_or_throw(units, options);
-    } catch (const LinkError& error) {
-        log += "error: " + error.message + "\n";
-        return nullptr;
-    }
+std::unique_ptr<Program> link(Units units, const Options& options, const Limits& limits, std::string& log) {
+    auto program = std::make_unique<Program>();
+    return attempt([&] { link_program(units, options, limits, *program); }, log) ? std::move(program)
+                                                                                 : nullptr;
 }
 
 } // namespace tepui::linker

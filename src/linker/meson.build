@@ -1,11 +1,26 @@
 liblinker = static_library(
   'linker',
   files(
+    'assemble.cpp',
     'attributes.cpp',
+    'binary.cpp',
+    'buffer_blocks.cpp',
+    'captures.cpp',
+    'counters.cpp',
     'declarations.cpp',
+    'default_uniforms.cpp',
     'fixed_operations.cpp',
+    'fragment_outputs.cpp',
+    'interface_lists.cpp',
+    'join.cpp',
     'link.cpp',
+    'link_error.cpp',
+    'locations.cpp',
+    'parts.cpp',
+    'spirv_unit.cpp',
     'stage.cpp',
+    'stage_layout.cpp',
+    'subroutines.cpp',
     'uniform_access.cpp',
     'uniform_layout.cpp',
     'uniform_matching.cpp',
@@ -13,6 +28,8 @@ liblinker = static_library(
     'varyings.cpp',
   ),
   include_directories: includes,
-  link_with: [libglsl, libpasses],
+  implicit_include_directories: false, # or link.h would hide the system's
+  dependencies: xxhash,
+  link_with: [libglsl, libspirv, libpasses],
 )
 gl_parts += liblinker

@@ -1,155 +1,10 @@
 #include "linker/stage.h"
 
-#include "compiler/ir/clone.h"
 #include "compiler/ir/rewrite.h"
-#include "linker/declarations.h"
-#include "linker/link_error.h"
 
 #include <algorithm>
 
 namespace tepui::linker {
-
-namespace {
-
-bool same_parameters(const ir::Function& first, const ir::Function& second) {
-    return std::ranges::equal(first.parameters, second.parameters, {}, &ir::Parameter::type,
-                              &ir::Parameter::type);
-}
-
-// The globals that a unit initialises at run time.
-std::unordered_set<const ir::Variable*> computed_globals(const glsl::Unit& unit) {
-    std::unordered_set<const ir::Variable*> globals;
-    if (!unit.global_initializer)
-        return globals;
-    ir::for_each_instr(unit.global_initializer->body, [&](ir::Instr* instr) {
-        if (instr->op == ir::Op::store_deref || instr->op == ir::Op::copy_deref)
-            globals.insert(instr->source(0)->as<ir::Deref>()->root_variable());
-    });
-    return globals;
-}
-
-class Joiner {
-public:
-    explicit Joiner(std::span<const glsl::Unit* const> units) : units_(units), maps_(units.size()) {
-        stage_.shader = std::make_unique<ir::Shader>(units[0]->shader->stage);
-        stage_.shader->info = units[0]->shader->info;
-    }
-
-    Stage join() {
-        for (size_t index = 0; index < units_.size(); ++index) {
-            declare_globals(*units_[index], maps_[index]);
-            declare_functions(*units_[index], maps_[index]);
-        }
-        for (size_t index = 0; index < units_.size(); ++index)
-            copy_bodies(*units_[index], maps_[index]);
-        call_initializers();
-        return std::move(stage_);
-    }
-
-private:
-    struct Global {
-        ir::Variable* variable = nullptr;
-        const glsl::Unit* last_unit = nullptr;
-        bool computed = false;
-    };
-
-    void declare_globals(const glsl::Unit& unit, ir::CloneMap& map) {
-        const auto computed = computed_globals(unit);
-        const std::unordered_set<const ir::Variable*> implicit(unit.implicitly_sized.begin(),
-                                                               unit.implicitly_sized.end());
-        for (const auto& original : unit.shader->variables) {
-            Global& global = globals_[original->name];
-            const bool is_computed = computed.contains(original.get());
-            if (original->name.empty() || !global.variable || global.last_unit == &unit)
-                global = {.variable = add_global(*original, implicit.contains(original.get()))};
-            else
-                merge_global(global, *original, implicit.contains(original.get()), is_computed);
-            global.last_unit = &unit;
-            global.computed |= is_computed;
-            map.variables[original.get()] = global.variable;
-        }
-        for (const ir::Variable* output : unit.written_outputs)
-            stage_.written_outputs.insert(map.variables[output]);
-        stage_.invariant_outputs |= unit.invariant_outputs;
-    }
-
-    ir::Variable* add_global(const ir::Variable& original, bool implicit) {
-        ir::Variable* copy = stage_.shader->add_variable(original.mode, original.type);
-        *copy = original;
-        if (implicit)
-            stage_.implicitly_sized.insert(copy);
-        return copy;
-    }
-
-    void merge_global(const Global& global, const ir::Variable& other, bool implicit, bool computed) {
-        ir::Variable& joined = *global.variable;
-        const char* name = other.name.c_str();
-        if (joined.mode != other.mode)
-            fail("'%s' has different storage qualifiers in two %s shaders", name, stage_.name());
-        joined.type = common_type({joined, stage_.implicitly_sized.contains(&joined)}, {other, implicit});
-        if (!implicit)
-            stage_.implicitly_sized.erase(&joined);
-        if (joined.invariant != other.invariant && joined.builtin == ir::Builtin::None)
-            fail("'%s' is invariant in one %s shader and not in another", name, stage_.name());
-        if (joined.sampling != other.sampling || joined.interpolation != other.interpolation)
-            fail("'%s' has different interpolation qualifiers in two %s shaders", name, stage_.name());
-        if (other.mode == ir::Mode::shader_temp && (global.computed || computed) &&
-            (global.computed || !joined.initializer.empty()) && (computed || !other.initializer.empty()))
-            fail("'%s' has several initialisers, and not all are constant", name);
-        merge_initializer(joined, other);
-        joined.invariant |= other.invariant;
-        joined.static_use |= other.static_use;
-    }
-
-    void declare_functions(const glsl::Unit& unit, ir::CloneMap& map) {
-        for (const auto& original : unit.shader->functions) {
-            const bool is_private = original.get() == unit.global_initializer;
-            ir::Function* fresh = nullptr;
-            ir::Function*& joined = is_private ? fresh : functions_[original->name];
-            if (!joined) {
-                joined = stage_.shader->add_function(original->name);
-                joined->parameters = original->parameters;
-            } else if (!same_parameters(*joined, *original)) {
-                fail("the declarations of function '%s' differ between %s shaders", original->name.c_str(),
-                     stage_.name());
-            }
-            map.functions[original.get()] = joined;
-        }
-    }
-
-    void copy_bodies(const glsl::Unit& unit, ir::CloneMap& map) {
-        map.values.resize(unit.shader->value_count);
-        for (const auto& original : unit.shader->functions) {
-            if (!original->is_defined())
-                continue;
-            ir::Function* joined = map.functions[original.get()];
-            if (joined->is_defined())
-                fail("function '%s' is defined in two %s shaders", original->name.c_str(), stage_.name());
-            ir::clone_body(*stage_.shader, *joined, *original, map);
-            if (original.get() == unit.global_initializer)
-                initializers_.push_back(joined);
-            if (original.get() == unit.shader->entry)
-                stage_.main = stage_.shader->entry = joined;
-        }
-    }
-
-    void call_initializers() {
-        if (!stage_.main)
-            fail("the %s shader has no function 'main'", stage_.name());
-        ir::Builder builder = stage_.build_at_start();
-        for (ir::Function* initializer : initializers_)
-            builder.call(initializer, {});
-    }
-
-    std::span<const glsl::Unit* const> units_;
-    std::vector<ir::CloneMap> maps_;
-    Stage stage_;
-    std::unordered_map<std::string_view, Global> globals_;
-    std::unordered_map<std::string_view, ir::Function*> functions_;
-    std::vector<ir::Function*> initializers_;
-};
-
-} // namespace
 
 ir::Variable* Stage::find(ir::Mode mode, std::string_view variable_name) const {
     for (const auto& variable : shader->variables) {
@@ -159,8 +14,54 @@ ir::Variable* Stage::find(ir::Mode mode, std::string_view variable_name) const {
     return nullptr;
 }
 
+std::vector<ir::Variable*> Stage::variables(ir::Mode mode) const {
+    std::vector<ir::Variable*> found;
+    for (const auto& variable : shader->variables) {
+        if (variable->mode == mode)
+            found.push_back(variable.get());
+    }
+    return found;
+}
+
+const glsl::Block* Stage::find_block(ir::Mode mode, std::string_view block_name) const {
+    for (const glsl::Block& block : blocks) {
+        if (block.mode == mode && block.name == block_name)
+            return &block;
+    }
+    return nullptr;
+}
+
+const glsl::Block* Stage::block_of(const ir::Variable& member) const {
+    for (const glsl::Block& block : blocks) {
+        if (std::ranges::count(block.members, &member))
+            return &block;
+    }
+    return nullptr;
+}
+
+glsl::VariableLayout Stage::layout_of(const ir::Variable& variable) const {
+    const auto found = variable_layouts.find(&variable);
+    return found == variable_layouts.end() ? glsl::VariableLayout() : found->second;
+}
+
 bool Stage::writes(std::string_view output_name) const {
     return written_outputs.contains(find(ir::Mode::shader_out, output_name));
+}
+
+bool is_per_vertex(ir::Stage stage, const ir::Variable& variable) {
+    if (variable.patch || !variable.type->is_array())
+        return false;
+    if (variable.mode == ir::Mode::shader_in)
+        return stage > ir::Stage::Vertex && stage < ir::Stage::Fragment;
+    return variable.mode == ir::Mode::shader_out && stage == ir::Stage::TessControl;
+}
+
+const ir::Type* vertex_type(ir::Stage stage, const ir::Variable& variable) {
+    return is_per_vertex(stage, variable) ? variable.type->element : variable.type;
+}
+
+void Stage::set_vertex_type(ir::Variable& variable, const ir::Type* type) const {
+    variable.type = is_per_vertex(variable) ? ir::array_type(type, variable.type->length) : type;
 }
 
 ir::Builder Stage::build_at_start() {
@@ -181,6 +82,20 @@ ir::Builder Stage::build_at_end() {
     return builder;
 }
 
+void Stage::before_each_vertex(FunctionRef<void(ir::Builder&)> build) {
+    if (!is(ir::Stage::Geometry)) {
+        ir::Builder builder = build_at_end();
+        return build(builder);
+    }
+    ir::rewrite_instrs(*shader, [&](ir::Builder& builder, ir::Instr* instr) {
+        if (instr->op != ir::Op::emit_vertex)
+            return false;
+        builder.move_before(instr);
+        build(builder);
+        return true;
+    });
+}
+
 void Stage::update_derefs() {
     ir::for_each_instr(*shader, [](ir::Instr* instr) {
         ir::Deref* deref = instr->as<ir::Deref>();
@@ -194,8 +109,25 @@ void Stage::update_derefs() {
     });
 }
 
-Stage join_units(std::span<const glsl::Unit* const> units) {
-    return Joiner(units).join();
+Stage* find_stage(Stages& stages, ir::Stage which) {
+    const auto found = std::ranges::find_if(stages, [which](const Stage& stage) { return stage.is(which); });
+    return found == stages.end() ? nullptr : &*found;
+}
+
+Stage* last_before_raster(Stages& stages) {
+    Stage* last = nullptr;
+    for (Stage& stage : stages) {
+        if (stage.shader->stage < ir::Stage::Fragment && !stage.is(ir::Stage::TessControl))
+            last = &stage;
+    }
+    return last;
+}
+
+void make_temporary(ir::Variable& variable) {
+    variable = {.name = std::move(variable.name),
+                .type = variable.type,
+                .mode = ir::Mode::shader_temp,
+                .precision = variable.precision};
 }
 
 } // namespace tepui::linker

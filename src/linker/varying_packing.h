@@ -1,24 +1,12 @@
 #pragma once
 
+#include "linker/program.h"
 #include "linker/stage.h"
 
 namespace tepui::linker {
 
-// The two ends of a varying, of one type. Either may be missing.
-struct Varying {
-    ir::Variable* output = nullptr;
-    ir::Variable* input = nullptr;
-
-    const ir::Variable& variable() const { return input ? *input : *output; }
-};
-
-// Sets locations and components within `rows` locations, by the algorithm of GLSL ES 1.00, appendix A.7,
-// which keeps arrays and matrices in consecutive rows. False if they do not fit.
-bool pack_varyings(std::span<const Varying> varyings, uint32_t rows);
-
-// Fills every component: the application's varyings become temporaries, which are copied to and from one
-// scalar varying for each of their scalars. False if even those do not fit.
-bool pack_varyings_in_pieces(std::span<const Varying> varyings, uint32_t rows, Stage* producer,
-                             Stage* consumer);
+// Gives the varyings between two prepared stages their locations, within `rows`, and the producer its
+// ir::Shader::captures. Outputs that nothing reads become temporaries. The consumer may be null.
+void pack_varyings(Stage& producer, Stage* consumer, std::span<const CapturedRange> captures, uint32_t rows);
 
 } // namespace tepui::linker

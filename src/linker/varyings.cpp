@@ -2,10 +2,11 @@
 
 #include "linker/declarations.h"
 #include "linker/link_error.h"
-#include "linker/varying_packing.h"
+#include "linker/locations.h"
+#include "linker/parts.h"
+#include "util/log.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace tepui::linker {
 
@@ -14,8 +15,12 @@ namespace {
 using ir::Builtin;
 using ir::Mode;
 
-// Up to this desktop version, an input that is read must be written, and not only declared.
+// The last desktop versions in which an input that is read must be written and not only declared, and in
+// which each qualifier must be the same at both ends.
 constexpr unsigned kMustWriteVersion = 120;
+constexpr unsigned kSameSamplingVersion = 120;
+constexpr unsigned kSameInvarianceVersion = 410;
+constexpr unsigned kSameInterpolationVersion = 430;
 
 // The fragment inputs that an output of another name feeds.
 constexpr std::pair<std::string_view, std::string_view> kRenamedInputs[] = {
@@ -41,11 +46,9 @@ std::string_view output_name(const ir::Variable& input) {
     return input.name;
 }
 
-std::vector<ir::Variable*> varyings_of(const Stage* stage, Mode mode) {
+std::vector<ir::Variable*> varyings_of(const ir::Shader& shader, Mode mode) {
     std::vector<ir::Variable*> varyings;
-    if (!stage)
-        return varyings;
-    for (const auto& variable : stage->shader->variables) {
+    for (const auto& variable : shader.variables) {
         if (variable->mode == mode && variable->builtin == Builtin::None)
             varyings.push_back(variable.get());
     }
@@ -61,92 +64,172 @@ void check_builtin_invariance(const Stage& producer, const Stage& consumer) {
     }
 }
 
-class VaryingMatcher {
-public:
-    VaryingMatcher(Stage* producer, Stage* consumer, Language language, bool checks_sources)
-        : producer_(producer), consumer_(consumer), language_(language), checks_sources_(checks_sources) {}
+void check_qualifiers(const ir::Variable& output, const ir::Variable& input, bool all_invariant,
+                      Language language) {
+    const char* name = input.name.c_str();
+    const auto is_up_to = [&](unsigned desktop, unsigned es) {
+        return language.version <= (language.es ? es : desktop);
+    };
+    if (input.patch != output.patch)
+        fail("varying '%s' is 'patch' in one stage and not in the other", name);
+    if (input.invariant != output.invariant && !(input.invariant && all_invariant) &&
+        is_up_to(kSameInvarianceVersion, 100))
+        fail("varying '%s' is invariant in one stage and not in the other", name);
+    if ((input.sampling != output.sampling && is_up_to(kSameSamplingVersion, 0)) ||
+        (input.interpolation != output.interpolation && is_up_to(kSameInterpolationVersion, UINT32_MAX)))
+        fail("varying '%s' has different interpolation qualifiers in the two stages", name);
+}
 
-    std::vector<Varying> match() {
-        const std::vector<ir::Variable*> outputs = varyings_of(producer_, Mode::shader_out);
-        for (ir::Variable* output : outputs)
-            unread_[output->name] = output;
-        for (ir::Variable* input : varyings_of(consumer_, Mode::shader_in))
-            match_input(*input);
-        for (ir::Variable* output : outputs) {
-            if (!unread_.contains(output->name))
-                continue;
-            // Fixed-function state decides later whether the compatibility outputs are read.
-            if (is_builtin_name(output->name))
-                varyings_.push_back({.output = output});
-            else
-                output->mode = Mode::shader_temp;
+void check_source(const Stage& producer, const Stage& consumer, Varying varying, Language language) {
+    ir::Variable& input = *varying.input;
+    if (!varying.output) {
+        if (input.static_use) {
+            fail("the %s shader reads varying '%s', which the %s shader does not declare", consumer.name(),
+                 input.name.c_str(), producer.name());
         }
-        return std::move(varyings_);
+        return;
     }
-
-private:
-    void match_input(ir::Variable& input) {
-        const auto found = unread_.find(output_name(input));
-        ir::Variable* output = found == unread_.end() ? nullptr : found->second;
-        if (is_builtin_name(input.name)) {
-            // Each stage may give gl_TexCoord a size of its own.
-            if (output)
-                input.type = output->type = common_type({*output, true}, {input, true});
-        } else if (checks_sources_) {
-            check_source(output, input);
-        }
-        if (!input.static_use) {
-            input.mode = Mode::shader_temp;
-            return;
-        }
-        if (output)
-            unread_.erase(found);
-        varyings_.push_back({.output = output, .input = &input});
+    ir::Variable& output = *varying.output;
+    check_qualifiers(output, input, producer.invariant_outputs, language);
+    // An array of vertices that lacks a size says nothing of the arrays inside it.
+    const auto declaration = [](const Stage& stage, const ir::Variable& variable) {
+        const bool may_lack_size = !stage.is_per_vertex(variable) || is_block_member(variable);
+        return Declaration{variable, may_lack_size && stage.implicitly_sized.contains(&variable),
+                           stage.vertex_type(variable)};
+    };
+    const ir::Type* type = common_type(declaration(producer, output), declaration(consumer, input));
+    if (!same_type(type, producer.vertex_type(output)))
+        producer.set_vertex_type(output, type);
+    if (!same_type(type, consumer.vertex_type(input)))
+        consumer.set_vertex_type(input, type);
+    if (input.static_use && !language.es && language.version <= kMustWriteVersion &&
+        !producer.written_outputs.contains(&output)) {
+        fail("the %s shader reads varying '%s', which the %s shader does not write", consumer.name(),
+             input.name.c_str(), producer.name());
     }
+}
 
-    void check_source(ir::Variable* output, ir::Variable& input) const {
-        const char* name = input.name.c_str();
-        if (!output) {
-            if (input.static_use) {
-                fail("the %s shader reads varying '%s', which the %s shader does not declare",
-                     consumer_->name(), name, producer_->name());
-            }
-            return;
-        }
-        input.type = output->type = common_type({*output, producer_->implicitly_sized.contains(output)},
-                                                {input, consumer_->implicitly_sized.contains(&input)});
-        if (input.invariant != output->invariant && !(input.invariant && producer_->invariant_outputs))
-            fail("varying '%s' is invariant in one stage and not in the other", name);
-        if (input.sampling != output->sampling || input.interpolation != output->interpolation)
-            fail("varying '%s' has different interpolation qualifiers in the two stages", name);
-        if (input.static_use && !language_.es && language_.version <= kMustWriteVersion &&
-            !producer_->written_outputs.contains(output)) {
-            fail("the %s shader reads varying '%s', which the %s shader does not write", consumer_->name(),
-                 name, producer_->name());
-        }
+void match_blocks(const Stage& producer, const Stage& consumer) {
+    for (const glsl::Block& input : consumer.blocks) {
+        const glsl::Block* output = producer.find_block(Mode::shader_out, input.name);
+        if (input.mode == Mode::shader_in && output)
+            match_block_members(*output, input);
     }
+}
 
-    Stage* producer_;
-    Stage* consumer_;
-    Language language_;
-    bool checks_sources_;
-    std::unordered_map<std::string_view, ir::Variable*> unread_;
-    std::vector<Varying> varyings_;
-};
+void match_interface(Stage& producer, Stage& consumer, Language language,
+                     std::span<const CapturedRange> captures) {
+    if (language.es)
+        check_builtin_invariance(producer, consumer);
+    match_blocks(producer, consumer);
+    for (const Varying& varying : pair_varyings(*producer.shader, consumer.shader.get())) {
+        // Fixed-function state decides later whether the compatibility outputs are read.
+        if (is_builtin_name(varying.variable().name) || language.spirv)
+            continue;
+        if (varying.input)
+            check_source(producer, consumer, varying, language);
+        if (varying.input && varying.input->static_use)
+            continue;
+        if (varying.input)
+            make_temporary(*varying.input);
+        // The invocations of a control shader can read each other's outputs.
+        if (varying.output && !is_captured(*varying.output, captures) &&
+            !(producer.is(ir::Stage::TessControl) && varying.output->static_use))
+            make_temporary(*varying.output);
+    }
+}
+
+void check_chosen_locations(const Stage& stage, Mode mode, const glsl::Limits& limits) {
+    LocationTable table(stage.title() + (mode == Mode::shader_in ? " input" : " output"),
+                        limits.varying_components / kLocationWords);
+    for (const ir::Variable* variable : varyings_of(*stage.shader, mode)) {
+        if (variable->location >= 0)
+            table.claim(*variable, *stage.vertex_type(*variable));
+    }
+}
+
+void check_components(const Stage& stage, Mode mode, const glsl::Limits& limits) {
+    uint64_t of_vertex = 0;
+    uint64_t of_patch = 0;
+    for (const ir::Variable* variable : varyings_of(*stage.shader, mode)) {
+        if (variable->static_use && !is_builtin_name(variable->name))
+            (variable->patch ? of_patch : of_vertex) += word_count(*stage.vertex_type(*variable));
+    }
+    check_limit(stage.title(), of_vertex, "varying components", limits.varying_components);
+    check_limit(stage.title(), of_patch, "patch components", limits.patch_components);
+}
+
+bool is_exact_match(const ir::Variable& output, const ir::Type* output_type, const ir::Variable& input,
+                    const ir::Type* input_type) {
+    return output_type == input_type && output.location == input.location && output.patch == input.patch &&
+           output.precision == input.precision && output.interpolation == input.interpolation;
+}
 
 } // namespace
 
-void link_varyings(Stage* producer, Stage* consumer, Language language, const Options& options) {
-    if (language.es)
-        check_builtin_invariance(*producer, *consumer);
-    std::vector<Varying> varyings =
-        VaryingMatcher(producer, consumer, language, producer && !options.generated_vertex_stage).match();
+std::vector<Varying> pair_varyings(const ir::Shader& producer, const ir::Shader* consumer) {
+    std::vector<Varying> varyings;
+    std::unordered_map<std::string_view, size_t> by_name;
+    std::map<std::pair<int32_t, uint8_t>, size_t> by_location;
+    for (ir::Variable* output : varyings_of(producer, Mode::shader_out)) {
+        by_name[output->name] = varyings.size();
+        if (output->location >= 0)
+            by_location[{output->location, output->component}] = varyings.size();
+        varyings.push_back({.output = output});
+    }
+    const auto pair = [&](ir::Variable* input, const auto& outputs, const auto& key) {
+        const auto found = outputs.find(key);
+        if (found == outputs.end() || varyings[found->second].input)
+            varyings.push_back({.input = input});
+        else
+            varyings[found->second].input = input;
+    };
+    for (ir::Variable* input :
+         consumer ? varyings_of(*consumer, Mode::shader_in) : std::vector<ir::Variable*>()) {
+        if (input->location >= 0)
+            pair(input, by_location, std::pair(input->location, input->component));
+        else
+            pair(input, by_name, output_name(*input));
+    }
+    return varyings;
+}
 
-    const uint32_t rows = std::min<uint32_t>(options.limits.varying_components / 4, ir::kGenericLocations);
-    // Desktop GL counts components, so it must also accept what only fits in pieces.
-    if (!pack_varyings(varyings, rows) &&
-        (language.es || !pack_varyings_in_pieces(varyings, rows, producer, consumer)))
-        fail("the varyings do not fit in the %u vectors of GL_MAX_VARYING_VECTORS", rows);
+bool is_captured(const ir::Variable& output, std::span<const CapturedRange> captures) {
+    return std::ranges::count(captures, output.name, &CapturedRange::output);
+}
+
+void match_varyings(Stages& stages, Language language, const glsl::Limits& limits, const Program& program) {
+    for (const Stage& stage : stages) {
+        if (!stage.is(ir::Stage::Vertex))
+            check_chosen_locations(stage, Mode::shader_in, limits);
+        if (!stage.is(ir::Stage::Fragment))
+            check_chosen_locations(stage, Mode::shader_out, limits);
+    }
+    const Stage* capturing = last_before_raster(stages);
+    for (size_t index = 1; index < stages.size(); ++index) {
+        Stage& producer = stages[index - 1];
+        match_interface(producer, stages[index], language,
+                        &producer == capturing ? program.captures : std::span<const CapturedRange>());
+    }
+    for (const Stage& stage : stages) {
+        if (!stage.is(ir::Stage::Vertex))
+            check_components(stage, Mode::shader_in, limits);
+        if (!stage.is(ir::Stage::Fragment) && (program.separable || &stage != &stages.back()))
+            check_components(stage, Mode::shader_out, limits);
+    }
+}
+
+std::string find_inexact_match(const ir::Shader& producer, const ir::Shader& consumer) {
+    for (const auto [output, input] : pair_varyings(producer, &consumer)) {
+        const std::string& name = (output ? output : input)->name;
+        if (is_builtin_name(name) || (output && input &&
+                                      is_exact_match(*output, vertex_type(producer.stage, *output), *input,
+                                                     vertex_type(consumer.stage, *input))))
+            continue;
+        return strprintf("varying '%s' is not declared alike in the %s and %s shaders", name.c_str(),
+                         ir::stage_name(producer.stage).data(), ir::stage_name(consumer.stage).data());
+    }
+    return {};
 }
 
 } // namespace tepui::linker

@@ -5,7 +5,7 @@
 #include "compiler/pipeline.h"
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
-#include "linker/link.h"
+#include "linker/assemble.h"
 #include "tools/compile_input.h"
 #include "tools/compile_routine.h"
 
@@ -114,16 +114,17 @@ Shaders link_glsl(std::vector<Input>& inputs) {
     std::vector<const glsl::Unit*> units;
     const auto stage_of = [](const Input& input) { return input.unit.shader->stage; };
     const bool is_one_stage = std::ranges::count(inputs, stage_of(inputs[0]), stage_of) == std::ssize(inputs);
-    for (Input& input : inputs) {
-        // ES would ask for the other stage; desktop GL links one alone.
-        input.unit.es &= !is_one_stage;
+    for (const Input& input : inputs)
         units.push_back(&input.unit);
-    }
     std::string log;
-    const std::unique_ptr<linker::Program> program = linker::link(units, {}, log);
-    if (!program)
+    const std::unique_ptr<linker::Program> program =
+        linker::link(units, {.separable = is_one_stage}, {}, log);
+    const linker::Program* const programs[] = {program.get()};
+    std::optional<linker::Pipeline> pipeline =
+        program ? linker::assemble(programs, {}, {}, log) : std::nullopt;
+    if (!pipeline)
         throw CompileError{"linking: " + log};
-    return std::move(program->shaders);
+    return std::move(pipeline->shaders);
 }
 
 // IR text can hold what no front end gives to a back end.

@@ -1,17 +1,13 @@
-#include "linker/link.h"
-
 #include "compiler/ir/interpret.h"
-#include "compiler/ir/validate.h"
+#include "harness.h"
 #include "util/log.h"
 
-#include <gtest/gtest.h>
 #include <random>
 
 namespace tepui::linker {
 namespace {
 
 using ir::Builtin;
-using Sources = std::vector<std::string>;
 using Vec4 = std::array<float, 4>;
 
 constexpr Vec4 kDiscarded = {-1, -1, -1, -1};
@@ -28,29 +24,8 @@ std::string fragment_main(const std::string& color) {
     return "void main() { gl_FragColor = vec4(" + color + "); }";
 }
 
-struct Linked {
-    std::unique_ptr<Program> program;
-    std::string log;
-};
-
-Linked link_sources(const Sources& vertex, const Sources& fragment, const Options& options = {}) {
-    std::vector<glsl::Unit> units;
-    for (const auto& [sources, stage] :
-         {std::pair(&vertex, ir::Stage::Vertex), {&fragment, ir::Stage::Fragment}}) {
-        for (const std::string_view source : *sources) {
-            units.push_back(glsl::compile({&source, 1}, stage, {}));
-            if (!units.back().shader)
-                return {nullptr, "does not compile: " + units.back().log};
-        }
-    }
-    std::vector<const glsl::Unit*> pointers;
-    for (const glsl::Unit& unit : units)
-        pointers.push_back(&unit);
-    Linked linked;
-    linked.program = link(pointers, options, linked.log);
-    for (size_t index = 0; linked.program && index < linked.program->shaders.size(); ++index)
-        EXPECT_EQ(ir::validate(*linked.program->shaders[index]), "");
-    return linked;
+Linked link_sources(const Sources& vertex, const Sources& fragment, const LinkSetup& setup = {}) {
+    return link_stages({.vertex = vertex, .fragment = fragment}, setup);
 }
 
 // Every texel of a texture is the number of its slot.
@@ -63,12 +38,14 @@ struct SlotHost : ir::InterpreterHost {
 };
 
 // The colour of a fragment that gets one vertex's outputs.
-Vec4 run(Program& program) {
+Vec4 run(const Linked& linked) {
+    std::vector<uint32_t> words = linked.program->default_block;
+    words.resize(linked.pipeline->placements.back().first_word +
+                 linked.pipeline->fixed_state.default_block.size());
     SlotHost host;
-    host.push_constants = {reinterpret_cast<uint8_t*>(program.default_block.data()),
-                           program.default_block.size() * 4};
+    host.push_constants = {reinterpret_cast<uint8_t*>(words.data()), words.size() * 4};
     ir::Invocation invocation;
-    for (const auto& shader : program.shaders) {
+    for (const auto& shader : linked.pipeline->shaders) {
         invocation = {.inputs = invocation.outputs[0]};
         std::string error;
         EXPECT_TRUE(ir::interpret(*shader, host, {&invocation, 1}, error)) << error;
@@ -84,19 +61,14 @@ Vec4 run(Program& program) {
 // "name[count]@location" for each uniform.
 std::string describe_uniforms(const Program& program) {
     std::string text;
-    for (const Uniform& uniform : program.uniforms)
-        text += uniform.name + (uniform.is_array ? strprintf("[%u]", uniform.count) : "") +
+    for (const Resource& uniform : program.list(Interface::Uniform))
+        text += uniform.name + (uniform.is_array ? strprintf("*%u", uniform.count) : "") +
                 strprintf("@%d ", uniform.location);
     return text;
 }
 
 uint32_t offset_of(const Program& program, std::string_view name) {
-    for (const Uniform& uniform : program.uniforms) {
-        if (uniform.name == name)
-            return uniform.offset;
-    }
-    ADD_FAILURE() << name << " is not active";
-    return 0;
+    return find(program, Interface::Uniform, name).storage;
 }
 
 TEST(Link, RefusesWhatTheSpecificationsForbid) {
@@ -133,9 +105,9 @@ TEST(Link, RefusesWhatTheSpecificationsForbid) {
          {k120 + "varying float v;" + kFragment},
          "interpolation"},
         {{kEs + kVertex}, {kEs + "invariant gl_FragCoord;" + kFragment}, "gl_Position is not"},
-        {{kEs + "varying float v[33];" + kVertex},
-         {kEs + "varying float v[33];" + fragment_main("v[0]")},
-         "32 vectors"},
+        {{kEs + "varying vec4 v[33];" + kVertex},
+         {kEs + "varying vec4 v[33];" + fragment_main("v[0]")},
+         "132 varying components"},
         {{kEs + "uniform highp float u;" + vertex_main("gl_PointSize = u;")},
          {kEs + "uniform float u;" + fragment_main("u")},
          "precisions"},
@@ -216,7 +188,7 @@ TEST(Link, ProgramsComputeWhatTheirSourceSays) {
     for (const auto& [what, vertex, fragment, color] : cases) {
         const Linked linked = link_sources(vertex, fragment);
         ASSERT_TRUE(linked.program) << what << ": " << linked.log;
-        EXPECT_EQ(run(*linked.program), color) << what;
+        EXPECT_EQ(run(linked), color) << what;
     }
 }
 
@@ -236,8 +208,9 @@ TEST(Link, ListsTheActivePartsOfUniforms) {
         {"struct S { float x, y; vec2 z[2]; }; uniform S s[3]; uniform int i;" +
          fragment_main("s[1].x, s[i].z[i], 0")});
     ASSERT_TRUE(linked.program) << linked.log;
-    EXPECT_EQ(describe_uniforms(*linked.program), "a[4]@0 i@4 s[0].z[2]@5 s[1].x@7 s[1].z[2]@8 s[2].z[2]@10 "
-                                                  "gl_LightSource[2].position@-1 gl_TextureMatrix[8]@-1 ");
+    EXPECT_EQ(describe_uniforms(*linked.program),
+              "a[0]*4@0 i@4 gl_LightSource[2].position@-1 gl_TextureMatrix[0]*8@-1 "
+              "s[0].z[0]*2@5 s[1].x@7 s[1].z[0]*2@8 s[2].z[0]*2@10 ");
     EXPECT_EQ(linked.program->locations.size(), 12u);
     EXPECT_EQ(offset_of(*linked.program, "s[1].z") - offset_of(*linked.program, "s[0].z"), 6u);
 }
@@ -245,7 +218,7 @@ TEST(Link, ListsTheActivePartsOfUniforms) {
 TEST(Link, AnInitialiserKeepsAUniformActive) {
     const Linked linked = link_sources({}, {k120 + "uniform int unused, a[2] = int[](3, 4);" + kFragment});
     ASSERT_TRUE(linked.program) << linked.log;
-    EXPECT_EQ(describe_uniforms(*linked.program), "a[2]@0 ");
+    EXPECT_EQ(describe_uniforms(*linked.program), "a[0]*2@0 ");
     EXPECT_EQ(linked.program->default_block, (std::vector<uint32_t>{3, 4}));
 }
 
@@ -262,27 +235,27 @@ TEST(Link, GivesSamplersInStructsTheirSlots) {
     program.default_block[offset_of(program, "one")] = 1;
     program.default_block[offset_of(program, "s[1].scale")] = std::bit_cast<uint32_t>(10.0f);
     const auto slot = [&](const char* name) { return static_cast<float>(offset_of(program, name)); };
-    EXPECT_EQ(run(program), (Vec4{slot("s[0].t") + 1, slot("s[1].t"), slot("s[0].u"), 10 * slot("s[1].u")}));
-    EXPECT_EQ(program.texture_slots, 6u);
+    EXPECT_EQ(run(linked), (Vec4{slot("s[0].t") + 1, slot("s[1].t"), slot("s[0].u"), 10 * slot("s[1].u")}));
+    EXPECT_EQ(program.units_of(ir::ResourceKind::Texture).size(), 6u);
 }
 
 TEST(Link, AssignsAttributesAroundTheBoundOnes) {
     const std::string source = "attribute vec4 a, b, alias, unused; attribute mat3 m;" +
                                vertex_main("gl_Position = a + b + alias + m[0].x + gl_Vertex + gl_Color;");
-    Options options = {
-        .attribute_bindings = {{"b", 3}, {"alias", 3}, {"unused", 1}, {"gl_Vertex", 0}, {"gl_Color", 18}}};
-    const Linked linked = link_sources({source}, {}, options);
+    LinkSetup setup = {
+        .options = {.attribute_bindings = {
+                        {"b", 3}, {"alias", 3}, {"unused", 1}, {"gl_Vertex", 0}, {"gl_Color", 18}}}};
+    const Linked linked = link_sources({source}, {}, setup);
     ASSERT_TRUE(linked.program) << linked.log;
-    AttributeBindings locations;
-    for (const Attribute& attribute : linked.program->attributes)
+    std::map<std::string, int> locations;
+    for (const Resource& attribute : linked.program->list(Interface::Input))
         locations[attribute.name] = attribute.location;
-    EXPECT_EQ(
-        locations,
-        (AttributeBindings{{"a", 1}, {"b", 3}, {"alias", 3}, {"m", 4}, {"gl_Vertex", 0}, {"gl_Color", 18}}));
-    EXPECT_EQ(linked.program->attribute_mask, 0b1111011u | 1 << 18);
+    EXPECT_EQ(locations,
+              (decltype(locations){
+                  {"a", 1}, {"b", 3}, {"alias", 3}, {"m", 4}, {"gl_Vertex", -1}, {"gl_Color", -1}}));
 
-    options.attribute_bindings["m"] = 14;
-    EXPECT_NE(link_sources({source}, {}, options).log.find("'m' at location 14"), std::string::npos);
+    setup.options.attribute_bindings["m"] = 14;
+    EXPECT_NE(link_sources({source}, {}, setup).log.find("'m' at location 14"), std::string::npos);
 }
 
 // The interpreter's fragments face backwards, and have a point coordinate of zero.
@@ -299,9 +272,9 @@ TEST(Link, AddsTheFixedOperations) {
         {{.polygon_stipple = true}, kDiscarded},
     };
     for (const auto& [operations, color] : cases) {
-        const Linked linked = link_sources({vertex}, {fragment}, {.fixed_operations = operations});
+        const Linked linked = link_sources({vertex}, {fragment}, {.operations = operations});
         ASSERT_TRUE(linked.program) << linked.log;
-        EXPECT_EQ(run(*linked.program), color);
+        EXPECT_EQ(run(linked), color);
     }
 }
 
@@ -324,7 +297,7 @@ TEST(Link, PackedVaryingsDoNotOverlap) {
         const Linked linked =
             link_sources({declarations + vertex_main(writes)}, {declarations + fragment_main(all_equal)});
         ASSERT_TRUE(linked.program) << declarations << linked.log;
-        EXPECT_EQ(run(*linked.program)[0], 1) << declarations;
+        EXPECT_EQ(run(linked)[0], 1) << declarations;
     }
 }
 
@@ -333,11 +306,13 @@ TEST(Link, PacksByTheRuleOfEs) {
         kEs + "varying vec4 a; varying mat3 b; varying vec2 c[3], d[2], e; varying float f[3], g[2], h;";
     const std::string fragment =
         declarations + fragment_main("a.x + b[0].x + c[0].x + d[0].x + e.x + f[0] + g[0] + h");
-    Options options;
-    options.limits.varying_components = 32;
-    EXPECT_EQ(link_sources({declarations + kVertex}, {fragment}, options).log, "");
-    options.limits.varying_components = 28;
-    EXPECT_FALSE(link_sources({declarations + kVertex}, {fragment}, options).program);
+    LinkSetup setup;
+    setup.limits.language.varying_components = 32;
+    const Linked linked = link_sources({declarations + kVertex}, {fragment}, setup);
+    ASSERT_TRUE(linked.program) << linked.log;
+    EXPECT_EQ(linked.pipeline->shaders[1]->variables[1]->mode, ir::Mode::shader_in) << "it is not in pieces";
+    setup.limits.language.varying_components = 28;
+    EXPECT_FALSE(link_sources({declarations + kVertex}, {fragment}, setup).program);
 }
 
 } // namespace

@@ -70,6 +70,14 @@ public:
     // Null if the name has no object.
     T* find(GLuint name) const { return static_cast<T*>(find_object(name)); }
 
+    template <typename Visitor>
+    void for_each(Visitor visit) const {
+        for (const auto& [name, object] : objects_) {
+            if (object)
+                visit(static_cast<T&>(*object));
+        }
+    }
+
     template <typename Test>
     bool any_of(Test test) const {
         for (const auto& [name, object] : objects_) {

@@ -32,6 +32,7 @@ struct SharedObjects {
     NameTable<AssemblyProgram> assembly_programs;
     NameTable<AtiShader> ati_shaders;
     NameTable<Object> shaders_and_programs;
+    std::unordered_map<std::string, std::string> named_strings; // by path
 };
 
 // What contexts share. Once two threads could use it, the stubs hold the lock through every call, so no code

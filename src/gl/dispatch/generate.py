@@ -9,6 +9,7 @@ from pathlib import Path
 
 from conversions import find_conversion
 from registry import Command, Provision, Registry
+from uniforms import set_uniform_arguments, uniform_functions
 
 TOKEN_LIMIT = 0x10000  # gl::kTokenLimit
 
@@ -51,8 +52,13 @@ def token_rows(registry: Registry) -> Iterator[str]:
     yield from (f"EXTENSION({name}, {int(apis)})" for name, apis in registry.extensions.items())
 
 
+def uniform_rows(registry: Registry) -> Iterator[str]:
+    for command in uniform_functions(registry):
+        yield f"SET_UNIFORM({command.name}, {parameter_list(command)}, {set_uniform_arguments(command)})"
+
+
 def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
-    functions = set(defined)
+    functions = defined | {command.name for command in uniform_functions(registry)}
     for command in registry.commands.values():
         conversion = find_conversion(command)
         if conversion and conversion.target in defined and command.name not in defined:
@@ -97,6 +103,7 @@ def main() -> None:
     contents = {
         "types.h": types_header(registry),
         "api.h": api_header(registry),
+        "uniform_functions.def": uniform_rows(registry),
         "tokens.def": with_optional_macros(
             token_rows(registry), ["TOKEN_NAME", "TOKEN_PROVISION", "EXTENSION"]
         ),

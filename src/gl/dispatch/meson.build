@@ -1,10 +1,10 @@
 gl_xml = files('/usr/share/khronos-api/gl.xml')
 gl_generator = [python, '-B', files('generate.py'), gl_xml, '@OUTPUT@']
-gl_generator_modules = files('conversions.py', 'registry.py')
+gl_generator_modules = files('conversions.py', 'registry.py', 'uniforms.py')
 
 gl_generated = custom_target(
   'gl_registry',
-  output: ['types.h', 'api.h', 'tokens.def'],
+  output: ['types.h', 'api.h', 'tokens.def', 'uniform_functions.def'],
   command: gl_generator,
   depend_files: gl_generator_modules,
 )

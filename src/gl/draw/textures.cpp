@@ -1,6 +1,7 @@
 #include "gl/command/stream.h"
 #include "gl/draw/prepare.h"
 #include "gl/texture/texture.h"
+#include "util/bits.h"
 
 namespace tepui::gl {
 namespace {
@@ -19,17 +20,16 @@ Texture& black_texture(Context& context, TextureTarget target) {
     return *black;
 }
 
-hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
-    Texture& texture = *context.texture_units[slot.unit][static_cast<unsigned>(slot.target)];
+hal::Descriptor use_texture(Context& context, const TextureSlot& slot) {
+    Texture& texture = *context.texture_units[slot.unit()][static_cast<unsigned>(slot.target)];
     const Texture::Binding* binding =
-        &texture.binding(context, context.state.texture.lod_bias[slot.unit], slot.shadow);
+        &texture.binding(context, context.state.texture.lod_bias[slot.unit()], slot.shadow);
     if (!binding->storage && slot.shadow)
         return {};
     if (!binding->storage)
         binding = &black_texture(context, slot.target).binding(context, 0, false);
-    context.stream.read(*binding->storage, hal::PipelineStage::Fragment);
-    if (slot.in_geometry)
-        context.stream.read(*binding->storage, hal::PipelineStage::Geometry);
+    for (const unsigned stage : SetBits(slot.stages.bits))
+        context.stream.read(*binding->storage, static_cast<hal::PipelineStage>(stage));
     context.stream.keep(binding->sampler);
     return {.view = binding->view, .sampler = binding->sampler.get()};
 }
@@ -37,14 +37,11 @@ hal::Descriptor use_texture(Context& context, const SamplerSlot& slot) {
 } // namespace
 
 void set_textures(Context& context, const Executable& executable, hal::BindPoint point) {
-    const std::vector<SamplerSlot>& slots = executable.samplers;
-    if (const std::optional<unsigned> unit = find_contested_unit(slots))
+    if (const std::optional<unsigned> unit = find_contested_unit(executable.samplers))
         invalid_operation("samplers of two types use texture unit %u", *unit);
-    for (uint32_t index = 0; index < slots.size(); ++index) {
-        if (!slots[index].active)
-            continue;
-        const hal::Descriptor descriptor = use_texture(context, slots[index]);
-        context.stream.encoder().set_slots(point, ir::ResourceKind::Texture, index, {&descriptor, 1});
+    for (const TextureSlot& slot : executable.samplers) {
+        const hal::Descriptor descriptor = use_texture(context, slot);
+        context.stream.encoder().set_slots(point, ir::ResourceKind::Texture, slot.index, {&descriptor, 1});
     }
 }
 

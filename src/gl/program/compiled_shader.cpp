@@ -7,21 +7,32 @@
 #include "util/log.h"
 #include "util/options.h"
 
+#include <algorithm>
+
 namespace tepui::gl {
 
 namespace {
 
-glsl::Options compiler_options(const Context& context) {
+bool has_extension(const void* context, std::string_view name) {
+    return static_cast<const Context*>(context)->profile.has_extension(name);
+}
+
+const std::string* find_named_string(const void* context, const std::string& path) {
+    const auto& strings = static_cast<const Context*>(context)->shared->named_strings;
+    const auto found = strings.find(path);
+    return found == strings.end() ? nullptr : &found->second;
+}
+
+glsl::Options compiler_options(const Context& context, std::span<const std::string> include_paths) {
     const Profile& profile = context.profile;
     return {.es_context = profile.is_es(),
             .core_context = profile.is_core(),
             .desktop_version = profile.language_version(),
             .es_version = profile.es_language_version(),
-            .has_extension =
-                [](const void* offered, std::string_view name) {
-                    return static_cast<const Profile*>(offered)->has_extension(name);
-                },
-            .context = &profile,
+            .has_extension = has_extension,
+            .find_named_string = find_named_string,
+            .context = &context,
+            .include_paths = include_paths,
             .limits = shader_limits(context)};
 }
 
@@ -38,12 +49,11 @@ glsl::Unit compile_logged(std::span<const std::string_view> strings, ir::Stage s
 
 } // namespace
 
-ir::Stage check_shader_type(GLenum type) {
-    switch (type) {
-    case GL_VERTEX_SHADER: return ir::Stage::Vertex;
-    case GL_FRAGMENT_SHADER: return ir::Stage::Fragment;
-    default: invalid_enum("shader type", type);
-    }
+ir::Stage check_shader_type(const Context& context, GLenum type) {
+    const GLenum* found = std::ranges::find(kShaderTypes, type);
+    if (found == std::end(kShaderTypes) || !context.profile.knows(type))
+        invalid_enum("shader type", type);
+    return static_cast<ir::Stage>(found - kShaderTypes);
 }
 
 Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source) {
@@ -58,9 +68,7 @@ Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, s
     return make_ref<CompiledShader>(std::move(unit));
 }
 
-void api::ShaderSource(Context& context, GLuint name, GLsizei count, const GLchar* const* strings,
-                       const GLint* lengths) {
-    Shader& shader = get_shader(context, name);
+std::vector<std::string> copy_strings(GLsizei count, const GLchar* const* strings, const GLint* lengths) {
     check_not_negative("count", count);
     std::vector<std::string> source;
     for (GLsizei index = 0; index < count; ++index) {
@@ -71,33 +79,40 @@ void api::ShaderSource(Context& context, GLuint name, GLsizei count, const GLcha
         else
             source.emplace_back(strings[index]);
     }
-    shader.source = std::move(source);
+    return source;
+}
+
+void Shader::take(glsl::Unit unit) {
+    log = std::move(unit.log);
+    compiled = unit.shader ? make_ref<CompiledShader>(std::move(unit)) : nullptr;
+    if (!compiled && debug(Debug::Errors))
+        log_message("shader %u does not compile:\n%s", name, log.c_str());
+}
+
+void compile(const Context& context, Shader& shader, std::span<const std::string> include_paths) {
+    if (!shader.spirv.empty())
+        invalid_operation("shader %u is SPIR-V", shader.name);
+    if (shader.source.empty())
+        return shader.take({.log = "error: the shader has no source\n"});
+    const std::vector<std::string_view> strings(shader.source.begin(), shader.source.end());
+    shader.take(compile_logged(strings, check_shader_type(context, shader.type),
+                               compiler_options(context, include_paths)));
+}
+
+void api::ShaderSource(Context& context, GLuint name, GLsizei count, const GLchar* const* strings,
+                       const GLint* lengths) {
+    Shader& shader = get_shader(context, name);
+    shader.source = copy_strings(count, strings, lengths);
+    if (!std::exchange(shader.spirv, {}).empty())
+        shader.compiled = nullptr;
 }
 
 void api::CompileShader(Context& context, GLuint name) {
-    Shader& shader = get_shader(context, name);
-    shader.compiled = nullptr;
-    if (shader.source.empty()) {
-        shader.log = "error: the shader has no source\n";
-        return;
-    }
-    const std::vector<std::string_view> strings(shader.source.begin(), shader.source.end());
-    glsl::Unit unit = compile_logged(strings, check_shader_type(shader.type), compiler_options(context));
-    shader.log = std::move(unit.log);
-    if (unit.shader)
-        shader.compiled = make_ref<CompiledShader>(std::move(unit));
-    else if (debug(Debug::Errors))
-        log_message("shader %u does not compile:\n%s", name, shader.log.c_str());
+    compile(context, get_shader(context, name));
 }
 
 // The compiler holds nothing between calls.
 void api::ReleaseShaderCompiler(Context&) {}
-
-void api::ShaderBinary(Context&, GLsizei count, const GLuint*, GLenum format, const void*, GLsizei length) {
-    check_not_negative("count", count);
-    check_not_negative("length", length);
-    invalid_enum("binary format", format);
-}
 
 // Every precision is computed with 32 bits.
 void api::GetShaderPrecisionFormat(Context&, GLenum shader_type, GLenum precision_type, GLint* range,
@@ -108,7 +123,8 @@ void api::GetShaderPrecisionFormat(Context&, GLenum shader_type, GLenum precisio
     constexpr Format kFloat = {127, 127, 23};
     constexpr Format kInteger = {31, 30, 0};
 
-    check_shader_type(shader_type);
+    if (shader_type != GL_VERTEX_SHADER && shader_type != GL_FRAGMENT_SHADER)
+        invalid_enum("shader type", shader_type);
     if (precision_type < GL_LOW_FLOAT || precision_type > GL_HIGH_INT)
         invalid_enum("precision type", precision_type);
     const Format& format = precision_type <= GL_HIGH_FLOAT ? kFloat : kInteger;

@@ -16,8 +16,12 @@ public:
     const glsl::Unit unit;
 };
 
-// The stage of GL_VERTEX_SHADER and its like. Throws for any other token.
-ir::Stage check_shader_type(GLenum type);
+// By ir::Stage.
+constexpr GLenum kShaderTypes[] = {GL_VERTEX_SHADER,   GL_TESS_CONTROL_SHADER, GL_TESS_EVALUATION_SHADER,
+                                   GL_GEOMETRY_SHADER, GL_FRAGMENT_SHADER,     GL_COMPUTE_SHADER};
+
+// The stage of one of those that the context has. Throws for any other token.
+ir::Stage check_shader_type(const Context& context, GLenum type);
 
 // Compiles a shader of our own. Its uniforms get the prefix gl_, so that they are none of the application's.
 Ref<CompiledShader> compile_generated(const Context& context, ir::Stage stage, std::string_view source);

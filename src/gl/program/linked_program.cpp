@@ -1,18 +1,17 @@
 #include "gl/program/linked_program.h"
 
 #include "gl/context/context.h"
+#include "gl/program/combination.h"
 #include "gl/vertex/attribute.h"
-#include "tepui/program.h"
 #include "util/bits.h"
-
-#include <charconv>
+#include "util/hash.h"
 
 namespace tepui::gl {
 
 namespace {
 
-// Past this, a program forgets its variants and starts again.
-constexpr size_t kMaxVariants = 512;
+// Past this, a program forgets its executables and starts again.
+constexpr size_t kMaxExecutables = 512;
 
 // gl_Vertex is generic attribute 0, so that the linker gives that location to nothing else.
 constexpr std::pair<const char*, unsigned> kNamedAttributes[] = {
@@ -23,176 +22,123 @@ constexpr std::pair<const char*, unsigned> kNamedAttributes[] = {
     {"gl_FogCoord", kFogCoordAttribute},
 };
 
-linker::Options linker_options(const Context& context, const linker::AttributeBindings& bindings) {
-    const hal::Capabilities& capabilities = context.device->capabilities();
-    linker::Options options = {.limits = shader_limits(context),
-                               .default_block_bytes = capabilities.max_constants_size,
-                               .texture_slots = capabilities.max_slots,
-                               .attribute_bindings = bindings};
-    if (context.profile.is_compatibility()) {
-        options.attribute_bindings.insert(std::begin(kNamedAttributes), std::end(kNamedAttributes));
-        for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit)
-            options.attribute_bindings["gl_MultiTexCoord" + std::to_string(unit)] =
-                kFirstTexCoordAttribute + unit;
-    }
-    return options;
+std::atomic<uint64_t> programs_linked = 0;
+
+void bind_named_attributes(linker::Options& options) {
+    options.attribute_bindings.insert(std::begin(kNamedAttributes), std::end(kNamedAttributes));
+    for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit)
+        options.attribute_bindings["gl_MultiTexCoord" + std::to_string(unit)] =
+            kFirstTexCoordAttribute + unit;
 }
 
-TextureTarget target_of(const ir::ImageShape& shape) {
-    switch (shape.dim) {
-    case ir::Dim::D1: return TextureTarget::D1;
-    case ir::Dim::D3: return TextureTarget::D3;
-    case ir::Dim::Cube: return TextureTarget::Cube;
-    case ir::Dim::Rect: return TextureTarget::Rectangle;
-    default: return TextureTarget::D2;
-    }
-}
-
-// The name is "VARIABLE[ELEMENT].MEMBER", in which the last two parts are optional.
-void add_builtin_constants(Executable& executable, const linker::Uniform& uniform) {
-    const std::string_view name = uniform.name;
-    const std::string_view variable = name.substr(0, name.find_first_of("[."));
-    const size_t dot = name.find('.');
-    const std::string_view member = dot == name.npos ? "" : name.substr(dot + 1);
-    unsigned first = 0;
-    if (name.substr(variable.size()).starts_with('['))
-        std::from_chars(name.data() + variable.size() + 1, name.data() + name.size(), first);
-    for (uint32_t element = 0; element < uniform.count; ++element) {
-        const uint32_t offset = sizeof(uint32_t) * (uniform.offset + element * uniform.type->scalar_count());
-        if (const auto source = find_builtin_uniform(variable, first + element, member))
-            executable.builtin_constants.push_back({*source, offset});
-    }
-}
-
-void add_sampler_slots(Executable& executable, const linker::Uniform& uniform) {
-    const ir::ImageShape& shape = uniform.type->image;
-    // The name of a generated shader's sampler ends in its unit.
-    const SamplerSlot slot = {
-        .target = target_of(shape),
-        .shadow = shape.shadow,
-        .active = true,
-        .in_geometry = uniform.stages.has(ir::Stage::Vertex),
-        .unit = static_cast<uint8_t>(linker::is_builtin_name(uniform.name) ? uniform.name.back() - '0' : 0)};
-    std::fill_n(executable.samplers.begin() + uniform.offset, uniform.count, slot);
-}
-
-void describe_to_draws(Executable& executable, const linker::Program& tables) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(tables.default_block.data());
-    executable.constants.assign(bytes, bytes + tables.default_block.size() * sizeof(uint32_t));
-    executable.attributes = tables.attribute_mask;
-    executable.samplers.resize(tables.texture_slots);
-    for (const linker::Uniform& uniform : tables.uniforms) {
-        if (uniform.type->is_opaque())
-            add_sampler_slots(executable, uniform);
-        else if (linker::is_builtin_name(uniform.name))
-            add_builtin_constants(executable, uniform);
-    }
-}
-
-// Gives the shaders to the driver. Null, with the cause in `log`, if it refuses them.
-Ref<Executable> create_executable(const Context& context, linker::Program& tables, std::string& log) {
-    const auto executable = make_ref<Executable>();
-    describe_to_draws(*executable, tables);
-    std::string error;
-    executable->program = context.device->create_program({.shaders = std::move(tables.shaders)}, error);
-    if (!executable->program)
-        log += "error: " + error + "\n";
-    return executable->program ? executable : nullptr;
-}
-
-std::unique_ptr<linker::Program> link_shaders(std::span<const Ref<CompiledShader>> shaders,
-                                              const linker::Options& options, std::string& log) {
-    std::vector<const glsl::Unit*> units;
-    for (const Ref<CompiledShader>& shader : shaders)
-        units.push_back(&shader->unit);
-    return linker::link(units, options, log);
-}
-
-OwnStages find_own_stages(const linker::Program& tables) {
-    const ir::Shader* fragment = tables.shader(ir::Stage::Fragment);
-    OwnStages own = {.vertex = tables.shader(ir::Stage::Vertex) != nullptr, .fragment = fragment != nullptr};
-    if (!fragment)
-        return own;
-    for (const auto& variable : fragment->variables) {
+uint8_t find_tex_coords(const ir::Shader& fragment) {
+    for (const auto& variable : fragment.variables) {
         if (variable->name == "gl_TexCoord")
-            own.tex_coords = low_bits(variable->type->length);
+            return low_bits(variable->type->length);
     }
-    return own;
+    return 0;
 }
 
 } // namespace
 
-Ref<LinkedProgram> LinkedProgram::link(const Context& context, std::vector<Ref<CompiledShader>> shaders,
-                                       const linker::AttributeBindings& bindings, std::string& log) {
-    const auto linked = make_ref<LinkedProgram>();
-    // The compatibility profile has fixed functions for whichever stages are missing.
-    const bool has_fixed_functions = context.profile.is_compatibility();
-    linked->tables = shaders.empty() && has_fixed_functions
-                         ? std::make_unique<linker::Program>()
-                         : link_shaders(shaders, linker_options(context, bindings), log);
-    if (!linked->tables)
+linker::Limits linker_limits(const Context& context) {
+    return {.language = shader_limits(context),
+            .default_block_bytes = context.capabilities.max_constants_size,
+            .slots = context.capabilities.max_slots,
+            .stage_uniform_blocks = kMaxStageUniformBlocks,
+            .stage_storage_blocks = kMaxStageStorageBlocks,
+            .uniform_block_bytes = kMaxUniformBlockSize,
+            .storage_block_bytes = context.capabilities.max_buffer_range,
+            .shared_bytes = context.capabilities.max_shared_size};
+}
+
+LinkedProgram::LinkedProgram(std::unique_ptr<linker::Program> linked)
+    : tables(std::move(linked)), id_(++programs_linked) {
+    set_initial_values(*values, *tables);
+    for (const auto& shader : tables->shaders)
+        stages.set(shader->stage);
+    if (const ir::Shader* fragment = tables->shader(ir::Stage::Fragment))
+        tex_coords = find_tex_coords(*fragment);
+}
+
+Ref<LinkedProgram> LinkedProgram::link(const Context& context, std::span<const glsl::Unit* const> units,
+                                       linker::Options options, std::string& log) {
+    // The fixed functions stand in for whichever stages are missing.
+    if (units.empty() && context.profile.has_fixed_functions())
+        return make_ref<LinkedProgram>(std::make_unique<linker::Program>());
+    bind_named_attributes(options);
+    std::unique_ptr<linker::Program> linked = linker::link(units, options, linker_limits(context), log);
+    return linked ? load(context, std::move(linked), log) : nullptr;
+}
+
+Ref<LinkedProgram> LinkedProgram::load(const Context& context, std::unique_ptr<linker::Program> linked,
+                                       std::string& log) {
+    using enum ir::Stage;
+    const auto program = make_ref<LinkedProgram>(std::move(linked));
+    const linker::StageSet stages = program->stages;
+    const bool draws_alone = stages.has(Vertex) && !program->tables->separable &&
+                             (stages.has(Fragment) || !context.profile.has_fixed_functions());
+    if (!draws_alone && !stages.has(Compute))
+        return program;
+    program->alone = create_executable(context, program->by_stage(), {}, log);
+    if (!program->alone)
         return {};
-    describe_to_draws(*linked, *linked->tables);
-    linked->attribute_interface = Interface::of_attributes(*linked->tables);
-    linked->uniform_interface = Interface::of_uniforms(*linked->tables);
-    linked->own_ = find_own_stages(*linked->tables);
-    if (has_fixed_functions) {
-        linked->shaders_ = std::move(shaders);
-        linked->bindings_ = bindings;
-    }
-    if (linked->own_.vertex && linked->own_.fragment) {
-        const Ref<Executable> plain = create_executable(context, *linked->tables, log);
-        if (!plain)
-            return {};
-        linked->variants_[{}] = plain;
-        linked->adopt({}, *plain);
-    }
-    return linked;
+    program->executables_[key_of(program->by_stage(), {})] = program->alone;
+    return program;
 }
 
-bool LinkedProgram::select_variant(const Context& context) {
-    const VariantKey key = variant_key(context, own_);
-    if (key == current_key_)
-        return false;
-    if (variants_.size() > kMaxVariants)
-        variants_.clear();
-    Ref<Executable>& variant = variants_[key];
-    if (!variant)
-        variant = link_variant(context, key);
-    adopt(key, *variant);
-    return true;
+StagePrograms LinkedProgram::by_stage() {
+    StagePrograms programs{};
+    for (const unsigned stage : SetBits(stages.bits))
+        programs[stage] = this;
+    return programs;
 }
 
-Ref<Executable> LinkedProgram::link_variant(const Context& context, const VariantKey& key) const {
-    std::vector<Ref<CompiledShader>> shaders = shaders_;
-    if (!own_.vertex)
-        shaders.push_back(compile_generated(context, ir::Stage::Vertex, fixed_vertex_source(key.vertex)));
-    if (!own_.fragment)
-        shaders.push_back(
-            compile_generated(context, ir::Stage::Fragment, fixed_fragment_source(key.fragment)));
-    linker::Options options = linker_options(context, bindings_);
-    options.fixed_operations = key.operations;
-    options.generated_vertex_stage = !own_.vertex;
+size_t LinkedProgram::HashKey::operator()(const Key& key) const {
+    return HashBytes()(key.programs) ^ HashBytes()(key.operations);
+}
 
+LinkedProgram::Key LinkedProgram::key_of(const StagePrograms& programs,
+                                         const linker::FixedOperations& operations) {
+    Key key = {.operations = operations};
+    for (unsigned stage = 0; stage < programs.size(); ++stage)
+        key.programs[stage] = programs[stage] ? programs[stage]->id_ : 0;
+    return key;
+}
+
+Executable& LinkedProgram::executable(const Context& context, const StagePrograms& programs,
+                                      const linker::FixedOperations& operations) {
+    const Key key = key_of(programs, operations);
+    if (const auto found = executables_.find(key); found != executables_.end())
+        return *found->second;
     std::string log;
-    const auto linked = link_shaders(shaders, options, log);
-    const Ref<Executable> variant = linked ? create_executable(context, *linked, log) : nullptr;
-    if (!variant)
-        invalid_operation("the program leaves no room for the fixed functions: %s", log.c_str());
-    variant->generated_vertex_stage = !own_.vertex;
-    return variant;
+    const Ref<Executable> created = create_executable(context, programs, operations, log);
+    if (!created)
+        invalid_operation("the programs in use and the fixed functions do not fit together: %s", log.c_str());
+    if (executables_.size() >= kMaxExecutables)
+        executables_.clear();
+    return *(executables_[key] = created);
 }
 
-void LinkedProgram::adopt(const VariantKey& key, const Executable& variant) {
-    current_key_.reset();
-    program = variant.program;
-    attributes = variant.attributes;
-    generated_vertex_stage = variant.generated_vertex_stage;
-    builtin_constants = variant.builtin_constants;
-    constants.resize(variant.constants.size());
-    samplers.resize(tables->texture_slots);
-    samplers.insert(samplers.end(), variant.samplers.begin() + tables->texture_slots, variant.samplers.end());
-    current_key_ = key;
+std::optional<uint32_t> LinkedProgram::find(linker::Interface which, std::string_view name) const {
+    auto& indices = names_[static_cast<unsigned>(which)];
+    const std::vector<linker::Resource>& list = tables->list(which);
+    if (indices.empty()) {
+        for (uint32_t index = 0; index < list.size(); ++index)
+            indices.emplace(list[index].name, index);
+    }
+    const auto found = indices.find(name);
+    return found == indices.end() || name.empty() ? std::nullopt : std::optional(found->second);
+}
+
+Ref<LinkedProgram> link_generated(const Context& context, const glsl::Unit& unit) {
+    const glsl::Unit* const units[] = {&unit};
+    std::string log;
+    const Ref<LinkedProgram> program = LinkedProgram::link(context, units, {.separable = true}, log);
+    if (!program)
+        invalid_operation("the %s stage cannot run: %s", ir::stage_name(unit.shader->stage).data(),
+                          log.c_str());
+    return program;
 }
 
 } // namespace tepui::gl

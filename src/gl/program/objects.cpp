@@ -3,6 +3,8 @@
 #include "gl/program/objects.h"
 
 #include "gl/context/context.h"
+#include "gl/program/pipeline.h"
+#include "gl/program/selection.h"
 
 #include <algorithm>
 
@@ -44,12 +46,10 @@ void delete_object(Context& context, GlslObject& object) {
 }
 
 void use_program(Context& context, Program* program) {
-    if (program)
-        ++program->users;
-    const Ref<Object> previous = std::exchange(context.programs.current, program);
-    if (previous)
-        drop_user(context, static_cast<Program&>(*previous));
-    context.dirty.set(Dirty::Program);
+    Ref<Program> current = current_program(context);
+    context.programs.current = program;
+    set_use(context, current, program);
+    note_new_programs(context);
 }
 
 } // namespace
@@ -86,6 +86,13 @@ Program* current_program(const Context& context) {
     return static_cast<Program*>(context.programs.current.get());
 }
 
+void set_use(Context& context, Ref<Program>& use, Program* program) {
+    if (program)
+        ++program->users;
+    if (const Ref<Program> previous = std::exchange(use, program))
+        drop_user(context, *previous);
+}
+
 void return_string(std::string_view text, GLsizei capacity, GLsizei* length, GLchar* buffer) {
     check_not_negative("the buffer's size", capacity);
     size_t copied = 0;
@@ -99,10 +106,11 @@ void return_string(std::string_view text, GLsizei capacity, GLsizei* length, GLc
 
 void release_programs(Context& context) {
     use_program(context, nullptr);
+    release_pipelines(context);
 }
 
 GLuint api::CreateShader(Context& context, GLenum type) {
-    check_shader_type(type);
+    check_shader_type(context, type);
     const GLuint name = context.shared->shaders_and_programs.generate();
     context.shared->shaders_and_programs.insert(make_ref<Shader>(name, type));
     return name;
@@ -159,6 +167,7 @@ void api::DetachShader(Context& context, GLuint program_name, GLuint shader_name
 }
 
 void api::UseProgram(Context& context, GLuint program) {
+    check_programs_may_change(context);
     if (program)
         get_linked_program(context, program);
     use_program(context, program ? &get_program(context, program) : nullptr);

@@ -1,7 +1,7 @@
 // Setting and reading the values of uniforms.
 
 #include "gl/context/context.h"
-#include "gl/program/objects.h"
+#include "gl/program/pipeline.h"
 #include "util/float_mode.h"
 
 #include <algorithm>
@@ -12,138 +12,182 @@ namespace tepui::gl {
 namespace {
 
 using ir::Scalar;
-
-constexpr size_t kWordBytes = sizeof(uint32_t);
+using linker::kWordBytes;
 
 // The elements from one location to the end of its uniform.
 struct Elements {
-    const linker::Uniform& uniform;
-    uint32_t offset; // as Uniform::offset
+    const linker::Resource& uniform;
+    uint32_t offset; // as Resource::storage
     uint32_t count;
 };
 
 // What a call passes. A vector has one column.
 struct Shape {
     Scalar scalar;
-    unsigned rows;
-    unsigned columns = 1;
-    bool transposed = false;
+    uint8_t scalar_bytes;
+    uint8_t rows;
+    uint8_t columns;
+    bool transposed;
 };
 
-Elements find_elements(const LinkedProgram& program, GLint location) {
+template <typename T>
+constexpr Shape shape_of(uint8_t rows, uint8_t columns = 1, GLboolean transpose = GL_FALSE) {
+    const Scalar scalar = std::is_floating_point_v<T> ? Scalar::Float
+                          : std::is_signed_v<T>       ? Scalar::Int
+                                                      : Scalar::Uint;
+    return {scalar, sizeof(T), rows, columns, transpose != GL_FALSE};
+}
+
+LinkedProgram& program_in_use(Context& context) {
+    const Program* program = current_program(context);
+    if (!program && context.programs.pipeline)
+        program = bound_pipeline(context)->active.get();
+    if (!program)
+        invalid_operation("no program is in use");
+    return *program->linked;
+}
+
+LinkedProgram& named_program(Context& context, GLuint name) {
+    return get_linked_program(context, name);
+}
+
+// Nothing for a location that the source gives to a uniform that is not active.
+std::optional<Elements> find_elements(const LinkedProgram& program, GLint location) {
+    using linker::UniformLocation;
     const linker::Program& tables = *program.tables;
-    if (location < 0 || location >= std::ssize(tables.locations))
+    if (location < 0 || location >= std::ssize(tables.locations) ||
+        tables.locations[location].uniform == UniformLocation::kFree)
         invalid_operation("%d is not the location of a uniform of the program", location);
     const auto [index, element] = tables.locations[location];
-    const linker::Uniform& uniform = tables.uniforms[index];
-    return {uniform, uniform.offset + element * uniform.type->scalar_count(), uniform.count - element};
+    if (index == UniformLocation::kInactive)
+        return {};
+    const linker::Resource& uniform = tables.list(linker::Interface::Uniform)[index];
+    return Elements{uniform, uniform.storage + element * linker::element_size(*uniform.type),
+                    uniform.count - element};
 }
 
-bool accepts(const ir::Type& type, Shape shape) {
-    if (type.is_opaque())
-        return shape.scalar == Scalar::Int && shape.rows == 1;
-    return (type.scalar == shape.scalar || type.scalar == Scalar::Bool) && type.components == shape.rows &&
-           (type.is_matrix() ? type.length : 1) == shape.columns;
-}
-
-void set_samplers(Context& context, std::span<SamplerSlot> slots, const GLint* units) {
-    for (const GLint unit : std::span(units, slots.size())) {
-        if (unit < 0 || unit >= static_cast<GLint>(kMaxTextureUnits))
-            invalid_value("texture unit %d is not between 0 and %u", unit, kMaxTextureUnits - 1);
+bool accepts(const Context& context, const ir::Type& type, Shape shape) {
+    const unsigned bit_size = 8 * shape.scalar_bytes;
+    if (type.is_opaque()) {
+        return shape.scalar == Scalar::Int && bit_size == 32 && shape.rows == 1 &&
+               !(type.kind == ir::Type::Kind::Image && context.profile.is_es());
     }
-    for (SamplerSlot& slot : slots) {
-        if (const GLint unit = *units++; std::exchange(slot.unit, unit) != unit)
-            context.dirty.set(Dirty::Textures);
-    }
+    const bool converts = type.scalar == Scalar::Bool && !(shape.scalar == Scalar::Float && bit_size == 64);
+    return (converts || (type.scalar == shape.scalar && type.bit_size == bit_size)) &&
+           type.components == shape.rows && (type.is_matrix() ? type.length : 1) == shape.columns;
 }
 
-// Word `index` of the stored form of the values.
-uint32_t stored_word(const ir::Type& type, Shape shape, const void* values, uint32_t index) {
-    if (shape.transposed) {
-        const uint32_t within = index % (shape.rows * shape.columns);
-        index += within % shape.rows * shape.columns + within / shape.rows - within;
+void set_units(Context& context, UniformValues& values, const Elements& elements, const GLint* units) {
+    const bool is_image = elements.uniform.type->kind == ir::Type::Kind::Image;
+    const GLint limit = is_image ? kMaxImageUnits : kMaxTextureUnits;
+    for (const GLint unit : std::span(units, elements.count)) {
+        if (unit < 0 || unit >= limit)
+            invalid_value("unit %d is not between 0 and %d", unit, limit - 1);
     }
-    uint32_t word = 0;
-    std::memcpy(&word, static_cast<const uint8_t*>(values) + index * kWordBytes, kWordBytes);
-    if (type.scalar != Scalar::Bool)
-        return word;
-    // The shift drops a float's sign, as -0 is false.
-    return (shape.scalar == Scalar::Float ? word << 1 : word) != 0;
-}
-
-void set_words(Context& context, uint8_t* to, uint32_t words, const ir::Type& type, Shape shape,
-               const void* values) {
-    if (type.scalar == Scalar::Bool || shape.transposed) {
-        for (uint32_t index = 0; index < words; ++index) {
-            const uint32_t word = stored_word(type, shape, values, index);
-            std::memcpy(to + index * kWordBytes, &word, kWordBytes);
-        }
-    } else if (std::memcmp(to, values, words * kWordBytes) != 0) {
-        std::memcpy(to, values, words * kWordBytes);
-    } else {
+    uint8_t* stored = &values.units_of(linker::slot_kind(*elements.uniform.type))[elements.offset];
+    if (std::equal(units, units + elements.count, stored))
         return;
+    std::copy_n(units, elements.count, stored);
+    context.dirty.set(Dirty::Textures);
+}
+
+// The shift drops a float's sign, as -0 is false.
+uint32_t to_boolean(Shape shape, const uint8_t* value) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, value, shape.scalar_bytes);
+    return (shape.scalar == Scalar::Float ? static_cast<uint32_t>(bits << 1) : bits) != 0;
+}
+
+void store_booleans(uint8_t* to, uint32_t count, Shape shape, const uint8_t* from) {
+    for (uint32_t index = 0; index < count; ++index) {
+        const uint32_t word = to_boolean(shape, from + index * shape.scalar_bytes);
+        std::memcpy(to + index * kWordBytes, &word, kWordBytes);
     }
+}
+
+void store_transposed(uint8_t* to, uint32_t count, Shape shape, const uint8_t* from) {
+    for (uint32_t index = 0; index < count; ++index) {
+        const uint32_t within = index % (shape.rows * shape.columns);
+        const uint32_t source = index - within + within % shape.rows * shape.columns + within / shape.rows;
+        std::memcpy(to + index * shape.scalar_bytes, from + source * shape.scalar_bytes, shape.scalar_bytes);
+    }
+}
+
+void set_numbers(Context& context, UniformValues& values, const Elements& elements, Shape shape,
+                 const uint8_t* from) {
+    const ir::Type& type = *elements.uniform.type;
+    uint8_t* to = &values.constants[elements.offset * kWordBytes];
+    const uint32_t count = elements.count * type.scalar_count();
+    if (type.scalar == Scalar::Bool)
+        store_booleans(to, count, shape, from);
+    else if (shape.transposed)
+        store_transposed(to, count, shape, from);
+    else if (std::memcmp(to, from, count * shape.scalar_bytes) != 0)
+        std::memcpy(to, from, count * shape.scalar_bytes);
+    else
+        return;
     context.dirty.set(Dirty::Constants);
 }
 
-void set_uniform(Context& context, GLint location, GLsizei count, Shape shape, const void* values) {
-    const Program* program = current_program(context);
-    if (!program)
-        invalid_operation("no program is in use");
+void set_uniform(Context& context, LinkedProgram& program, GLint location, GLsizei count, Shape shape,
+                 const void* values) {
     check_not_negative("count", count);
     if (shape.transposed && context.profile.is_es() && context.profile.version() < 30)
         invalid_value("transpose must be GL_FALSE");
-    if (location == -1)
+    std::optional<Elements> elements = location == -1 ? std::nullopt : find_elements(program, location);
+    if (!elements)
         return;
-    LinkedProgram& linked = *program->linked;
-    const Elements elements = find_elements(linked, location);
-    const ir::Type& type = *elements.uniform.type;
-    if (!accepts(type, shape))
-        invalid_operation("the function does not match the type of uniform '%s'",
-                          elements.uniform.name.c_str());
-    if (count > 1 && !elements.uniform.is_array)
-        invalid_operation("count is %d, but uniform '%s' is not an array", count,
-                          elements.uniform.name.c_str());
+    const linker::Resource& uniform = elements->uniform;
+    if (!accepts(context, *uniform.type, shape))
+        invalid_operation("the function does not match the type of uniform '%s'", uniform.name.c_str());
+    if (count > 1 && !uniform.is_array)
+        invalid_operation("count is %d, but uniform '%s' is not an array", count, uniform.name.c_str());
 
-    const uint32_t words = std::min<uint32_t>(count, elements.count) * type.scalar_count();
-    if (type.is_opaque())
-        set_samplers(context, std::span(linked.samplers).subspan(elements.offset, words),
-                     static_cast<const GLint*>(values));
-    else if (words)
-        set_words(context, &linked.constants[elements.offset * kWordBytes], words, type, shape, values);
-}
-
-void set_floats(Context& context, GLint location, std::initializer_list<GLfloat> values) {
-    set_uniform(context, location, 1, {Scalar::Float, static_cast<unsigned>(values.size())}, values.begin());
-}
-
-void set_ints(Context& context, GLint location, std::initializer_list<GLint> values) {
-    set_uniform(context, location, 1, {Scalar::Int, static_cast<unsigned>(values.size())}, values.begin());
-}
-
-constexpr Shape matrix(unsigned columns, unsigned rows, GLboolean transpose) {
-    return {Scalar::Float, rows, columns, transpose != GL_FALSE};
-}
-
-// A double holds every float and every integer.
-double read_scalar(const LinkedProgram& program, const ir::Type& type, uint32_t offset) {
-    if (type.is_opaque())
-        return program.samplers[offset].unit;
-    int32_t word = 0;
-    std::memcpy(&word, &program.constants[offset * kWordBytes], kWordBytes);
-    return type.scalar == Scalar::Float ? static_cast<double>(std::bit_cast<float>(word)) : word;
+    elements->count = std::min<uint32_t>(count, elements->count);
+    if (count == 0 || !values)
+        return;
+    if (uniform.type->is_opaque())
+        set_units(context, *program.values, *elements, static_cast<const GLint*>(values));
+    else
+        set_numbers(context, *program.values, *elements, shape, static_cast<const uint8_t*>(values));
 }
 
 template <typename T>
-void get_uniform(Context& context, GLuint name, GLint location, T* values) {
-    const LinkedProgram& program = get_linked_program(context, name);
-    const Elements elements = find_elements(program, location);
+T read_as(const uint8_t* bytes) {
+    T value;
+    std::memcpy(&value, bytes, sizeof(value));
+    return value;
+}
+
+// A long double holds every number of every type.
+long double read_scalar(UniformValues& values, const Elements& elements, uint32_t index) {
     const ir::Type& type = *elements.uniform.type;
+    if (type.is_opaque())
+        return values.units_of(linker::slot_kind(type))[elements.offset];
+    const bool is_wide = type.bit_size == 64;
+    const uint8_t* bytes = &values.constants[(elements.offset + (index << is_wide)) * kWordBytes];
+    switch (type.scalar) {
+    case Scalar::Float: return is_wide ? read_as<double>(bytes) : read_as<float>(bytes);
+    case Scalar::Int: return is_wide ? read_as<int64_t>(bytes) : read_as<int32_t>(bytes);
+    default: return is_wide ? read_as<uint64_t>(bytes) : read_as<uint32_t>(bytes);
+    }
+}
+
+template <typename T>
+void get_uniform(Context& context, GLuint name, GLint location, T* values, GLsizei capacity = INT32_MAX) {
+    const LinkedProgram& program = get_linked_program(context, name);
+    const std::optional<Elements> elements = find_elements(program, location);
+    if (!elements)
+        invalid_operation("the uniform at location %d is not active", location);
+    const uint32_t count = elements->uniform.type->scalar_count();
+    if (std::cmp_greater(count * sizeof(T), capacity))
+        invalid_operation("the value takes %zu bytes, and bufSize is %d", count * sizeof(T), capacity);
     const DefaultFloatMode float_mode;
-    for (uint32_t index = 0; index < type.scalar_count(); ++index) {
-        const double value = read_scalar(program, type, elements.offset + index);
+    for (uint32_t index = 0; values && index < count; ++index) {
+        const long double value = read_scalar(*program.values, *elements, index);
+        using Range = std::numeric_limits<T>;
         if constexpr (std::is_integral_v<T>)
-            values[index] = std::fmin(std::fmax(std::round(value), INT32_MIN), INT32_MAX);
+            values[index] = std::fminl(std::fmaxl(std::roundl(value), Range::min()), Range::max());
         else
             values[index] = value;
     }
@@ -151,121 +195,61 @@ void get_uniform(Context& context, GLuint name, GLint location, T* values) {
 
 } // namespace
 
+#define SET_UNIFORM(name, parameters, ...)                                                                   \
+    void api::name parameters {                                                                              \
+        set_uniform(context_, __VA_ARGS__);                                                                  \
+    }
+#include "gl/dispatch/uniform_functions.def"
+
 void api::GetUniformfv(Context& context, GLuint program, GLint location, GLfloat* values) {
     get_uniform(context, program, location, values);
+}
+
+void api::GetnUniformfv(Context& context, GLuint program, GLint location, GLsizei capacity, GLfloat* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
 void api::GetUniformiv(Context& context, GLuint program, GLint location, GLint* values) {
     get_uniform(context, program, location, values);
 }
 
-void api::Uniform1f(Context& context, GLint location, GLfloat x) {
-    set_floats(context, location, {x});
+void api::GetnUniformiv(Context& context, GLuint program, GLint location, GLsizei capacity, GLint* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
-void api::Uniform2f(Context& context, GLint location, GLfloat x, GLfloat y) {
-    set_floats(context, location, {x, y});
+void api::GetUniformuiv(Context& context, GLuint program, GLint location, GLuint* values) {
+    get_uniform(context, program, location, values);
 }
 
-void api::Uniform3f(Context& context, GLint location, GLfloat x, GLfloat y, GLfloat z) {
-    set_floats(context, location, {x, y, z});
+void api::GetnUniformuiv(Context& context, GLuint program, GLint location, GLsizei capacity, GLuint* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
-void api::Uniform4f(Context& context, GLint location, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
-    set_floats(context, location, {x, y, z, w});
+void api::GetUniformdv(Context& context, GLuint program, GLint location, GLdouble* values) {
+    get_uniform(context, program, location, values);
 }
 
-void api::Uniform1fv(Context& context, GLint location, GLsizei count, const GLfloat* values) {
-    set_uniform(context, location, count, {Scalar::Float, 1}, values);
+void api::GetnUniformdv(Context& context, GLuint program, GLint location, GLsizei capacity,
+                        GLdouble* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
-void api::Uniform2fv(Context& context, GLint location, GLsizei count, const GLfloat* values) {
-    set_uniform(context, location, count, {Scalar::Float, 2}, values);
+void api::GetUniformi64vARB(Context& context, GLuint program, GLint location, GLint64* values) {
+    get_uniform(context, program, location, values);
 }
 
-void api::Uniform3fv(Context& context, GLint location, GLsizei count, const GLfloat* values) {
-    set_uniform(context, location, count, {Scalar::Float, 3}, values);
+void api::GetnUniformi64vARB(Context& context, GLuint program, GLint location, GLsizei capacity,
+                             GLint64* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
-void api::Uniform4fv(Context& context, GLint location, GLsizei count, const GLfloat* values) {
-    set_uniform(context, location, count, {Scalar::Float, 4}, values);
+void api::GetUniformui64vARB(Context& context, GLuint program, GLint location, GLuint64* values) {
+    get_uniform(context, program, location, values);
 }
 
-void api::Uniform1i(Context& context, GLint location, GLint x) {
-    set_ints(context, location, {x});
-}
-
-void api::Uniform2i(Context& context, GLint location, GLint x, GLint y) {
-    set_ints(context, location, {x, y});
-}
-
-void api::Uniform3i(Context& context, GLint location, GLint x, GLint y, GLint z) {
-    set_ints(context, location, {x, y, z});
-}
-
-void api::Uniform4i(Context& context, GLint location, GLint x, GLint y, GLint z, GLint w) {
-    set_ints(context, location, {x, y, z, w});
-}
-
-void api::Uniform1iv(Context& context, GLint location, GLsizei count, const GLint* values) {
-    set_uniform(context, location, count, {Scalar::Int, 1}, values);
-}
-
-void api::Uniform2iv(Context& context, GLint location, GLsizei count, const GLint* values) {
-    set_uniform(context, location, count, {Scalar::Int, 2}, values);
-}
-
-void api::Uniform3iv(Context& context, GLint location, GLsizei count, const GLint* values) {
-    set_uniform(context, location, count, {Scalar::Int, 3}, values);
-}
-
-void api::Uniform4iv(Context& context, GLint location, GLsizei count, const GLint* values) {
-    set_uniform(context, location, count, {Scalar::Int, 4}, values);
-}
-
-void api::UniformMatrix2fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                           const GLfloat* values) {
-    set_uniform(context, location, count, matrix(2, 2, transpose), values);
-}
-
-void api::UniformMatrix2x3fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(2, 3, transpose), values);
-}
-
-void api::UniformMatrix2x4fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(2, 4, transpose), values);
-}
-
-void api::UniformMatrix3x2fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(3, 2, transpose), values);
-}
-
-void api::UniformMatrix3fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                           const GLfloat* values) {
-    set_uniform(context, location, count, matrix(3, 3, transpose), values);
-}
-
-void api::UniformMatrix3x4fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(3, 4, transpose), values);
-}
-
-void api::UniformMatrix4x2fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(4, 2, transpose), values);
-}
-
-void api::UniformMatrix4x3fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                             const GLfloat* values) {
-    set_uniform(context, location, count, matrix(4, 3, transpose), values);
-}
-
-void api::UniformMatrix4fv(Context& context, GLint location, GLsizei count, GLboolean transpose,
-                           const GLfloat* values) {
-    set_uniform(context, location, count, matrix(4, 4, transpose), values);
+void api::GetnUniformui64vARB(Context& context, GLuint program, GLint location, GLsizei capacity,
+                              GLuint64* values) {
+    get_uniform(context, program, location, values, capacity);
 }
 
 } // namespace tepui::gl

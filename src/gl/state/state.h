@@ -51,7 +51,6 @@ enum class Cap : uint8_t {
     SampleShading,
     SeamlessCubeMap,
     StencilTest,
-    StencilTwoSide,
     ClipPlane0,
     Light0 = ClipPlane0 + kMaxClipPlanes,
 };
