@@ -27,6 +27,10 @@ constexpr Refusal kRefusals[] = {
     {Vertex, "110", "#define F(a, b) a\nint x = @F(1);", "takes 2 arguments, not 1"},
     {Vertex, "110", "#define BAD (1 + true)\nint x = @BAD;", "'+' does not apply to int and bool"},
     {Vertex, "110", "#extension @GL_FOO_bar : require", "'GL_FOO_bar' is not supported"},
+    {Vertex, "110", "#@include </a>", "'include' is not a directive"},
+    {Vertex, "110", "#extension all : warn\n#@include </a>", "there is no named string '/a'"},
+    {Fragment, "130", "#extension GL_EXT_shader_framebuffer_fetch_non_coherent : enable\ninout vec4 @c;",
+     "must be declared with layout(noncoherent)"},
     {Vertex, "110", "#@version 120", "must come before everything else"},
     {Vertex, "110", "int x = @09;", "'09' is not a valid number"},
     {Vertex, "130", "int x = @4294967296;", "does not fit in 32 bits"},
@@ -176,6 +180,27 @@ TEST(GlslDiagnostics, RefusesInputPastEachLimit) {
     };
     for (const std::string& source : sources)
         EXPECT_TRUE(mentions(compile_one(Vertex, source), "the limit of")) << source.substr(0, 60);
+}
+
+TEST(GlslDiagnostics, IncludesNamedStrings) {
+    using Strings = std::map<std::string, std::string>;
+    const Strings strings = {{"/lib/a", "#include \"../b\"\nint a = B;"},
+                             {"/b", "#define B 1"},
+                             {"/wrong", "\n\n  }"},
+                             {"/self", "#include \"self\""}};
+    const std::string folders[] = {"/none", "/lib/"};
+    Options options = {.context = &strings, .include_paths = folders};
+    options.find_named_string = [](const void* context, const std::string& path) {
+        const Strings& all = *static_cast<const Strings*>(context);
+        return all.contains(path) ? &all.at(path) : nullptr;
+    };
+    const auto with = [&](const std::string& text) {
+        return compile_one(Vertex, "#extension GL_ARB_shading_language_include : require\n" + text, options);
+    };
+    EXPECT_EQ(with("#include <a>\nint c = a + B;").log, "");
+    EXPECT_TRUE(with("#include </wrong>").log.starts_with("0:3(3)"));
+    EXPECT_TRUE(with("#include </b>\n }").log.starts_with("0:3(2)"));
+    EXPECT_TRUE(mentions(with("#include </self>"), "the limit of"));
 }
 
 TEST(GlslDiagnostics, TakesLongChainsOfOperators) {

@@ -71,6 +71,22 @@ constexpr Sample kSamples[] = {
             case 2u: do color ^= ~kind; while (color.y != uint(scene.steps[kind].x));
             }
         })"},
+    {Fragment, R"(#version 100
+        #extension GL_EXT_shader_framebuffer_fetch_non_coherent : require
+        layout(noncoherent) highp vec4 gl_LastFragData[gl_MaxDrawBuffers];
+        void main() { gl_FragColor = gl_LastFragData[0].wzyx; })"},
+    {Fragment, R"(#version 460
+        #extension all : warn
+        layout(post_depth_coverage) in;
+        layout(r32f) uniform image2D sums;
+        buffer Range { float low, high; };
+        inout uvec4 color;
+        void main() {
+            color.xy += unpackUint2x32(ballotARB(color.x > 1u) & gl_SubGroupLtMaskARB) + clock2x32ARB();
+            if (anyInvocation(helperInvocationEXT())) demote;
+            atomicMin(low, readInvocationARB(atomicCompSwap(high, 0.0, 1.0), gl_SubGroupSizeARB - 1u));
+            imageAtomicAdd(sums, ivec2(0), atomicAdd(low, 1.0));
+        })"},
     {Geometry, R"(#version 440
         layout(triangles, invocations = 2) in;
         layout(points, max_vertices = 4) out;

@@ -64,7 +64,7 @@ void check_generated_code(unsigned lanes, Engine engine) {
         GTEST_SKIP() << "this CPU lacks " << missing;
     for_each_seed([&](uint64_t seed, const Program& program) {
         const auto shader = compile(seed, program);
-        const Outcome expected = run_in_interpreter(program, *program.shader);
+        const Outcome expected = run_in_interpreter(program, *program.shader, lanes);
         EXPECT_EQ(compare(program, expected, run_generated_code(program, *shader, lanes, engine)), "");
     });
 }
@@ -125,7 +125,8 @@ TEST(RandomShaders, CoverEveryArithmeticOpcodeAndEveryExit) {
         EXPECT_TRUE(lowered.contains(op.name)) << op.name;
     for (const char* feature :
          {"indirect index", "jump out of an inner loop", "return from a loop", "continue", "call",
-          "copy_deref", "deref_member", "barrier", "atomic_deref", "ddx", "terminate", "demote"})
+          "copy_deref", "deref_member", "barrier", "atomic_deref", "ddx", "terminate", "demote", "ballot",
+          "read_invocation", "reduce", "exclusive_scan"})
         EXPECT_TRUE(generated.contains(feature)) << feature;
 }
 

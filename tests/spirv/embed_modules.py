@@ -4,7 +4,8 @@ Usage: embed_modules.py GLSLANG SPIRV_AS CASES OUTPUT
 
 A case starts at "=== NAME.EXTENSION", and lines "--- KEY: VALUE" tell the test what to expect of it. What comes
 before the first case is a template for all of them: a case's text replaces its line "[body]", and the text
-after a line "[NAME]" in the case replaces that line in the template.
+after a line "[NAME]" in the case replaces that line in the template. A name that starts with "opengl_" is
+compiled for OpenGL.
 """
 
 import json
@@ -28,9 +29,9 @@ def compile_module(glslang: str, assembler: str, name: str, source: str) -> byte
     with tempfile.TemporaryDirectory() as directory:
         path, binary = Path(directory, name), Path(directory, "module.spv")
         path.write_text(source)
-        tool = (
-            [assembler, "--target-env", "spv1.4"] if path.suffix == ".spvasm" else [glslang, "-V", "--quiet"]
-        )
+        client = ["-G"] if name.startswith("opengl_") else ["-V", "--target-env", "vulkan1.2"]
+        is_assembly = path.suffix == ".spvasm"
+        tool = [assembler, "--target-env", "spv1.4"] if is_assembly else [glslang, *client, "--quiet"]
         subprocess.run([*tool, path, "-o", binary], check=True)
         return binary.read_bytes()
 

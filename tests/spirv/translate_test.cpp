@@ -1,4 +1,5 @@
 #include "compiler/ir/interpret.h"
+#include "compiler/ir/text.h"
 #include "compiler/ir/validate.h"
 #include "compiler/pipeline.h"
 #include "compiler/spirv/translate.h"
@@ -42,13 +43,22 @@ std::unique_ptr<ir::Shader> translate(const Words& words, const Module& like, st
     for (size_t index = 0; index < pairs.size(); index += 2)
         constants.push_back({pairs[index], pairs[index + 1]});
     const std::string entry = like.note("entry");
+    spirv::OpenGlInterface opengl;
+    const spirv::Options options = {.entry_point = entry,
+                                    .specializations = constants,
+                                    .opengl = like.name.starts_with("opengl_") ? &opengl : nullptr};
     return spirv::translate({reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(uint32_t)},
-                            {.entry_point = entry, .specializations = constants}, error);
+                            options, error);
 }
 
 struct OneBuffer : ir::InterpreterHost {
     std::span<uint8_t> buffer(ir::Mode, const ir::ResourceName&) override {
         return {reinterpret_cast<uint8_t*>(words.data()), words.size() * sizeof(uint32_t)};
+    }
+    // The buffer is at address 0.
+    std::span<uint8_t> memory_at(uint64_t address) override {
+        const std::span<uint8_t> bytes = buffer({}, {});
+        return bytes.subspan(std::min(address, bytes.size()));
     }
 
     Words words;
@@ -102,9 +112,16 @@ TEST_P(Case, GivesWhatItsNotesSay) {
         EXPECT_EQ(describe_interface(*shader), module.note("variables"));
         return;
     }
+    if (module.notes.contains("text")) {
+        const std::string text = ir::print(*shader);
+        std::istringstream parts(module.note("text"));
+        for (std::string part; std::getline(parts >> std::ws, part, '|');)
+            EXPECT_NE(text.find(part), std::string::npos) << part << " is not in\n" << text;
+        return;
+    }
     expect_output(*shader, module);
     ASSERT_TRUE(compiler::prepare(*shader, error)) << error;
-    compiler::optimize(*shader);
+    compiler::lower_for_backend(*shader, {});
     expect_output(*shader, module);
 }
 

@@ -91,6 +91,8 @@ struct Unit {
     std::vector<ir::Variable*> written_outputs;
     // By #pragma STDGL invariant(all). The next stage's inputs may then be invariant or not.
     bool invariant_outputs = false;
+    // Whether the primary or secondary colour is redeclared `smooth`, which overrides the shade model.
+    std::array<bool, 2> smooth_colors{};
 
     StageLayout layout;
     std::vector<Block> blocks;

@@ -108,6 +108,7 @@ constexpr spv::Capability kOfOtherBitSizes[] = {
     spv::CapabilityStorageBuffer16BitAccess,
     spv::CapabilityUniformAndStorageBuffer16BitAccess,
     spv::CapabilityStoragePushConstant16,
+    spv::CapabilityStorageInputOutput16,
     spv::CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
     spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR,
     spv::CapabilityDotProductInput4x8Bit,

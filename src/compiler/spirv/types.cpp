@@ -28,6 +28,7 @@ constexpr std::pair<uint32_t, spv::Capability> kWidthCapabilities[] = {
     {16, spv::CapabilityStorageBuffer16BitAccess},
     {16, spv::CapabilityUniformAndStorageBuffer16BitAccess},
     {16, spv::CapabilityStoragePushConstant16},
+    {16, spv::CapabilityStorageInputOutput16},
     {16, spv::CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR},
 };
 

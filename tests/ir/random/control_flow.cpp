@@ -196,7 +196,7 @@ private:
         else if (roll < 12)
             statements_.call(has_everyone());
         else if (roll < 13)
-            statements_.atomic();
+            world_.is_compute() && dice_.one_in(2) ? statements_.across_subgroup() : statements_.atomic();
         else if (roll < 15)
             statements_.estimate();
         else if (roll < 18 && has_everyone())

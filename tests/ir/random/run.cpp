@@ -135,7 +135,7 @@ bool is_near(const Program& program, size_t offset, uint32_t expected, uint32_t 
 
 } // namespace
 
-Outcome run_in_interpreter(const Program& program, const ir::Shader& shader) {
+Outcome run_in_interpreter(const Program& program, const ir::Shader& shader, unsigned lanes) {
     Outcome outcome = initial_state(program);
     Host host(program, outcome);
     if (!is_compute(program)) {
@@ -145,6 +145,10 @@ Outcome run_in_interpreter(const Program& program, const ir::Shader& shader) {
     for (uint32_t workgroup = 0; workgroup < kWorkgroups; ++workgroup) {
         std::vector<ir::Invocation> invocations =
             ir::make_workgroup(shader, {workgroup, 0, 0}, {kWorkgroups, 1, 1});
+        for (ir::Invocation& invocation : invocations) {
+            invocation.inputs.at(ir::Builtin::SubgroupSize) = lanes;
+            invocation.inputs.at(ir::Builtin::SubgroupInvocation) %= lanes;
+        }
         ir::interpret(shader, host, invocations, outcome.error);
     }
     return outcome;

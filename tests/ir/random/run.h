@@ -23,7 +23,7 @@ struct Outcome {
 };
 
 // Both run `shader`, which is the program's own or a transformed copy, on the program's data.
-Outcome run_in_interpreter(const Program& program, const ir::Shader& shader);
+Outcome run_in_interpreter(const Program& program, const ir::Shader& shader, unsigned lanes = 8);
 Outcome run_generated_code(const Program& program, const ir::Shader& shader, unsigned lanes,
                            cpu::Engine engine);
 

@@ -1,5 +1,6 @@
 #include "ir/random/statements.h"
 
+#include "compiler/ir/subgroups.h"
 #include "ir/random/estimates.h"
 #include "util/bits.h"
 
@@ -153,6 +154,21 @@ void Statements::atomic() {
     // What a helper gets is undefined.
     if (!is_contended && world_.is_compute())
         pool_.add(old, Scalar::Uint);
+}
+
+// Floats are left out, as the order in which they are combined is not defined.
+void Statements::across_subgroup() {
+    const auto op = static_cast<ReduceOp>(dice_.below(static_cast<unsigned>(ReduceOp::FAdd)));
+    const Value value = pool_.get(vector_type(Scalar::Uint, 1 + dice_.below(2), dice_.pick({8, 16, 32, 64})));
+    Value result = nullptr;
+    switch (dice_.below(4)) {
+    case 0: result = subgroup::ballot(b_, pool_.make_condition(dice_.one_in(4))); break;
+    case 1: result = subgroup::read_first(b_, value); break;
+    case 2: result = subgroup::reduce(b_, op, value, dice_.pick({0, 0, 1, 2, 4})); break;
+    default: result = subgroup::inclusive_scan(b_, op, value); break;
+    }
+    pool_.add(result, Scalar::Uint);
+    observe(pool_.entries.back());
 }
 
 void Statements::estimate() {

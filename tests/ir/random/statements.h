@@ -15,6 +15,7 @@ public:
     void copy();
     void call(bool has_everyone);
     void atomic();
+    void across_subgroup();
     void estimate();
     // Mixes a value into the hash.
     void observe(const Pool::Entry& entry);

@@ -101,6 +101,8 @@ void apply_qualifiers(Context& c, const Qualifiers& qualifiers, Symbol& symbol) 
         check_fetch_coherence(c, symbol);
         variable->fetched = true;
     }
+    if (const std::string_view name = symbol.name->text; symbol.name->is_builtin() && name.ends_with("Color"))
+        c.unit.smooth_colors[name.ends_with("SecondaryColor")] |= qualifiers.has(Smooth);
     variable->invariant |= qualifiers.has(Invariant);
     variable->patch |= qualifiers.has(Patch);
     if (qualifiers.words.has_any({Flat, NoPerspective}))
