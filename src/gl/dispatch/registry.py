@@ -28,11 +28,20 @@ BY_SUPPORT = BY_API | {"gl": Apis.COMPATIBILITY}
 BY_PROFILE = {"compatibility": Apis.COMPATIBILITY, "core": Apis.CORE}
 # Extensions that gl.xml leaves out. They have no commands or tokens.
 UNLISTED_EXTENSIONS = {
+    "APPLE_packed_pixels": Apis.COMPATIBILITY,
+    "ATI_blend_equation_separate": Apis.COMPATIBILITY,
+    "ATI_texture_compression_3dc": Apis.COMPATIBILITY,
     "EXT_demote_to_helper_invocation": DESKTOP | Apis.ES2,
     "EXT_frag_depth": Apis.ES2,
     "EXT_shader_clock": DESKTOP | Apis.ES2,
     "EXT_shader_samples_identical": DESKTOP | Apis.ES2,
+    "EXT_texture_edge_clamp": Apis.COMPATIBILITY,
+    "EXT_texture_rectangle": Apis.COMPATIBILITY,
     "INTEL_shader_atomic_float_minmax": DESKTOP,
+    "MESA_texture_signed_rgba": DESKTOP,
+    "NV_pack_subimage": Apis.ES2,
+    "OES_depth_texture_cube_map": Apis.ES2,
+    "SUN_multi_draw_arrays": Apis.COMPATIBILITY,
 }
 
 
@@ -60,18 +69,6 @@ UNLISTED_ALIASES = {
     "GetnCompressedTexImageARB": "GetnCompressedTexImage",
     "GetnTexImageARB": "GetnTexImage",
     "PrimitiveRestartIndexNV": "PrimitiveRestartIndex",
-}
-# The extensions that gl.xml leaves out.
-UNLISTED_EXTENSIONS = {
-    "APPLE_packed_pixels": Apis.COMPATIBILITY,
-    "ATI_blend_equation_separate": Apis.COMPATIBILITY,
-    "ATI_texture_compression_3dc": Apis.COMPATIBILITY,
-    "EXT_texture_edge_clamp": Apis.COMPATIBILITY,
-    "EXT_texture_rectangle": Apis.COMPATIBILITY,
-    "MESA_texture_signed_rgba": DESKTOP,
-    "NV_pack_subimage": Apis.ES2,
-    "OES_depth_texture_cube_map": Apis.ES2,
-    "SUN_multi_draw_arrays": Apis.COMPATIBILITY,
 }
 
 
@@ -153,7 +150,6 @@ class Registry:
         self.extensions = dict(UNLISTED_EXTENSIONS)
         for element in root.findall("extensions/extension"):
             self.add_extension(element)
-        self.extensions |= UNLISTED_EXTENSIONS
         suffixed = {
             each.name: each.name.removesuffix(each.extension.split("_")[0])
             for each in self.provisions

@@ -107,6 +107,7 @@ std::optional<Value> get_plain_state(Context& context, GLenum name) {
     case GL_ACTIVE_STENCIL_FACE_EXT: return state.stencil.active_face;
     case GL_DEPTH_BOUNDS_EXT: return Value::normalized(state.depth.bounds);
     case GL_MIN_SAMPLE_SHADING_VALUE: return state.multisample.min_sample_shading;
+    case GL_ALPHA_TO_COVERAGE_DITHER_MODE_NV: return state.multisample.coverage_dither;
     case GL_PATCH_VERTICES: return state.patch.vertices;
     case GL_PATCH_DEFAULT_OUTER_LEVEL: return state.patch.outer_levels;
     case GL_PATCH_DEFAULT_INNER_LEVEL: return state.patch.inner_levels;

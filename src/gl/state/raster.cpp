@@ -111,6 +111,12 @@ void api::MinSampleShading(Context& context, GLfloat fraction) {
     context.update(context.state.multisample.min_sample_shading, saturate(fraction), Dirty::Multisample);
 }
 
+// The pattern is the implementation's to choose, and as with GL_DITHER ours is none.
+void api::AlphaToCoverageDitherControlNV(Context& context, GLenum mode) {
+    context.state.multisample.coverage_dither = in_range("mode", mode, GL_ALPHA_TO_COVERAGE_DITHER_DEFAULT_NV,
+                                                         GL_ALPHA_TO_COVERAGE_DITHER_DISABLE_NV);
+}
+
 void api::Hint(Context& context, GLenum target, GLenum mode) {
     const auto hint = std::find(kHints.begin(), kHints.end(), target);
     if (hint == kHints.end() || !context.profile.knows(target))

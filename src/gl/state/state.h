@@ -51,6 +51,7 @@ enum class Cap : uint8_t {
     SampleShading,
     SeamlessCubeMap,
     StencilTest,
+    StencilTwoSide,
     ClipPlane0,
     Light0 = ClipPlane0 + kMaxClipPlanes,
 };
@@ -170,6 +171,7 @@ struct MultisampleState {
     bool invert_coverage = false;
     GLbitfield sample_mask = ~0u;
     float min_sample_shading = 0;
+    GLenum coverage_dither = GL_ALPHA_TO_COVERAGE_DITHER_DEFAULT_NV;
 };
 
 struct ViewportBox {
