@@ -73,6 +73,19 @@ TEST(Tessellator, AnEdgeIsCutSymmetricallyAndByItsOwnLevelAlone) {
     }
 }
 
+TEST(Tessellator, DiagonalsLeadFromEachCornerToTheCentre) {
+    const Tessellation t = cut(Primitive::Quads, Spacing::Equal, {{8, 8, 8, 8}, {8, 8}});
+    const auto on_a_diagonal = [&](int point) {
+        return std::abs(t.u[point] - 0.5f) == std::abs(t.v[point] - 0.5f);
+    };
+    int along = 0;
+    for (size_t first = 0; first < t.corners.size(); first += 3)
+        along += on_a_diagonal(t.corners[first]) + on_a_diagonal(t.corners[first + 1]) +
+                     on_a_diagonal(t.corners[first + 2]) ==
+                 2;
+    EXPECT_EQ(along, 4 * 4 * 2);
+}
+
 TEST(Tessellator, CountsFollowTheLevels) {
     EXPECT_EQ(cut(Primitive::Isolines, Spacing::FractionalOdd, {{2.5f, 3.5f}}).corners.size(), 3 * 5 * 2u);
     EXPECT_EQ(cut(Primitive::Triangles, Spacing::Equal, {{1, 1, 1}, {1}}).u.size(), 3u);

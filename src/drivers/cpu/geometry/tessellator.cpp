@@ -105,7 +105,8 @@ public:
         constexpr std::array<Point, 4> kCorners{{{0, 0}, {kOne, 0}, {kOne, kOne}, {0, kOne}}};
         const std::array<Side, 4> outer = outer_ring(kCorners, {1, 2, 3, 0});
         if (is_uncut(4, 2))
-            return add_quad(outer[0].points[0], outer[1].points[0], outer[2].points[0], outer[3].points[0]);
+            return add_quad({outer[0].points[0], outer[1].points[0], outer[2].points[0], outer[3].points[0]},
+                            0);
         const Cuts across = inner_cuts(0);
         const Cuts up = inner_cuts(1);
         const int columns = across.count() - 1;
@@ -116,9 +117,13 @@ public:
         for (int row = 1; row <= rows; ++row) {
             for (int column = 1; column <= columns; ++column) {
                 add_point({across[column], up[row]});
-                if (row > 1 && column > 1)
-                    add_quad(grid(column - 1, row - 1), grid(column, row - 1), grid(column, row),
-                             grid(column - 1, row));
+                if (row == 1 || column == 1)
+                    continue;
+                // Diagonals point at the centre, so that the pattern is the same from each corner.
+                const bool rises = (2 * column <= across.count()) == (2 * row <= up.count());
+                add_quad({grid(column - 1, row - 1), grid(column, row - 1), grid(column, row),
+                          grid(column - 1, row)},
+                         rises ? 0 : 1);
             }
         }
         std::array<Side, 4> inner;
@@ -145,9 +150,10 @@ private:
         result_.corners.insert(result_.corners.end(), {a, b, c});
     }
 
-    void add_quad(uint16_t a, uint16_t b, uint16_t c, uint16_t d) {
-        add_triangle(a, b, c);
-        add_triangle(a, c, d);
+    // Its diagonal starts at corner 0 or 1.
+    void add_quad(const std::array<uint16_t, 4>& corners, size_t from) {
+        add_triangle(corners[from], corners[from + 1], corners[from + 2]);
+        add_triangle(corners[from], corners[from + 2], corners[(from + 3) % corners.size()]);
     }
 
     bool is_uncut(size_t outer_count, size_t inner_count) const {
