@@ -207,26 +207,4 @@ void Blitter::blit_layer(hal::Encoder& encoder, const Blit& blit, uint32_t layer
     encoder.end_pass();
 }
 
-void Blitter::generate_mipmaps(hal::Encoder& encoder, hal::Image& image, uint32_t base_level,
-                               uint32_t last_level, uint32_t first_layer, uint32_t layer_count,
-                               KeepAlive& keep) {
-    const Format format = image.desc().format;
-    const auto whole = [&](uint32_t level) {
-        const hal::Extent3D extent = image.level_extent(level);
-        BlitBox box{.image = &image, .format = format, .level = level};
-        box.start.z = is_3d(box) ? 0 : static_cast<int32_t>(first_layer);
-        box.end = {int32_t(extent.width), int32_t(extent.height),
-                   int32_t(is_3d(box) ? extent.depth : first_layer + layer_count)};
-        return box;
-    };
-    const hal::Aspect aspect = describe(format).depth.bits ? hal::Aspect::Depth : hal::Aspect::Color;
-    for (uint32_t level = base_level; level < last_level; ++level) {
-        if (level > base_level)
-            encoder.barrier({hal::PipelineStage::Fragment, hal::PipelineStage::Fragment});
-        blit(encoder,
-             {.to = whole(level + 1), .from = whole(level), .aspects = aspect, .filter = hal::Filter::Linear},
-             keep);
-    }
-}
-
 } // namespace tepui::meta

@@ -34,9 +34,6 @@ public:
     ~Blitter();
 
     void blit(hal::Encoder& encoder, const Blit& blit, KeepAlive& keep);
-    // Fills levels (base_level, last_level] of these layers, each from the one above, with barriers between.
-    void generate_mipmaps(hal::Encoder& encoder, hal::Image& image, uint32_t base_level, uint32_t last_level,
-                          uint32_t first_layer, uint32_t layer_count, KeepAlive& keep);
 
 private:
     struct Cache;

@@ -5,7 +5,11 @@
 namespace tepui::gl {
 
 Ref<ImageStorage> ImageStorage::allocate(hal::Device& device, hal::ImageDesc desc) {
-    desc.usage = {hal::ImageUsage::Sampled, hal::ImageUsage::Attachment, hal::ImageUsage::Transfer};
+    using enum hal::FormatFeature;
+    const hal::FormatFeatures features = device.format_features(desc.format);
+    desc.usage = {hal::ImageUsage::Sampled, hal::ImageUsage::Transfer};
+    desc.usage.set(hal::ImageUsage::Attachment, features.has_any({ColorAttachment, DepthStencilAttachment}));
+    desc.usage.set(hal::ImageUsage::Storage, features.has(Storage));
     Ref<hal::Image> image = device.allocate_image(desc);
     if (!image) {
         fail(GL_OUT_OF_MEMORY, "no memory for an image of %u x %u x %u", desc.extent.width,

@@ -226,13 +226,6 @@ void Stream::blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit) 
     blitter_.blit(encoder(), blit, batch_.kept);
 }
 
-void Stream::generate_mipmaps(ImageStorage& storage, uint32_t base_level, uint32_t last_level) {
-    record_outside_pass(storage, nullptr, PipelineStage::Fragment);
-    invalidate(DirtyFlags::all());
-    blitter_.generate_mipmaps(encoder(), *storage.image, base_level, last_level, 0,
-                              storage.image->desc().layers, batch_.kept);
-}
-
 bool Stream::is_done(Step step) {
     if (step > completed_ && step <= submitted_)
         completed_ = timeline_->value();

@@ -69,7 +69,6 @@ public:
     // Gives the encoder for one transfer from `from`, which may be null.
     hal::Encoder& transfer(Resource& to, Resource* from);
     void blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit);
-    void generate_mipmaps(ImageStorage& storage, uint32_t base_level, uint32_t last_level);
 
     // The one that the next command belongs to.
     Step step() const { return step_; }

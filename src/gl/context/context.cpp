@@ -51,6 +51,7 @@ Context::Context(hal::Device& context_device, const ContextDesc& desc)
       extension_string(make_extension_string(profile)), version_string(make_version_string(profile)),
       language_string(make_language_string(profile)) {
     dispatch = execute_table.data();
+    state.enabled.set(Cap::FramebufferSrgb, profile.is_es());
     state.point.max_size = capabilities.max_point_size;
     vertex_array = default_vertex_array = make_ref<VertexArray>(0);
     transform_feedback = default_transform_feedback = make_ref<TransformFeedback>(0);

@@ -1,12 +1,101 @@
 #include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
-#include "gl/framebuffer/surface.h"
-#include "gl/state/value.h"
 
 namespace tepui::gl {
 namespace {
 
-// One attachment point, or both depth and stencil.
+std::span<Attachment> points_to_change(Context& context, Framebuffer& framebuffer, GLenum point) {
+    const std::span<Attachment> points = find_attachments(context, framebuffer, point);
+    if (framebuffer.is_default())
+        invalid_operation("the default framebuffer takes no attachments");
+    return points;
+}
+
+std::span<Attachment> bound_points(Context& context, GLenum target, GLenum point) {
+    return points_to_change(context, bound_framebuffer(context, target), point);
+}
+
+std::span<Attachment> named_points(Context& context, GLuint framebuffer, GLenum point) {
+    return points_to_change(context, named_framebuffer(context, framebuffer), point);
+}
+
+void attach(Context& context, std::span<Attachment> points, const Attachment& attachment) {
+    for (Attachment& point : points)
+        context.update(point, attachment, Dirty::Framebuffer);
+}
+
+[[noreturn]] void refuse(const Texture& texture) {
+    invalid_operation("texture %u is a %s, which cannot be attached in this way", texture.name,
+                      token_name(texture.info().token).c_str());
+}
+
+Attachment level_of(const Context& context, Texture& texture, GLint level, GLint layer) {
+    if (texture.info().dimensions == 0)
+        refuse(texture);
+    const hal::Extent3D limit = max_texture_extent(context, texture.target);
+    const uint32_t layers = texture.target == TextureTarget::D1Array ? limit.height : limit.depth;
+    check_index("the layer", layer, layers * texture.info().faces());
+    check_level(context, texture.target, level);
+    if (texture.is_immutable() && !context.profile.is_es())
+        check_index("the level", level, texture.range.level_count);
+    return {
+        .texture = &texture, .level = static_cast<unsigned>(level), .layer = static_cast<unsigned>(layer)};
+}
+
+void attach_image(Context& context, std::span<Attachment> points, unsigned dimensions, GLenum token,
+                  GLuint name, GLint level, GLint slice) {
+    if (name == 0)
+        return attach(context, points, {});
+    const std::optional<TargetName> wanted = find_target_name(context, token);
+    const bool fits = wanted && token != GL_TEXTURE_CUBE_MAP && !describe(wanted->target).is_array() &&
+                      describe(wanted->target).dimensions == dimensions;
+    // Desktop GL counts a target of other dimensions as a mismatch, and not as a wrong token.
+    if (!wanted || wanted->is_proxy || (!fits && context.profile.is_es()))
+        invalid_enum("image target", token);
+    Texture& texture = named_texture(context, name);
+    if (!fits || texture.target != wanted->target)
+        refuse(texture);
+    attach(context, points,
+           level_of(context, texture, level, static_cast<GLint>(wanted->face.value_or(slice))));
+}
+
+void attach_layer(Context& context, std::span<Attachment> points, GLuint name, GLint level, GLint layer) {
+    if (name == 0)
+        return attach(context, points, {});
+    Texture& texture = named_texture(context, name);
+    if (!texture.info().is_layered() || (texture.target == TextureTarget::Cube && context.profile.is_es()))
+        refuse(texture);
+    attach(context, points, level_of(context, texture, level, layer));
+}
+
+void attach_level(Context& context, std::span<Attachment> points, GLuint name, GLint level) {
+    if (name == 0)
+        return attach(context, points, {});
+    Texture* texture = context.shared->textures.find(name);
+    if (!texture)
+        invalid_value("%u is no texture", name);
+    Attachment attachment = level_of(context, *texture, level, 0);
+    attachment.layered = texture->info().is_layered();
+    attach(context, points, attachment);
+}
+
+void attach_renderbuffer(Context& context, std::span<Attachment> points, GLenum target, GLuint name) {
+    one_of("renderbuffer target", target, {GL_RENDERBUFFER});
+    attach(context, points,
+           {name ? &existing_object(context.shared->renderbuffers, name, "renderbuffer") : nullptr});
+}
+
+} // namespace
+
+Image Attachment::image() const {
+    if (!texture)
+        return renderbuffer ? renderbuffer->image : Image{};
+    if (layered)
+        return texture->whole_level(level).with_layers_as_slices();
+    return texture->target == TextureTarget::Cube ? texture->image(layer, level)
+                                                  : texture->image(0, level).slice(layer);
+}
+
 std::span<Attachment> find_attachments(const Context& context, Framebuffer& framebuffer, GLenum point) {
     const std::span<Attachment> all = framebuffer.attachments;
     if (point - GL_COLOR_ATTACHMENT0 < max_color_attachments(context))
@@ -16,156 +105,55 @@ std::span<Attachment> find_attachments(const Context& context, Framebuffer& fram
     case GL_STENCIL_ATTACHMENT: return all.subspan(kStencilAttachment, 1);
     case GL_DEPTH_STENCIL_ATTACHMENT: return all.subspan(kDepthAttachment, 2);
     }
-    if (point >= GL_COLOR_ATTACHMENT0 && point <= GL_COLOR_ATTACHMENT31 && !context.profile.is_es())
+    if (point >= GL_COLOR_ATTACHMENT0 && point <= GL_COLOR_ATTACHMENT31 && context.profile.is_at_least(0, 30))
         invalid_operation("there are only %u colour attachments", max_color_attachments(context));
     invalid_enum("attachment", point);
 }
 
-std::span<Attachment> attachments_to_change(Context& context, GLenum target, GLenum point) {
-    Framebuffer& framebuffer = bound_framebuffer(context, target);
-    const std::span<Attachment> attachments = find_attachments(context, framebuffer, point);
-    if (framebuffer.is_default())
-        invalid_operation("the default framebuffer takes no attachments");
-    return attachments;
-}
-
-void attach(Context& context, std::span<Attachment> points, const Attachment& attachment) {
-    for (Attachment& point : points)
-        context.update(point, attachment, Dirty::Framebuffer);
-}
-
-void attach_texture(Context& context, GLenum target, GLenum point, unsigned dimensions, GLenum texture_target,
-                    GLuint name, GLint level, GLint slice) {
-    const std::span<Attachment> points = attachments_to_change(context, target, point);
-    if (name == 0)
-        return attach(context, points, {});
-    // Desktop GL counts a target of other dimensions as a mismatch, and not as a wrong token.
-    const ImageTarget wanted =
-        bound_image_target(context, texture_target, context.profile.is_es() ? dimensions : 0);
-    Texture* texture = context.shared->textures.find(name);
-    if (!texture)
-        invalid_operation("%u is no texture", name);
-    if (texture->target != wanted.texture.target || describe(texture->target).dimensions != dimensions)
-        invalid_operation("texture %u cannot be attached as a %s here", name,
-                          token_name(texture_target).c_str());
-    check_level(context, texture->target, level);
-    check_index("the slice", slice, max_texture_size(context, texture->target));
-    attach(context, points,
-           {.texture = texture,
-            .face = wanted.face,
-            .level = static_cast<unsigned>(level),
-            .slice = static_cast<unsigned>(slice)});
-}
-
-Value image_parameter(const Image& image, GLenum component, GLenum name) {
-    switch (name) {
-    case GL_FRAMEBUFFER_ATTACHMENT_RED_SIZE: return image.channel(GL_RED).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_GREEN_SIZE: return image.channel(GL_GREEN).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_BLUE_SIZE: return image.channel(GL_BLUE).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_ALPHA_SIZE: return image.channel(GL_ALPHA).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE: return image.channel(GL_DEPTH).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE: return image.channel(GL_STENCIL).bits;
-    case GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE:
-        return component == GL_STENCIL ? GL_INDEX : component_type(image.channel(component));
-    case GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING: return describe(image.format).srgb ? GL_SRGB : GL_LINEAR;
-    default: invalid_enum("parameter of this attachment", name);
-    }
-}
-
-Value missing_parameter(const Context& context, GLenum name) {
-    if (name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)
-        return GL_NONE;
-    if (context.profile.is_es())
-        invalid_enum("parameter of an empty attachment", name);
-    if (name != GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)
-        invalid_operation("nothing is attached");
-    return 0;
-}
-
-Value surface_parameter(Context& context, Surface* surface, GLenum point, GLenum name) {
-    if (context.profile.is_es())
-        invalid_operation("the default framebuffer has no attachments");
-    one_of("buffer", point,
-           {GL_FRONT_LEFT, GL_FRONT_RIGHT, GL_BACK_LEFT, GL_BACK_RIGHT, GL_DEPTH, GL_STENCIL});
-    const bool is_color = point != GL_DEPTH && point != GL_STENCIL;
-    const GLenum component = is_color ? GL_RED : point;
-    Image image;
-    if (surface && (!is_color || !surface->sides(point).empty()))
-        image = is_color ? surface->describe_color() : surface->describe_depth_stencil();
-    if (image.channel(component).bits == 0)
-        return missing_parameter(context, name);
-    return name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE ? GL_FRAMEBUFFER_DEFAULT
-                                                         : image_parameter(image, component, name);
-}
-
-Value parameter(Context& context, GLenum target, GLenum point, GLenum name) {
-    Framebuffer& framebuffer = bound_framebuffer(context, target);
-    if (!context.profile.knows(name))
-        invalid_enum("attachment parameter", name);
-    if (framebuffer.is_default())
-        return surface_parameter(
-            context, (target == GL_READ_FRAMEBUFFER ? context.read_surface : context.draw_surface).get(),
-            point, name);
-    const std::span<Attachment> points = find_attachments(context, framebuffer, point);
-    const Attachment& attachment = points.front();
-    if (attachment != points.back() ||
-        (points.size() > 1 && name == GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE))
-        invalid_operation("depth and stencil differ");
-    if (!attachment.is_attached())
-        return missing_parameter(context, name);
-    const Texture* texture = attachment.texture.get();
-    if (name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)
-        return texture ? GL_TEXTURE : GL_RENDERBUFFER;
-    if (name == GL_FRAMEBUFFER_ATTACHMENT_OBJECT_NAME)
-        return texture ? texture->name : attachment.renderbuffer->name;
-    switch (texture ? name : GL_NONE) {
-    case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL: return attachment.level;
-    case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER: return attachment.slice;
-    case GL_FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE:
-        return texture->target == TextureTarget::Cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + attachment.face : 0;
-    }
-    const GLenum component = point == GL_DEPTH_ATTACHMENT     ? GL_DEPTH
-                             : point == GL_STENCIL_ATTACHMENT ? GL_STENCIL
-                                                              : GL_RED;
-    return image_parameter(attachment.image(), component, name);
-}
-
-} // namespace
-
 void api::FramebufferRenderbuffer(Context& context, GLenum target, GLenum point, GLenum renderbuffer_target,
                                   GLuint name) {
-    if (name != 0 || context.profile.is_es())
-        one_of("renderbuffer target", renderbuffer_target, {GL_RENDERBUFFER});
-    const std::span<Attachment> points = attachments_to_change(context, target, point);
-    Renderbuffer* renderbuffer = context.shared->renderbuffers.find(name);
-    if (name != 0 && !renderbuffer)
-        invalid_operation("%u is no renderbuffer", name);
-    attach(context, points, {renderbuffer});
+    const bool ignores_target = name == 0 && context.profile.is_compatibility();
+    one_of("renderbuffer target", ignores_target ? GL_RENDERBUFFER : renderbuffer_target, {GL_RENDERBUFFER});
+    attach_renderbuffer(context, bound_points(context, target, point), GL_RENDERBUFFER, name);
+}
+
+void api::NamedFramebufferRenderbuffer(Context& context, GLuint framebuffer, GLenum point,
+                                       GLenum renderbuffer_target, GLuint name) {
+    attach_renderbuffer(context, named_points(context, framebuffer, point), renderbuffer_target, name);
 }
 
 void api::FramebufferTexture1D(Context& context, GLenum target, GLenum point, GLenum texture_target,
                                GLuint name, GLint level) {
-    attach_texture(context, target, point, 1, texture_target, name, level, 0);
+    attach_image(context, bound_points(context, target, point), 1, texture_target, name, level, 0);
 }
 
 void api::FramebufferTexture2D(Context& context, GLenum target, GLenum point, GLenum texture_target,
                                GLuint name, GLint level) {
-    attach_texture(context, target, point, 2, texture_target, name, level, 0);
+    attach_image(context, bound_points(context, target, point), 2, texture_target, name, level, 0);
 }
 
 void api::FramebufferTexture3D(Context& context, GLenum target, GLenum point, GLenum texture_target,
                                GLuint name, GLint level, GLint slice) {
-    attach_texture(context, target, point, 3, texture_target, name, level, slice);
+    attach_image(context, bound_points(context, target, point), 3, texture_target, name, level, slice);
 }
 
 void api::FramebufferTextureLayer(Context& context, GLenum target, GLenum point, GLuint name, GLint level,
                                   GLint layer) {
-    attach_texture(context, target, point, 3, GL_TEXTURE_3D, name, level, layer);
+    attach_layer(context, bound_points(context, target, point), name, level, layer);
 }
 
-void api::GetFramebufferAttachmentParameteriv(Context& context, GLenum target, GLenum point, GLenum name,
-                                              GLint* values) {
-    parameter(context, target, point, name).store(values);
+void api::NamedFramebufferTextureLayer(Context& context, GLuint framebuffer, GLenum point, GLuint name,
+                                       GLint level, GLint layer) {
+    attach_layer(context, named_points(context, framebuffer, point), name, level, layer);
+}
+
+void api::FramebufferTexture(Context& context, GLenum target, GLenum point, GLuint name, GLint level) {
+    attach_level(context, bound_points(context, target, point), name, level);
+}
+
+void api::NamedFramebufferTexture(Context& context, GLuint framebuffer, GLenum point, GLuint name,
+                                  GLint level) {
+    attach_level(context, named_points(context, framebuffer, point), name, level);
 }
 
 } // namespace tepui::gl

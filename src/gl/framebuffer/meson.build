@@ -1,11 +1,15 @@
 gl_sources += files(
+  'attachment_queries.cpp',
   'attachments.cpp',
   'blit.cpp',
   'buffers.cpp',
   'clear.cpp',
   'framebuffer.cpp',
   'get.cpp',
+  'invalidate.cpp',
+  'parameters.cpp',
   'renderbuffer.cpp',
+  'status.cpp',
   'surface.cpp',
   'targets.cpp',
 )

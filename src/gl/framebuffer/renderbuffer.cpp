@@ -1,7 +1,7 @@
 #include "gl/command/stream.h"
 #include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
-#include "gl/state/value.h"
+#include "gl/texture/level_parameters.h"
 #include "gl/texture/specification.h"
 #include "util/bits.h"
 
@@ -15,25 +15,22 @@ Renderbuffer& bound_renderbuffer(Context& context, GLenum target) {
     return *context.renderbuffer;
 }
 
-const InternalFormat& renderbuffer_format(const Context& context, GLenum token) {
-    const InternalFormat* format = find_internal_format(context.profile, token);
-    const auto suits_es = [&] {
-        const BaseFormat& base = base_format(format->base);
-        return format->base != token && (base.is_rgba() || !base.is_color());
-    };
-    if (!format || token <= 4 || format->is_compressed() || reported_format(*format) != token ||
-        (context.profile.is_es() && !suits_es()))
-        invalid_enum("format for a renderbuffer", token);
-    return *format;
+Renderbuffer& named_renderbuffer(const Context& context, GLuint name) {
+    return existing_object(context.shared->renderbuffers, name, "renderbuffer");
 }
 
-// The least count that the device has, of those that are multisampled and at least as many.
-uint32_t supported_samples(const Context& context, GLsizei samples) {
-    for (const unsigned bit : SetBits(context.capabilities.sample_counts)) {
-        if (samples > 0 && 1 << bit >= std::max(samples, 2))
-            return 1u << bit;
-    }
-    return 1;
+void allocate(Context& context, Renderbuffer& renderbuffer, GLsizei samples, GLenum token, const Size& size) {
+    const InternalFormat& format = renderbuffer_format(context, token);
+    Image image = Image::make(*context.device, format, size.checked());
+    const uint32_t limit = context.capabilities.max_image_size;
+    if (std::max(image.extent.width, image.extent.height) > limit)
+        invalid_value("%d x %d is past the limit of %u", size.width, size.height, limit);
+    image.samples = supported_samples(context, samples);
+    if (samples > 0 && format.is_integer() && !context.profile.is_at_least(0, 31))
+        invalid_operation("integers cannot be multisampled");
+    image.allocate(*context.device);
+    renderbuffer.image = image;
+    context.stream.invalidate(Dirty::Framebuffer);
 }
 
 void bind(Context& context, GLenum target, GLuint name, bool must_be_generated) {
@@ -42,18 +39,14 @@ void bind(Context& context, GLenum target, GLuint name, bool must_be_generated) 
         name ? find_or_create(context.shared->renderbuffers, name, must_be_generated) : nullptr;
 }
 
-Value parameter(Context& context, GLenum target, GLenum name) {
-    const Image& image = bound_renderbuffer(context, target).image;
+Value parameter(const Context& context, const Image& image, GLenum name) {
+    if (const std::optional<Value> value =
+            find_component_parameter(image, ComponentQuery::Renderbuffer, name))
+        return *value;
     switch (context.profile.knows(name) ? name : GL_NONE) {
     case GL_RENDERBUFFER_WIDTH: return image.extent.width;
     case GL_RENDERBUFFER_HEIGHT: return image.extent.height;
     case GL_RENDERBUFFER_SAMPLES: return image.samples > 1 ? image.samples : 0;
-    case GL_RENDERBUFFER_RED_SIZE: return image.channel(GL_RED).bits;
-    case GL_RENDERBUFFER_GREEN_SIZE: return image.channel(GL_GREEN).bits;
-    case GL_RENDERBUFFER_BLUE_SIZE: return image.channel(GL_BLUE).bits;
-    case GL_RENDERBUFFER_ALPHA_SIZE: return image.channel(GL_ALPHA).bits;
-    case GL_RENDERBUFFER_DEPTH_SIZE: return image.channel(GL_DEPTH).bits;
-    case GL_RENDERBUFFER_STENCIL_SIZE: return image.channel(GL_STENCIL).bits;
     case GL_RENDERBUFFER_INTERNAL_FORMAT:
         return image.is_defined() ? image.internal_format : context.profile.is_es() ? GL_RGBA4 : GL_RGBA;
     default: invalid_enum("renderbuffer parameter", name);
@@ -64,6 +57,27 @@ Value parameter(Context& context, GLenum target, GLenum name) {
 
 uint32_t max_samples(const Context& context) {
     return std::bit_floor(context.capabilities.sample_counts);
+}
+
+uint32_t supported_samples(const Context& context, GLsizei samples) {
+    check_not_negative("the number of samples", samples);
+    for (const unsigned bit : SetBits(context.capabilities.sample_counts)) {
+        if (1 << bit >= (samples == 1 ? 2 : samples))
+            return 1u << bit;
+    }
+    fail(context.profile.is_at_least(32, 30) ? GL_INVALID_OPERATION : GL_INVALID_VALUE,
+         "%d samples are past the limit of %u", samples, max_samples(context));
+}
+
+const InternalFormat& renderbuffer_format(const Context& context, GLenum token) {
+    const InternalFormat* format = find_internal_format(context.profile, token);
+    if (!format || !suits_renderbuffers(context.profile, *format))
+        invalid_enum("format to draw to", token);
+    return *format;
+}
+
+void api::CreateRenderbuffers(Context& context, GLsizei n, GLuint* names) {
+    create_objects(context.shared->renderbuffers, n, names);
 }
 
 void api::GenRenderbuffers(Context& context, GLsizei n, GLuint* names) {
@@ -92,17 +106,17 @@ void api::BindRenderbufferEXT(Context& context, GLenum target, GLuint name) {
 
 void api::RenderbufferStorageMultisample(Context& context, GLenum target, GLsizei samples,
                                          GLenum internal_format, GLsizei width, GLsizei height) {
-    Renderbuffer& renderbuffer = bound_renderbuffer(context, target);
-    Image image = Image::make(*context.device, renderbuffer_format(context, internal_format),
-                              Size{width, height}.checked());
-    const uint32_t limit = context.capabilities.max_image_size;
-    if (std::max(image.extent.width, image.extent.height) > limit)
-        invalid_value("%d x %d is past the limit of %u", width, height, limit);
-    check_index("the number of samples", samples, max_samples(context) + 1);
-    image.samples = supported_samples(context, samples);
-    image.allocate(*context.device);
-    renderbuffer.image = image;
-    context.stream.invalidate(Dirty::Framebuffer);
+    allocate(context, bound_renderbuffer(context, target), samples, internal_format, {width, height});
+}
+
+void api::NamedRenderbufferStorageMultisample(Context& context, GLuint renderbuffer, GLsizei samples,
+                                              GLenum internal_format, GLsizei width, GLsizei height) {
+    allocate(context, named_renderbuffer(context, renderbuffer), samples, internal_format, {width, height});
+}
+
+void api::NamedRenderbufferStorage(Context& context, GLuint renderbuffer, GLenum internal_format,
+                                   GLsizei width, GLsizei height) {
+    NamedRenderbufferStorageMultisample(context, renderbuffer, 0, internal_format, width, height);
 }
 
 void api::RenderbufferStorage(Context& context, GLenum target, GLenum internal_format, GLsizei width,
@@ -111,7 +125,11 @@ void api::RenderbufferStorage(Context& context, GLenum target, GLenum internal_f
 }
 
 void api::GetRenderbufferParameteriv(Context& context, GLenum target, GLenum name, GLint* values) {
-    parameter(context, target, name).store(values);
+    parameter(context, bound_renderbuffer(context, target).image, name).store(values);
+}
+
+void api::GetNamedRenderbufferParameteriv(Context& context, GLuint renderbuffer, GLenum name, GLint* values) {
+    parameter(context, named_renderbuffer(context, renderbuffer).image, name).store(values);
 }
 
 } // namespace tepui::gl

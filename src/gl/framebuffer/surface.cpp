@@ -104,6 +104,7 @@ Sides Surface::sides(GLenum buffer) const {
 Image Surface::describe_color() const {
     const GLenum base = describe(config_.color).color[3].bits ? GL_RGBA : GL_RGB;
     return {.internal_format = base,
+            .kind = &internal_format(base),
             .base = &base_format(base),
             .format = config_.color,
             .extent = extent_,
@@ -118,6 +119,7 @@ Image Surface::describe_depth_stencil() const {
     image.internal_format = !info.stencil.bits ? GL_DEPTH_COMPONENT
                             : info.depth.bits  ? GL_DEPTH_STENCIL
                                                : GL_STENCIL_INDEX;
+    image.kind = &internal_format(image.internal_format);
     image.base = &base_format(image.internal_format);
     image.format = config_.depth_stencil;
     image.samples = config_.samples;

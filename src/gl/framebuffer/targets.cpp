@@ -2,6 +2,7 @@
 
 #include "gl/context/context.h"
 #include "gl/framebuffer/surface.h"
+#include "gl/texture/specification.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -18,10 +19,14 @@ Sides selected_sides(const Context& context, const Surface& surface, GLenum buff
 }
 
 Image attached_image(const Framebuffer& framebuffer, Aspect aspect, GLenum buffer) {
-    if (aspect != Aspect::Color)
-        return framebuffer.attachments[aspect == Aspect::Depth ? kDepthAttachment : kStencilAttachment]
-            .image();
-    return buffer == GL_NONE ? Image{} : framebuffer.attachments[buffer - GL_COLOR_ATTACHMENT0].image();
+    if (aspect == Aspect::Color && buffer == GL_NONE)
+        return {};
+    const unsigned index = aspect == Aspect::Color   ? buffer - GL_COLOR_ATTACHMENT0
+                           : aspect == Aspect::Depth ? kDepthAttachment
+                                                     : kStencilAttachment;
+    Image image = framebuffer.attachments[index].image();
+    image.flip_y = framebuffer.parameters.flip_y;
+    return image;
 }
 
 Image if_it_has(Image image, Aspect aspect) {
@@ -42,6 +47,7 @@ DrawTargets surface_targets(Context& context, Surface& surface) {
             if (side == Side::Front)
                 surface.note_front_drawn();
         }
+        targets.has_both_sides |= output > index + 1;
     }
     targets.depth = if_it_has(surface.depth_stencil(), Aspect::Depth);
     targets.stencil = if_it_has(surface.depth_stencil(), Aspect::Stencil);
@@ -52,20 +58,30 @@ DrawTargets surface_targets(Context& context, Surface& surface) {
     return targets;
 }
 
-DrawTargets attached_targets(const Framebuffer& framebuffer) {
+DrawTargets attached_targets(const Context& context, const Framebuffer& framebuffer) {
+    const FramebufferParameters& parameters = framebuffer.parameters;
     DrawTargets targets{.depth = attached_image(framebuffer, Aspect::Depth, GL_NONE),
                         .stencil = attached_image(framebuffer, Aspect::Stencil, GL_NONE),
-                        .area = {0, 0, UINT32_MAX, UINT32_MAX}};
+                        .flip_y = parameters.flip_y != 0};
     for (unsigned index = 0; index < targets.colors.size(); ++index)
         targets.colors[index] = attached_image(framebuffer, Aspect::Color, framebuffer.draw_buffers[index]);
+    std::optional<hal::Extent3D> common;
     for (const Attachment& attachment : framebuffer.attachments) {
         if (!attachment.is_attached())
             continue;
         const Image image = attachment.image();
-        targets.area.width = std::min(targets.area.width, image.extent.width);
-        targets.area.height = std::min(targets.area.height, image.extent.height);
+        const auto [width, height, depth] = common.value_or(image.extent);
+        common = {std::min(width, image.extent.width), std::min(height, image.extent.height),
+                  std::min(depth, image.extent.depth)};
         targets.samples = image.samples;
+        targets.is_layered = attachment.layered;
     }
+    if (!common) {
+        common = Size{parameters.width, parameters.height, std::max(parameters.layers, 1)}.checked();
+        targets.samples = supported_samples(context, parameters.samples);
+    }
+    targets.area = {0, 0, common->width, common->height};
+    targets.layers = common->depth;
     return targets;
 }
 
@@ -75,12 +91,19 @@ DrawTargets draw_targets(Context& context) {
     const Framebuffer& framebuffer = *context.draw_framebuffer;
     check_complete(context, framebuffer);
     return framebuffer.is_default() ? surface_targets(context, *context.draw_surface)
-                                    : attached_targets(framebuffer);
+                                    : attached_targets(context, framebuffer);
+}
+
+bool converts_srgb(const Context& context) {
+    return context.state.has(Cap::FramebufferSrgb);
 }
 
 Pass describe_pass(Context& context, const DrawTargets& targets) {
-    Pass pass{{.area = targets.area, .samples = targets.samples, .flip_y = targets.flip_y}};
-    const bool encodes_srgb = context.profile.is_es() || context.state.has(Cap::FramebufferSrgb);
+    Pass pass{{.area = targets.area,
+               .layers = targets.layers,
+               .samples = targets.samples,
+               .flip_y = targets.flip_y}};
+    const bool encodes_srgb = converts_srgb(context);
     ImageStorage** next_storage = pass.storage.data();
     const auto view_of = [&](const Image& image) -> hal::View* {
         if (!image.storage)
@@ -89,16 +112,18 @@ Pass describe_pass(Context& context, const DrawTargets& targets) {
         const bool is_1d = image.storage->image->desc().dim == ir::Dim::D1;
         return image.storage->view(*context.device,
                                    {.dim = is_1d ? ir::Dim::D1 : ir::Dim::D2,
+                                    .arrayed = targets.layers > 1,
                                     .format = encodes_srgb ? image.format : linear_format(image.format),
                                     .aspect = static_cast<Aspect>(*SetBits(image.base->aspects().bits)),
                                     .first_level = image.level,
-                                    .first_layer = image.layer});
+                                    .first_layer = image.layer,
+                                    .layer_count = targets.layers});
     };
     for (unsigned index = 0; index < targets.colors.size(); ++index) {
         pass.desc.colors[index].view = view_of(targets.colors[index]);
         pass.desc.colors[index].resolve = view_of(targets.resolves[index]);
     }
-    pass.desc.depth_stencil.view = view_of(targets.depth.storage ? targets.depth : targets.stencil);
+    pass.desc.depth_stencil.view = view_of(targets.depth_or_stencil());
     return pass;
 }
 
@@ -128,8 +153,7 @@ hal::Rect scissored(const Context& context, const hal::Rect& area, unsigned view
     return scissor.enabled >> viewport & 1 ? intersect(area, scissor.boxes[viewport]) : area;
 }
 
-Image find_read_image(Context& context, Aspect aspect) {
-    const Framebuffer& framebuffer = *context.read_framebuffer;
+Image find_read_image(Context& context, const Framebuffer& framebuffer, Aspect aspect) {
     check_complete(context, framebuffer);
     if (!framebuffer.is_default())
         return attached_image(framebuffer, aspect, framebuffer.read_buffer);
@@ -144,7 +168,7 @@ Image image_to_read(Context& context, hal::Aspects aspects) {
     constexpr const char* kNames[] = {"colour", "depth", "stencil"};
     Image image;
     for (const unsigned aspect : SetBits(aspects.bits)) {
-        image = find_read_image(context, static_cast<Aspect>(aspect));
+        image = find_read_image(context, *context.read_framebuffer, static_cast<Aspect>(aspect));
         if (!image.is_defined())
             invalid_operation("there is no %s buffer to read", kNames[aspect]);
     }
@@ -167,7 +191,7 @@ uint32_t framebuffer_samples(const Context& context, const Framebuffer& framebuf
     if (framebuffer_status(context, framebuffer) != GL_FRAMEBUFFER_COMPLETE)
         return 1;
     return framebuffer.is_default() ? context.draw_surface->config().samples
-                                    : attached_targets(framebuffer).samples;
+                                    : attached_targets(context, framebuffer).samples;
 }
 
 } // namespace tepui::gl

@@ -3,6 +3,8 @@
 #include "gl/context/error.h"
 #include "gl/texture/internal_format.h"
 
+#include <algorithm>
+
 namespace tepui::gl {
 namespace {
 
@@ -54,34 +56,38 @@ constexpr PackedType kPackedTypes[] = {
     {GL_UNSIGNED_INT_8_8_8_8_REV, 4, R8G8B8A8_UNORM},
     {GL_UNSIGNED_INT_10_10_10_2, 4, R10G10B10A2_UNORM_PACK32},
     {GL_UNSIGNED_INT_2_10_10_10_REV, 4, A2B10G10R10_UNORM_PACK32},
+    {GL_UNSIGNED_INT_10F_11F_11F_REV, 3, B10G11R11_UFLOAT_PACK32},
+    {GL_UNSIGNED_INT_5_9_9_9_REV, 3, E5B9G9R9_UFLOAT_PACK32},
+    {GL_FLOAT_32_UNSIGNED_INT_24_8_REV, 2, D32_SFLOAT_S8_UINT},
     // Only the size is that of this format: stencil is in the low byte.
     {GL_UNSIGNED_INT_24_8, 2, D24_UNORM_S8_UINT},
 };
 
 struct Components {
     GLenum token;
+    GLenum integer_token;
     unsigned count;
     Swizzle4 to_rgba = kIdentitySwizzle;
     Swizzle4 from_rgba = kIdentitySwizzle;
 };
 
 constexpr Components kComponents[] = {
-    {GL_RGBA, 4},
-    {GL_RGB, 3},
-    {GL_RG, 2},
-    {GL_RED, 1},
-    {GL_BGRA, 4, {Z, Y, X, W}, {Z, Y, X, W}},
-    {GL_BGR, 3, {Z, Y, X, W}, {Z, Y, X, W}},
-    {GL_ABGR_EXT, 4, {W, Z, Y, X}, {W, Z, Y, X}},
-    {GL_GREEN, 1, {Zero, X, Zero, One}, {Y, Y, Z, W}},
-    {GL_BLUE, 1, {Zero, Zero, X, One}, {Z, Y, Z, W}},
-    {GL_ALPHA, 1, {Zero, Zero, Zero, X}, {W, Y, Z, W}},
-    {GL_LUMINANCE, 1, {X, X, X, One}},
-    {GL_LUMINANCE_ALPHA, 2, {X, X, X, Y}, {X, W, Z, W}},
-    {GL_COLOR_INDEX, 1},
-    {GL_STENCIL_INDEX, 1},
-    {GL_DEPTH_COMPONENT, 1},
-    {GL_DEPTH_STENCIL, 2},
+    {GL_RGBA, GL_RGBA_INTEGER, 4},
+    {GL_RGB, GL_RGB_INTEGER, 3},
+    {GL_RG, GL_RG_INTEGER, 2},
+    {GL_RED, GL_RED_INTEGER, 1},
+    {GL_BGRA, GL_BGRA_INTEGER, 4, {Z, Y, X, W}, {Z, Y, X, W}},
+    {GL_BGR, GL_BGR_INTEGER, 3, {Z, Y, X, W}, {Z, Y, X, W}},
+    {GL_ABGR_EXT, GL_NONE, 4, {W, Z, Y, X}, {W, Z, Y, X}},
+    {GL_GREEN, GL_GREEN_INTEGER, 1, {Zero, X, Zero, One}, {Y, Y, Z, W}},
+    {GL_BLUE, GL_BLUE_INTEGER, 1, {Zero, Zero, X, One}, {Z, Y, Z, W}},
+    {GL_ALPHA, GL_ALPHA_INTEGER, 1, {Zero, Zero, Zero, X}, {W, Y, Z, W}},
+    {GL_LUMINANCE, GL_LUMINANCE_INTEGER_EXT, 1, {X, X, X, One}},
+    {GL_LUMINANCE_ALPHA, GL_LUMINANCE_ALPHA_INTEGER_EXT, 2, {X, X, X, Y}, {X, W, Z, W}},
+    {GL_COLOR_INDEX, GL_NONE, 1},
+    {GL_STENCIL_INDEX, GL_NONE, 1},
+    {GL_DEPTH_COMPONENT, GL_NONE, 1},
+    {GL_DEPTH_STENCIL, GL_NONE, 2},
 };
 
 template <typename Row, size_t count>
@@ -93,20 +99,41 @@ const Row* find(const Row (&rows)[count], GLenum token) {
     return nullptr;
 }
 
-ClientFormat packed_format(const Components& components, const PackedType& packed) {
-    const bool fits = packed.count == components.count && components.token != GL_BGR &&
-                      (packed.token == GL_UNSIGNED_INT_24_8) == (components.token == GL_DEPTH_STENCIL);
-    if (!fits)
-        invalid_operation("%s does not go with %s", token_name(packed.token).c_str(),
-                          token_name(components.token).c_str());
-    const uint32_t bytes = describe(packed.texel).block_bytes;
-    return {components.token,
+const Components& find_components(GLenum format) {
+    for (const Components& row : kComponents) {
+        if (format != GL_NONE && (row.token == format || row.integer_token == format))
+            return row;
+    }
+    invalid_enum("pixel format", format);
+}
+
+[[noreturn]] void refuse_pair(GLenum format, GLenum type) {
+    invalid_operation("%s does not go with %s", token_name(type).c_str(), token_name(format).c_str());
+}
+
+ClientFormat packed_format(GLenum format, const Components& components, const PackedType& packed) {
+    const FormatInfo& texel = describe(packed.texel);
+    if (packed.count != components.count || components.token == GL_BGR ||
+        texel.is_depth_stencil() != (format == GL_DEPTH_STENCIL))
+        refuse_pair(format, packed.token);
+    return {format,
             packed.token,
             packed.texel,
             compose(packed.order, components.to_rgba),
             compose(components.from_rgba, packed.order),
-            bytes,
-            bytes};
+            texel.block_bytes,
+            std::min<uint32_t>(texel.block_bytes, sizeof(GLuint))};
+}
+
+ClientFormat unpacked_format(GLenum format, const Components& components, GLenum type) {
+    const bool is_index = format == GL_COLOR_INDEX || format == GL_STENCIL_INDEX;
+    if (type == GL_BITMAP && is_index)
+        return {format, type, Undefined, kIdentitySwizzle, kIdentitySwizzle, 0, 1};
+    if (!find(kArrayTypes, type) || type == GL_FIXED || type == GL_DOUBLE || format == GL_DEPTH_STENCIL)
+        invalid_enum("pixel type", type);
+    const Format texel = array_format(type, components.count, !is_index);
+    const uint32_t bytes = describe(texel).block_bytes;
+    return {format, type, texel, components.to_rgba, components.from_rgba, bytes, bytes / components.count};
 }
 
 } // namespace
@@ -125,25 +152,32 @@ Format array_format(GLenum type, unsigned count, bool normalized) {
     return (normalized ? row.normalized : row.scaled)[count - 1];
 }
 
+Format vector_format(Channel channel, unsigned count) {
+    for (unsigned index = 0; index < static_cast<unsigned>(Format::Count); ++index) {
+        const FormatInfo& info = describe(static_cast<Format>(index));
+        const Channel red = info.color[0];
+        if (red.type == channel.type && red.bits == channel.bits && info.block_bytes * 8 == red.bits * count)
+            return static_cast<Format>(index);
+    }
+    return Undefined;
+}
+
 ClientFormat client_format(GLenum format, GLenum type) {
-    const Components* components = find(kComponents, format);
-    if (!components)
-        invalid_enum("pixel format", format);
-    if (const PackedType* packed = find(kPackedTypes, type))
-        return packed_format(*components, *packed);
-    const bool is_index = format == GL_COLOR_INDEX || format == GL_STENCIL_INDEX;
-    if (type == GL_BITMAP && is_index)
-        return {format, type, Undefined, kIdentitySwizzle, kIdentitySwizzle, 0, 1};
-    if (!find(kArrayTypes, type) || type == GL_FIXED || type == GL_DOUBLE || format == GL_DEPTH_STENCIL)
-        invalid_enum("pixel type", type);
-    const Format texel = array_format(type, components->count, !is_index);
-    const uint32_t bytes = describe(texel).block_bytes;
-    return {
-        format, type, texel, components->to_rgba, components->from_rgba, bytes, bytes / components->count};
+    const Components& components = find_components(format);
+    const PackedType* packed = find(kPackedTypes, type);
+    ClientFormat result =
+        packed ? packed_format(format, components, *packed) : unpacked_format(format, components, type);
+    result.is_integer = format == components.integer_token;
+    const ChannelType channels = describe(result.texel).color[0].type;
+    if (result.is_integer && channels != ChannelType::Unorm && channels != ChannelType::Snorm)
+        refuse_pair(format, type);
+    return result;
 }
 
 ClientFormat client_format(const Profile& profile, GLenum format, GLenum type) {
-    if (!profile.knows(format))
+    // The token of alpha is also a swizzle's.
+    if (!profile.knows(format) || (profile.is_core() && format == GL_ALPHA) ||
+        (profile.is_es() && (format == GL_GREEN || format == GL_BLUE)))
         invalid_enum("pixel format", format);
     if (!profile.knows(type))
         invalid_enum("pixel type", type);

@@ -13,7 +13,8 @@ struct ClientFormat {
     Swizzle4 to_rgba;
     Swizzle4 from_rgba;
     uint32_t pixel_bytes;
-    uint32_t element_bytes; // the unit of alignment and of swapping
+    uint32_t element_bytes;  // the unit of alignment and of swapping
+    bool is_integer = false; // then `texel` is normalised, and its codes are what counts
 
     hal::Aspects aspects() const;
     bool is_luminance() const { return format == GL_LUMINANCE || format == GL_LUMINANCE_ALPHA; }
@@ -26,5 +27,7 @@ ClientFormat client_format(GLenum format, GLenum type);
 
 // One to four components of a type that is not packed. Integers that are not normalized become floats.
 Format array_format(GLenum type, unsigned count, bool normalized);
+// So many channels like this one.
+Format vector_format(Channel channel, unsigned count);
 
 } // namespace tepui::gl

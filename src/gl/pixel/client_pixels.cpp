@@ -29,16 +29,16 @@ void write_converted(const ClientPixels& pixels, uint8_t* row, Format format, co
         swap_elements(row, pixels);
 }
 
-// The bits of a pixel of one element.
+// The bits of an element, counted from the start of the row.
 uint32_t load(const ClientPixels& pixels, const uint8_t* row, size_t x) {
-    const uint32_t size = pixels.format.pixel_bytes;
+    const uint32_t size = pixels.format.element_bytes;
     uint32_t bits = 0;
     std::memcpy(&bits, row + x * size, size);
     return pixels.swap_bytes ? __builtin_bswap32(bits) >> (32 - 8 * size) : bits;
 }
 
 void store(const ClientPixels& pixels, uint8_t* row, size_t x, uint32_t bits) {
-    const uint32_t size = pixels.format.pixel_bytes;
+    const uint32_t size = pixels.format.element_bytes;
     if (pixels.swap_bytes)
         bits = __builtin_bswap32(bits) >> (32 - 8 * size);
     std::memcpy(row + x * size, &bits, size);
@@ -57,6 +57,7 @@ uint32_t read_index(const ClientPixels& pixels, const uint8_t* row, size_t x) {
     switch (pixels.format.type) {
     case GL_BITMAP: return (row[bit / 8] & bitmap_mask(pixels, bit)) != 0;
     case GL_UNSIGNED_INT_24_8: return load(pixels, row, x) & 0xff;
+    case GL_FLOAT_32_UNSIGNED_INT_24_8_REV: return load(pixels, row, 2 * x + 1) & 0xff;
     case GL_FLOAT: return index_of(std::bit_cast<float>(load(pixels, row, x)));
     case GL_HALF_FLOAT: return index_of(half_to_float(load(pixels, row, x)));
     case GL_BYTE: return static_cast<int8_t>(load(pixels, row, x));
@@ -73,6 +74,7 @@ void write_index(const ClientPixels& pixels, uint8_t* row, size_t x, uint32_t in
             (row[bit / 8] & ~bitmap_mask(pixels, bit)) | (index & 1 ? bitmap_mask(pixels, bit) : 0);
         return;
     case GL_UNSIGNED_INT_24_8: return store(pixels, row, x, (load(pixels, row, x) & ~0xffu) | (index & 0xff));
+    case GL_FLOAT_32_UNSIGNED_INT_24_8_REV: return store(pixels, row, 2 * x + 1, index & 0xff);
     case GL_FLOAT: return store(pixels, row, x, std::bit_cast<uint32_t>(static_cast<float>(index)));
     case GL_HALF_FLOAT: return store(pixels, row, x, float_to_half(static_cast<float>(index)));
     case GL_BYTE: return store(pixels, row, x, index & INT8_MAX);
@@ -117,10 +119,14 @@ void ClientPixels::read_depths(const uint8_t* row, float* depths) const {
 }
 
 void ClientPixels::write_depths(uint8_t* row, const float* depths) const {
-    if (format.type != GL_UNSIGNED_INT_24_8)
+    if (format.format != GL_DEPTH_STENCIL)
         return write_converted(*this, row, Format::R32_SFLOAT, depths);
-    for (size_t x = 0; x < extent.width; ++x)
-        store(*this, row, x, static_cast<uint32_t>(depths[x] * kMaxDepth24 + 0.5) << 8);
+    for (size_t x = 0; x < extent.width; ++x) {
+        if (format.type == GL_UNSIGNED_INT_24_8)
+            store(*this, row, x, static_cast<uint32_t>(saturate(depths[x]) * kMaxDepth24 + 0.5) << 8);
+        else
+            store(*this, row, 2 * x, std::bit_cast<uint32_t>(depths[x]));
+    }
 }
 
 void ClientPixels::read_indices(const uint8_t* row, uint32_t* indices) const {

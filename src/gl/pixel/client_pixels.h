@@ -32,13 +32,31 @@ struct ClientPixels {
     bool lsb_first = false;
 };
 
+// The same for compressed images.
+struct ClientBlocks {
+    uint8_t* row(uint32_t y, uint32_t z) const { return data + y * row_pitch + z * image_pitch; }
+
+    Format format;
+    hal::Extent3D extent;    // in texels
+    uint8_t* data = nullptr; // null if there are none
+    int64_t row_pitch = 0;
+    int64_t image_pitch = 0;
+};
+
+// For a function that is not told how many bytes it may write.
+constexpr int64_t kAnyCapacity = INT64_MAX;
+
 // These apply the pixel store's state and the pixel buffer, and throw that buffer's errors.
 ClientPixels pixels_to_unpack(Context& context, const ClientFormat& format, const hal::Extent3D& extent,
                               unsigned dimensions, const void* data);
 ClientPixels pixels_to_pack(Context& context, const ClientFormat& format, const hal::Extent3D& extent,
-                            unsigned dimensions, void* data);
+                            unsigned dimensions, void* data, int64_t capacity = kAnyCapacity);
+ClientBlocks blocks_to_unpack(Context& context, Format format, const hal::Extent3D& extent,
+                              unsigned dimensions, const void* data);
+ClientBlocks blocks_to_pack(Context& context, Format format, const hal::Extent3D& extent, unsigned dimensions,
+                            void* data, int64_t capacity);
 const uint8_t* bytes_to_unpack(Context& context, const void* data, uint64_t size);
-uint8_t* bytes_to_pack(Context& context, void* data, uint64_t size);
+uint8_t* bytes_to_pack(Context& context, void* data, uint64_t size, int64_t capacity = kAnyCapacity);
 
 // The value that glPixelStore sets under a name, or null.
 GLint* find_pixel_store(Context& context, GLenum name);

@@ -4,6 +4,7 @@ gl_sources += files(
   'client_pixels.cpp',
   'draw_pixels.cpp',
   'operations.cpp',
+  'plane.cpp',
   'raster_position.cpp',
   'read_pixels.cpp',
   'store.cpp',

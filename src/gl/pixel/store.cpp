@@ -22,11 +22,18 @@ constexpr Parameter kParameters[] = {
     {GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES, &PixelStore::skip_images},
     {GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES, &PixelStore::swap_bytes},
     {GL_PACK_LSB_FIRST, GL_UNPACK_LSB_FIRST, &PixelStore::lsb_first},
+    {GL_PACK_COMPRESSED_BLOCK_WIDTH, GL_UNPACK_COMPRESSED_BLOCK_WIDTH, &PixelStore::block_width},
+    {GL_PACK_COMPRESSED_BLOCK_HEIGHT, GL_UNPACK_COMPRESSED_BLOCK_HEIGHT, &PixelStore::block_height},
+    {GL_PACK_COMPRESSED_BLOCK_DEPTH, GL_UNPACK_COMPRESSED_BLOCK_DEPTH, &PixelStore::block_depth},
+    {GL_PACK_COMPRESSED_BLOCK_SIZE, GL_UNPACK_COMPRESSED_BLOCK_SIZE, &PixelStore::block_size},
+    {GL_PACK_INVERT_MESA, GL_PACK_INVERT_MESA, &PixelStore::invert},
+    {GL_PACK_REVERSE_ROW_ORDER_ANGLE, GL_PACK_REVERSE_ROW_ORDER_ANGLE, &PixelStore::invert},
 };
 
 bool is_switch(GLenum name) {
     return name == GL_PACK_SWAP_BYTES || name == GL_UNPACK_SWAP_BYTES || name == GL_PACK_LSB_FIRST ||
-           name == GL_UNPACK_LSB_FIRST;
+           name == GL_UNPACK_LSB_FIRST || name == GL_PACK_INVERT_MESA ||
+           name == GL_PACK_REVERSE_ROW_ORDER_ANGLE;
 }
 
 // Every factor is below 2^35, so three of them cannot overflow this.
@@ -66,6 +73,40 @@ Layout lay_out(const PixelStore& store, const ClientFormat& format, const hal::E
     return layout;
 }
 
+// The store's state holds for an axis only if it gives the blocks' size along it. Then it is as if each block
+// were a pixel.
+Layout lay_out_blocks(const PixelStore& store, Format format, const hal::Extent3D& extent,
+                      unsigned dimensions) {
+    const auto whole_blocks = [](GLint texels, GLint block) {
+        if (texels % block)
+            invalid_operation("the %d texels to skip are not whole blocks of %d", texels, block);
+        return texels / block;
+    };
+    PixelStore in_blocks{.alignment = 1};
+    if (store.block_size && store.block_width) {
+        in_blocks.row_length = static_cast<GLint>(divide_up(int64_t{store.row_length}, store.block_width));
+        in_blocks.skip_pixels = whole_blocks(store.skip_pixels, store.block_width);
+    }
+    if (store.block_size && store.block_height && dimensions > 1) {
+        in_blocks.image_height =
+            static_cast<GLint>(divide_up(int64_t{store.image_height}, store.block_height));
+        in_blocks.skip_rows = whole_blocks(store.skip_rows, store.block_height);
+    }
+    if (store.block_size && store.block_depth && dimensions > 2)
+        in_blocks.skip_images = whole_blocks(store.skip_images, store.block_depth);
+    const FormatInfo& info = describe(format);
+    return lay_out(in_blocks, {.pixel_bytes = info.block_bytes},
+                   {divide_up(extent.width, info.block_width), divide_up(extent.height, info.block_height),
+                    extent.depth},
+                   dimensions);
+}
+
+ClientBlocks place_blocks(const Layout& layout, Format format, const hal::Extent3D& extent,
+                          const uint8_t* bytes) {
+    return {format, extent, bytes && layout.end ? const_cast<uint8_t*>(bytes) + layout.start : nullptr,
+            layout.pixels.row_pitch, layout.pixels.image_pitch};
+}
+
 uint64_t checked_offset(const Buffer& buffer, const void* pointer, uint64_t size) {
     const auto offset = reinterpret_cast<uintptr_t>(pointer);
     buffer.check_unmapped();
@@ -90,8 +131,10 @@ const uint8_t* bytes_to_unpack(Context& context, const void* data, uint64_t size
     return size ? buffer->read(context.stream) + offset : nullptr;
 }
 
-uint8_t* bytes_to_pack(Context& context, void* data, uint64_t size) {
+uint8_t* bytes_to_pack(Context& context, void* data, uint64_t size, int64_t capacity) {
     Buffer* buffer = context.pack_buffer.get();
+    if (!buffer && size > 0 && static_cast<int64_t>(size) > capacity)
+        invalid_operation("the result takes %ju bytes, and there is room for %jd", size, capacity);
     if (!buffer)
         return static_cast<uint8_t*>(data);
     const uint64_t offset = checked_offset(*buffer, data, size);
@@ -108,12 +151,24 @@ ClientPixels pixels_to_unpack(Context& context, const ClientFormat& format, cons
 }
 
 ClientPixels pixels_to_pack(Context& context, const ClientFormat& format, const hal::Extent3D& extent,
-                            unsigned dimensions, void* data) {
+                            unsigned dimensions, void* data, int64_t capacity) {
     Layout layout = lay_out(context.pack, format, extent, dimensions);
     check_alignment(context.pack_buffer, data, format);
-    if (uint8_t* bytes = bytes_to_pack(context, data, layout.end))
+    if (uint8_t* bytes = bytes_to_pack(context, data, layout.end, capacity))
         layout.pixels.data = bytes + layout.start;
     return layout.pixels;
+}
+
+ClientBlocks blocks_to_unpack(Context& context, Format format, const hal::Extent3D& extent,
+                              unsigned dimensions, const void* data) {
+    const Layout layout = lay_out_blocks(context.unpack, format, extent, dimensions);
+    return place_blocks(layout, format, extent, bytes_to_unpack(context, data, layout.end));
+}
+
+ClientBlocks blocks_to_pack(Context& context, Format format, const hal::Extent3D& extent, unsigned dimensions,
+                            void* data, int64_t capacity) {
+    const Layout layout = lay_out_blocks(context.pack, format, extent, dimensions);
+    return place_blocks(layout, format, extent, bytes_to_pack(context, data, layout.end, capacity));
 }
 
 GLint* find_pixel_store(Context& context, GLenum name) {

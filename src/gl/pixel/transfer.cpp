@@ -1,12 +1,13 @@
 #include "gl/pixel/transfer.h"
 
-#include "format/convert.h"
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
 #include "gl/pixel/operations.h"
+#include "gl/pixel/plane.h"
 #include "util/bits.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tepui::gl {
 namespace {
@@ -14,177 +15,152 @@ namespace {
 using hal::Aspect;
 
 constexpr Format kFloatColor = Format::R32G32B32A32_SFLOAT;
-constexpr uint64_t kReadbackGranularity = 64 << 10; // so that the pool finds one of the size again
 
-// One aspect of a box of an image, as it lies in a buffer.
-struct Plane {
-    Plane(const Image& image, Aspect aspect, const hal::Extent3D& extent)
-        : format(buffer_format(image.format, aspect)),
-          row_pitch(int64_t{extent.width} * describe(format).block_bytes),
-          layer_pitch(row_pitch * extent.height), size(layer_pitch * extent.depth) {}
+bool has_operations(const Context& context, const ClientFormat& format) {
+    return !format.is_integer && (format.format == GL_COLOR_INDEX || changes_pixels(context, Aspect::Color));
+}
 
-    static Format buffer_format(Format format, Aspect aspect) {
-        const Channel depth = describe(format).depth;
-        if (aspect != Aspect::Depth)
-            return aspect == Aspect::Color ? format : Format::S8_UINT;
-        return depth.bits == 16   ? Format::D16_UNORM
-               : depth.bits == 24 ? Format::X8_D24_UNORM_PACK32
-                                  : Format::D32_SFLOAT;
-    }
-
-    // The buffer has its rows in GL's order.
-    hal::BufferTexels texels(const Image& image, const hal::BufferRange& range) const {
-        if (image.flip_y)
-            return {range.memory, range.offset + layer_pitch - row_pitch, -row_pitch, layer_pitch};
-        return {range.memory, range.offset, row_pitch, layer_pitch};
-    }
-
-    Format format;
-    int64_t row_pitch;
-    int64_t layer_pitch;
-    uint64_t size;
-};
-
-// Converts a row at a time, through floats or indices.
-class RowConverter {
-public:
-    RowConverter(const Context& context, const Image& image, const ClientPixels& pixels, Aspect aspect)
-        : context_(context), image_(image), pixels_(pixels), aspect_(aspect),
-          format_(Plane::buffer_format(image.format, aspect)), width_(pixels.extent.width), colors_(width_),
-          depths_(width_), indices_(width_) {}
-
-    void unpack(uint8_t* texels, const uint8_t* row) {
-        if (aspect_ == Aspect::Depth) {
-            pixels_.read_depths(row, depths_.data());
-            transfer_depths(context_, depths_);
-            convert({format_, texels, 0}, {Format::D32_SFLOAT, depths_.data(), 0}, width_, 1);
-        } else if (aspect_ == Aspect::Stencil) {
-            pixels_.read_indices(row, indices_.data());
-            transfer_stencil(context_, indices_);
-            std::copy(indices_.begin(), indices_.end(), texels);
+// A slice of pixels after the pixel transfer operations.
+std::vector<Vec4> transferred_colors(const Context& context, const ClientPixels& pixels, uint32_t z) {
+    const size_t width = pixels.extent.width;
+    std::vector<Vec4> colors(width * pixels.extent.height);
+    std::vector<uint32_t> indices(width);
+    for (uint32_t y = 0; y < pixels.extent.height; ++y) {
+        const std::span row(&colors[y * width], width);
+        if (pixels.format.format == GL_COLOR_INDEX) {
+            pixels.read_indices(pixels.row(y, z), indices.data());
+            look_up_colors(context, indices, row.data());
         } else {
-            unpack_colors(row);
-            convert({format_, texels, 0}, {kFloatColor, colors_.data(), 0}, width_, 1, image_.base->stored);
+            pixels.read_colors(pixels.row(y, z), row.data());
+            transfer_colors(context, row);
         }
     }
+    return colors;
+}
 
-    void pack(uint8_t* row, const uint8_t* texels, Download mode) {
-        if (aspect_ == Aspect::Depth) {
-            convert({Format::D32_SFLOAT, depths_.data(), 0}, {format_, texels, 0}, width_, 1);
-            if (mode == Download::Pixels)
-                transfer_depths(context_, depths_);
-            pixels_.write_depths(row, depths_.data());
-        } else if (aspect_ == Aspect::Stencil) {
-            std::copy_n(texels, width_, indices_.begin());
-            if (mode == Download::Pixels)
-                transfer_stencil(context_, indices_);
-            pixels_.write_indices(row, indices_.data());
+void unpack_colors(const Context& context, const Rows<void>& to, const Swizzle4& stored,
+                   const ClientPixels& pixels, uint32_t z) {
+    const auto [width, height, depth] = pixels.extent;
+    if (has_operations(context, pixels.format)) {
+        const std::vector<Vec4> colors = transferred_colors(context, pixels, z);
+        return convert(to, {kFloatColor, colors.data(), int64_t{width} * int{sizeof(Vec4)}}, width, height,
+                       stored);
+    }
+    Rows<const void> from{pixels.format.texel, pixels.row(0, z), pixels.row_pitch};
+    std::vector<uint8_t> swapped;
+    for (uint32_t y = 0; pixels.swap_bytes && y < height; ++y) {
+        const std::vector<uint8_t> row = pixels.host_row(pixels.row(y, z));
+        swapped.insert(swapped.end(), row.begin(), row.end());
+        from = {from.format, swapped.data(), std::ssize(row)};
+    }
+    convert(to, from, width, height, compose(pixels.format.to_rgba, stored));
+}
+
+void unpack_depth_stencil(const Context& context, const Plane& plane, const ClientPixels& pixels,
+                          uint32_t z) {
+    const uint32_t width = pixels.extent.width;
+    std::vector<float> depths(width);
+    std::vector<uint32_t> indices(width);
+    for (uint32_t y = 0; y < pixels.extent.height; ++y) {
+        if (plane.format == Format::S8_UINT) {
+            pixels.read_indices(pixels.row(y, z), indices.data());
+            transfer_stencil(context, indices);
+            std::ranges::copy(indices, plane.row(y, z));
         } else {
-            convert({kFloatColor, colors_.data(), 0}, {format_, texels, 0}, width_, 1, image_.base->returned);
-            if (mode == Download::Pixels)
-                finish_colors();
-            pixels_.write_colors(row, colors_.data());
+            pixels.read_depths(pixels.row(y, z), depths.data());
+            transfer_depths(context, depths);
+            convert({plane.format, plane.row(y, z), 0}, {Format::D32_SFLOAT, depths.data(), 0}, width, 1);
         }
     }
+}
 
-private:
-    void unpack_colors(const uint8_t* row) {
-        if (pixels_.format.format == GL_COLOR_INDEX) {
-            pixels_.read_indices(row, indices_.data());
-            look_up_colors(context_, indices_, colors_.data());
-        } else {
-            pixels_.read_colors(row, colors_.data());
-            transfer_colors(context_, colors_);
-        }
-    }
+bool clamps_read_colors(const Context& context, const Image& image) {
+    const GLenum mode = context.profile.is_es() ? GL_FALSE : context.state.color.clamp_read;
+    return mode == GL_FIXED_ONLY ? image.component_type() != GL_FLOAT : mode == GL_TRUE;
+}
 
-    void finish_colors() {
-        transfer_colors(context_, colors_);
-        const bool is_float = describe(format_).color[0].type == ChannelType::Float;
-        for (Vec4& color : colors_) {
-            if (pixels_.format.is_luminance())
+// Whether glReadPixels gives other values than the image holds.
+bool changes_read_colors(const Context& context, const Image& image, const ClientFormat& format) {
+    return !format.is_integer &&
+           (format.is_luminance() || changes_pixels(context, Aspect::Color) ||
+            (image.component_type() != GL_UNSIGNED_NORMALIZED && clamps_read_colors(context, image)));
+}
+
+void pack_changed_colors(const Context& context, const ClientPixels& pixels, uint32_t z, const Image& image,
+                         const Plane& plane) {
+    std::vector<Vec4> colors(pixels.extent.width);
+    const bool clamps = clamps_read_colors(context, image);
+    for (uint32_t y = 0; y < pixels.extent.height; ++y) {
+        convert({kFloatColor, colors.data(), 0}, {plane.format, plane.row(y, z), 0}, colors.size(), 1,
+                image.base->returned);
+        transfer_colors(context, colors);
+        for (Vec4& color : colors) {
+            if (pixels.format.is_luminance())
                 color[0] += color[1] + color[2];
-            if (!is_float)
+            if (clamps)
                 color = saturate(color);
         }
+        pixels.write_colors(pixels.row(y, z), colors.data());
     }
-
-    const Context& context_;
-    const Image& image_;
-    const ClientPixels& pixels_;
-    Aspect aspect_;
-    Format format_;
-    uint32_t width_;
-    std::vector<Vec4> colors_;
-    std::vector<float> depths_;
-    std::vector<uint32_t> indices_;
-};
-
-bool is_plain_color(const ClientPixels& pixels, Aspect aspect) {
-    return aspect == Aspect::Color && !pixels.swap_bytes && pixels.format.format != GL_COLOR_INDEX;
 }
 
-void upload_aspect(Context& context, const Image& image, const hal::Offset3D& offset,
-                   const ClientPixels& pixels, Aspect aspect) {
-    const auto [width, height, depth] = pixels.extent;
-    const Plane plane(image, aspect, pixels.extent);
-    const Staging staging = context.stream.buffers.stage(plane.size);
-    for (uint32_t z = 0; z < depth; ++z) {
-        uint8_t* texels = staging.data() + z * plane.layer_pitch;
-        if (is_plain_color(pixels, aspect) && !changes_pixels(context, aspect)) {
-            convert({plane.format, texels, plane.row_pitch},
-                    {pixels.format.texel, pixels.row(0, z), pixels.row_pitch}, width, height,
-                    compose(pixels.format.to_rgba, image.base->stored));
-            continue;
-        }
-        RowConverter converter(context, image, pixels, aspect);
-        for (uint32_t y = 0; y < height; ++y)
-            converter.unpack(texels + y * plane.row_pitch, pixels.row(y, z));
-    }
-    context.stream.transfer(*image.storage, staging.storage.get())
-        .copy_buffer_to_image(image.region(offset, pixels.extent, aspect),
-                              plane.texels(image, staging.range));
+void pack_colors(const ClientPixels& pixels, uint32_t z, const Swizzle4& returned, const Plane& plane) {
+    convert({pixels.format.texel, pixels.row(0, z), pixels.row_pitch}, plane.const_slice(z),
+            pixels.extent.width, pixels.extent.height, compose(returned, pixels.format.from_rgba));
+    for (uint32_t y = 0; pixels.swap_bytes && y < pixels.extent.height; ++y)
+        std::ranges::copy(pixels.host_row(pixels.row(y, z)), pixels.row(y, z));
 }
 
-void download_aspect(Context& context, const Image& image, const hal::Offset3D& offset,
-                     const ClientPixels& pixels, Aspect aspect, Download mode) {
-    Stream& stream = context.stream;
-    const auto [width, height, depth] = pixels.extent;
-    const Plane plane(image, aspect, pixels.extent);
-    const Ref<BufferStorage> buffer = stream.buffers.allocate(align_up(plane.size, kReadbackGranularity));
-    stream.transfer(*buffer, image.storage.get())
-        .copy_image_to_buffer(plane.texels(image, {buffer->memory.get()}),
-                              image.region(offset, pixels.extent, aspect));
-    stream.wait(buffer->usage.last_write);
-
-    const bool unchanged =
-        mode == Download::Texels || !(changes_pixels(context, aspect) || pixels.format.is_luminance());
-    for (uint32_t z = 0; z < depth; ++z) {
-        const uint8_t* texels = buffer->data + z * plane.layer_pitch;
-        if (is_plain_color(pixels, aspect) && unchanged) {
-            convert({pixels.format.texel, pixels.row(0, z), pixels.row_pitch},
-                    {plane.format, texels, plane.row_pitch}, width, height,
-                    compose(image.base->returned, pixels.format.from_rgba));
-            continue;
+void pack_depth_stencil(const Context& context, const ClientPixels& pixels, uint32_t z, const Plane& plane,
+                        Download mode) {
+    const uint32_t width = pixels.extent.width;
+    std::vector<float> depths(width);
+    std::vector<uint32_t> indices(width);
+    for (uint32_t y = 0; y < pixels.extent.height; ++y) {
+        if (plane.format == Format::S8_UINT) {
+            std::copy_n(plane.row(y, z), width, indices.begin());
+            if (mode == Download::Pixels)
+                transfer_stencil(context, indices);
+            pixels.write_indices(pixels.row(y, z), indices.data());
+        } else {
+            convert({Format::D32_SFLOAT, depths.data(), 0}, {plane.format, plane.row(y, z), 0}, width, 1);
+            if (mode == Download::Pixels)
+                transfer_depths(context, depths);
+            pixels.write_depths(pixels.row(y, z), depths.data());
         }
-        RowConverter converter(context, image, pixels, aspect);
-        for (uint32_t y = 0; y < height; ++y)
-            converter.pack(pixels.row(y, z), texels + y * plane.row_pitch, mode);
     }
-    stream.buffers.recycle(buffer);
 }
 
 void blit(Context& context, const Image& to, const hal::Offset3D& to_offset, const Image& from,
-          const hal::Offset3D& from_offset, const hal::Extent3D& extent) {
+          const hal::Offset3D& from_offset, const hal::Extent3D& extent, const Swizzle4& swizzle) {
     const auto box = [&](const Image& image, const hal::Offset3D& start) {
         return image.blit_box(start, {start.x + static_cast<int32_t>(extent.width),
-                                      start.y + static_cast<int32_t>(extent.height), start.z + 1});
+                                      start.y + static_cast<int32_t>(extent.height),
+                                      start.z + static_cast<int32_t>(extent.depth)});
     };
     context.stream.blit(*to.storage, *from.storage,
                         {.to = box(to, to_offset),
                          .from = box(from, from_offset),
                          .aspects = to.base->aspects() & from.base->aspects(),
-                         .swizzle = compose(from.base->sampled, to.base->stored)});
+                         .swizzle = swizzle});
+}
+
+// A box of an image, resolved or decoded.
+Image plain_copy(Context& context, const Image& image, const hal::Offset3D& offset,
+                 const hal::Extent3D& extent) {
+    Image copy{.base = image.base, .format = decoded_format(image.format), .extent = extent};
+    copy.allocate(*context.device);
+    blit(context, copy, {}, image, offset, extent, kIdentitySwizzle);
+    return copy;
+}
+
+void copy_by_host(Context& context, const Image& to, const hal::Offset3D& to_offset, const Image& from,
+                  const hal::Offset3D& from_offset, const hal::Extent3D& extent, Aspect aspect) {
+    const HostPixels pixels = aspect == Aspect::Color && from.is_integer()
+                                  ? HostPixels(GL_RGBA_INTEGER, from.component_type(), extent)
+                                  : HostPixels(aspect, extent);
+    download(context, from, from_offset, pixels, Download::Texels);
+    upload(context, to, to_offset, pixels);
 }
 
 } // namespace
@@ -204,35 +180,102 @@ HostPixels::HostPixels(Aspect aspect, const hal::Extent3D& size)
                  aspect == Aspect::Stencil ? GL_UNSIGNED_BYTE : GL_FLOAT, size) {}
 
 void upload(Context& context, const Image& image, const hal::Offset3D& offset, const ClientPixels& pixels) {
-    for (const unsigned aspect : SetBits((image.base->aspects() & pixels.format.aspects()).bits))
-        upload_aspect(context, image, offset, pixels, static_cast<Aspect>(aspect));
+    for (const unsigned bit : SetBits((image.base->aspects() & pixels.format.aspects()).bits)) {
+        const auto aspect = static_cast<Aspect>(bit);
+        const Plane plane = Plane::blank(context.stream, image, aspect, pixels.extent);
+        for (uint32_t z = 0; z < pixels.extent.depth; ++z) {
+            if (aspect == Aspect::Color)
+                unpack_colors(context, plane.slice(z), image.base->stored, pixels, z);
+            else
+                unpack_depth_stencil(context, plane, pixels, z);
+        }
+        plane.write(context.stream, image, offset);
+    }
 }
 
 void download(Context& context, const Image& image, const hal::Offset3D& offset, const ClientPixels& pixels,
               Download mode) {
-    if (image.samples > 1) {
-        Image resolved{.base = image.base, .format = image.format, .extent = pixels.extent};
-        resolved.allocate(*context.device);
-        blit(context, resolved, {}, image, offset, pixels.extent);
-        return download(context, resolved, {}, pixels, mode);
+    const FormatInfo& format = describe(image.format);
+    if (image.samples > 1 || offset.x % format.block_width || offset.y % format.block_height)
+        return download(context, plain_copy(context, image, offset, pixels.extent), {}, pixels, mode);
+    for (const unsigned bit : SetBits(pixels.format.aspects().bits)) {
+        const auto aspect = static_cast<Aspect>(bit);
+        const Plane plane = Plane::read(context.stream, image, aspect, offset, pixels.extent);
+        for (uint32_t z = 0; z < pixels.extent.depth; ++z) {
+            if (aspect != Aspect::Color)
+                pack_depth_stencil(context, pixels, z, plane, mode);
+            else if (mode == Download::Pixels && changes_read_colors(context, image, pixels.format))
+                pack_changed_colors(context, pixels, z, image, plane);
+            else
+                pack_colors(pixels, z, image.base->returned, plane);
+        }
     }
-    for (const unsigned aspect : SetBits(pixels.format.aspects().bits))
-        download_aspect(context, image, offset, pixels, static_cast<Aspect>(aspect), mode);
+}
+
+void upload(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks) {
+    if (!blocks.data)
+        return;
+    const auto [width, height, depth] = blocks.extent;
+    const Plane plane = Plane::blank(context.stream, image, Aspect::Color, blocks.extent);
+    for (uint32_t z = 0; z < depth; ++z) {
+        for (uint32_t y = 0; image.format == blocks.format && y < plane.row_count; ++y)
+            std::memcpy(plane.row(y, z), blocks.row(y, z), plane.row_pitch);
+        if (image.format != blocks.format)
+            convert(plane.slice(z), {blocks.format, blocks.row(0, z), blocks.row_pitch}, width, height);
+    }
+    plane.write(context.stream, image, offset);
+}
+
+void download(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks) {
+    if (!blocks.data)
+        return;
+    const Plane plane = Plane::read(context.stream, image, Aspect::Color, offset, blocks.extent);
+    for (uint32_t z = 0; z < blocks.extent.depth; ++z) {
+        for (uint32_t y = 0; y < plane.row_count; ++y)
+            std::memcpy(blocks.row(y, z), plane.row(y, z), plane.row_pitch);
+    }
+}
+
+void convert_image(Context& context, const Image& to, const Image& from) {
+    const Plane source = Plane::read(context.stream, from, Aspect::Color, {}, to.extent);
+    const Plane plane = Plane::blank(context.stream, to, Aspect::Color, to.extent);
+    for (uint32_t z = 0; z < to.extent.depth; ++z)
+        convert(plane.slice(z), source.const_slice(z), to.extent.width, to.extent.height);
+    plane.write(context.stream, to, {});
 }
 
 void copy_pixels(Context& context, const Image& to, const hal::Offset3D& to_offset, const Image& from,
                  const hal::Offset3D& from_offset, const hal::Extent3D& extent) {
     const SetBits aspects((to.base->aspects() & from.base->aspects()).bits);
-    bool by_host = to.storage == from.storage;
+    bool by_host = to.storage == from.storage || to.rows_are_layers ||
+                   describe(to.format).layout != FormatLayout::Plain ||
+                   (to.is_integer() && to.component_type() != from.component_type());
     for (const unsigned aspect : aspects)
         by_host |= changes_pixels(context, static_cast<Aspect>(aspect));
     if (!by_host)
-        return blit(context, to, to_offset, from, from_offset, extent);
-    for (const unsigned aspect : aspects) {
-        const HostPixels pixels(static_cast<Aspect>(aspect), extent);
-        download(context, from, from_offset, pixels, Download::Texels);
-        upload(context, to, to_offset, pixels);
+        return blit(context, to, to_offset, from, from_offset, extent,
+                    compose(from.base->sampled, to.base->stored));
+    for (const unsigned aspect : aspects)
+        copy_by_host(context, to, to_offset, from, from_offset, extent, static_cast<Aspect>(aspect));
+}
+
+Texel convert_pixel(const Image& image, const ClientFormat& format, const void* data) {
+    Texel texel{};
+    if (!data)
+        return texel;
+    const ClientPixels pixel{format, {}, static_cast<uint8_t*>(const_cast<void*>(data))};
+    if (image.base->is_color())
+        convert({image.format, texel.data(), 0}, {format.texel, data, 0}, 1, 1,
+                compose(format.to_rgba, image.base->stored));
+    if (float depth = 0; image.base->has_depth()) {
+        pixel.read_depths(pixel.data, &depth);
+        pack_depth(image.format, saturate(depth), texel.data());
     }
+    if (uint32_t stencil = 0; image.base->has_stencil()) {
+        pixel.read_indices(pixel.data, &stencil);
+        pack_stencil(image.format, stencil, texel.data());
+    }
+    return texel;
 }
 
 } // namespace tepui::gl

@@ -20,8 +20,16 @@ void download(Context& context, const Image& image, const hal::Offset3D& offset,
 void copy_pixels(Context& context, const Image& to, const hal::Offset3D& to_offset, const Image& from,
                  const hal::Offset3D& from_offset, const hal::Extent3D& extent);
 
-// The format and type that ES offers for reading an image, besides those that it requires.
-std::pair<GLenum, GLenum> preferred_read_format(const Image& image);
+// These do nothing without data. A device that lacks the blocks' format gets them decoded.
+void upload(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks);
+void download(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks);
+
+// Moves all the texels of an image of colours, through the host, to one of the same size.
+void convert_image(Context& context, const Image& to, const Image& from);
+
+// One pixel as the image would hold it, with no pixel transfer operations. Without data, it is all zeros.
+using Texel = std::array<uint8_t, 16>;
+Texel convert_pixel(const Image& image, const ClientFormat& format, const void* data);
 
 // Pixels of our own, with no gaps.
 class HostPixels : public ClientPixels {

@@ -289,6 +289,11 @@ struct PixelStore {
     GLint skip_rows = 0;
     GLint skip_images = 0;
     GLint alignment = 4;
+    GLint block_width = 0;
+    GLint block_height = 0;
+    GLint block_depth = 0;
+    GLint block_size = 0;
+    GLint invert = 0; // the rows of glReadPixels
 };
 
 } // namespace tepui::gl

@@ -66,7 +66,8 @@ hal::PolygonMode polygon_mode(GLenum mode) {
 hal::Wrap wrap_mode(GLenum mode) {
     return position<hal::Wrap>("wrap mode", mode,
                                {GL_REPEAT, GL_MIRRORED_REPEAT, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER,
-                                GL_MIRROR_CLAMP_TO_EDGE, GL_CLAMP});
+                                GL_MIRROR_CLAMP_TO_EDGE, GL_CLAMP, GL_MIRROR_CLAMP_TO_BORDER_EXT,
+                                GL_MIRROR_CLAMP_EXT});
 }
 
 Swizzle swizzle_channel(GLenum channel) {

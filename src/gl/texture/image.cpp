@@ -3,19 +3,42 @@
 namespace tepui::gl {
 
 Image Image::make(const hal::Device& device, const InternalFormat& format, const hal::Extent3D& extent) {
+    const Format stored = storage_format(device, format);
     return {.internal_format = reported_format(format),
-            .base = &base_format(format.base),
-            .format = storage_format(device, format),
-            .is_compressed = format.is_compressed(),
+            .kind = &format,
+            .base = &base_format(format.base, stored),
+            .format = stored,
             .extent = extent};
 }
 
 void Image::allocate(hal::Device& device) {
-    if (!is_empty())
-        storage = ImageStorage::allocate(device, {.format = format, .extent = extent, .samples = samples});
+    if (is_empty())
+        return;
+    storage = ImageStorage::allocate(device, {.format = format,
+                                              .extent = {extent.width, extent.height},
+                                              .layers = extent.depth,
+                                              .samples = samples});
+}
+
+Image Image::with_layers_as_slices() const {
+    Image image = *this;
+    if (std::exchange(image.rows_are_layers, false))
+        std::swap(image.extent.height, image.extent.depth);
+    return image;
+}
+
+Image Image::slice(uint32_t index) const {
+    Image image = with_layers_as_slices();
+    if (index >= image.extent.depth)
+        return {};
+    image.extent.depth = 1;
+    image.layer += index;
+    return image;
 }
 
 hal::ImageRegion Image::region(hal::Offset3D offset, const hal::Extent3D& size, hal::Aspects aspects) const {
+    if (rows_are_layers)
+        return with_layers_as_slices().region({offset.x, 0, offset.y}, {size.width, 1, size.height}, aspects);
     if (flip_y)
         offset.y = static_cast<int32_t>(extent.height - size.height) - offset.y;
     offset.z += static_cast<int32_t>(layer);
@@ -48,6 +71,13 @@ Channel Image::channel(GLenum component) const {
     case GL_ALPHA: return base->token != GL_INTENSITY ? stored(3) : Channel{};
     default: return base->is_rgba() ? stored(component - GL_RED) : Channel{};
     }
+}
+
+GLenum Image::component_type() const {
+    const FormatInfo& info = describe(format);
+    return gl::component_type(info.color[0].bits ? info.color[0]
+                              : info.depth.bits  ? info.depth
+                                                 : info.stencil);
 }
 
 GLenum component_type(const Channel& channel) {

@@ -1,5 +1,6 @@
 #include "gl/texture/internal_format.h"
 
+#include "format/convert.h"
 #include "util/log.h"
 
 namespace tepui::gl {
@@ -7,6 +8,7 @@ namespace {
 
 using enum Swizzle;
 using enum Format;
+using enum FormatTrait;
 
 constexpr BaseFormat kBaseFormats[] = {
     {GL_RGBA, {X, Y, Z, W}, {X, Y, Z, W}, {X, Y, Z, W}},
@@ -22,8 +24,19 @@ constexpr BaseFormat kBaseFormats[] = {
     {GL_STENCIL_INDEX, kIdentitySwizzle, kIdentitySwizzle, kIdentitySwizzle},
 };
 
-// Alpha of sRGB is linear, so it must stay in the fourth channel.
-constexpr BaseFormat kSrgbLuminanceAlpha{GL_LUMINANCE_ALPHA, {X, X, X, W}, {X, X, X, W}, {X, Zero, Zero, W}};
+constexpr BaseFormat kWithAlphaInPlace[] = {
+    {GL_ALPHA, {Zero, Zero, Zero, W}, {Zero, Zero, Zero, W}, {Zero, Zero, Zero, W}},
+    {GL_LUMINANCE_ALPHA, {X, X, X, W}, {X, X, X, W}, {X, Zero, Zero, W}},
+};
+
+constexpr FormatTraits kGeneric{Unsized, Generic};
+constexpr FormatTraits kEsUnsized{Es, Unsized};
+constexpr FormatTraits kEsBuffer{Es, TexelBuffer};
+constexpr FormatTraits kView{Es, View};
+constexpr FormatTraits kListed = kView | Listed;
+constexpr FormatTraits kBuffer = kView | TexelBuffer;
+constexpr FormatTraits kImage = kView | ShaderImage;
+constexpr FormatTraits kTexel = kBuffer | ShaderImage;
 
 constexpr InternalFormat kInternalFormats[] = {
 #define INTERNAL_FORMAT(...) {__VA_ARGS__},
@@ -31,43 +44,18 @@ constexpr InternalFormat kInternalFormats[] = {
 #undef INTERNAL_FORMAT
 };
 
-struct EffectiveFormat {
-    GLenum format;
-    GLenum type;
-    GLenum sized;
-    Ext extension = Ext::None;
+// By the bytes of a texel.
+constexpr std::pair<unsigned, GLenum> kTexelClasses[] = {
+    {1, GL_VIEW_CLASS_8_BITS},   {2, GL_VIEW_CLASS_16_BITS},   {3, GL_VIEW_CLASS_24_BITS},
+    {4, GL_VIEW_CLASS_32_BITS},  {6, GL_VIEW_CLASS_48_BITS},   {8, GL_VIEW_CLASS_64_BITS},
+    {12, GL_VIEW_CLASS_96_BITS}, {16, GL_VIEW_CLASS_128_BITS},
 };
 
-// Packed types get 8 bits a channel, which is what is fastest to sample.
-constexpr EffectiveFormat kEffectiveFormats[] = {
-    {GL_RGBA, GL_UNSIGNED_BYTE, GL_RGBA8},
-    {GL_RGBA, GL_UNSIGNED_SHORT_4_4_4_4, GL_RGBA8},
-    {GL_RGBA, GL_UNSIGNED_SHORT_5_5_5_1, GL_RGBA8},
-    {GL_RGB, GL_UNSIGNED_BYTE, GL_RGB8},
-    {GL_RGB, GL_UNSIGNED_SHORT_5_6_5, GL_RGB8},
-    {GL_LUMINANCE_ALPHA, GL_UNSIGNED_BYTE, GL_LUMINANCE8_ALPHA8},
-    {GL_LUMINANCE, GL_UNSIGNED_BYTE, GL_LUMINANCE8},
-    {GL_ALPHA, GL_UNSIGNED_BYTE, GL_ALPHA8},
-    {GL_BGRA, GL_UNSIGNED_BYTE, GL_RGBA8, Ext::EXT_texture_format_BGRA8888},
-    {GL_RG, GL_UNSIGNED_BYTE, GL_RG8, Ext::EXT_texture_rg},
-    {GL_RED, GL_UNSIGNED_BYTE, GL_R8, Ext::EXT_texture_rg},
-    {GL_RGBA, GL_HALF_FLOAT_OES, GL_RGBA16F, Ext::OES_texture_half_float},
-    {GL_RGB, GL_HALF_FLOAT_OES, GL_RGB16F, Ext::OES_texture_half_float},
-    {GL_RG, GL_HALF_FLOAT_OES, GL_RG16F, Ext::OES_texture_half_float},
-    {GL_RED, GL_HALF_FLOAT_OES, GL_R16F, Ext::OES_texture_half_float},
-    {GL_LUMINANCE_ALPHA, GL_HALF_FLOAT_OES, GL_LUMINANCE_ALPHA16F_ARB, Ext::OES_texture_half_float},
-    {GL_LUMINANCE, GL_HALF_FLOAT_OES, GL_LUMINANCE16F_ARB, Ext::OES_texture_half_float},
-    {GL_ALPHA, GL_HALF_FLOAT_OES, GL_ALPHA16F_ARB, Ext::OES_texture_half_float},
-    {GL_RGBA, GL_FLOAT, GL_RGBA32F, Ext::OES_texture_float},
-    {GL_RGB, GL_FLOAT, GL_RGB32F, Ext::OES_texture_float},
-    {GL_RG, GL_FLOAT, GL_RG32F, Ext::OES_texture_float},
-    {GL_RED, GL_FLOAT, GL_R32F, Ext::OES_texture_float},
-    {GL_LUMINANCE_ALPHA, GL_FLOAT, GL_LUMINANCE_ALPHA32F_ARB, Ext::OES_texture_float},
-    {GL_LUMINANCE, GL_FLOAT, GL_LUMINANCE32F_ARB, Ext::OES_texture_float},
-    {GL_ALPHA, GL_FLOAT, GL_ALPHA32F_ARB, Ext::OES_texture_float},
-    {GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, GL_DEPTH_COMPONENT16, Ext::OES_depth_texture},
-    {GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, GL_DEPTH_COMPONENT24, Ext::OES_depth_texture},
-    {GL_DEPTH_STENCIL, GL_UNSIGNED_INT_24_8, GL_DEPTH24_STENCIL8, Ext::OES_packed_depth_stencil},
+// Compressed formats come in pairs of one class, and so do runs of classes. These are the first of each run.
+constexpr std::pair<Format, GLenum> kBlockClasses[] = {
+    {ASTC_4x4_UNORM_BLOCK, GL_VIEW_CLASS_ASTC_4x4_RGBA}, {EAC_R11_UNORM_BLOCK, GL_VIEW_CLASS_EAC_R11},
+    {ETC2_R8G8B8_UNORM_BLOCK, GL_VIEW_CLASS_ETC2_RGB},   {BC7_UNORM_BLOCK, GL_VIEW_CLASS_BPTC_UNORM},
+    {BC6H_UFLOAT_BLOCK, GL_VIEW_CLASS_BPTC_FLOAT},       {BC1_RGB_UNORM_BLOCK, GL_VIEW_CLASS_S3TC_DXT1_RGB},
 };
 
 const InternalFormat* find_row(GLenum token) {
@@ -78,7 +66,48 @@ const InternalFormat* find_row(GLenum token) {
     return nullptr;
 }
 
+bool is_bgra(const InternalFormat& format) {
+    return format.token == GL_BGRA || format.token == GL_BGRA8_EXT;
+}
+
+bool is_offered(const Profile& profile, const InternalFormat& format) {
+    if (is_bgra(format))
+        return profile.has(Ext::EXT_texture_format_BGRA8888);
+    if (format.token <= 4)
+        return profile.is_compatibility();
+    if (profile.is_es() ? !format.is(Es) : profile.is_core() && base_format(format.base).is_legacy())
+        return false;
+    return profile.knows(format.token);
+}
+
+bool is_renderable_in_es(const Profile& profile, const InternalFormat& format) {
+    const FormatInfo& info = describe(format.storage);
+    const Channel red = info.color[0];
+    if (base_format(format.base).is_legacy() || (info.srgb && format.base != GL_RGBA))
+        return false;
+    const bool has_floats = profile.has(Ext::EXT_color_buffer_float);
+    const bool is_padded = format.base == GL_RGB && info.color[3].bits;
+    switch (red.type) {
+    case ChannelType::Ufloat: return has_floats;
+    case ChannelType::Float:
+        return (has_floats && !is_padded) ||
+               (red.bits == 16 && profile.has(Ext::EXT_color_buffer_half_float));
+    case ChannelType::Snorm: return !is_padded && profile.has(Ext::EXT_render_snorm);
+    default: return !is_padded;
+    }
+}
+
 } // namespace
+
+unsigned BaseFormat::component_count() const {
+    switch (token) {
+    case GL_RGBA: return 4;
+    case GL_RGB: return 3;
+    case GL_RG:
+    case GL_LUMINANCE_ALPHA: return 2;
+    default: return 1;
+    }
+}
 
 hal::Aspects BaseFormat::aspects() const {
     hal::Aspects aspects;
@@ -88,9 +117,11 @@ hal::Aspects BaseFormat::aspects() const {
     return aspects;
 }
 
-const BaseFormat& base_format(GLenum token) {
-    if (token == GL_SLUMINANCE_ALPHA)
-        return kSrgbLuminanceAlpha;
+const BaseFormat& base_format(GLenum token, Format storage) {
+    for (const BaseFormat& base : kWithAlphaInPlace) {
+        if (base.token == token && describe(storage).color[3].bits)
+            return base;
+    }
     for (const BaseFormat& base : kBaseFormats) {
         if (base.token == token)
             return base;
@@ -98,27 +129,47 @@ const BaseFormat& base_format(GLenum token) {
     internal_error("0x%x is no base format", token);
 }
 
-const InternalFormat* find_internal_format(const Profile& profile, GLenum token) {
-    const bool is_component_count = token >= 1 && token <= 4;
-    const InternalFormat* format = find_row(token);
-    if (!format || !(is_component_count ? profile.is_compatibility() : profile.knows(token)))
-        return nullptr;
-    return format;
+GLenum InternalFormat::pixel_format() const {
+    constexpr GLenum kIntegers[] = {GL_RED_INTEGER, GL_RG_INTEGER, GL_RGB_INTEGER, GL_RGBA_INTEGER};
+    if (is_bgra(*this))
+        return GL_BGRA;
+    return is_integer() ? kIntegers[base_format(base).component_count() - 1] : base;
 }
 
-const InternalFormat* find_effective_format(const Profile& profile, GLenum format, GLenum type) {
-    for (const EffectiveFormat& row : kEffectiveFormats) {
-        if (row.format == format && row.type == type &&
-            (row.extension == Ext::None || profile.has(row.extension)))
-            return find_row(row.sized);
+unsigned InternalFormat::texel_bytes() const {
+    const FormatInfo& info = describe(storage);
+    const unsigned bits = info.color[0].bits;
+    const bool has_whole_channels = bits && bits % 8 == 0 && !info.is_compressed();
+    return has_whole_channels ? bits / 8 * base_format(base).component_count() : info.block_bytes;
+}
+
+GLenum InternalFormat::view_class() const {
+    if (!is(View))
+        return GL_NONE;
+    for (const auto& [first, token_of_first] : kBlockClasses) {
+        if (is_compressed() && storage >= first)
+            return token_of_first + (static_cast<unsigned>(storage) - static_cast<unsigned>(first)) / 2;
     }
-    return nullptr;
+    for (const auto& [bytes, texel_class] : kTexelClasses) {
+        if (bytes == texel_bytes())
+            return texel_class;
+    }
+    return GL_NONE;
+}
+
+const InternalFormat* find_internal_format(const Profile& profile, GLenum token) {
+    const InternalFormat* format = find_row(token);
+    return format && is_offered(profile, *format) ? format : nullptr;
+}
+
+const InternalFormat& internal_format(GLenum token) {
+    return *find_row(token);
 }
 
 std::vector<GLenum> compressed_formats(const Profile& profile) {
     std::vector<GLenum> tokens;
     for (const InternalFormat& format : kInternalFormats) {
-        if (format.is_compressed() && profile.knows(format.token))
+        if (format.is_compressed() && (profile.is_es() || format.is(Listed)) && is_offered(profile, format))
             tokens.push_back(format.token);
     }
     return tokens;
@@ -126,24 +177,39 @@ std::vector<GLenum> compressed_formats(const Profile& profile) {
 
 GLenum reported_format(const InternalFormat& format) {
     constexpr GLenum kSrgbFormats[] = {GL_SRGB, GL_SRGB_ALPHA, GL_SLUMINANCE, GL_SLUMINANCE_ALPHA};
-    if (format.token >= GL_COMPRESSED_SRGB && format.token <= GL_COMPRESSED_SLUMINANCE_ALPHA)
-        return kSrgbFormats[format.token - GL_COMPRESSED_SRGB];
-    const bool is_generic = (format.token >= GL_COMPRESSED_ALPHA && format.token <= GL_COMPRESSED_RGBA) ||
-                            format.token == GL_COMPRESSED_RED || format.token == GL_COMPRESSED_RG;
-    return is_generic ? format.base : format.token;
+    if (!format.is(Generic))
+        return format.token;
+    return describe(format.storage).srgb ? kSrgbFormats[format.token - GL_COMPRESSED_SRGB] : format.base;
+}
+
+bool is_renderable(const Profile& profile, const InternalFormat& format) {
+    const FormatInfo& info = describe(format.storage);
+    if (info.layout != FormatLayout::Plain)
+        return false;
+    return info.is_depth_stencil() || !profile.is_es() || is_renderable_in_es(profile, format);
+}
+
+bool suits_renderbuffers(const Profile& profile, const InternalFormat& format) {
+    const bool needs_size = profile.is_es() && !is_bgra(format);
+    return is_renderable(profile, format) && format.token > 4 && !format.is(needs_size ? Unsized : Generic);
+}
+
+bool have_one_class(const InternalFormat& first, const InternalFormat& second) {
+    return &first == &second || (first.is(View) && first.view_class() == second.view_class());
 }
 
 Format storage_format(const hal::Device& device, const InternalFormat& format) {
-    using hal::FormatFeature;
-    const bool is_color = base_format(format.base).is_color();
-    const hal::FormatFeatures needed =
-        is_color ? hal::FormatFeatures{FormatFeature::Sampled, FormatFeature::ColorAttachment}
-                 : FormatFeature::DepthStencilAttachment;
-    if (device.format_features(format.storage).has_all(needed))
-        return format.storage;
-    if (!is_color)
-        return D24_UNORM_S8_UINT;
+    using enum hal::FormatFeature;
     const FormatInfo& info = describe(format.storage);
+    const auto has = [&](Format candidate, hal::FormatFeatures needed) {
+        return device.format_features(candidate).has_all(needed);
+    };
+    if (info.is_depth_stencil())
+        return has(format.storage, DepthStencilAttachment) ? format.storage : D24_UNORM_S8_UINT;
+    if (info.layout != FormatLayout::Plain && has(format.storage, Sampled))
+        return format.storage;
+    if (has(decoded_format(format.storage), {Sampled, ColorAttachment}))
+        return decoded_format(format.storage);
     if (info.color[0].type == ChannelType::Float)
         return R32G32B32A32_SFLOAT;
     return info.srgb ? R8G8B8A8_SRGB : R8G8B8A8_UNORM;

@@ -1,3 +1,4 @@
+#include "format/channel.h"
 #include "gl/context/context.h"
 #include "gl/state/translate.h"
 #include "gl/texture/texture.h"
@@ -23,73 +24,108 @@ hal::MipFilter filter_between_levels(GLenum filter) {
     }
 }
 
-// In the image's stored channels, since the view's swizzle applies to it as to a texel.
-Color stored_border(const Vec4& color, const Image& image) {
-    const bool is_float = describe(image.format).color[0].type == ChannelType::Float;
-    Vec4 stored;
-    for (unsigned channel = 0; channel < stored.size(); ++channel) {
-        const Swizzle source = image.base->stored[channel];
-        stored[channel] = source == Swizzle::One ? 1 : color[static_cast<unsigned>(source)];
+// In the image's stored channels, since the view's swizzle applies to it as to a texel. The driver clamps it
+// for normalised formats.
+Color stored_border(const Color& color, const Image& image, hal::Aspect aspect) {
+    const FormatInfo& format = describe(image.format);
+    Color stored;
+    for (unsigned index = 0; index < stored.bits.size(); ++index) {
+        const Swizzle source = image.base->stored[index];
+        const Channel channel = aspect == hal::Aspect::Stencil ? format.stencil : format.color[index];
+        uint32_t& bits = stored.bits[index];
+        bits = source <= Swizzle::W ? color.bits[static_cast<unsigned>(source)] : 0;
+        if (channel.type == ChannelType::Uint)
+            bits = std::min<int64_t>(bits, largest_code(channel));
+        else if (channel.type == ChannelType::Sint)
+            bits = std::clamp<int64_t>(static_cast<int32_t>(bits), smallest_code(channel),
+                                       largest_code(channel));
     }
-    return Color::from_floats(is_float ? stored : saturate(stored));
+    return stored;
 }
 
 hal::SamplerDesc describe_sampler(const Context& context, const Texture& texture,
-                                  const Texture::Binding& use) {
-    const SamplerParameters& parameters = texture.parameters;
+                                  const SamplerParameters& parameters, const Texture::Use& use) {
     const float max_bias = context.capabilities.max_lod_bias;
     hal::SamplerDesc desc{
         .min_filter = filter_within_level(parameters.min_filter),
         .mag_filter = filter_within_level(parameters.mag_filter),
         .mip_filter = filter_between_levels(parameters.min_filter),
         .wrap = {wrap_mode(parameters.wrap[0]), wrap_mode(parameters.wrap[1]), wrap_mode(parameters.wrap[2])},
-        .seamless_cube = use.seamless,
+        .reduction = parameters.reduction == GL_MIN   ? hal::Reduction::Min
+                     : parameters.reduction == GL_MAX ? hal::Reduction::Max
+                                                      : hal::Reduction::Average,
+        .seamless_cube = use.seamless || (parameters.seamless && texture.info().is_cube()),
         .lod_bias = std::clamp(parameters.lod_bias + use.unit_lod_bias, -max_bias, max_bias),
         .min_lod = parameters.min_lod,
         .max_lod = parameters.max_lod,
         .max_anisotropy = std::min(parameters.max_anisotropy, context.capabilities.max_anisotropy),
-        .border = stored_border(parameters.border_color, texture.base_image()),
+        .border = stored_border(parameters.border_color, texture.base_image(), texture.sampled_aspect()),
     };
     // ES 3.0 and GL 3.1 dropped this rule.
-    desc.minifies_late = context.profile.version() < (context.profile.is_es() ? 30 : 31) &&
-                         desc.mag_filter == hal::Filter::Linear && desc.min_filter == hal::Filter::Nearest &&
-                         desc.mip_filter != hal::MipFilter::None;
+    desc.minifies_late = !context.profile.is_at_least(31, 30) && desc.mag_filter == hal::Filter::Linear &&
+                         desc.min_filter == hal::Filter::Nearest && desc.mip_filter != hal::MipFilter::None;
     if (use.shadow)
         desc.compare = compare_op(parameters.compare_function);
     return desc;
 }
 
-hal::ViewDesc describe_view(const Texture& texture, unsigned level_count) {
-    const TextureParameters& parameters = texture.parameters;
-    const Image& image = texture.base_image();
-    const bool is_depth = image.base->has_depth();
+// What the texture's one component shows as, if it is depth or stencil.
+GLenum depth_mode(const Profile& profile, const Texture& texture) {
+    if (profile.is_core() || texture.sampled_aspect() == hal::Aspect::Stencil)
+        return GL_RED;
+    if (profile.is_es())
+        return texture.base_image().is_unsized() || profile.version() < 30 ? GL_LUMINANCE : GL_RED;
+    return texture.parameters.depth_mode;
+}
+
+hal::ViewDesc describe_view(const Profile& profile, const Texture& texture, const SamplerParameters& sampler,
+                            unsigned level_count) {
+    const TargetInfo& info = texture.info();
+    const Image image = texture.base_image().with_layers_as_slices();
+    const BaseFormat& base = image.base->is_color() ? *image.base : base_format(depth_mode(profile, texture));
     Swizzle4 swizzle;
-    std::transform(parameters.swizzle.begin(), parameters.swizzle.end(), swizzle.begin(), swizzle_channel);
-    return {.dim = describe(texture.target).view_dim,
-            .format = image.format,
-            .aspect = is_depth ? hal::Aspect::Depth : hal::Aspect::Color,
-            .swizzle =
-                compose((is_depth ? base_format(parameters.depth_mode) : *image.base).sampled, swizzle),
+    std::ranges::transform(texture.parameters.swizzle, swizzle.begin(), swizzle_channel);
+    return {.dim = info.view_dim,
+            .arrayed = info.is_array(),
+            .format = sampler.srgb_decode == GL_DECODE_EXT ? image.format : linear_format(image.format),
+            .aspect = texture.sampled_aspect(),
+            .swizzle = compose(base.sampled, swizzle),
             .first_level = image.level,
             .level_count = level_count,
-            .layer_count = describe(texture.target).faces};
+            .first_layer = image.layer,
+            .layer_count = info.is_array() ? image.extent.depth : info.faces()};
+}
+
+// ES 3 filters the depths of a sized format only after a comparison.
+bool can_sample(const Profile& profile, const Texture& texture, const SamplerParameters& sampler,
+                bool shadow) {
+    if (!texture.is_complete(sampler))
+        return false;
+    if (texture.sampled_aspect() != hal::Aspect::Depth)
+        return !shadow;
+    return !profile.is_at_least(kNever, 30) || !sampler.blends_texels() || sampler.compare_mode != GL_NONE ||
+           texture.base_image().is_unsized() || texture.info().is_multisampled();
 }
 
 } // namespace
 
-const Texture::Binding& Texture::binding(Context& context, float unit_lod_bias, bool shadow) {
-    const bool seamless = target == TextureTarget::Cube && context.state.has(Cap::SeamlessCubeMap);
-    if (binding_ && binding_->unit_lod_bias == unit_lod_bias && binding_->shadow == shadow &&
-        binding_->seamless == seamless)
+const Texture::Binding& Texture::binding(Context& context, const Sampler* sampler, float unit_lod_bias,
+                                         bool shadow) {
+    const bool seamless = info().is_cube() && (context.state.has(Cap::SeamlessCubeMap) ||
+                                               context.profile.is_at_least(kNever, 30));
+    const Use use{sampler ? sampler->version : 0, unit_lod_bias, shadow, seamless};
+    if (binding_ && binding_->use == use)
         return *binding_;
-    Binding binding{.unit_lod_bias = unit_lod_bias, .shadow = shadow, .seamless = seamless};
-    if (is_complete() && (!shadow || base_image().base->has_depth())) {
-        const unsigned last = parameters.uses_mipmaps() ? last_mipmap_level() : parameters.base_level;
+    const SamplerParameters& state = sampler ? sampler->parameters : parameters;
+    Binding binding{.use = use};
+    if (can_sample(context.profile, *this, state, shadow)) {
+        // Programs fetch from all the levels of an immutable texture, whatever its filter.
+        const unsigned last = state.uses_mipmaps() || is_immutable() ? last_mipmap_level() : base_level();
         gather(context, last);
         binding.storage = base_image().storage.get();
-        binding.view =
-            binding.storage->view(*context.device, describe_view(*this, last - parameters.base_level + 1));
-        binding.sampler = context.device->create_sampler(describe_sampler(context, *this, binding));
+        binding.view = binding.storage->view(
+            *context.device, describe_view(context.profile, *this, state, last - base_level() + 1));
+        binding.sampler = context.device->create_sampler(describe_sampler(context, *this, state, use));
     }
     return binding_.emplace(std::move(binding));
 }

@@ -1,26 +1,63 @@
 #include "gl/texture/specification.h"
 
+#include "format/convert.h"
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "util/bits.h"
 
 #include <algorithm>
 
 namespace tepui::gl {
 namespace {
 
-void check_depth_target(const Context& context, TextureTarget target) {
-    const bool allowed =
-        target != TextureTarget::D3 && (target != TextureTarget::Cube || !context.profile.is_es());
-    if (!allowed)
-        invalid_operation("a %s cannot hold depth", token_name(describe(target).token).c_str());
+bool target_takes_blocks(TextureTarget target, Format format) {
+    const bool has_slices =
+        format >= Format::BC6H_UFLOAT_BLOCK && describe(format).layout != FormatLayout::Etc;
+    const TargetInfo& info = describe(target);
+    return info.has_mipmaps() && (info.texel_axes() == 2 || (target == TextureTarget::D3 && has_slices));
 }
 
-void check_inside(const char* axis, int64_t offset, int64_t size, int64_t image_size, int64_t border) {
-    if (offset < -border || offset + size > image_size + border)
-        invalid_value("%jd texels from %s = %jd do not fit the image's %jd", size, axis, offset, image_size);
+bool is_within_limits(const Context& context, const ImageTarget& target, const Image& image, unsigned level) {
+    const auto [width, height, depth] = image.extent;
+    const hal::Extent3D limit =
+        target.texture.info().minify(max_texture_extent(context, target.texture.target), level);
+    const bool has_size = width <= limit.width && height <= limit.height && depth <= limit.depth;
+    if (!has_size && !target.is_proxy)
+        invalid_value("%u x %u x %u is past the limit of %u x %u x %u for level %u", width, height, depth,
+                      limit.width, limit.height, limit.depth, level);
+    const uint64_t bytes = uint64_t{width} * height * depth * image.samples * target.texture.info().faces() *
+                           describe(decoded_format(image.format)).block_bytes;
+    const bool has_memory = bytes <= context.capabilities.memory_size / 2;
+    if (!has_memory && !target.is_proxy)
+        fail(GL_OUT_OF_MEMORY, "an image of %ju bytes is too large for the device's memory", bytes);
+    return has_size && has_memory;
 }
 
 } // namespace
+
+ImageTarget bound_image_target(Context& context, const TargetName& name) {
+    const auto index = static_cast<unsigned>(name.target);
+    if (name.is_proxy)
+        return {*context.proxy_textures[index], 0, true};
+    return {*context.texture_units[context.state.texture.active_unit][index], name.face};
+}
+
+ImageTarget bound_image_target(Context& context, GLenum token, unsigned dimensions, bool allow_proxy) {
+    const std::optional<TargetName> name = find_target_name(context, token);
+    if (!name || token == GL_TEXTURE_CUBE_MAP || (name->is_proxy && !allow_proxy) ||
+        !describe(name->target).takes_pixels() ||
+        (dimensions && dimensions != describe(name->target).dimensions))
+        invalid_enum("image target", token);
+    return bound_image_target(context, {name->target, name->face.value_or(0), name->is_proxy});
+}
+
+ImageTarget named_image_target(const Context& context, GLuint name, unsigned dimensions) {
+    Texture& texture = named_texture(context, name);
+    const TargetInfo& info = texture.info();
+    if (!info.takes_pixels() || (dimensions && dimensions != (info.is_cube() ? 3 : info.dimensions)))
+        invalid_operation("texture %u is a %s", name, token_name(info.token).c_str());
+    return {texture};
+}
 
 hal::Extent3D Size::checked() const {
     check_not_negative("the width", width);
@@ -31,60 +68,113 @@ hal::Extent3D Size::checked() const {
 
 const InternalFormat& texture_format(const Context& context, GLenum token) {
     const InternalFormat* format = find_internal_format(context.profile, token);
-    if (!format || format->base == GL_STENCIL_INDEX)
+    if (!format || (format->base == GL_STENCIL_INDEX && !context.profile.has(Ext::ARB_texture_stencil8) &&
+                    !context.profile.has(Ext::OES_texture_stencil8)))
         invalid_value("%s is not an internal format of textures", token_name(token).c_str());
     return *format;
 }
 
+bool target_takes(const Profile& profile, TextureTarget target, const InternalFormat& format) {
+    if (describe(target).is_multisampled())
+        return suits_renderbuffers(profile, format);
+    if (format.is_compressed())
+        return target_takes_blocks(target, format.storage);
+    if (!describe(format.storage).is_depth_stencil())
+        return true;
+    return target != TextureTarget::D3 && (target != TextureTarget::Cube || profile.is_at_least(0, 30));
+}
+
+bool can_encode(const InternalFormat& format) {
+    return !format.is_compressed() || describe(format.storage).layout == FormatLayout::Bc;
+}
+
+uint64_t compressed_bytes(const InternalFormat& format, const hal::Extent3D& extent) {
+    const FormatInfo& blocks = describe(format.storage);
+    return uint64_t{divide_up(extent.width, blocks.block_width)} *
+           divide_up(extent.height, blocks.block_height) * extent.depth * blocks.block_bytes;
+}
+
 hal::Offset3D border_origin(const ImageTarget& target, const Image& image) {
-    const unsigned dimensions = describe(target.texture.target).dimensions;
+    const unsigned axes = target.texture.info().texel_axes();
     const auto start = -static_cast<int32_t>(image.border);
-    return {start, dimensions > 1 ? start : 0, dimensions > 2 ? start : 0};
+    return {start, axes > 1 ? start : 0, axes > 2 ? start : 0};
+}
+
+Size size_with_border(const ImageTarget& target, const Image& image) {
+    const hal::Offset3D origin = border_origin(target, image);
+    return {static_cast<GLsizei>(image.extent.width) - 2 * origin.x,
+            static_cast<GLsizei>(image.extent.height) - 2 * origin.y,
+            static_cast<GLsizei>(image.extent.depth) - 2 * origin.z};
 }
 
 Image checked_image(const Context& context, const ImageTarget& target, GLint level,
-                    const InternalFormat& format, const Size& size, GLint border) {
-    const TextureTarget kind = target.texture.target;
-    check_level(context, kind, level);
-    const bool may_have_border = context.profile.is_compatibility() && kind != TextureTarget::Rectangle;
-    if (border != 0 && !(border == 1 && may_have_border))
+                    const InternalFormat& format, const Size& size, GLint border, uint32_t samples) {
+    const TargetInfo& info = target.texture.info();
+    check_level(context, target.texture.target, level);
+    if (border != 0 && !(border == 1 && context.profile.is_compatibility() && info.has_mipmaps()))
         invalid_value("the border is %d", border);
     Image image = Image::make(*context.device, format, size.checked());
     image.border = border;
+    image.samples = samples;
+    image.rows_are_layers = target.texture.target == TextureTarget::D1Array;
     const hal::Offset3D origin = border_origin(target, image);
     image.extent =
         Size{size.width + 2 * origin.x, size.height + 2 * origin.y, size.depth + 2 * origin.z}.checked();
-    if (kind == TextureTarget::Cube && size.width != size.height)
-        invalid_value("a face of %d x %d is not square", size.width, size.height);
-    if (!image.base->is_color())
-        check_depth_target(context, kind);
-
-    const auto [width, height, depth] = image.extent;
-    const uint32_t limit = max_texture_size(context, kind) >> level;
-    const bool within_limit = std::max({width, height, depth}) <= limit;
-    if (!within_limit && !target.is_proxy)
-        invalid_value("%u x %u x %u is past the limit of %u for level %d", width, height, depth, limit,
-                      level);
-    const uint64_t bytes = uint64_t{width} * height * depth * describe(image.format).block_bytes;
-    if (within_limit && bytes * describe(kind).faces <= context.capabilities.memory_size / 2)
-        return image;
-    if (!target.is_proxy)
-        fail(GL_OUT_OF_MEMORY, "an image of %ju bytes is too large for the device's memory", bytes);
-    return {};
+    if (info.is_cube() && (size.width != size.height || (info.is_array() && size.depth % kCubeFaces)))
+        invalid_value("%d x %d x %d texels are not whole cubes", size.width, size.height, size.depth);
+    if (!target_takes(context.profile, target.texture.target, format) || (border && format.is_compressed()))
+        invalid_operation("this %s cannot hold %s", token_name(info.token).c_str(),
+                          token_name(format.token).c_str());
+    return is_within_limits(context, target, image, level) ? image : Image{};
 }
 
-const Image& checked_subimage(const Context& context, const ImageTarget& target, GLint level,
-                              const hal::Offset3D& offset, const Size& size) {
+void check_mutable(const Texture& texture) {
+    if (texture.is_immutable())
+        invalid_operation("texture %u is immutable", texture.name);
+}
+
+Image checked_subimage(const Context& context, const ImageTarget& target, GLint level,
+                       const hal::Offset3D& offset, const Size& size) {
     check_level(context, target.texture.target, level);
     size.checked();
-    const Image& image = target.texture.image(target.face, level);
+    Image image = target.image(level);
     if (!image.is_defined() && std::min({offset.x, offset.y, offset.z}) >= 0)
-        invalid_operation("level %d has no image", level);
-    const hal::Offset3D origin = border_origin(target, image);
-    check_inside("x", offset.x, size.width, image.extent.width, -origin.x);
-    check_inside("y", offset.y, size.height, image.extent.height, -origin.y);
-    check_inside("z", offset.z, size.depth, image.extent.depth, -origin.z);
+        invalid_operation("level %d has no image, or faces that differ", level);
+    check_inside(image, border_origin(target, image), offset, size);
+    check_whole_blocks(image, offset, size);
     return image;
+}
+
+void check_inside(const Image& image, const hal::Offset3D& border, const hal::Offset3D& offset,
+                  const Size& size, GLenum error) {
+    const auto check = [&](const char* axis, int64_t start, int64_t count, int64_t first, int64_t limit) {
+        if (start < first || start + count > limit - first)
+            fail(error, "%jd texels from %s = %jd do not fit the image's %jd", count, axis, start, limit);
+    };
+    check("x", offset.x, size.width, border.x, image.extent.width);
+    check("y", offset.y, size.height, border.y, image.extent.height);
+    check("z", offset.z, size.depth, border.z, image.extent.depth);
+}
+
+void check_whole_blocks(const Image& image, const hal::Offset3D& offset, const Size& size, GLenum error) {
+    if (!image.is_compressed())
+        return;
+    const auto is_whole = [](int64_t start, int64_t count, int64_t limit, int64_t block) {
+        return start % block == 0 && (count % block == 0 || start + count == limit);
+    };
+    const FormatInfo& blocks = describe(image.kind->storage);
+    if (!is_whole(offset.x, size.width, image.extent.width, blocks.block_width) ||
+        !is_whole(offset.y, size.height, image.extent.height, blocks.block_height))
+        fail(error, "the box cuts through blocks of %u x %u texels", blocks.block_width, blocks.block_height);
+}
+
+void check_same_kind(const InternalFormat& format, const ClientFormat& client) {
+    const auto leading_aspect = [](hal::Aspects aspects) { return *SetBits(aspects.bits); };
+    if (leading_aspect(base_format(format.base).aspects()) != leading_aspect(client.aspects()) ||
+        format.is_integer() != client.is_integer) {
+        invalid_operation("%s does not go with the image's %s", token_name(client.format).c_str(),
+                          token_name(format.token).c_str());
+    }
 }
 
 InnerBox clip_to_image(const Image& image, const hal::Offset3D& offset, const hal::Extent3D& extent) {
@@ -103,8 +193,7 @@ InnerBox clip_to_image(const Image& image, const hal::Offset3D& offset, const ha
 
 void image_changed(Context& context, const ImageTarget& target, GLint level) {
     Texture& texture = target.texture;
-    if (texture.parameters.generate_mipmap && level == texture.parameters.base_level &&
-        texture.target != TextureTarget::Rectangle && texture.is_base_complete())
+    if (texture.parameters.generate_mipmap && level == texture.parameters.base_level)
         generate_mipmaps(context, texture);
     context.stream.submit_if_full();
 }

@@ -1,103 +1,113 @@
 #pragma once
 
-#include "gl/context/name_table.h"
-#include "gl/state/math.h"
+#include "gl/buffer/buffer.h"
 #include "gl/texture/image.h"
-#include "gl/texture/target.h"
+#include "gl/texture/sampler.h"
+#include "gl/texture/target_info.h"
 
 namespace tepui::gl {
-
-class Context;
-
-constexpr unsigned kCubeFaces = 6;
-
-// What a target's textures are like.
-struct TargetInfo {
-    GLenum token;
-    GLenum proxy;
-    GLenum binding;
-    unsigned dimensions;
-    ir::Dim view_dim;
-    ir::Dim image_dim;
-    unsigned faces = 1;
-};
-
-const TargetInfo& describe(TextureTarget target);
-std::optional<TextureTarget> find_texture_target(const Context& context, GLenum token);
-uint32_t max_texture_size(const Context& context, TextureTarget target);
-// Throws GL_INVALID_VALUE for a level that no texture of the target has.
-void check_level(const Context& context, TextureTarget target, GLint level);
-
-struct SamplerParameters {
-    GLenum min_filter = GL_NEAREST_MIPMAP_LINEAR;
-    GLenum mag_filter = GL_LINEAR;
-    std::array<GLenum, 3> wrap{GL_REPEAT, GL_REPEAT, GL_REPEAT};
-    Vec4 border_color{};
-    float min_lod = -1000;
-    float max_lod = 1000;
-    float lod_bias = 0;
-    float max_anisotropy = 1;
-    GLenum compare_mode = GL_NONE;
-    GLenum compare_function = GL_LEQUAL;
-
-    bool uses_mipmaps() const { return min_filter != GL_NEAREST && min_filter != GL_LINEAR; }
-    bool operator==(const SamplerParameters&) const = default;
-};
 
 struct TextureParameters : SamplerParameters {
     GLint base_level = 0;
     GLint max_level = 1000;
     std::array<GLenum, 4> swizzle{GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA};
     GLenum depth_mode = GL_LUMINANCE;
+    GLenum sampled_aspect = GL_DEPTH_COMPONENT;
     bool generate_mipmap = false;
     float priority = 1;
+    std::array<GLint, 4> crop_rectangle{};
 
     bool operator==(const TextureParameters&) const = default;
 };
 
-// Each image can be given any size and format at any time, so it may have a storage of its own. Images that
-// are sampled together are gathered into one when that first happens.
+// The part of an immutable storage that a texture has. It has no levels if the texture is mutable.
+struct StorageRange {
+    uint32_t first_level = 0;
+    uint32_t level_count = 0;
+    uint32_t first_layer = 0;
+    uint32_t layer_count = 0;
+};
+
+// What a buffer texture shows.
+struct TexelBuffer {
+    static constexpr uint64_t kWhole = UINT64_MAX;
+
+    Ref<Buffer> buffer;
+    const InternalFormat* format = nullptr;
+    uint64_t offset = 0;
+    uint64_t size = kWhole;
+};
+
+// Each image of a mutable texture can be given any size and format at any time, so it may have a storage of
+// its own. Images that are sampled together are gathered into one when that first happens. The faces of a
+// level that agree are always in one.
 class Texture : public Object {
 public:
     Texture(GLuint texture_name, TextureTarget texture_target);
 
+    const TargetInfo& info() const { return describe(target); }
+    bool is_immutable() const { return range.level_count > 0; }
+    // The parameters, as an immutable storage limits them.
+    unsigned base_level() const;
+    unsigned max_level() const;
+
     // An undefined image, for a level that has never been given.
     const Image& image(unsigned face, unsigned level) const;
-    const Image& base_image() const { return image(0, parameters.base_level); }
+    const Image& base_image() const { return image(0, base_level()); }
+    // With a cube's faces as its slices, or undefined if they differ.
+    Image whole_level(unsigned level) const;
+
     // Replaces an image by one with undefined contents.
     const Image& define(Context& context, unsigned face, unsigned level, Image image);
     // The same with no storage, for a proxy.
     void describe_image(unsigned face, unsigned level, const Image& image);
+    // Replaces all images by one and its mipmaps, for good. They are in its storage, from its level and layer
+    // on, or else in a new one. A proxy gets no storage, and stays mutable.
+    void define_immutable(Context& context, Image first, unsigned levels, bool is_proxy = false);
 
     bool is_base_complete() const;
     // The last level that a filter with mipmaps would use. The base level must be complete.
     unsigned last_mipmap_level() const;
-    bool is_complete() const;
+    bool is_complete(const SamplerParameters& sampler) const;
+    bool is_complete() const { return is_complete(parameters); }
     // Puts the levels from the base to `last`, which must be complete, in one storage.
     void gather(Context& context, unsigned last);
+    hal::Aspect sampled_aspect() const;
 
     // After a change to the parameters.
     void invalidate(Context& context);
 
+    // All that sampling depends on, outside the texture.
+    struct Use {
+        uint64_t sampler_version = 0; // zero without a sampler object
+        float unit_lod_bias = 0;
+        bool shadow = false;
+        bool seamless = false;
+
+        bool operator==(const Use&) const = default;
+    };
     // What a shader samples. The storage is null if the texture is incomplete.
     struct Binding {
         ImageStorage* storage = nullptr;
         hal::View* view = nullptr;
         Ref<hal::Sampler> sampler;
-        float unit_lod_bias = 0;
-        bool shadow = false;
-        bool seamless = false;
+        Use use;
     };
-    const Binding& binding(Context& context, float unit_lod_bias, bool shadow);
+    const Binding& binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow);
 
     const TextureTarget target;
     TextureParameters parameters;
+    StorageRange range;
+    unsigned storage_levels = 0; // GL_TEXTURE_IMMUTABLE_LEVELS, which a view inherits
+    TexelBuffer texels;
 
 private:
     Image& slot(unsigned face, unsigned level);
     bool has_mipmaps_up_to(unsigned last) const;
-    Ref<ImageStorage> allocate(Context& context, const Image& first, unsigned levels, unsigned faces) const;
+    bool is_mipmap_of(const Image& base, const Image& image, unsigned levels_below) const;
+    Ref<ImageStorage> allocate(Context& context, const Image& first, unsigned levels) const;
     bool place_in_main_storage(Image& image, unsigned face, unsigned level) const;
+    bool place_beside_other_faces(Image& image, unsigned face, unsigned level) const;
 
     std::vector<Image> images_; // by level, then by face
     const Image undefined_;
@@ -109,16 +119,12 @@ private:
 
 // The texture of a target on the active unit; throws if the target is wrong.
 Texture& bound_texture(Context& context, GLenum target);
-
-// What the target of glTexImage* and the like names.
-struct ImageTarget {
-    Texture& texture;
-    unsigned face;
-    bool is_proxy;
-};
-// Throws unless the target has these dimensions. Zero allows any.
-ImageTarget bound_image_target(Context& context, GLenum target, unsigned dimensions,
-                               bool allow_proxy = false);
+// For direct state access.
+Texture& named_texture(const Context& context, GLuint name);
+// What glBindTexture binds, which it makes if need be.
+Texture& texture_for_binding(Context& context, TextureTarget target, GLuint name);
+// The sampler object's parameters, or the texture's own if the unit has none.
+const SamplerParameters& sampler_parameters(const Context& context, unsigned unit, const Texture& texture);
 
 // Fills the levels below the base, which must be complete.
 void generate_mipmaps(Context& context, Texture& texture);

@@ -1,28 +1,15 @@
 #include "gl/context/context.h"
 #include "gl/pixel/transfer.h"
+#include "gl/texture/es_formats.h"
 #include "gl/texture/specification.h"
 
 namespace tepui::gl {
 namespace {
 
-// In ES, the pixels must have the texture's components, and their type decides an unsized texture's format.
-const InternalFormat& effective_format(const Context& context, GLenum token, const ClientFormat& client) {
-    const InternalFormat* named = token == GL_BGRA ? nullptr : &texture_format(context, token);
-    const InternalFormat* implied = find_effective_format(context.profile, client.format, client.type);
-    if (!implied || (named ? named->base : token) != client.format || (named && named->is_compressed())) {
-        invalid_operation("%s cannot be given as %s and %s", token_name(token).c_str(),
-                          token_name(client.format).c_str(), token_name(client.type).c_str());
-    }
-    return token == client.format ? *implied : *named;
-}
-
-void check_same_kind(const Image& image, const ClientFormat& client) {
-    if (client.format == GL_STENCIL_INDEX)
-        invalid_operation("no texture holds stencil alone");
-    if (image.base->has_depth() != client.aspects().has(hal::Aspect::Depth)) {
-        invalid_operation("%s does not go with the image's %s", token_name(client.format).c_str(),
-                          token_name(image.internal_format).c_str());
-    }
+void check_pixels(const InternalFormat& format, const ClientFormat& client) {
+    check_same_kind(format, client);
+    if (!can_encode(format))
+        invalid_operation("texels cannot be compressed to %s", token_name(format.token).c_str());
 }
 
 void store(Context& context, const Image& image, const hal::Offset3D& offset, const ClientPixels& pixels) {
@@ -35,30 +22,28 @@ void specify(Context& context, unsigned dimensions, GLenum token, GLint level, G
              const Size& size, GLint border, GLenum format, GLenum type, const void* data) {
     const ImageTarget target = bound_image_target(context, token, dimensions, true);
     const ClientFormat client = client_format(context.profile, format, type);
-    const bool is_es = context.profile.is_es();
-    const InternalFormat& internal =
-        is_es ? effective_format(context, internal_format, client) : texture_format(context, internal_format);
-    Image image = checked_image(context, target, level, internal, size, border);
-    if (image.is_defined())
-        check_same_kind(image, client);
+    const InternalFormat& named = texture_format(context, internal_format);
+    const InternalFormat& kind =
+        context.profile.is_es() ? es_texture_format(context.profile, named, client) : named;
+    Image image = checked_image(context, target, level, kind, size, border);
+    check_pixels(kind, client);
     if (target.is_proxy)
         return target.texture.describe_image(0, level, image);
-    if (is_es)
-        image.internal_format = internal_format;
+    check_mutable(target.texture);
+    image.internal_format = reported_format(named);
     const ClientPixels pixels = pixels_to_unpack(context, client, size.checked(), dimensions, data);
-    store(context, target.texture.define(context, target.face, level, image), border_origin(target, image),
+    store(context, target.texture.define(context, *target.face, level, image), border_origin(target, image),
           pixels);
     image_changed(context, target, level);
 }
 
-void replace(Context& context, unsigned dimensions, GLenum token, GLint level, const hal::Offset3D& offset,
-             const Size& size, GLenum format, GLenum type, const void* data) {
-    const ImageTarget target = bound_image_target(context, token, dimensions);
+void replace(Context& context, unsigned dimensions, const ImageTarget& target, GLint level,
+             const hal::Offset3D& offset, const Size& size, GLenum format, GLenum type, const void* data) {
     const ClientFormat client = client_format(context.profile, format, type);
-    const Image& image = checked_subimage(context, target, level, offset, size);
-    check_same_kind(image, client);
+    const Image image = checked_subimage(context, target, level, offset, size);
+    check_pixels(*image.kind, client);
     if (context.profile.is_es())
-        effective_format(context, image.internal_format, client);
+        es_texture_format(context.profile, internal_format(image.internal_format), client);
     store(context, image, offset, pixels_to_unpack(context, client, size.checked(), dimensions, data));
     image_changed(context, target, level);
 }
@@ -83,40 +68,38 @@ void api::TexImage3D(Context& context, GLenum target, GLint level, GLint interna
 
 void api::TexSubImage1D(Context& context, GLenum target, GLint level, GLint x, GLsizei width, GLenum format,
                         GLenum type, const void* data) {
-    replace(context, 1, target, level, {x}, {width}, format, type, data);
+    replace(context, 1, bound_image_target(context, target, 1), level, {x}, {width}, format, type, data);
 }
 
 void api::TexSubImage2D(Context& context, GLenum target, GLint level, GLint x, GLint y, GLsizei width,
                         GLsizei height, GLenum format, GLenum type, const void* data) {
-    replace(context, 2, target, level, {x, y}, {width, height}, format, type, data);
+    replace(context, 2, bound_image_target(context, target, 2), level, {x, y}, {width, height}, format, type,
+            data);
 }
 
 void api::TexSubImage3D(Context& context, GLenum target, GLint level, GLint x, GLint y, GLint z,
                         GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type,
                         const void* data) {
-    replace(context, 3, target, level, {x, y, z}, {width, height, depth}, format, type, data);
+    replace(context, 3, bound_image_target(context, target, 3), level, {x, y, z}, {width, height, depth},
+            format, type, data);
 }
 
-void api::GetTexImage(Context& context, GLenum token, GLint level, GLenum format, GLenum type, void* data) {
-    const ImageTarget target = bound_image_target(context, token, 0);
-    check_level(context, target.texture.target, level);
-    const ClientFormat client = client_format(context.profile, format, type);
-    if (format == GL_COLOR_INDEX || format == GL_STENCIL_INDEX)
-        invalid_enum("format for a texture", format);
-    const Image& image = target.texture.image(target.face, level);
-    if (!image.storage)
-        return;
-    check_same_kind(image, client);
-    if (!image.base->aspects().has_all(client.aspects()))
-        invalid_operation("the image has no stencil");
-    const hal::Offset3D origin = border_origin(target, image);
-    const hal::Extent3D extent{image.extent.width - 2 * origin.x, image.extent.height - 2 * origin.y,
-                               image.extent.depth - 2 * origin.z};
-    const ClientPixels pixels =
-        pixels_to_pack(context, client, extent, describe(target.texture.target).dimensions, data);
-    if (pixels.data)
-        download(context, image, {}, pixels.part({-origin.x, -origin.y, -origin.z}, image.extent),
-                 Download::Texels);
+void api::TextureSubImage1D(Context& context, GLuint texture, GLint level, GLint x, GLsizei width,
+                            GLenum format, GLenum type, const void* data) {
+    replace(context, 1, named_image_target(context, texture, 1), level, {x}, {width}, format, type, data);
+}
+
+void api::TextureSubImage2D(Context& context, GLuint texture, GLint level, GLint x, GLint y, GLsizei width,
+                            GLsizei height, GLenum format, GLenum type, const void* data) {
+    replace(context, 2, named_image_target(context, texture, 2), level, {x, y}, {width, height}, format, type,
+            data);
+}
+
+void api::TextureSubImage3D(Context& context, GLuint texture, GLint level, GLint x, GLint y, GLint z,
+                            GLsizei width, GLsizei height, GLsizei depth, GLenum format, GLenum type,
+                            const void* data) {
+    replace(context, 3, named_image_target(context, texture, 3), level, {x, y, z}, {width, height, depth},
+            format, type, data);
 }
 
 } // namespace tepui::gl

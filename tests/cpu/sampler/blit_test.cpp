@@ -74,7 +74,15 @@ TEST_F(Blitting, ResolvesToTheMean) {
 TEST_F(Blitting, TheLastMipmapOfAVolumeIsItsMean) {
     const GuardedImage image({.dim = ir::Dim::D3, .format = R32_SFLOAT, .extent = {8, 2, 4}, .levels = 4},
                              random);
-    blitter.generate_mipmaps(*encoder, *image.get(), 0, 3, 0, 1, keep);
+    const auto whole = [&](uint32_t level) {
+        const auto [width, height, depth] = image.get()->level_extent(level);
+        return meta::BlitBox{image.get(), R32_SFLOAT, level, {}, {int(width), int(height), int(depth)}};
+    };
+    for (uint32_t level = 0; level < 3; ++level) {
+        encoder->barrier({});
+        blitter.blit(*encoder, {.to = whole(level + 1), .from = whole(level), .filter = hal::Filter::Linear},
+                     keep);
+    }
     run();
     double sum = 0;
     for (unsigned i = 0; i < 64; ++i)

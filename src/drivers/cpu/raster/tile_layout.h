@@ -2,6 +2,7 @@
 
 #include "format/format.h"
 #include "tepui/capabilities.h"
+#include "tepui/sample_positions.h"
 
 // A tile holds each 32-bit word of each attachment and sample in a plane of its own. A plane is rows of
 // quads, and a quad is 2x2 pixels in 16 bytes, so that a quad of lanes is one load.
@@ -33,14 +34,10 @@ struct SamplePosition {
     int32_t y;
 };
 
-// In subpixels. The patterns are Vulkan's standard ones.
+// In subpixels.
 constexpr SamplePosition sample_position(unsigned sample_count, unsigned sample) {
-    // In sixteenths, for 1, 2, 4 and 8 samples in turn.
-    constexpr SamplePosition kPatterns[] = {{8, 8},  {12, 12}, {4, 4}, {6, 2},   {14, 6},
-                                            {2, 10}, {10, 14}, {9, 5}, {7, 11},  {13, 9},
-                                            {5, 3},  {3, 13},  {1, 7}, {11, 15}, {15, 1}};
-    const SamplePosition position = kPatterns[sample_count - 1 + sample];
-    return {position.x * kSubpixels / 16, position.y * kSubpixels / 16};
+    const auto [x, y] = hal::sample_position(sample_count, sample);
+    return {x * kSubpixels / hal::kSampleGrid, y * kSubpixels / hal::kSampleGrid};
 }
 
 // Of the quad that holds pixel (x, y) of the tile.
