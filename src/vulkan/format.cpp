@@ -148,8 +148,7 @@ bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageForma
     if (find_planar(info.format) && info.type != VK_IMAGE_TYPE_2D)
         return false;
     const FormatInfo& format = describe(to_format(info.format));
-    if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()) ||
-        (info.type == VK_IMAGE_TYPE_3D && format.is_depth_stencil()))
+    if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()))
         return false;
     return supports_usage(device, info);
 }

@@ -176,7 +176,9 @@ void answer_drawing_extensions(const PhysicalDevice& device, void* chain) {
     answer<VkPhysicalDeviceLineRasterizationPropertiesEXT>(chain,
                                                            {.lineSubPixelPrecisionBits = caps.subpixel_bits});
     answer<VkPhysicalDeviceMultiDrawPropertiesEXT>(chain, {.maxMultiDrawCount = kPlenty});
-    answer<VkPhysicalDeviceProvokingVertexPropertiesEXT>(chain, {.provokingVertexModePerPipeline = true});
+    answer<VkPhysicalDeviceProvokingVertexPropertiesEXT>(
+        chain, {.provokingVertexModePerPipeline = true,
+                .transformFeedbackPreservesTriangleFanProvokingVertex = true});
     answer<VkPhysicalDeviceTransformFeedbackPropertiesEXT>(
         chain, {.maxTransformFeedbackStreams = has_streams ? hal::kMaxStreams : 1,
                 .maxTransformFeedbackBuffers = hal::kMaxCaptureBuffers,

@@ -43,10 +43,12 @@ std::string code_of(const Program& program, ir::Stage stage) {
 
 std::vector<hal::Listing> Program::listings() {
     std::vector<hal::Listing> result;
-    for (const ProgramStage* stage : {&vertex, &control, &evaluation, &geometry, &fragment, &compute}) {
-        if (const ir::Shader* shader = stage->shader.get())
-            result.push_back({std::string(ir::stage_name(shader->stage)), ir::print(*shader),
-                              code_of(*this, shader->stage)});
+    // In the order of ir::Stage. A lowered shader's own stage says how it runs.
+    const ProgramStage* stages[] = {&vertex, &control, &evaluation, &geometry, &fragment, &compute};
+    for (unsigned index = 0; index < ir::kStageCount; ++index) {
+        const auto stage = static_cast<ir::Stage>(index);
+        if (const ir::Shader* shader = stages[index]->shader.get())
+            result.push_back({std::string(ir::stage_name(stage)), ir::print(*shader), code_of(*this, stage)});
     }
     return result;
 }
