@@ -64,6 +64,21 @@ EGLBoolean CopyBuffers(EGLDisplay display, EGLSurface surface, EGLNativePixmapTy
 // Both binding and releasing, which no config allows.
 EGLBoolean BindTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer);
 
+// device.cpp
+EGLBoolean QueryDevicesEXT(EGLint capacity, EGLDeviceEXT* devices, EGLint* count);
+EGLBoolean QueryDeviceAttribEXT(EGLDeviceEXT device, EGLint name, EGLAttrib* value);
+const char* QueryDeviceStringEXT(EGLDeviceEXT device, EGLint name);
+EGLBoolean QueryDisplayAttribEXT(EGLDisplay display, EGLint name, EGLAttrib* value);
+const char* GetDisplayDriverName(EGLDisplay display);
+char* GetDisplayDriverConfig(EGLDisplay display);
+
+// sync.cpp
+EGLSyncKHR CreateSyncKHR(EGLDisplay display, EGLenum type, const EGLint* attributes);
+EGLBoolean DestroySyncKHR(EGLDisplay display, EGLSyncKHR sync);
+EGLint ClientWaitSyncKHR(EGLDisplay display, EGLSyncKHR sync, EGLint flags, EGLTimeKHR timeout);
+EGLint WaitSyncKHR(EGLDisplay display, EGLSyncKHR sync, EGLint flags);
+EGLBoolean GetSyncAttribKHR(EGLDisplay display, EGLSyncKHR sync, EGLint name, EGLint* value);
+
 } // namespace api
 
 } // namespace tepui::egl

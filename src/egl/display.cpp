@@ -19,12 +19,13 @@ constexpr EGLint kMajorVersion = 1;
 constexpr EGLint kMinorVersion = 4;
 constexpr char kVersion[] = "1.4 Tepui " TEPUI_VERSION;
 constexpr char kClientExtensions[] =
-    "EGL_EXT_client_extensions EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses";
-constexpr char kDisplayExtensions[] = "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control "
-                                      "EGL_KHR_create_context_no_error "
-                                      "EGL_KHR_create_context EGL_KHR_get_all_proc_addresses "
-                                      "EGL_KHR_no_config_context EGL_KHR_surfaceless_context "
-                                      "EGL_MESA_configless_context";
+    "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
+    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses";
+constexpr char kDisplayExtensions[] =
+    "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control EGL_KHR_create_context "
+    "EGL_KHR_create_context_no_error EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace "
+    "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_wait_sync EGL_MESA_configless_context "
+    "EGL_MESA_query_driver";
 
 std::mutex mutex;
 
@@ -44,7 +45,7 @@ Display& find_display(EGLDisplay handle) {
 // The default display is X11's if a server answers, and else surfaceless.
 std::unique_ptr<Platform> open_platform(const Display::Key& key) {
     if constexpr (kHasX11) {
-        if (key.platform != EGL_PLATFORM_SURFACELESS_MESA) {
+        if (key.platform == EGL_NONE || key.platform == EGL_PLATFORM_X11_EXT) {
             if (auto platform = open_x11_platform(key.native, key.screen))
                 return platform;
         }
@@ -62,7 +63,7 @@ void initialize(Display& display) {
     const uint32_t visual = display.platform->visual();
     // Applications keep config handles over eglTerminate, so they stay where they are.
     if (display.configs.empty())
-        display.configs = list_configs(*device, gl_winsys::Buffering::Double, {&visual, visual ? 1u : 0u});
+        display.configs = list_configs(*device, gl_winsys::Offer::Egl, {&visual, visual ? 1u : 0u});
     display.device = std::move(device);
 }
 
@@ -91,6 +92,10 @@ Surface& Display::surface(EGLSurface handle) const {
     return find_object(surfaces, handle, EGL_BAD_SURFACE, "the display has no such surface");
 }
 
+gl::Fence& Display::sync(EGLSyncKHR handle) const {
+    return find_object(syncs, handle, EGL_BAD_PARAMETER, "the display has no such sync object");
+}
+
 Lock::Lock() : unique_lock(egl::mutex) {}
 
 LockedDisplay::LockedDisplay(EGLDisplay handle, Need need) : display_(&find_display(handle)) {
@@ -99,7 +104,8 @@ LockedDisplay::LockedDisplay(EGLDisplay handle, Need need) : display_(&find_disp
 }
 
 const char* platform_extensions() {
-    return kHasX11 ? "EGL_EXT_platform_x11 EGL_MESA_platform_surfaceless" : "EGL_MESA_platform_surfaceless";
+    return kHasX11 ? "EGL_EXT_platform_device EGL_EXT_platform_x11 EGL_MESA_platform_surfaceless"
+                   : "EGL_EXT_platform_device EGL_MESA_platform_surfaceless";
 }
 
 EGLint& result_at(EGLint* pointer) {
@@ -110,9 +116,12 @@ EGLint& result_at(EGLint* pointer) {
 
 EGLDisplay api::GetPlatformDisplay(EGLenum platform, void* native_display, const EGLAttrib* attributes) {
     const bool is_x11 = kHasX11 && platform == EGL_PLATFORM_X11_EXT;
-    if (!is_x11 && platform != EGL_NONE && platform != EGL_PLATFORM_SURFACELESS_MESA)
+    const bool is_device = platform == EGL_PLATFORM_DEVICE_EXT;
+    if (!is_x11 && !is_device && platform != EGL_NONE && platform != EGL_PLATFORM_SURFACELESS_MESA)
         fail(EGL_BAD_PARAMETER, "the platform is not supported");
-    if (!is_x11 && native_display)
+    if (is_device && native_display != default_device())
+        fail(EGL_BAD_PARAMETER, "there is no such device");
+    if (!is_x11 && !is_device && native_display)
         fail(EGL_BAD_PARAMETER, "the platform has only the default display");
     Display::Key key = {.platform = platform, .native = native_display};
     for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
@@ -142,6 +151,7 @@ EGLBoolean api::Terminate(EGLDisplay handle) {
     const LockedDisplay display(handle, LockedDisplay::kAnyState);
     display->contexts.clear();
     display->surfaces.clear();
+    display->syncs.clear();
     display->platform.reset();
     display->device = nullptr;
     return EGL_TRUE;

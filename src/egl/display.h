@@ -44,11 +44,13 @@ struct Display {
     std::vector<Config> configs;
     std::map<EGLContext, Ref<Context>> contexts;
     std::map<EGLSurface, Ref<Surface>> surfaces;
+    std::map<EGLSyncKHR, Ref<gl::Fence>> syncs;
 
     // Each throws the error for a bad handle.
     const Config& config(EGLConfig handle) const;
     Context& context(EGLContext handle) const;
     Surface& surface(EGLSurface handle) const;
+    gl::Fence& sync(EGLSyncKHR handle) const;
 };
 
 // Holds the lock that guards every EGL object.
@@ -70,6 +72,9 @@ public:
 private:
     Display* display_;
 };
+
+// The one device that EGL lists, which every display uses.
+EGLDeviceEXT default_device();
 
 // The platforms' part of the client extensions.
 const char* platform_extensions();

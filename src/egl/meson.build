@@ -1,6 +1,6 @@
 libegl_tepui = shared_library(
   'EGL_tepui',
-  files('config.cpp', 'context.cpp', 'display.cpp', 'surface.cpp', 'vendor.cpp'),
+  files('config.cpp', 'context.cpp', 'device.cpp', 'display.cpp', 'surface.cpp', 'sync.cpp', 'vendor.cpp'),
   with_x11 ? files('platform_x11.cpp') : [],
   soversion: 0,
   include_directories: includes,

@@ -26,6 +26,18 @@ void check_openvg_attribute(EGLint name, EGLint value) {
         fail(EGL_BAD_MATCH, "the config does not support OpenVG");
 }
 
+void read_shared_attribute(Surface& surface, EGLint name, EGLint value) {
+    if (name != EGL_GL_COLORSPACE)
+        return check_openvg_attribute(name, value);
+    check_value(value, {EGL_GL_COLORSPACE_LINEAR, EGL_GL_COLORSPACE_SRGB});
+    if (value == EGL_GL_COLORSPACE_LINEAR || surface.config.is_srgb())
+        return;
+    const std::optional<gl::FramebufferConfig> srgb = gl_winsys::with_srgb(surface.config.framebuffer);
+    if (!srgb)
+        fail(EGL_BAD_MATCH, "the config does not support sRGB");
+    surface.config.framebuffer = *srgb;
+}
+
 Ref<Surface> new_surface(const Display& display, EGLConfig config) {
     auto surface = make_ref<Surface>();
     surface->config = display.config(config);
@@ -54,7 +66,7 @@ PbufferRequest read_pbuffer_attributes(const EGLint* attributes, Surface& surfac
         case EGL_MIPMAP_TEXTURE: surface.mipmap_texture = value; break;
         case EGL_TEXTURE_FORMAT: request.texture_format = value; break;
         case EGL_TEXTURE_TARGET: request.texture_target = value; break;
-        default: check_openvg_attribute(name, value);
+        default: read_shared_attribute(surface, name, value);
         }
     }
     if (request.width < 0 || request.height < 0)
@@ -83,6 +95,8 @@ std::optional<EGLint> surface_attribute(const Display& display, const Surface& s
     case EGL_CONFIG_ID: return surface.config.id;
     case EGL_WIDTH: return extent_of(display, surface).width;
     case EGL_HEIGHT: return extent_of(display, surface).height;
+    case EGL_GL_COLORSPACE:
+        return surface.config.is_srgb() ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR;
     case EGL_HORIZONTAL_RESOLUTION:
     case EGL_VERTICAL_RESOLUTION:
     case EGL_PIXEL_ASPECT_RATIO: return EGL_UNKNOWN;
@@ -124,7 +138,7 @@ EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNati
         if (name == EGL_RENDER_BUFFER)
             surface->render_buffer = value;
         else
-            check_openvg_attribute(name, value);
+            read_shared_attribute(*surface, name, value);
     }
     check_value(surface->render_buffer, {EGL_BACK_BUFFER, EGL_SINGLE_BUFFER});
     for (const auto& [other_handle, other] : display->surfaces) {

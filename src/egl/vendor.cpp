@@ -38,40 +38,95 @@ void* guarded_address(Result (*)(Args...)) {
     return reinterpret_cast<void*>(guarded<Function, Args...>);
 }
 
+// The functions that libglvnd leaves to the vendors to dispatch, by their first argument.
+#define DISPATCHED_FUNCTIONS                                                                                 \
+    DISPATCHED(ClientWaitSyncKHR, Display)                                                                   \
+    DISPATCHED(CreateSyncKHR, Display)                                                                       \
+    DISPATCHED(DestroySyncKHR, Display)                                                                      \
+    DISPATCHED(GetDisplayDriverConfig, Display)                                                              \
+    DISPATCHED(GetDisplayDriverName, Display)                                                                \
+    DISPATCHED(GetSyncAttribKHR, Display)                                                                    \
+    DISPATCHED(QueryDeviceAttribEXT, Device)                                                                 \
+    DISPATCHED(QueryDeviceStringEXT, Device)                                                                 \
+    DISPATCHED(WaitSyncKHR, Display)
+
+enum class Owner : uint8_t { Display, Device };
+
+template <auto Function>
+int dispatch_index = -1;
+
+// Calls the function of whichever vendor has the display or the device.
+template <auto Function, Owner owner, typename... Args>
+auto dispatch(void* handle, Args... args) -> decltype(Function(handle, args...)) {
+    loader->threadInit();
+    __EGLvendorInfo* vendor =
+        owner == Owner::Display ? loader->getVendorFromDisplay(handle) : loader->getVendorFromDevice(handle);
+    const auto function = vendor ? loader->fetchDispatchEntry(vendor, dispatch_index<Function>) : nullptr;
+    if (!function) {
+        loader->setEGLError(owner == Owner::Display ? EGL_BAD_DISPLAY : EGL_BAD_DEVICE_EXT);
+        return {};
+    }
+    loader->setLastVendor(vendor);
+    return reinterpret_cast<decltype(Function)>(function)(handle, args...);
+}
+
+struct Dispatcher {
+    void* address = nullptr;
+    int* index = nullptr;
+};
+
+template <auto Function, Owner owner, typename Result, typename... Args>
+Dispatcher dispatcher_of(Result (*)(void*, Args...)) {
+    return {reinterpret_cast<void*>(dispatch<Function, owner, Args...>), &dispatch_index<Function>};
+}
+
+Dispatcher find_dispatcher(std::string_view name) {
+#define DISPATCHED(function, owner)                                                                          \
+    if (name == "egl" #function)                                                                             \
+        return dispatcher_of<api::function, Owner::owner>(api::function);
+    DISPATCHED_FUNCTIONS
+#undef DISPATCHED
+    return {};
+}
+
 void* get_proc_address(const char* name) {
 #define ALIAS(entry, function)                                                                               \
     { "egl" #entry, guarded_address<api::function>(api::function) }
 #define ENTRY(function) ALIAS(function, function)
-    const std::pair<std::string_view, void*> entries[] = {
-        ENTRY(BindTexImage),
-        ENTRY(ChooseConfig),
-        ENTRY(CopyBuffers),
-        ENTRY(CreateContext),
-        ENTRY(CreatePbufferFromClientBuffer),
-        ENTRY(CreatePbufferSurface),
-        ENTRY(CreatePixmapSurface),
-        ENTRY(CreatePlatformPixmapSurfaceEXT),
-        ENTRY(CreatePlatformWindowSurfaceEXT),
-        ENTRY(CreateWindowSurface),
-        ENTRY(DestroyContext),
-        ENTRY(DestroySurface),
-        ENTRY(GetConfigAttrib),
-        ENTRY(GetConfigs),
-        {"eglGetError", reinterpret_cast<void*>(get_error)},
-        ENTRY(Initialize),
-        ENTRY(MakeCurrent),
-        ENTRY(QueryContext),
-        ENTRY(QueryString),
-        ENTRY(QuerySurface),
-        ALIAS(ReleaseTexImage, BindTexImage),
-        ENTRY(ReleaseThread),
-        ENTRY(SurfaceAttrib),
-        ENTRY(SwapBuffers),
-        ENTRY(SwapInterval),
-        ENTRY(Terminate),
-        ENTRY(WaitClient),
-        ALIAS(WaitGL, WaitClient),
-        ENTRY(WaitNative),
+    const std::pair<std::string_view, void*> entries[] = {ENTRY(BindTexImage),
+                                                          ENTRY(ChooseConfig),
+                                                          ENTRY(CopyBuffers),
+                                                          ENTRY(CreateContext),
+                                                          ENTRY(CreatePbufferFromClientBuffer),
+                                                          ENTRY(CreatePbufferSurface),
+                                                          ENTRY(CreatePixmapSurface),
+                                                          ENTRY(CreatePlatformPixmapSurfaceEXT),
+                                                          ENTRY(CreatePlatformWindowSurfaceEXT),
+                                                          ENTRY(CreateWindowSurface),
+                                                          ENTRY(DestroyContext),
+                                                          ENTRY(DestroySurface),
+                                                          ENTRY(GetConfigAttrib),
+                                                          ENTRY(GetConfigs),
+                                                          {"eglGetError", reinterpret_cast<void*>(get_error)},
+                                                          ENTRY(Initialize),
+                                                          ENTRY(MakeCurrent),
+                                                          ENTRY(QueryContext),
+                                                          ENTRY(QueryDevicesEXT),
+                                                          ENTRY(QueryDisplayAttribEXT),
+                                                          ENTRY(QueryString),
+                                                          ENTRY(QuerySurface),
+                                                          ALIAS(ReleaseTexImage, BindTexImage),
+                                                          ENTRY(ReleaseThread),
+                                                          ENTRY(SurfaceAttrib),
+                                                          ENTRY(SwapBuffers),
+                                                          ENTRY(SwapInterval),
+                                                          ENTRY(Terminate),
+                                                          ENTRY(WaitClient),
+                                                          ALIAS(WaitGL, WaitClient),
+                                                          ENTRY(WaitNative),
+#define DISPATCHED(function, owner) ENTRY(function),
+                                                          DISPATCHED_FUNCTIONS
+#undef DISPATCHED
     };
 #undef ENTRY
 #undef ALIAS
@@ -93,9 +148,11 @@ void fill_imports(__EGLapiImports& imports) {
     imports.getProcAddress = [](const char* name) {
         return name[0] == 'e' ? get_proc_address(name) : gl::get_proc_address(name);
     };
-    // libglvnd dispatches every function that we have by itself.
-    imports.getDispatchAddress = [](const char*) -> void* { return nullptr; };
-    imports.setDispatchIndex = [](const char*, int) {};
+    imports.getDispatchAddress = [](const char* name) { return find_dispatcher(name).address; };
+    imports.setDispatchIndex = [](const char* name, int index) {
+        if (int* stored = find_dispatcher(name).index)
+            *stored = index;
+    };
 }
 
 } // namespace

@@ -79,6 +79,27 @@ void make_current(Context* context, Drawable* draw, Drawable* read);
 void flush();
 void finish();
 
+// A point in a context's commands, which any thread may wait for.
+class Fence : public RefCounted {
+public:
+    Fence(hal::Device& device, hal::TimelinePoint point)
+        : device_(&device), timeline_(point.timeline), value_(point.value) {}
+
+    // Whether it was reached in time.
+    bool wait(uint64_t timeout_ns) const {
+        const hal::TimelinePoint point{timeline_.get(), value_};
+        return device_->wait({&point, 1}, false, timeout_ns) != hal::WaitResult::Timeout;
+    }
+
+private:
+    Ref<hal::Device> device_;
+    Ref<hal::Timeline> timeline_;
+    uint64_t value_;
+};
+
+// Flushes the thread's context, which it must have. Null if there is no memory.
+Ref<Fence> insert_fence();
+
 // The one address of a GL function, for every context and API; null for a name that we do not know.
 void* get_proc_address(const char* name);
 

@@ -24,18 +24,22 @@ struct Config {
     int sample_buffers() const { return framebuffer.samples > 1; }
     int samples() const { return sample_buffers() ? framebuffer.samples : 0; }
     int max_pixels() const { return max_size * max_size; }
+    int is_srgb() const { return describe(framebuffer.color).srgb; }
     int double_buffered() const { return framebuffer.double_buffered; }
 
     // Whether a context of one config can draw to a surface of the other: the buffers that both have agree.
     bool is_compatible(const Config& other) const;
 };
 
-enum class Buffering : uint8_t { Double, SingleAndDouble };
+// GLX also has configs with one buffer, and with sRGB.
+enum class Offer : uint8_t { Egl, Glx };
 
 // The device's configs, the most generally useful first. Those that a window can show take the visuals in
 // turn.
-std::vector<Config> list_configs(const hal::Device& device, Buffering buffering,
-                                 std::span<const uint32_t> visuals);
+std::vector<Config> list_configs(const hal::Device& device, Offer offer, std::span<const uint32_t> visuals);
+
+// Empty if its colours have no such form.
+std::optional<gl::FramebufferConfig> with_srgb(gl::FramebufferConfig config);
 
 // Null unless the handle is the address of one of the configs.
 const Config* find_config(std::span<const Config> configs, const void* handle);

@@ -12,7 +12,7 @@ using namespace gl_winsys;
 using enum Match;
 
 int drawable_type(const Config& config) {
-    return GLX_PBUFFER_BIT | (config.visual ? GLX_WINDOW_BIT : 0);
+    return GLX_PBUFFER_BIT | (config.visual ? GLX_WINDOW_BIT | GLX_PIXMAP_BIT : 0);
 }
 
 int has_visual(const Config& config) {
@@ -23,12 +23,15 @@ int visual_type(const Config& config) {
     return config.visual ? GLX_TRUE_COLOR : GLX_NONE;
 }
 
+// A surface gets its accumulation buffer when that is first used.
+constexpr int kAccumulationBits = 16;
+
 // GLX 1.4, tables 3.1, 3.4 and 3.7.
 constexpr ConfigAttribute kAttributes[] = {
-    {GLX_ACCUM_ALPHA_SIZE, AtLeast, 0, always<0>},
-    {GLX_ACCUM_BLUE_SIZE, AtLeast, 0, always<0>},
-    {GLX_ACCUM_GREEN_SIZE, AtLeast, 0, always<0>},
-    {GLX_ACCUM_RED_SIZE, AtLeast, 0, always<0>},
+    {GLX_ACCUM_ALPHA_SIZE, AtLeast, 0, always<kAccumulationBits>},
+    {GLX_ACCUM_BLUE_SIZE, AtLeast, 0, always<kAccumulationBits>},
+    {GLX_ACCUM_GREEN_SIZE, AtLeast, 0, always<kAccumulationBits>},
+    {GLX_ACCUM_RED_SIZE, AtLeast, 0, always<kAccumulationBits>},
     {GLX_ALPHA_SIZE, AtLeast, 0, from<&Config::alpha_bits>},
     {GLX_AUX_BUFFERS, AtLeast, 0, always<0>},
     {GLX_BLUE_SIZE, AtLeast, 0, from<&Config::blue_bits>},
@@ -38,6 +41,7 @@ constexpr ConfigAttribute kAttributes[] = {
     {GLX_DOUBLEBUFFER, Exact, kDontCare, from<&Config::double_buffered>},
     {GLX_DRAWABLE_TYPE, Mask, GLX_WINDOW_BIT, drawable_type},
     {GLX_FBCONFIG_ID, Exact, kDontCare, from<&Config::id>},
+    {GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB, Exact, kDontCare, from<&Config::is_srgb>},
     {GLX_GREEN_SIZE, AtLeast, 0, from<&Config::green_bits>},
     {GLX_LEVEL, Exact, 0, always<0>},
     {GLX_MAX_PBUFFER_HEIGHT, Ignore, 0, from<&Config::max_size>},

@@ -13,6 +13,7 @@ struct Request {
     int flags = 0;
     int profile = GLX_CONTEXT_CORE_PROFILE_BIT_ARB;
     int render_type = GLX_RGBA_TYPE;
+    int screen = 0; // of a context without a config
     gl::ContextOptions options;
 };
 
@@ -32,6 +33,7 @@ Request read_request(const int* attributes) {
         case GLX_CONTEXT_MINOR_VERSION_ARB: request.minor = value; break;
         case GLX_CONTEXT_FLAGS_ARB: request.flags = value; break;
         case GLX_CONTEXT_PROFILE_MASK_ARB: request.profile = value; break;
+        case GLX_SCREEN: request.screen = value; break;
         case GLX_RENDER_TYPE: request.render_type = value; break;
         case GLX_CONTEXT_OPENGL_NO_ERROR_ARB: options.no_error = value; break;
         case GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB:
@@ -81,8 +83,8 @@ gl::ContextDesc describe_context(const Request& request) {
             .options = request.options};
 }
 
-GLXContext create_context(Server& server, Display* display, const Config& config, GLXContext share,
-                          const Request& request) {
+GLXContext create_context(Server& server, Display* display, const std::optional<Config>& config,
+                          GLXContext share, const Request& request) {
     gl::ContextDesc desc = describe_context(request);
     const Context* shared = share ? &server.context(share) : nullptr;
     desc.share = shared ? shared->state() : nullptr;
@@ -117,7 +119,10 @@ GLXContext api::CreateNewContext(Display* display, GLXFBConfig config, int rende
 GLXContext api::CreateContextAttribsARB(Display* display, GLXFBConfig config, GLXContext share, Bool,
                                         const int* attributes) {
     const LockedServer server(display);
-    return create_context(*server, display, server->config(config), share, read_request(attributes));
+    const Request request = read_request(attributes);
+    server->screen(request.screen);
+    return create_context(*server, display, config ? std::optional(server->config(config)) : std::nullopt,
+                          share, request);
 }
 
 void api::DestroyContext(Display* display, GLXContext context) {
@@ -137,7 +142,7 @@ Bool api::IsDirect(Display* display, GLXContext context) {
 
 int api::QueryContext(Display* display, GLXContext context, int name, int* value) {
     const LockedServer server(display);
-    const Config& config = *server->context(context).config;
+    const Config config = server->context(context).config.value_or(Config{});
     switch (name) {
     case GLX_FBCONFIG_ID: *value = config.id; break;
     case GLX_RENDER_TYPE: *value = GLX_RGBA_TYPE; break;
@@ -157,8 +162,8 @@ Bool api::MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable rea
     Context* context = handle ? &server->context(handle) : nullptr;
     if (!draw != !read || (draw && !context))
         fail(BadMatch, "a context takes two drawables or none");
-    const Ref<Drawable> to_draw = draw ? &bind_drawable(*server, display, draw, *context->config) : nullptr;
-    const Ref<Drawable> to_read = read ? &bind_drawable(*server, display, read, *context->config) : nullptr;
+    const Ref<Drawable> to_draw = draw ? &bind_drawable(*server, display, draw, context->config) : nullptr;
+    const Ref<Drawable> to_read = read ? &bind_drawable(*server, display, read, context->config) : nullptr;
     const gl_winsys::BindResult result = make_current(context, to_draw.get(), to_read.get());
     if (result == gl_winsys::BindResult::InUseElsewhere)
         fail(BadAccess, "the context or a drawable is current on another thread");

@@ -17,7 +17,7 @@ Drawable* find_drawable(const Server& server, GLXDrawable id) {
         return found->second.get();
     // Applications also name a GLXWindow by its X window.
     for (const auto& [other_id, drawable] : server.drawables) {
-        if (drawable->window && drawable->window == id)
+        if (drawable->kind == Kind::GlxWindow && drawable->window == id)
             return drawable.get();
     }
     return nullptr;
@@ -62,6 +62,26 @@ GLXDrawable add_drawable(Server& server, Display* display, const Ref<Drawable>& 
     return id;
 }
 
+// It is drawn to as a window with one buffer is.
+GLXDrawable create_pixmap(Server& server, Display* display, Config config, Pixmap pixmap) {
+    if (!window_geometry(display, pixmap))
+        fail(BadPixmap, "there is no such pixmap");
+    config.framebuffer.double_buffered = false;
+    return add_drawable(server, display, new_window(server, display, Kind::Pixmap, config, pixmap));
+}
+
+const Config& config_of_window(const Server& server, Display* display, Window window) {
+    XWindowAttributes attributes;
+    if (!XGetWindowAttributes(display, window, &attributes))
+        fail(GlxError::Drawable, "the drawable is no window");
+    const XVisualInfo visual = {.visualid = XVisualIDFromVisual(attributes.visual),
+                                .screen = XScreenNumberOfScreen(attributes.screen)};
+    const Config* config = server.find_config(&visual);
+    if (!config)
+        fail(BadMatch, "the window's visual does not support OpenGL");
+    return *config;
+}
+
 void destroy_drawable(Display* display, GLXDrawable id, Kind kind, GlxError error) {
     const LockedServer server(display);
     const auto found = server->drawables.find(id);
@@ -89,10 +109,12 @@ hal::Extent3D extent_of(Display* display, const Drawable* drawable, GLXDrawable 
 
 } // namespace
 
-Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id, const Config& config) {
+Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id,
+                        const std::optional<Config>& config) {
     if (Drawable* known = check_drawable(server, display, id))
         return *known;
-    const Ref<Drawable> drawable = new_window(server, display, Kind::PlainWindow, config, id);
+    const Ref<Drawable> drawable = new_window(server, display, Kind::PlainWindow,
+                                              config ? *config : config_of_window(server, display, id), id);
     server.drawables[id] = drawable;
     return *drawable;
 }
@@ -136,16 +158,21 @@ void api::DestroyPbuffer(Display* display, GLXPbuffer pbuffer) {
     destroy_drawable(display, pbuffer, Kind::Pbuffer, GlxError::Pbuffer);
 }
 
-GLXPixmap api::CreatePixmap(Display*, GLXFBConfig, Pixmap, const int*) {
-    fail(BadMatch, "no config supports pixmaps");
+GLXPixmap api::CreatePixmap(Display* display, GLXFBConfig config, Pixmap pixmap, const int*) {
+    const LockedServer server(display);
+    return create_pixmap(*server, display, server->config(config), pixmap);
 }
 
-GLXPixmap api::CreateGLXPixmap(Display*, XVisualInfo*, Pixmap) {
-    fail(BadMatch, "no visual supports pixmaps");
+GLXPixmap api::CreateGLXPixmap(Display* display, XVisualInfo* visual, Pixmap pixmap) {
+    const LockedServer server(display);
+    const Config* config = server->find_config(visual);
+    if (!config)
+        fail(BadValue, "the visual does not support OpenGL");
+    return create_pixmap(*server, display, *config, pixmap);
 }
 
-void api::DestroyPixmap(Display*, GLXPixmap) {
-    fail(GlxError::Pixmap, "there is no such pixmap");
+void api::DestroyPixmap(Display* display, GLXPixmap pixmap) {
+    destroy_drawable(display, pixmap, Kind::Pixmap, GlxError::Pixmap);
 }
 
 void api::QueryDrawable(Display* display, GLXDrawable id, int name, unsigned* value) {

@@ -13,6 +13,7 @@ namespace {
 constexpr char kExtensions[] =
     "GLX_ARB_context_flush_control GLX_ARB_create_context_no_error GLX_ARB_create_context_robustness "
     "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_get_proc_address "
+    "GLX_ARB_framebuffer_sRGB GLX_EXT_framebuffer_sRGB GLX_EXT_no_config_context "
     "GLX_ARB_multisample GLX_EXT_create_context_es2_profile "
     "GLX_EXT_create_context_es_profile GLX_EXT_visual_info GLX_EXT_visual_rating";
 
@@ -38,7 +39,7 @@ Screen describe_screen(Display* display, int number) {
         if (visual.depth == visuals.front().depth)
             ordinary.push_back(visual.id);
     }
-    Screen screen = {.configs = list_configs(*device(), gl_winsys::Buffering::SingleAndDouble, ordinary)};
+    Screen screen = {.configs = list_configs(*device(), gl_winsys::Offer::Glx, ordinary)};
     for (Config& config : screen.configs) {
         config.screen = number;
         if (config.visual)

@@ -13,7 +13,7 @@ using gl_winsys::Config;
 class Drawable : public gl_winsys::Surface {
 public:
     // A plain window becomes a drawable when it is first made current.
-    enum class Kind : uint8_t { PlainWindow, GlxWindow, Pbuffer };
+    enum class Kind : uint8_t { PlainWindow, GlxWindow, Pixmap, Pbuffer };
 
     Kind kind = Kind::PlainWindow;
     Display* creator = nullptr;
@@ -66,7 +66,9 @@ private:
 // The process's device, or null if there is none.
 hal::Device* device();
 
-// The drawable of an ID, which may be a window that has none yet: that gets `config`.
-Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id, const Config& config);
+// The drawable of an ID, which may be a window that has none yet: that gets `config`, or
+// without one that of its visual.
+Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id,
+                        const std::optional<Config>& config);
 
 } // namespace tepui::glx

@@ -121,6 +121,14 @@ void finish() {
     run_locked(current_context, api::Finish);
 }
 
+Ref<Fence> insert_fence() try {
+    flush();
+    const std::lock_guard lock(current_context->shared->mutex);
+    return make_ref<Fence>(*current_context->device, current_context->stream.submitted());
+} catch (const std::bad_alloc&) {
+    return {};
+}
+
 void api::Flush(Context& context) {
     if (context.draw_surface)
         context.draw_surface->show_front_buffer();

@@ -6,6 +6,7 @@ namespace tepui::winsys {
 
 namespace {
 
+constexpr uint8_t kDepthWithoutAlpha = 24;
 constexpr uint8_t kDepthWithAlpha = 32;
 
 class X11Surface final : public Surface {
@@ -39,8 +40,12 @@ std::unique_ptr<Surface> create_x11_surface(xcb_connection_t* connection, uint32
     const auto request = xcb_get_window_attributes(connection, window);
     const auto geometry = x11::get_geometry(connection, window);
     const auto attributes = x11::await(xcb_get_window_attributes_reply, connection, request);
-    if (!geometry || !attributes || attributes->_class != XCB_WINDOW_CLASS_INPUT_OUTPUT ||
-        !x11::is_presentable(connection, attributes->visual))
+    if (!geometry)
+        return nullptr;
+    // A pixmap has no attributes.
+    if (attributes ? attributes->_class != XCB_WINDOW_CLASS_INPUT_OUTPUT ||
+                         !x11::is_presentable(connection, attributes->visual)
+                   : geometry->depth < kDepthWithoutAlpha)
         return nullptr;
     return std::make_unique<X11Surface>(connection, window, geometry->depth);
 }
