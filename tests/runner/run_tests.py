@@ -1,7 +1,6 @@
 """Runs the test suites on a finished build, and counts their cases. bin/test starts it, with a display."""
 
 import argparse
-import bz2
 import json
 import os
 import re
@@ -11,11 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+import piglit
+
 Verdict = Literal["passed", "failed", "skipped"]
 Results = Iterator[tuple[str, Verdict]]
 
 PIGLIT_CASES = Path(__file__).resolve().parents[1] / "piglit" / "quick.txt"
-PIGLIT_SECONDS_PER_CASE = 120
 JOBS = str(len(os.sched_getaffinity(0)))
 
 GTEST_CASE = re.compile(r"\[ +(OK|FAILED|SKIPPED) +\] (\S+?),?(?: where .*)? \(\d+ ms\)$", re.MULTILINE)
@@ -44,36 +44,17 @@ def run_meson(build: Path) -> Results:
         yield from cases_of_program(program["name"], program["result"], program.get("stdout", ""))
 
 
-def other_renderer(launcher: Path) -> str | None:
-    """libglvnd falls back to another driver without a word, and that one would pass."""
-    for platform, api in ("glx", "gl"), ("x11_egl", "gles2"):
-        command = [str(launcher), "wflinfo", "--platform", platform, "--api", api]
-        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
-        found = re.search(r"renderer string: (.*)", output)
-        if not found or not found[1].startswith("Tepui"):
-            return f"{api} on {platform} has {found[1] if found else 'no renderer'}"
-    return None
-
-
 def run_piglit(build: Path) -> Results:
     """Every listed case is known to pass, so a skip is a failure."""
     launcher = build / "tepui-run"
-    if reason := other_renderer(launcher):
+    if reason := piglit.other_renderer(launcher):
         yield f"piglit: not run, because {reason}", "failed"
         return
 
     folder = build / "piglit-results"
-    report = folder / "results.json.bz2"
-    report.unlink(missing_ok=True)
     cases = PIGLIT_CASES.read_text().splitlines()
     print(f"Running {len(cases)} piglit cases; `piglit summary console {folder}` lists them.", flush=True)
-    options = ["--test-list", str(PIGLIT_CASES), "--ignore-missing", "--overwrite", "--all-concurrent"]
-    options += ["--jobs", JOBS, "--timeout", str(PIGLIT_SECONDS_PER_CASE), "--platform", "mixed_glx_egl"]
-    options += ["--log-level", "quiet" if sys.stdout.isatty() else "dummy"]
-    environment = os.environ | {"PIGLIT_COMPRESSION": "bz2"}
-    subprocess.run([launcher, "piglit", "run", *options, "quick", folder], env=environment, check=False)
-
-    reported = json.loads(bz2.decompress(report.read_bytes()))["tests"] if report.exists() else {}
+    reported = piglit.run(launcher, "quick", PIGLIT_CASES, folder, int(JOBS))
     for case in cases:
         outcome = reported.get(case, {"result": "notrun"})
         if outcome["result"] == "pass":
