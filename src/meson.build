@@ -19,6 +19,8 @@ libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: 
 
 # A hardware driver's folder adds its static library here. Each becomes a plug-in.
 hardware_drivers = {}
+# And here the library that has its compile_offline, for tepui-compile.
+offline_compilers = {}
 subdir('drivers/gles2_tier')
 subdir('drivers/vc4')
 

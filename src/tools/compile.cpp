@@ -1,4 +1,4 @@
-// tepui-compile: shows a shader at any point between its source and the CPU driver's machine code.
+// tepui-compile: shows a shader at any point between its source and a driver's machine code.
 
 #include "drivers/cpu/x86/compile.h"
 #include "compiler/ir/text.h"
@@ -8,6 +8,7 @@
 #include "linker/assemble.h"
 #include "tools/compile_input.h"
 #include "tools/compile_routine.h"
+#include "tools/compile_target.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -34,6 +35,7 @@ GLSL files are linked into one program. They take their stage from .vert, .frag 
       --entry NAME   SPIR-V's entry point (default: the first)
       --es           GLSL without #version is ES 1.00, not 1.10
   -l, --lanes 8|16   the width of simd and code: AVX2 or AVX-512 (default: 8)
+  -t, --target GPU    print that GPU's code for a program, with statistics, in place of a form
   -o, --output FILE  write there, not to standard output
   -h, --help         print this help
       --version      print the version
@@ -49,6 +51,7 @@ struct Command {
     InputOptions input;
     Form form = Form::Optimized;
     unsigned lanes = 8;
+    std::string target;
     std::string output;
     std::vector<std::string> paths;
 };
@@ -78,6 +81,12 @@ void apply_option(Command& command, int letter, const std::string& value) {
             refuse("the lanes are 8 or 16, not '" + value + "'");
         command.lanes = std::stoi(value);
         break;
+    case 't':
+        if (!is_target(value))
+            refuse("'" + value + "' is not a GPU that there is a compiler for");
+        command.target = value;
+        command.form = Form::Code;
+        break;
     case 'n': command.input.entry_point = value; break;
     case 'E': command.input.es = true; break;
     case 'o': command.output = value; break;
@@ -91,18 +100,14 @@ void apply_option(Command& command, int letter, const std::string& value) {
 
 Command parse_command(int count, char** arguments) {
     static constexpr option kOptions[] = {
-        {"emit", required_argument, nullptr, 'e'},
-        {"stage", required_argument, nullptr, 's'},
-        {"entry", required_argument, nullptr, 'n'},
-        {"es", no_argument, nullptr, 'E'},
-        {"lanes", required_argument, nullptr, 'l'},
-        {"output", required_argument, nullptr, 'o'},
-        {"help", no_argument, nullptr, 'h'},
-        {"version", no_argument, nullptr, 'v'},
-        {},
+        {"emit", required_argument, nullptr, 'e'},   {"stage", required_argument, nullptr, 's'},
+        {"entry", required_argument, nullptr, 'n'},  {"es", no_argument, nullptr, 'E'},
+        {"lanes", required_argument, nullptr, 'l'},  {"target", required_argument, nullptr, 't'},
+        {"output", required_argument, nullptr, 'o'}, {"help", no_argument, nullptr, 'h'},
+        {"version", no_argument, nullptr, 'v'},      {},
     };
     Command command;
-    for (int letter; (letter = getopt_long(count, arguments, "e:s:l:o:h", kOptions, nullptr)) != -1;)
+    for (int letter; (letter = getopt_long(count, arguments, "e:s:l:t:o:h", kOptions, nullptr)) != -1;)
         apply_option(command, letter, optarg ? optarg : "");
     command.paths.assign(arguments + optind, arguments + count);
     if (command.paths.empty())
@@ -151,7 +156,12 @@ std::string emit_routine(const ir::Shader& shader, const Command& command) {
 }
 
 // The shaders are prepared, and are adjacent stages.
-std::string emit_program(const Shaders& shaders, const Command& command, const std::string& subject) {
+std::string emit_program(Shaders shaders, const Command& command, const std::string& subject) {
+    if (!command.target.empty()) {
+        for (const auto& shader : shaders)
+            check_lowerable(*shader, subject);
+        return compile_for_target(command.target, std::move(shaders), subject);
+    }
     for (size_t index = 1; index < shaders.size() && command.form >= Form::Optimized; ++index)
         compiler::link_stages(*shaders[index - 1], shaders[index].get());
     std::string text;
@@ -175,7 +185,7 @@ std::string emit_alone(Input& input, const Command& command) {
     if (std::string error = "the shader has no entry function";
         !shader.entry || !compiler::prepare(shader, error))
         fail(input.path, error);
-    return emit_program(shaders, command, input.path);
+    return emit_program(std::move(shaders), command, input.path);
 }
 
 std::string compile(const Command& command) {

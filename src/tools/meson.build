@@ -1,8 +1,15 @@
+target_list = ''
+target_libraries = []
+foreach name, library : offline_compilers
+  target_list += 'X(@0@) '.format(name)
+  target_libraries += library
+endforeach
 tepui_compile = executable(
   'tepui-compile',
-  files('compile.cpp', 'compile_input.cpp', 'compile_routine.cpp'),
+  files('compile.cpp', 'compile_input.cpp', 'compile_routine.cpp', 'compile_target.cpp'),
+  cpp_args: '-DTEPUI_TARGETS=' + target_list,
   include_directories: includes,
-  link_with: [libglsl, liblinker, libspirv, libcpu_shader],
+  link_with: [libglsl, liblinker, libspirv, libcpu_shader, target_libraries],
 )
 tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core)
 

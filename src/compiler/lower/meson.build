@@ -1,6 +1,7 @@
 liblower = static_library(
   'lower',
   files(
+    'clip_distances.cpp',
     'globals_to_locals.cpp',
     'inline_functions.cpp',
     'io_slots.cpp',
@@ -23,6 +24,7 @@ liblower = static_library(
     'propagate_invariance.cpp',
     'scalarize.cpp',
     'split_variables.cpp',
+    'texture_state.cpp',
     'vars_to_ssa.cpp',
   ),
   include_directories: includes,
