@@ -32,3 +32,13 @@ virtual_gpu = executable(
   link_depends: virtual_gpu_shim,
   override_options: test_options,
 )
+
+# A test for each driver that is built, which needs no more than its model.
+gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories: test_includes,
+                           dependencies: [gtest, dependency('egl'), dependency('opengl')],
+                           override_options: test_options)
+foreach name, library : hardware_drivers
+  if name in get_option('drivers')
+    test(name + '_draw', tepui_run, args: ['--gpu', name, gpu_draw_test], depends: virtual_gpu, timeout: 120)
+  endif
+endforeach

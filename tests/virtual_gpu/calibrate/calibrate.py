@@ -16,6 +16,7 @@ from xml.etree import ElementTree
 import mesa_root
 
 MODELS = Path(__file__).resolve().parents[1]
+NATIVE_PIGLIT = Path("/usr/lib/x86_64-linux-gnu/piglit")
 SECONDS_PER_CASE = 180
 PASSING_PERCENT = 90
 HEADING = (
@@ -90,8 +91,25 @@ class Bench:
         return verdict
 
     def features(self, case: str) -> set[str]:
-        record = self.file(case, ".features")
-        return set(record.read_text().splitlines()) if record.exists() else set()
+        return set(listed(self.file(case, ".features")))
+
+    def count_on_tepui(self, program: list[str]) -> int:
+        """The instructions that Tepui's driver draws with, or 0 if the case does not pass."""
+        record = self.results / "tepui.features"
+        record.unlink(missing_ok=True)
+        host = [self.build / "tests/virtual_gpu/virtual-gpu", "--record", record, self.gpu]
+        native = [self.build / "tepui-run", NATIVE_PIGLIT / "bin" / program[0], *program[1:]]
+        variables = {"TEPUI_DEVICE": self.gpu, "PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_NO_WINDOW": "1"}
+        command = [str(word) for word in (*host, *native)]
+        process = subprocess.run(
+            command, cwd=mesa_root.PIGLIT, env=os.environ | variables, capture_output=True, check=False
+        )
+        return instructions_in(record) if process.returncode == 0 else 0
+
+
+def instructions_in(record: Path) -> int:
+    text = record.read_text() if record.exists() else ""
+    return sum(map(int, re.findall(r"^# (\d+) instructions", text, re.MULTILINE)))
 
 
 def verdict_of(output: str, status: int) -> str:
@@ -139,6 +157,31 @@ def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
     return int(percent < PASSING_PERCENT or verdicts["fault"] > 0)
 
 
+def compare_counts(bench: Bench, arguments: argparse.Namespace) -> int:
+    """Only the cases that both drivers pass are counted."""
+    commands = piglit_commands()
+    counts = []
+    for case in listed(arguments.count):
+        program = commands.get(case)
+        if not program:
+            runner = "shader_runner_gles2" if "GL ES" in Path(case).read_text() else "shader_runner"
+            program = [runner, str(Path(case).resolve()), "-auto", "-fbo"]
+        record = bench.file(case, ".features")
+        ours = bench.count_on_tepui(program)
+        if ours and not (arguments.again and instructions_in(record)):
+            bench.run(case, program)
+        if ours and (theirs := instructions_in(record)):
+            counts.append((ours, theirs))
+            print(f"{ours:6} {theirs:6}  {case}", flush=True)
+    if not counts:
+        sys.exit("no case passes on both drivers")
+    ours, theirs = map(sum, zip(*counts, strict=True))
+    print(
+        f"{bench.gpu}: over {len(counts)} cases, {ours} instructions to Mesa's {theirs}: {ours / theirs:.2f}x"
+    )
+    return 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bin/calibrate")
     parser.add_argument("build", type=Path)
@@ -148,13 +191,14 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     for flag in "--again", "--add", "--verbose":
         parser.add_argument(flag, action="store_true")
+    parser.add_argument("--count", type=Path)
     parser.add_argument("--run", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()
     bench = Bench(arguments.build.resolve(), arguments.gpu)
     if arguments.run:
         command = bench.command(arguments.run, Path(os.devnull))
         return subprocess.run(command, cwd=mesa_root.PIGLIT, check=False).returncode
-    return calibrate(bench, arguments)
+    return (compare_counts if arguments.count else calibrate)(bench, arguments)
 
 
 if __name__ == "__main__":

@@ -58,6 +58,7 @@ void record(const Usage& usage, const std::string& path) {
     if (std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "a")) {
         for (const std::string& feature : usage.features())
             std::fprintf(file, "%s\n", feature.c_str());
+        std::fprintf(file, "# %zu instructions\n", usage.instruction_count());
         std::fclose(file);
     }
 }

@@ -45,6 +45,12 @@ void Usage::note(const BitLayout& layout, const void* bytes, size_t first_bit) {
     }
 }
 
+void Usage::note_shader(std::span<const uint8_t> code, size_t instructions) {
+    const std::string_view text(reinterpret_cast<const char*>(code.data()), code.size());
+    if (shader_hashes_.insert(std::hash<std::string_view>()(text)).second)
+        instruction_count_ += instructions;
+}
+
 FeatureSet read_features(const std::string& path) {
     FeatureSet features;
     std::ifstream file(path);

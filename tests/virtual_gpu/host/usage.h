@@ -22,6 +22,10 @@ public:
     // Also faults on a set bit that is in no field, and on an enum's value that has no name.
     void note(const BitLayout& layout, const void* bytes, size_t first_bit = 0);
 
+    // For each shader that a job uses. Equal code counts once.
+    void note_shader(std::span<const uint8_t> code, size_t instructions);
+    size_t instruction_count() const { return instruction_count_; }
+
     template <typename Record>
     Record decode(const void* bytes, size_t first_bit = 0) {
         note(Record::kLayout, bytes, first_bit);
@@ -32,6 +36,8 @@ private:
     void note_field(const BitLayout& layout, const BitField& field, uint32_t bits);
 
     FeatureSet features_;
+    std::set<size_t> shader_hashes_;
+    size_t instruction_count_ = 0;
     std::optional<FeatureSet> allowed_;
     std::set<std::pair<const void*, uint32_t>> seen_; // spares building the names again
 };

@@ -70,6 +70,7 @@ private:
         auto shader = std::make_shared<Shader>(validate_shader(words, kernel_.usage));
         check_hazards(*shader);
         request.handle = kernel_.create_buffer(request.size);
+        std::memcpy(kernel_.buffer(request.handle)->bytes.data(), words.data(), request.size);
         kernel_.buffer(request.handle)->is_read_only = true;
         shaders_[request.handle] = std::move(shader);
     }
@@ -82,6 +83,8 @@ private:
             buffers.push_back(kernel_.buffer(handle));
             const auto found = shaders_.find(handle);
             list.entries.push_back({buffers.back(), found == shaders_.end() ? nullptr : found->second});
+            if (const Shader* shader = list.entries.back().shader.get())
+                kernel_.usage.note_shader(buffers.back()->bytes, shader->code.size());
         }
         auto job = std::make_unique<RenderJob>(validate_submit(request, list, kernel_), kernel_.usage);
         kernel_.depend_on(request.in_sync);

@@ -101,9 +101,7 @@ LaneMask Processor::lanes_of(Condition condition) const {
 }
 
 uint32_t Processor::next_uniform() {
-    if (uniform_ >= bound_.uniforms.size())
-        fault("a shader reads past its uniforms");
-    return bound_.uniforms[uniform_++];
+    return uniform_ < bound_.uniforms.size() ? bound_.uniforms[uniform_++] : kPoison;
 }
 
 Vector Processor::read(const Instruction& instr, File file, uint32_t uniform) {

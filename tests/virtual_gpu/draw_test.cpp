@@ -1,0 +1,151 @@
+// Draws through GL with a hardware driver on its model, which fails the test if any of its checks trips.
+
+#include "gl/fixture.h"
+
+#include <numeric>
+
+namespace {
+
+class Gpu : public GlTest {
+protected:
+    static GLuint program() { return integer(GL_CURRENT_PROGRAM); }
+    static void draw() { glDrawArrays(GL_TRIANGLE_STRIP, 0, 4); }
+
+    // Returns the linker's log.
+    static std::string use_shaders(const std::string& vertex, const std::string& fragment) {
+        const GLuint linked = glCreateProgram();
+        for (const std::string* source : {&vertex, &fragment}) {
+            const GLuint shader = glCreateShader(source == &vertex ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
+            const char* text = source->c_str();
+            glShaderSource(shader, 1, &text, nullptr);
+            glCompileShader(shader);
+            glAttachShader(linked, shader);
+        }
+        glBindAttribLocation(linked, 0, "position");
+        glLinkProgram(linked);
+        char log[256] = "";
+        glGetProgramInfoLog(linked, sizeof(log), nullptr, log);
+        if (!*log)
+            glUseProgram(linked);
+        glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, kQuad);
+        glEnableVertexAttribArray(0);
+        return log;
+    }
+
+    static constexpr char kPlainVertex[] = "attribute vec4 position; void main() { gl_Position = position; }";
+};
+
+TEST_F(Gpu, IsTheNamedOne) {
+    const std::string renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+    EXPECT_NE(renderer.find(std::getenv("TEPUI_DEVICE")), std::string::npos) << renderer;
+}
+
+TEST_F(Gpu, BlendsAndMasks) {
+    use_color_program();
+    glVertexAttrib4f(1, 1, 0, 0, 1);
+    draw();
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE);
+    glColorMask(true, true, false, true);
+    glVertexAttrib4f(1, 0, 1, 1, 0);
+    draw_column(3);
+    EXPECT_EQ(pixel(2), kRed);
+    EXPECT_EQ(pixel(3), kRed | kGreen);
+}
+
+TEST_F(Gpu, ClearsPartlyAndTestsDepthAndStencil) {
+    glEnable(GL_SCISSOR_TEST);
+    glClearDepth(0);
+    glClearStencil(1);
+    glScissor(0, 0, 1, kSize);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glScissor(1, 0, 1, kSize);
+    glClear(GL_STENCIL_BUFFER_BIT);
+    glDisable(GL_SCISSOR_TEST);
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_STENCIL_TEST);
+    glStencilFunc(GL_EQUAL, 0, 0xff);
+    use_color_program();
+    glVertexAttrib4f(1, 0, 1, 0, 1);
+    draw();
+    EXPECT_EQ(pixel(0), kBlack);
+    EXPECT_EQ(pixel(1), kBlack);
+    EXPECT_EQ(pixel(2), kGreen);
+}
+
+TEST_F(Gpu, SamplesTiledTexturesAndTheirMipmaps) {
+    constexpr int kSide = 100;
+    std::vector<uint32_t> texels(kSide * kSide);
+    std::iota(texels.begin(), texels.end(), kBlack);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, kSide, kSide, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    use_program("position", "texture2D(image, vec2(0.705, 0.405))");
+    draw();
+    EXPECT_EQ(pixel(0), texels[40 * kSide + 70]);
+
+    std::ranges::fill(texels, kBlue);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, kSide, kSide, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glGenerateMipmap(GL_TEXTURE_2D);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 3);
+    draw();
+    EXPECT_EQ(pixel(0), kBlue);
+}
+
+TEST_F(Gpu, RunsLoopsThatDifferByPixel) {
+    ASSERT_EQ(use_shaders(kPlainVertex, R"(
+        uniform float step;
+        void main() {
+            float sum = 0.0;
+            for (float x = 1.0; x < gl_FragCoord.x; x += step) {
+                if (x == 2.0) continue;
+                if (x > 9.0) discard;
+                sum += x;
+            }
+            gl_FragColor = vec4(sum / 255.0, 0, 0, 1);
+        })"),
+              "");
+    glUniform1f(glGetUniformLocation(program(), "step"), 1);
+    glClearColor(0, 1, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    draw();
+    EXPECT_EQ(pixel(1), kBlack | 1);
+    EXPECT_EQ(pixel(4), kBlack | (1 + 3 + 4));
+    EXPECT_EQ(pixel(12), kGreen);
+}
+
+TEST_F(Gpu, DrawsQuadsFromWideIndicesAndFarApartVertices) {
+    constexpr uint32_t kFar = 70000;
+    std::vector<std::array<float, 2>> positions(kFar + 1);
+    positions[0] = {-1, -1}, positions[1] = {1, -1}, positions[2] = {1, 1}, positions[kFar] = {-1, 1};
+    const uint32_t indices[] = {0, 1, 2, kFar};
+    use_color_program();
+    glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, positions.data());
+    glVertexAttrib4f(1, 0, 0, 1, 1);
+    glDrawElements(GL_QUADS, 4, GL_UNSIGNED_INT, indices);
+    EXPECT_EQ(pixel(0, kSize - 1), kBlue);
+    EXPECT_EQ(pixel(kSize - 1, 0), kBlue);
+}
+
+TEST_F(Gpu, ShadesFlatFromTheProvokingVertex) {
+    const uint32_t colors[] = {kRed, kRed, kGreen, kBlue};
+    glShadeModel(GL_FLAT);
+    glVertexPointer(2, GL_FLOAT, 0, kQuad);
+    glColorPointer(4, GL_UNSIGNED_BYTE, 0, colors);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    glEnableClientState(GL_COLOR_ARRAY);
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+    EXPECT_EQ(pixel(kSize - 1, kSize - 1), kBlue);
+    glDrawArrays(GL_POLYGON, 0, 3);
+    EXPECT_EQ(pixel(0), kRed);
+}
+
+TEST_F(Gpu, RefusesToLinkWhatTheHardwareLacks) {
+    const std::string log = use_shaders(
+        kPlainVertex,
+        "uniform sampler3D volume; void main() { gl_FragColor = texture3D(volume, gl_FragCoord.xyz); }");
+    EXPECT_NE(log.find("3D"), std::string::npos) << log;
+}
+
+} // namespace
