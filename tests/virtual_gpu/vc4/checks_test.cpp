@@ -218,7 +218,7 @@ struct Case {
 
 #define CASE(reason, ...)                                                                                    \
     {                                                                                                        \
-        reason, [](Scene& s) { __VA_ARGS__; }                                                                \
+        reason, []([[maybe_unused]] Scene& s) { __VA_ARGS__; }                                                                \
     }
 
 const Instruction kSwitch = signal(Signal::LastThreadSwitch);
