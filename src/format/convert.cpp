@@ -33,7 +33,9 @@ class RowConverter {
 public:
     RowConverter(Format to, Format from, const Swizzle4& swizzle)
         : to_(as_color(describe(to), describe(from))), from_(as_color(describe(from), describe(to))),
-          swizzle_(swizzle), is_copy_(to == from && swizzle == kIdentitySwizzle) {
+          swizzle_(swizzle), is_copy_(to == from) {
+        for (unsigned i = 0; i < 4; ++i)
+            is_copy_ &= !to_.color[i].bits || swizzle[i] == kIdentitySwizzle[i];
         if (!to_.is_depth_stencil() && !from_.is_depth_stencil())
             byte_swizzle_ = ByteSwizzle::find(to_, from_, swizzle);
     }

@@ -208,6 +208,63 @@ TEST(Convert, DecodesBlocks) {
     }
 }
 
+TEST(Convert, DecodesAstc) {
+    const Bytes one_color = join({0xfc, 0xfd, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}, {0, 1, 0, 2, 0, 3, 0, 4});
+    // A grid of 4 x 4 weights of two bits, of which the first is 3, between greys of 16 and 32.
+    const Bytes greys = join({0x42, 0, 0x20, 0x40, 0, 0, 0, 0}, {0, 0, 0, 0, 0, 0, 0, 0xc0});
+    const std::tuple<Bytes, uint32_t, uint32_t> cases[] = {{one_color, 0x04030201, 0x04030201},
+                                                           {greys, 0xff202020, 0xff101010},
+                                                           {Bytes(16), 0xffff00ff, 0xffff00ff}};
+    for (const auto& [block, first, last] : cases) {
+        uint32_t texels[5][8];
+        convert({R8G8B8A8_UNORM, texels, sizeof(texels[0])}, {ASTC_8x5_UNORM_BLOCK, block.data(), 0}, 8, 5);
+        EXPECT_EQ(texels[0][0], first);
+        EXPECT_EQ(texels[4][7], last);
+    }
+}
+
+TEST(Convert, AnyAstcBlockDecodesToItsOwnTexelsAlone) {
+    std::mt19937 random(1);
+    for (int i = 0; i < 2000; ++i) {
+        const Bytes block = random_bytes(random, 16);
+        std::array<std::array<uint32_t, 12 * 12>, 2> texels;
+        for (uint32_t run = 0; run < 2; ++run) {
+            texels[run].fill(run);
+            convert({R8G8B8A8_UNORM, texels[run].data(), 48}, {ASTC_12x12_UNORM_BLOCK, block.data(), 0}, 12,
+                    12);
+        }
+        ASSERT_EQ(texels[0], texels[1]);
+    }
+}
+
+TEST(Convert, EncodedRampsComeBackClose) {
+    std::mt19937 random(1);
+    for (unsigned i = unsigned(BC1_RGB_UNORM_BLOCK); i <= unsigned(BC7_SRGB_BLOCK); ++i) {
+        const auto format = static_cast<Format>(i);
+        const Bytes ends = random_bytes(random, 8);
+        Floats texels[4];
+        for (unsigned index = 0; index < 16; ++index)
+            texels[index / 4][index % 4] =
+                0.5f + std::lerp(ends[index % 4], ends[4 + index % 4], index / 4 / 3.0f) / 512;
+        uint8_t block[16];
+        Floats decoded[4];
+        convert({format, block, 0}, {R32G32B32A32_SFLOAT, texels, 0}, 4, 1);
+        convert({R32G32B32A32_SFLOAT, decoded, 0}, {format, block, 0}, 4, 1);
+        const unsigned channels = describe(format).color[2].bits ? 3 : 1;
+        for (unsigned index = 0; index < 4 * channels; ++index)
+            EXPECT_NEAR(decoded[index % 4][index / 4], texels[index % 4][index / 4], 0.04)
+                << describe(format).name;
+    }
+}
+
+TEST(Convert, ACopyKeepsEveryBit) {
+    const uint32_t not_a_number = 0x3f3e3d3c;
+    uint32_t copy = 0;
+    convert({B10G11R11_UFLOAT_PACK32, &copy, 0}, {B10G11R11_UFLOAT_PACK32, &not_a_number, 0}, 1, 1,
+            {Swizzle::X, Swizzle::Y, Swizzle::Z, Swizzle::One});
+    EXPECT_EQ(copy, not_a_number);
+}
+
 TEST(Convert, DecodesPartOfABlock) {
     uint32_t texels[3] = {0, 0, 0x12345678};
     convert({R8G8B8A8_UNORM, texels, 0}, {BC1_RGB_UNORM_BLOCK, kBc1RedToBlue.data(), 0}, 2, 1);

@@ -94,6 +94,7 @@ std::optional<Value> get_framebuffer_state(Context& context, GLenum name) {
     case GL_MAX_DRAW_BUFFERS: return max_color_attachments(context);
     case GL_MAX_COLOR_TEXTURE_SAMPLES:
     case GL_MAX_DEPTH_TEXTURE_SAMPLES:
+    case GL_MAX_IMAGE_SAMPLES:
     case GL_MAX_INTEGER_SAMPLES:
     case GL_MAX_FRAMEBUFFER_SAMPLES:
     case GL_MAX_SAMPLES: return max_samples(context);

@@ -122,7 +122,7 @@ std::optional<Value> get_plain_state(Context& context, GLenum name, GLuint index
     const State& state = context.state;
     if (name == GL_SAMPLE_MASK_VALUE) {
         check_index("the word of the mask", index, 1);
-        return Value::bits(state.multisample.sample_mask);
+        return static_cast<GLint>(state.multisample.sample_mask);
     }
     if (context.profile.knows(GL_MAX_VIEWPORTS) && viewport_state(state, name, 0)) {
         check_index("the viewport", index, context.capabilities.max_viewports);

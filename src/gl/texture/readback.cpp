@@ -32,8 +32,6 @@ Source whole(const Context& context, const ImageTarget& target, GLint level) {
 
 Source part(const Context& context, GLuint texture, GLint level, const hal::Offset3D& offset,
             const Size& size) {
-    if (!context.shared->textures.find(texture))
-        invalid_value("%u is no texture", texture);
     const ImageTarget target = named_image_target(context, texture, 0);
     const Image image = checked_level(context, target, level);
     size.checked();

@@ -45,8 +45,9 @@ int wrap_index(Wrap wrap, int index, int size, bool linear) {
     case Wrap::Repeat: return modulo(index, size);
     case Wrap::MirroredRepeat: return size - 1 - mirror(modulo(index, 2 * size) - size);
     case Wrap::MirrorClampToEdge: return std::min(mirror(index), size - 1);
+    case Wrap::MirrorClampToBorder:
     case Wrap::ClampToBorder: return index;
-    default: return wrap == Wrap::Clamp && linear ? index : std::clamp(index, 0, size - 1);
+    default: return wrap != Wrap::ClampToEdge && linear ? index : std::clamp(index, 0, size - 1);
     }
 }
 
@@ -126,9 +127,13 @@ private:
 
     double texel_coord(int level, unsigned axis) const {
         const bool clamps = sampler_.wrap[axis] == Wrap::Clamp && !(is_cube_ && sampler_.seamless_cube);
-        const double coord = sampler_.unnormalized ? coord_[axis] : coord_[axis] * size(level)[axis];
-        return (clamps ? std::clamp<double>(coord, 0, size(level)[axis]) : coord) +
-               static_cast<int>(in_.get(ImageSource::Offset, axis, lane_));
+        double coord = sampler_.unnormalized ? coord_[axis] : coord_[axis] * size(level)[axis];
+        coord = (clamps ? std::clamp<double>(coord, 0, size(level)[axis]) : coord) +
+                static_cast<int>(in_.get(ImageSource::Offset, axis, lane_));
+        if (sampler_.wrap[axis] < Wrap::MirrorClampToBorder || (is_cube_ && sampler_.seamless_cube))
+            return coord;
+        coord = std::max(std::abs(coord), 0.5);
+        return sampler_.wrap[axis] == Wrap::MirrorClamp ? std::min<double>(coord, size(level)[axis]) : coord;
     }
 
     Texel filter(int level, bool linear) {
