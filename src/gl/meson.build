@@ -1,6 +1,6 @@
 # Each folder adds its files. The entry points that they define are found by dispatch/.
 gl_sources = []
-foreach folder : ['buffer', 'capture', 'command', 'context', 'debug', 'draw', 'fixed', 'framebuffer', 'list',
+foreach folder : ['assembly', 'buffer', 'capture', 'command', 'context', 'debug', 'direct', 'draw', 'es1', 'fixed', 'framebuffer', 'list',
                   'pixel', 'program', 'query', 'state', 'texture', 'vertex']
   subdir(folder)
 endforeach

@@ -74,10 +74,13 @@ void assemble_stages(std::span<const Program* const> programs, const FixedOperat
     Placement placement;
     for (const Program* program : programs) {
         for (const auto& shader : program->shaders) {
+            if (!stages.empty() && (operations.host_outputs != HostOutputs::NotForHost ||
+                                    (operations.first_stage_only && shader->stage < ir::Stage::Fragment)))
+                continue;
             stages.push_back(copy_stage(*shader));
             for (const auto& variable : stages.back().shader->variables)
                 relocate(*variable, placement);
-            if (shader->stage < ir::Stage::Fragment)
+            if (shader->stage < ir::Stage::Fragment && operations.host_outputs == HostOutputs::NotForHost)
                 captures = program->captures;
         }
         pipeline.placements.push_back(std::exchange(placement, after(placement, *program, limits)));

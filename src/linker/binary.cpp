@@ -85,8 +85,8 @@ public:
 
     void field(Program& program) {
         fields(program.shaders, program.separable, program.interleaved_capture, program.advanced_blending,
-               program.resources, program.locations, program.subroutine_locations, program.captures,
-               program.upper_halves, program.default_block, program.units);
+               program.smooth_colors, program.resources, program.locations, program.subroutine_locations,
+               program.captures, program.upper_halves, program.default_block, program.units);
     }
 
 private:

@@ -53,13 +53,44 @@ Variable* intercept(Stage& stage, Variable& input) {
     return replacement;
 }
 
-void clamp_colors(Stage& vertex) {
+void clamp_in_place(Builder& builder, ir::Deref* color) {
+    if (color->type->is_vector())
+        return builder.store(color, builder.fsat(builder.load(color)));
+    for (uint32_t index = 0; index < color->type->length; ++index)
+        clamp_in_place(builder, builder.deref_child(color, index));
+}
+
+void clamp_vertex_colors(Stage& vertex) {
     for (const auto& color : kColors) {
         for (const char* name : {color.front, color.back}) {
-            if (Variable* output = vertex.find(Mode::shader_out, name)) {
-                Builder builder = vertex.build_at_end();
-                builder.store(builder.deref(output), builder.fsat(load(builder, output)));
-            }
+            if (Variable* output = vertex.find(Mode::shader_out, name))
+                vertex.before_each_vertex(
+                    [&](Builder& builder) { clamp_in_place(builder, builder.deref(output)); });
+        }
+    }
+}
+
+void pass_edge_flag(Stage& vertex, uint8_t location) {
+    Variable* input = declare(vertex, Mode::shader_in, floats(1), "gl_EdgeFlagAttribute");
+    input->location = location;
+    Variable* output = declare(vertex, Mode::shader_out, floats(1), "gl_EdgeFlag", Builtin::EdgeFlag);
+    Builder builder = vertex.build_at_end();
+    builder.store(builder.deref(output), load(builder, input));
+}
+
+void place_host_outputs(Stage& vertex, HostOutputs which) {
+    constexpr std::pair<std::string_view, HostLocation> kPlaces[] = {
+        {"gl_FrontColor", kHostFrontColor},
+        {"gl_BackColor", kHostBackColor},
+        {"gl_FrontSecondaryColor", kHostSecondaryColor},
+        {"gl_FogFragCoord", kHostFogCoord},
+        {"gl_TexCoord", kHostTexCoords},
+    };
+    for (Variable* output : vertex.variables(Mode::shader_out)) {
+        output->location = -1;
+        for (const auto& [name, location] : kPlaces) {
+            if (which == HostOutputs::All && output->name == name)
+                output->location = location;
         }
     }
 }
@@ -75,12 +106,16 @@ void write_clip_distances(Stage& vertex, uint8_t planes) {
                                   eye_point ? "gl_ClipPlane" : "gl_ClipSpacePlane");
     Variable* distances = declare(vertex, Mode::shader_out, ir::array_type(floats(1), std::bit_width(planes)),
                                   "gl_ClipDistance", Builtin::ClipDistance);
-    Builder builder = vertex.build_at_end();
-    for (const unsigned plane : SetBits(planes)) {
-        const Value equation = builder.load(builder.deref_child(builder.deref(equations), plane));
-        builder.store(builder.deref_child(builder.deref(distances), plane),
-                      ir::library::dot(builder, equation, load(builder, point)));
-    }
+    if (distances->type->length <
+        static_cast<uint32_t>(std::bit_width(planes))) // declared, and never written
+        distances->type = ir::array_type(floats(1), std::bit_width(planes));
+    vertex.before_each_vertex([&](Builder& builder) {
+        for (const unsigned plane : SetBits(planes)) {
+            const Value equation = builder.load(builder.deref_child(builder.deref(equations), plane));
+            builder.store(builder.deref_child(builder.deref(distances), plane),
+                          ir::library::dot(builder, equation, load(builder, point)));
+        }
+    });
 }
 
 void select_color_by_face(Stage& fragment, Variable& color, const char* back_name) {
@@ -94,10 +129,38 @@ void select_color_by_face(Stage& fragment, Variable& color, const char* back_nam
                   builder.bcsel(load(builder, facing), load(builder, front), load(builder, back)));
 }
 
+Value frag_coord(Stage& fragment, Builder& builder) {
+    Variable* position = fragment.shader->find_builtin(Mode::system_value, Builtin::FragCoord);
+    if (!position)
+        position = declare(fragment, Mode::system_value, floats(4), "gl_FragCoord", Builtin::FragCoord);
+    return builder.channels(load(builder, position), 0, 2);
+}
+
+void sample_pixel_color(Stage& fragment, Variable& color, uint8_t unit) {
+    constexpr ir::ImageShape kShape{.dim = ir::Dim::Rect};
+    make_temporary(color);
+    Variable* texture =
+        declare(fragment, Mode::uniform, ir::opaque_type(ir::Type::Kind::SampledTexture, kShape),
+                ("gl_PixelTexture" + std::to_string(unit)).c_str());
+    Builder builder = fragment.build_at_start();
+    const Value mapping = load(builder, declare(fragment, Mode::uniform, floats(4), "gl_PixelMapping"));
+    ir::ImageSources sources;
+    sources[ir::ImageSource::Image] = builder.deref(texture);
+    sources[ir::ImageSource::Coord] =
+        builder.fadd(builder.fmul(frag_coord(fragment, builder), builder.channels(mapping, 0, 2)),
+                     builder.channels(mapping, 2, 2));
+    builder.store(builder.deref(&color), builder.image_op(ir::Op::tex_sample, {kShape}, sources, 4));
+}
+
 void choose_colors(const Stage* vertex, Stage& fragment, const FixedOperations& operations) {
     for (const auto& color : kColors) {
         Variable* input = fragment.find(Mode::shader_in, color.input);
-        if (input && operations.flat_color)
+        if (input && operations.pixel_texture_unit && color.input == kColors[0].input) {
+            sample_pixel_color(fragment, *input, operations.pixel_texture_unit);
+            continue;
+        }
+        if (input && operations.flat_colors >> (&color - kColors) & 1 &&
+            input->interpolation == ir::Interpolation::Smooth)
             input->interpolation = ir::Interpolation::Flat;
         if (input && operations.two_sided_color && vertex && vertex->writes(color.back))
             select_color_by_face(fragment, *input, color.back);
@@ -122,13 +185,12 @@ void replace_sprite_coords(Stage& fragment, uint8_t replaced) {
 
 // It comes last, so that stippled fragments still feed their neighbours' derivatives.
 void stipple(Stage& fragment) {
-    Variable* position = declare(fragment, Mode::system_value, floats(4), "gl_FragCoord", Builtin::FragCoord);
     Variable* rows =
         declare(fragment, Mode::uniform, ir::array_type(ir::vector_type(ir::Scalar::Uint), kStippleSize),
                 "gl_PolygonStipple");
     Builder builder = fragment.build_at_end();
-    const Value cell = builder.iand(builder.f2u(builder.channels(load(builder, position), 0, 2)),
-                                    builder.imm(kStippleSize - 1));
+    const Value cell =
+        builder.iand(builder.f2u(frag_coord(fragment, builder)), builder.imm(kStippleSize - 1));
     const Value row = builder.load(builder.deref_array(builder.deref(rows), builder.channel(cell, 1)));
     const Value bit = builder.iand(builder.ushr(row, builder.channel(cell, 0)), builder.imm(1));
     builder.intrinsic(ir::Op::terminate, {builder.ieq(bit, builder.imm(0))});
@@ -147,35 +209,66 @@ Value relates(Builder& builder, uint8_t relations, Value alpha, Value reference)
     }
 }
 
-void test_alpha(Stage& fragment, uint8_t failing) {
-    Variable* output =
-        fragment.find(Mode::shader_out, fragment.writes("gl_FragData") ? "gl_FragData" : "gl_FragColor");
-    if (!output)
-        return;
-    Variable* reference = declare(fragment, Mode::uniform, floats(1), "gl_AlphaReference");
-    Builder builder = fragment.build_at_end();
-    ir::Deref* color =
-        output->type->is_array() ? builder.deref_child(builder.deref(output), 0) : builder.deref(output);
-    const Value alpha = builder.fsat(builder.channel(builder.load(color), 3));
-    builder.intrinsic(ir::Op::terminate, {relates(builder, failing, alpha, load(builder, reference))});
+std::vector<Variable*> float_colors(const Stage& fragment) {
+    std::vector<Variable*> colors = fragment.variables(Mode::shader_out);
+    std::erase_if(colors, [](const Variable* output) {
+        return !output->static_use || output->type->without_arrays()->scalar != ir::Scalar::Float ||
+               output->builtin == Builtin::FragDepth;
+    });
+    return colors;
+}
+
+void test_alpha(Stage& fragment, const FixedOperations& operations) {
+    for (Variable* output : float_colors(fragment)) {
+        const int alpha_index = 3 - output->component;
+        if (output->location > 0 || output->blend_index ||
+            alpha_index >= output->type->without_arrays()->components)
+            continue;
+        Variable* reference = declare(fragment, Mode::uniform, floats(1), "gl_AlphaReference");
+        Builder builder = fragment.build_at_end();
+        ir::Deref* color =
+            output->type->is_array() ? builder.deref_child(builder.deref(output), 0) : builder.deref(output);
+        Value alpha = builder.channel(builder.load(color), alpha_index);
+        if (!operations.unclamped_alpha)
+            alpha = builder.fsat(alpha);
+        builder.intrinsic(ir::Op::terminate,
+                          {relates(builder, operations.failing_alpha, alpha, load(builder, reference))});
+    }
+}
+
+void add_to_vertices(Stage& vertex, const FixedOperations& operations) {
+    if (!operations.unclamped_vertex_colors)
+        clamp_vertex_colors(vertex);
+    if (operations.clip_planes && !vertex.writes("gl_ClipDistance"))
+        write_clip_distances(vertex, operations.clip_planes);
+    if (operations.edge_flag_location && vertex.is(ir::Stage::Vertex))
+        pass_edge_flag(vertex, operations.edge_flag_location);
+    if (operations.host_outputs != HostOutputs::NotForHost)
+        place_host_outputs(vertex, operations.host_outputs);
+}
+
+void add_to_fragments(const Stage* vertex, Stage& fragment, const FixedOperations& operations) {
+    choose_colors(vertex, fragment, operations);
+    if (operations.sprite_coords)
+        replace_sprite_coords(fragment, operations.sprite_coords);
+    if (operations.polygon_stipple)
+        stipple(fragment);
+    if (operations.failing_alpha)
+        test_alpha(fragment, operations);
+    for (Variable* color :
+         operations.clamps_fragment_colors ? float_colors(fragment) : std::vector<Variable*>()) {
+        Builder builder = fragment.build_at_end();
+        clamp_in_place(builder, builder.deref(color));
+    }
 }
 
 } // namespace
 
 void add_fixed_operations(Stage* vertex, Stage* fragment, const FixedOperations& operations) {
     if (vertex)
-        clamp_colors(*vertex);
-    if (vertex && operations.clip_planes && !vertex->writes("gl_ClipDistance"))
-        write_clip_distances(*vertex, operations.clip_planes);
-    if (!fragment)
-        return;
-    choose_colors(vertex, *fragment, operations);
-    if (operations.sprite_coords)
-        replace_sprite_coords(*fragment, operations.sprite_coords);
-    if (operations.polygon_stipple)
-        stipple(*fragment);
-    if (operations.failing_alpha)
-        test_alpha(*fragment, operations.failing_alpha);
+        add_to_vertices(*vertex, operations);
+    if (fragment)
+        add_to_fragments(vertex, *fragment, operations);
 }
 
 } // namespace tepui::linker

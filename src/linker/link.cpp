@@ -128,6 +128,8 @@ void link_program(Units units, const Options& options, const Limits& limits, Pro
     const Language language = common_language(units, options);
     check_stage_set(units, language, options.separable);
     program.separable = options.separable;
+    for (const glsl::Unit* unit : units)
+        program.smooth_colors |= unit->smooth_colors[0] | unit->smooth_colors[1] << 1;
     Stages stages = join_stages(units, limits.language);
     for (Stage& stage : stages) {
         check_builtin_outputs(stage, language, options.separable, limits.language);

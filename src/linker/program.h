@@ -104,6 +104,7 @@ struct Program {
     std::vector<std::unique_ptr<ir::Shader>> shaders;
     bool separable = false;
     bool interleaved_capture = true;
+    uint8_t smooth_colors = 0;      // a bit each for the primary and the secondary, if they are declared so
     uint32_t advanced_blending = 0; // as in glsl::StageLayout
 
     std::array<std::vector<Resource>, kInterfaceCount> resources;

@@ -110,6 +110,8 @@ protected:
         return values[0];
     }
 
+    EGLConfig config() const { return config_; }
+
     EGLDisplay display_ = EGL_NO_DISPLAY;
     EGLContext context_ = EGL_NO_CONTEXT;
 

@@ -265,7 +265,7 @@ TEST(Link, AddsTheFixedOperations) {
     const std::string fragment = fragment_main("gl_Color.x, gl_TexCoord[0].x, gl_TexCoord[1].xw");
     const std::pair<FixedOperations, Vec4> cases[] = {
         {{}, {1, 7, 7, 7}},
-        {{.two_sided_color = true, .flat_color = true}, {0.5, 7, 7, 7}},
+        {{.two_sided_color = true, .flat_colors = 1}, {0.5, 7, 7, 7}},
         {{.sprite_coords = 2}, {1, 7, 0, 1}},
         {{.clip_planes = 5, .failing_alpha = FixedOperations::kLess | FixedOperations::kEqual}, {1, 7, 7, 7}},
         {{.failing_alpha = FixedOperations::kGreater}, kDiscarded},

@@ -111,7 +111,7 @@ struct TextureUse {
 TextureUse count_texture_use(const Program& program);
 
 // The shader has the variables that GLSL would give it. Its parameters are the uniform array
-// gl_VertexParameters or gl_FragmentParameters, and a sampler's binding is its texture unit.
+// gl_VertexParameters or gl_FragmentParameters, and a sampler's name ends in its texture unit.
 std::unique_ptr<ir::Shader> translate(const Program& program);
 
 } // namespace tepui::arb

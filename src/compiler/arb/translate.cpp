@@ -209,15 +209,13 @@ private:
         const ir::ImageShape& shape = program_.textures.at(instruction.texture_unit);
         ir::Variable* sampler = declare(Mode::uniform, ir::opaque_type(ir::Type::Kind::SampledTexture, shape),
                                         "gl_Texture" + std::to_string(instruction.texture_unit));
-        sampler->binding = instruction.texture_unit;
+
         ir::ImageSources sources;
         sources[ir::ImageSource::Image] = b.deref(sampler);
         sources[ir::ImageSource::Coord] = b.channels(coordinates, 0, shape.dimensions());
         sources[ir::ImageSource::Bias] = shape.dim == ir::Dim::Rect ? nullptr : bias;
-        if (!shape.shadow)
-            return b.image_op(ir::Op::tex_sample, {shape}, sources, 4);
-        sources[ir::ImageSource::Comparator] = b.channel(coordinates, 2);
-        return b.vec({b.splat(b.image_op(ir::Op::tex_sample, {shape}, sources, 1), 3), number(1)});
+        sources[ir::ImageSource::Comparator] = shape.shadow ? b.channel(coordinates, 2) : nullptr;
+        return b.image_op(ir::Op::tex_sample, {shape}, sources, 4);
     }
 
     // The same operations as GLSL's ftransform(), which the fixed functions use.

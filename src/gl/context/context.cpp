@@ -20,6 +20,7 @@ void run_locked(Context* context, void (*work)(Context&)) {
         return;
     const std::lock_guard lock(context->shared->mutex);
     try {
+        flush_immediate(*context);
         work(*context);
     } catch (...) {
         report_exception(*context);

@@ -19,6 +19,17 @@ void create_objects(NameTable<T>& table, GLsizei count, GLuint* names, const Arg
         table.insert(make_ref<T>(names[index], args...));
 }
 
+// Makes objects with consecutive names, and gives the first name.
+template <typename T>
+GLuint create_range(NameTable<T>& table, GLuint count) {
+    if (count > kMaxListRange)
+        fail(GL_OUT_OF_MEMORY, "the range is past the limit of %u names", kMaxListRange);
+    const GLuint first = count ? table.find_free_range(count) : 0;
+    for (GLuint index = 0; index < count; ++index)
+        table.insert(make_ref<T>(first + index));
+    return first;
+}
+
 // For direct state access. `kind` is such as "buffer".
 template <typename T>
 T& existing_object(const NameTable<T>& table, GLuint name, const char* kind) {

@@ -1,6 +1,6 @@
 #include "gl/context/versions.h"
 
-#include "gl/context/context.h"
+#include "gl/fixed/compatibility.h"
 #include "util/log.h"
 
 #include <cctype>
@@ -102,6 +102,7 @@ const char* find_string(const Context& context, GLenum name) {
     case GL_RENDERER: return context.capabilities.name.c_str();
     case GL_VERSION: return context.version_string.c_str();
     case GL_SHADING_LANGUAGE_VERSION: return context.language_string.c_str();
+    case GL_PROGRAM_ERROR_STRING_ARB: return context.compatibility->assembly.error.c_str();
     case GL_EXTENSIONS:
         if (context.profile.is_core())
             fail(GL_INVALID_ENUM, "the core profile gives GL_EXTENSIONS only through glGetStringi");

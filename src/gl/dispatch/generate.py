@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from conversions import find_conversion
+from forwards import find_forwards
 from registry import Command, Provision, Registry
 from uniforms import set_uniform_arguments, uniform_functions
 
@@ -59,6 +60,7 @@ def uniform_rows(registry: Registry) -> Iterator[str]:
 
 def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
     functions = defined | {command.name for command in uniform_functions(registry)}
+    functions |= {each.command.name for each in find_forwards(registry, defined)}
     for command in registry.commands.values():
         conversion = find_conversion(command)
         if conversion and conversion.target in defined and command.name not in defined:
@@ -85,6 +87,13 @@ def entry_point_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
             yield provision_row("PROVISION", function, provision)
 
 
+def forward_rows(registry: Registry, defined: set[str]) -> Iterator[str]:
+    for each in find_forwards(registry, defined):
+        head = f"{each.command.result}, {each.command.name}, {parameter_list(each.command)}"
+        arguments = ", ".join(["context_", *each.arguments])
+        yield f"FORWARD({head}, {each.dropped}, {each.selector}, {each.target}, ({arguments}))"
+
+
 def with_optional_macros(rows: Iterator[str], macros: list[str]) -> Iterator[str]:
     """Lets a file that includes the rows define only the macros that it needs."""
     yield from (f"#ifndef {macro}\n#define {macro}(...)\n#endif" for macro in macros)
@@ -107,6 +116,7 @@ def main() -> None:
         "tokens.def": with_optional_macros(
             token_rows(registry), ["TOKEN_NAME", "TOKEN_PROVISION", "EXTENSION"]
         ),
+        "forwards.def": with_optional_macros(forward_rows(registry, defined), ["FORWARD"]),
         "entry_points.def": with_optional_macros(
             entry_point_rows(registry, defined),
             ["CONVERSION", "FUNCTION", "NAME", "MISSING", "PROVISION"],

@@ -1,6 +1,6 @@
 gl_xml = files('/usr/share/khronos-api/gl.xml')
 gl_generator = [python, '-B', files('generate.py'), gl_xml, '@OUTPUT@']
-gl_generator_modules = files('conversions.py', 'registry.py', 'uniforms.py')
+gl_generator_modules = files('conversions.py', 'forwards.py', 'registry.py', 'uniforms.py')
 
 gl_generated = custom_target(
   'gl_registry',
@@ -16,8 +16,8 @@ gl_defined = custom_target(
 )
 gl_entry_points = custom_target(
   'gl_entry_points',
-  output: 'entry_points.def',
+  output: ['entry_points.def', 'forwards.def'],
   command: gl_generator + ['--defined', gl_defined],
   depend_files: gl_generator_modules,
 )
-gl_dispatch_sources = files('stubs.cpp', 'tokens.cpp')
+gl_dispatch_sources = files('forwards.cpp', 'stubs.cpp', 'tokens.cpp')

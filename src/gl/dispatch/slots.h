@@ -15,9 +15,9 @@ enum class Slot : uint16_t {
 template <typename Signature>
 Signature* enter(Context& context, Slot slot) {
     context.running = static_cast<uint16_t>(slot);
-    const Function function = context.dispatch[context.running];
+    Function function = context.dispatch[context.running];
     if (!function) [[unlikely]]
-        refuse_call(context);
+        function = find_absent_function(context);
     return reinterpret_cast<Signature*>(function);
 }
 

@@ -23,7 +23,7 @@ DrawCall checked_elements(const Context& context, GLenum mode, GLsizei count, GL
 
 void draw_instances(Context& context, DrawCall call, GLsizei instance_count, GLuint base_instance) {
     check_not_negative("the number of instances", instance_count);
-    if (context.compatibility->lists.open)
+    if (context.compatibility->lists.is_recording)
         invalid_operation("a display list cannot hold an instanced draw");
     call.instance_count = instance_count;
     call.base_instance = base_instance;

@@ -15,7 +15,7 @@ namespace {
 constexpr uint32_t kMaxVerticesPastArrays = 1 << 16;
 
 bool needs_single_vertices(const Context& context) {
-    return context.compatibility->lists.open || context.compatibility->render_mode.mode != GL_RENDER;
+    return context.compatibility->lists.is_recording || context.compatibility->render_mode.mode != GL_RENDER;
 }
 
 void record(Context& context, const hal::Draw& draw) {
@@ -23,12 +23,6 @@ void record(Context& context, const hal::Draw& draw) {
         reserve_captured_vertices(context, draw);
     context.stream.encoder().draw(draw);
     context.stream.submit_if_full();
-}
-
-std::optional<uint32_t> restart_index(const State& state, uint8_t index_size) {
-    if (state.has(Cap::PrimitiveRestartFixedIndex))
-        return low_bits(8 * index_size);
-    return state.has(Cap::PrimitiveRestart) ? std::optional(state.restart_index) : std::nullopt;
 }
 
 struct IndexRange {
@@ -133,6 +127,12 @@ void send_vertices(Context& context, const DrawCall& call) {
 }
 
 } // namespace
+
+std::optional<uint32_t> restart_index(const State& state, uint8_t index_size) {
+    if (state.has(Cap::PrimitiveRestartFixedIndex))
+        return low_bits(8 * index_size);
+    return state.has(Cap::PrimitiveRestart) ? std::optional(state.restart_index) : std::nullopt;
+}
 
 uint8_t index_size_of(GLenum type) {
     switch (type) {

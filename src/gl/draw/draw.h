@@ -21,6 +21,7 @@ void draw(Context& context, const DrawCall& call);
 
 // Throws for a token that is no type of index.
 uint8_t index_size_of(GLenum type);
+std::optional<uint32_t> restart_index(const State& state, uint8_t index_size);
 // With the restart index that the state gives.
 void set_index_buffer(Context& context, const hal::BufferRange& range, uint8_t index_size);
 

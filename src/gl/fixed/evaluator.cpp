@@ -10,6 +10,8 @@ namespace {
 enum Kind : unsigned { Color, Index, Normal, Coord1, Coord2, Coord3, Coord4, Vertex3, Vertex4 };
 
 constexpr unsigned kComponents[kMapKinds] = {4, 1, 3, 1, 2, 3, 4, 3, 4};
+constexpr unsigned kEvaluatedAttributes[] = {kColorAttribute, kColorIndexAttribute, kNormalAttribute,
+                                             kFirstTexCoordAttribute};
 constexpr GLenum kFirstTokens[] = {GL_MAP1_COLOR_4, GL_MAP2_COLOR_4};
 
 std::vector<Vec4> points_of(const EvaluatorMap& map, unsigned kind) {
@@ -78,16 +80,15 @@ void emit_vertex(Context& context, unsigned dimensions, float u, float v) {
     const PatchPoint position = evaluate(maps[position_kind], position_kind, u, v);
     const auto saved = context.state.current.attributes;
     for (unsigned kind = Color; kind <= Coord4; ++kind) {
-        constexpr unsigned kAttributes[] = {kColorAttribute, kColorIndexAttribute, kNormalAttribute,
-                                            kFirstTexCoordAttribute};
         if (enabled[kind])
-            set_current_attribute(context, kAttributes[std::min<unsigned>(kind, Coord1)],
+            set_current_attribute(context, kEvaluatedAttributes[std::min<unsigned>(kind, Coord1)],
                                   evaluate(maps[kind], kind, u, v).value);
     }
     if (dimensions == 2 && context.state.has(Cap::AutoNormal))
         set_current_attribute(context, kNormalAttribute, surface_normal(position));
     api::Vertex4f(context, position.value[0], position.value[1], position.value[2], position.value[3]);
-    context.state.current.attributes = saved;
+    for (const unsigned attribute : kEvaluatedAttributes)
+        set_current_attribute(context, attribute, saved[attribute]);
 }
 
 float grid_coordinate(const EvaluatorGrid& grid, GLint index) {

@@ -1,5 +1,6 @@
 #include "gl/state/get.h"
 #include "gl/context/objects.h"
+#include "gl/fixed/color_clamp.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/fixed/matrix.h"
 #include "gl/pixel/operations.h"
@@ -7,10 +8,6 @@
 
 namespace tepui::gl {
 namespace {
-
-Value first_three(const Vec4& value) {
-    return Vec3{value[0], value[1], value[2]};
-}
 
 unsigned coordinate_unit(Context& context) {
     active_fixed_unit(context);
@@ -36,7 +33,7 @@ std::optional<Value> get_fixed_state(Context& context, GLenum name) {
     case GL_CLIENT_ACTIVE_TEXTURE: return GL_TEXTURE0 + context.client_active_unit;
     case GL_CURRENT_COLOR: return Value::normalized(current[kColorAttribute]);
     case GL_CURRENT_SECONDARY_COLOR: return Value::normalized(current[kSecondaryColorAttribute]);
-    case GL_CURRENT_NORMAL: return Value::normalized(first_three(current[kNormalAttribute]));
+    case GL_CURRENT_NORMAL: return Value::normalized(xyz(current[kNormalAttribute]));
     case GL_CURRENT_INDEX: return current[kColorIndexAttribute][0];
     case GL_CURRENT_FOG_COORD: return current[kFogCoordAttribute][0];
     case GL_CURRENT_TEXTURE_COORDS: return current[kFirstTexCoordAttribute + coordinate_unit(context)];
@@ -58,6 +55,15 @@ std::optional<Value> get_fixed_state(Context& context, GLenum name) {
     case GL_MODELVIEW_STACK_DEPTH: return context.matrices.modelview.saved.size() + 1;
     case GL_PROJECTION_STACK_DEPTH: return context.matrices.projection.saved.size() + 1;
     case GL_TEXTURE_STACK_DEPTH: return matrix_stack(context, GL_TEXTURE).saved.size() + 1;
+    case GL_CURRENT_MATRIX_ARB: return current_stack(context).top;
+    case GL_TRANSPOSE_CURRENT_MATRIX_ARB: return transposed(current_stack(context).top);
+    case GL_CURRENT_MATRIX_STACK_DEPTH_ARB: return current_stack(context).saved.size() + 1;
+    case GL_PROGRAM_ERROR_POSITION_ARB: return context.compatibility->assembly.error_position;
+    case GL_CLAMP_VERTEX_COLOR: return state.lighting.clamp_vertex;
+    case GL_CLAMP_FRAGMENT_COLOR: return state.color.clamp_fragment;
+    case GL_CLAMP_READ_COLOR: return state.color.clamp_read;
+    case GL_FOG_DISTANCE_MODE_NV: return state.fog.distance_mode;
+    case GL_PRIMITIVE_RESTART_INDEX_NV: return state.restart_index;
     case GL_MAP1_GRID_SEGMENTS: return curve.segments;
     case GL_MAP1_GRID_DOMAIN: return std::array{curve.start, curve.end};
     case GL_MAP2_GRID_SEGMENTS: return std::array{patch[0].segments, patch[1].segments};
@@ -71,16 +77,18 @@ std::optional<Value> get_fixed_state(Context& context, GLenum name) {
     case GL_LIGHT_MODEL_COLOR_CONTROL: return state.lighting.color_control;
     case GL_FOG_MODE: return state.fog.mode;
     case GL_FOG_COORD_SRC: return state.fog.coordinate_source;
-    case GL_FOG_COLOR: return Value::normalized(state.fog.color);
+    case GL_FOG_COLOR: return Value::normalized(as_clamped(context, state.fog.color));
     case GL_FOG_DENSITY: return state.fog.density;
     case GL_FOG_START: return state.fog.start;
     case GL_FOG_END: return state.fog.end;
     case GL_FOG_INDEX: return state.fog.index;
     case GL_ALPHA_TEST_FUNC: return state.color.alpha_function;
-    case GL_ALPHA_TEST_REF: return Value::normalized(state.color.alpha_reference);
+    case GL_ALPHA_TEST_REF: return Value::normalized(as_clamped(context, {state.color.alpha_reference})[0]);
     case GL_INDEX_WRITEMASK: return Value::bits(state.color.index_write_mask);
     case GL_ACCUM_CLEAR_VALUE: return Value::normalized(state.clear_accumulation);
     case GL_INDEX_CLEAR_VALUE: return state.color.clear_index;
+    case GL_ARRAY_ELEMENT_LOCK_FIRST_EXT: return context.compatibility->locked_first;
+    case GL_ARRAY_ELEMENT_LOCK_COUNT_EXT: return context.compatibility->locked_count;
     case GL_LIST_BASE: return state.list_base;
     case GL_LIST_INDEX: return name_of(context.compatibility->lists.open);
     case GL_LIST_MODE: return context.compatibility->lists.mode;
@@ -99,6 +107,10 @@ std::optional<Value> get_fixed_state(Context& context, GLenum name) {
     case GL_ZOOM_Y: return state.pixel.zoom_y;
     case GL_MAX_TEXTURE_COORDS: return kMaxTextureCoords;
     case GL_MAX_TEXTURE_UNITS: return kMaxTextureCoords;
+    case GL_MAX_PROGRAM_MATRICES_ARB: return kMaxProgramMatrices;
+    case GL_MAX_PROGRAM_MATRIX_STACK_DEPTH_ARB: return kMaxMatrixStackDepth;
+    case GL_MAX_SHININESS_NV:
+    case GL_MAX_SPOT_EXPONENT_NV: return kMaxLightExponent;
     case GL_MAX_LIGHTS: return kMaxLights;
     case GL_MAX_MODELVIEW_STACK_DEPTH: return kMaxMatrixStackDepth;
     case GL_MAX_PROJECTION_STACK_DEPTH: return kMaxMatrixStackDepth;

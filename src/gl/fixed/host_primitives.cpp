@@ -1,121 +1,176 @@
+// Assembles, clips and culls primitives on the host, for selection and feedback.
+
 #include "gl/fixed/compatibility.h"
 #include "gl/fixed/host_vertex.h"
+#include "gl/program/selection.h"
 #include "gl/state/value.h"
-#include "util/bits.h"
 
+#include <algorithm>
 #include <cmath>
 
-// Assembles, clips and culls primitives on the host, for selection and feedback.
 namespace tepui::gl {
 namespace {
 
-using Vertices = std::vector<HostVertex>;
+// `has_edge` is for the edge that starts at the vertex.
+struct Corner : HostVertex {
+    bool has_edge = true;
+};
+using Corners = std::vector<Corner>;
 
-HostVertex crossing(const HostVertex& from, float from_distance, const HostVertex& to, float to_distance) {
-    const float t = from_distance / (from_distance - to_distance);
-    HostVertex result;
-    for (const auto member :
-         {&HostVertex::eye, &HostVertex::clip, &HostVertex::color, &HostVertex::texture_coords}) {
-        for (unsigned index = 0; index < 4; ++index)
-            (result.*member)[index] = std::lerp((from.*member)[index], (to.*member)[index], t);
-    }
-    return result;
+template <size_t count>
+void blend(std::array<float, count>& values, const std::array<float, count>& others, float weight) {
+    for (size_t index = 0; index < count; ++index)
+        values[index] = std::lerp(values[index], others[index], weight);
+}
+
+Corner crossing(Corner from, const Corner& to, float weight) {
+    blend(from.clip, to.clip, weight);
+    blend(from.clip_distances, to.clip_distances, weight);
+    blend(from.colors[0], to.colors[0], weight);
+    blend(from.colors[1], to.colors[1], weight);
+    blend(from.texture_coords[0], to.texture_coords[0], weight);
+    return from;
 }
 
 // A line is a polygon that is not closed.
-Vertices clip(const State& state, Vertices vertices, bool closed) {
+void clip(const State& state, Corners& corners, bool closed) {
     for (unsigned boundary = 0; boundary < kClipBoundaries; ++boundary) {
-        Vertices kept;
-        for (size_t index = 0; index < vertices.size(); ++index) {
-            const HostVertex& here = vertices[index];
-            const HostVertex& next = vertices[(index + 1) % vertices.size()];
-            const float here_distance = distance_inside(state, here, boundary);
-            const float next_distance = distance_inside(state, next, boundary);
-            if (here_distance >= 0)
+        const auto distance = [&](const Corner& corner) { return distance_inside(state, corner, boundary); };
+        if (std::ranges::all_of(corners, [&](const Corner& corner) { return distance(corner) >= 0; }))
+            continue;
+        Corners kept;
+        for (size_t index = 0; index < corners.size(); ++index) {
+            const Corner& here = corners[index];
+            const Corner& next = corners[(index + 1) % corners.size()];
+            if (distance(here) >= 0)
                 kept.push_back(here);
-            if ((here_distance < 0) != (next_distance < 0) && (closed || index + 1 < vertices.size()))
-                kept.push_back(crossing(here, here_distance, next, next_distance));
+            if ((distance(here) < 0) != (distance(next) < 0) && (closed || index + 1 < corners.size()))
+                kept.push_back(crossing(here, next, distance(here) / (distance(here) - distance(next))));
         }
-        vertices = std::move(kept);
-    }
-    return vertices;
-}
-
-std::vector<ReportedVertex> project(const State& state, const Vertices& vertices) {
-    std::vector<ReportedVertex> projected;
-    for (const HostVertex& vertex : vertices)
-        projected.push_back({window_position(state, vertex.clip), vertex.color, vertex.texture_coords});
-    return projected;
-}
-
-void report_open(Context& context, GLenum token, const Vertices& vertices) {
-    const Vertices clipped = clip(context.state, vertices, false);
-    if (!clipped.empty())
-        report_primitive(context, token, project(context.state, clipped));
-}
-
-void report_polygon(Context& context, const Vertices& vertices) {
-    const State& state = context.state;
-    const std::vector<ReportedVertex> corners = project(state, clip(state, vertices, true));
-    const auto edge = [&](size_t index) {
-        return std::array{corners[index], corners[(index + 1) % corners.size()]};
-    };
-    float area = 0;
-    for (size_t index = 0; index < corners.size(); ++index) {
-        const auto [from, to] = edge(index);
-        area += from.window[0] * to.window[1] - to.window[0] * from.window[1];
-    }
-    const unsigned face = (area > 0) == (state.polygon.front_face == GL_CCW) ? 0 : 1;
-    if (corners.size() < 3 || (state.has(Cap::CullFace) && face_bits(state.polygon.cull_face) >> face & 1))
-        return;
-    if (state.polygon.modes[face] == GL_FILL)
-        return report_primitive(context, GL_POLYGON_TOKEN, corners);
-    for (size_t index = 0; index < corners.size(); ++index) {
-        if (state.polygon.modes[face] == GL_POINT)
-            report_primitive(context, GL_POINT_TOKEN, {&corners[index], 1});
-        else
-            report_primitive(context, index == 0 ? GL_LINE_RESET_TOKEN : GL_LINE_TOKEN, edge(index));
+        corners = std::move(kept);
     }
 }
 
-// Reports the primitive that the vertex `last` completes, if there is one.
-void assemble(Context& context, GLenum mode, const Vertices& all, size_t last) {
-    const size_t count = last + 1;
-    const auto back = [&](size_t steps) { return all[last - steps]; };
-    const bool is_strip = mode == GL_LINE_STRIP || mode == GL_LINE_LOOP;
-    if (mode == GL_POINTS)
-        report_open(context, GL_POINT_TOKEN, {back(0)});
-    if ((mode == GL_LINES && count % 2 == 0) || (is_strip && count >= 2))
-        report_open(context, is_strip && count > 2 ? GL_LINE_TOKEN : GL_LINE_RESET_TOKEN, {back(1), back(0)});
-    if (mode == GL_LINE_LOOP && count >= 2 && count == all.size())
-        report_open(context, GL_LINE_TOKEN, {back(0), all[0]});
-    if (mode == GL_TRIANGLES && count % 3 == 0)
-        report_polygon(context, {back(2), back(1), back(0)});
-    if (mode == GL_TRIANGLE_STRIP && count >= 3)
-        report_polygon(context, {back(1 + count % 2), back(2 - count % 2), back(0)});
-    if (mode == GL_TRIANGLE_FAN && count >= 3)
-        report_polygon(context, {all[0], back(1), back(0)});
-    if (mode == GL_QUADS && count % 4 == 0)
-        report_polygon(context, {back(3), back(2), back(1), back(0)});
-    if (mode == GL_QUAD_STRIP && count >= 4 && count % 2 == 0)
-        report_polygon(context, {back(3), back(2), back(0), back(1)});
-    if (mode == GL_POLYGON && count == all.size())
-        report_polygon(context, all);
-}
+class Assembler {
+public:
+    Assembler(Context& context, GLenum mode, Corners vertices)
+        : context_(context), state_(context.state), mode_(mode), vertices_(std::move(vertices)) {}
+
+    // Reports the primitive that the vertex `last` completes, if there is one.
+    void complete(size_t last) {
+        const size_t count = last + 1;
+        const bool is_strip = mode_ == GL_LINE_STRIP || mode_ == GL_LINE_LOOP;
+        if (mode_ == GL_POINTS)
+            report_open(GL_POINT_TOKEN, gather({last}, last, last));
+        if ((mode_ == GL_LINES && count % 2 == 0) || (is_strip && count >= 2))
+            report_open(is_strip && count > 2 ? GL_LINE_TOKEN : GL_LINE_RESET_TOKEN,
+                        gather({last - 1, last}, last - 1, last));
+        if (mode_ == GL_LINE_LOOP && count >= 2 && count == vertices_.size())
+            report_open(GL_LINE_TOKEN, gather({last, 0}, last, 0));
+        if (mode_ == GL_TRIANGLES && count % 3 == 0)
+            report_polygon(gather({last - 2, last - 1, last}, last - 2, last));
+        if (mode_ == GL_TRIANGLE_STRIP && count >= 3)
+            report_polygon(gather({last - 1 - count % 2, last - 2 + count % 2, last}, last - 2, last));
+        if (mode_ == GL_TRIANGLE_FAN && count >= 3)
+            report_polygon(gather({0, last - 1, last}, last - 1, last));
+        if (mode_ == GL_QUADS && count % 4 == 0)
+            report_polygon(gather({last - 3, last - 2, last - 1, last}, last - 3, last));
+        if (mode_ == GL_QUAD_STRIP && count >= 4 && count % 2 == 0)
+            report_polygon(gather({last - 3, last - 2, last, last - 1}, last - 3, last));
+        if (mode_ == GL_POLYGON && count == vertices_.size())
+            report_polygon(shaded(vertices_, 0));
+    }
+
+private:
+    Corners shaded(Corners corners, size_t provoking) const {
+        for (Corner& corner : corners)
+            corner.colors =
+                state_.lighting.shade_model == GL_FLAT ? vertices_[provoking].colors : corner.colors;
+        return corners;
+    }
+
+    // The last two are the provoking vertex under each convention.
+    Corners gather(std::initializer_list<size_t> indices, size_t first, size_t last) const {
+        Corners corners;
+        corners.reserve(indices.size());
+        for (const size_t index : indices)
+            corners.push_back(vertices_[index]);
+        return shaded(std::move(corners),
+                      state_.lighting.provoking_vertex == GL_FIRST_VERTEX_CONVENTION ? first : last);
+    }
+
+    std::vector<ReportedVertex> project(const Corners& corners, unsigned side) const {
+        std::vector<ReportedVertex> projected;
+        for (const Corner& corner : corners)
+            projected.push_back(
+                {window_position(state_, corner.clip), corner.colors[side], corner.texture_coords[0]});
+        return projected;
+    }
+
+    void report_open(GLenum token, Corners corners) {
+        clip(state_, corners, false);
+        if (!corners.empty())
+            report_primitive(context_, token, project(corners, 0));
+    }
+
+    unsigned face_of(std::span<const ReportedVertex> polygon) const {
+        float area = 0;
+        for (size_t index = 0; index < polygon.size(); ++index) {
+            const Vec4& from = polygon[index].window;
+            const Vec4& to = polygon[(index + 1) % polygon.size()].window;
+            area += from[0] * to[1] - to[0] * from[1];
+        }
+        const bool is_upside_down = state_.transform.clip_origin == GL_UPPER_LEFT;
+        return ((area > 0) != is_upside_down) == (state_.polygon.front_face == GL_CCW) ? 0 : 1;
+    }
+
+    bool is_two_sided() const {
+        if (program_of_stage(context_, ir::Stage::Vertex) || state_.has(Cap::VertexProgram))
+            return state_.has(Cap::ProgramTwoSide);
+        return state_.has(Cap::Lighting) && state_.lighting.two_side;
+    }
+
+    void report_polygon(Corners corners) {
+        clip(state_, corners, true);
+        std::vector<ReportedVertex> polygon = project(corners, 0);
+        const unsigned face = face_of(polygon);
+        if (polygon.size() < 3 ||
+            (state_.has(Cap::CullFace) && face_bits(state_.polygon.cull_face) >> face & 1))
+            return;
+        if (face == 1 && is_two_sided())
+            polygon = project(corners, face);
+        if (state_.polygon.modes[face] == GL_FILL)
+            return report_primitive(context_, GL_POLYGON_TOKEN, polygon);
+        for (size_t index = 0; index < polygon.size(); ++index) {
+            const std::array edge{polygon[index], polygon[(index + 1) % polygon.size()]};
+            if (corners[index].has_edge && state_.polygon.modes[face] == GL_POINT)
+                report_primitive(context_, GL_POINT_TOKEN, std::span(edge).first(1));
+            else if (corners[index].has_edge)
+                report_primitive(context_, index == 0 ? GL_LINE_RESET_TOKEN : GL_LINE_TOKEN, edge);
+        }
+    }
+
+    Context& context_;
+    const State& state_;
+    const GLenum mode_;
+    const Corners vertices_;
+};
 
 } // namespace
 
-void report_immediate_vertices(Context& context) {
-    const Immediate& immediate = context.compatibility->immediate;
-    VertexAttributes attributes = context.state.current.attributes;
-    Vertices vertices(immediate.values[kPositionAttribute].size());
-    for (size_t index = 0; index < vertices.size(); ++index) {
-        for (const unsigned attribute : SetBits(immediate.varying))
-            attributes[attribute] = immediate.values[attribute][index];
-        vertices[index] = transform_vertex(context, attributes);
-    }
-    for (size_t index = 0; index < vertices.size(); ++index)
-        assemble(context, immediate.mode, vertices, index);
+void report_elements(Context& context, GLenum mode, std::span<const uint32_t> indices) {
+    const auto fetch = [&](unsigned attribute, uint32_t index) {
+        return fetch_attribute(context, attribute, index);
+    };
+    const bool has_edge_flags = mode == GL_TRIANGLES || mode == GL_QUADS || mode == GL_POLYGON;
+    Corners corners;
+    for (const HostVertex& vertex :
+         transform_vertices(context, indices, context.compatibility->render_mode.mode == GL_SELECT, fetch))
+        corners.push_back(
+            {vertex, !has_edge_flags || fetch(kEdgeFlagAttribute, indices[corners.size()])[0] != 0});
+    Assembler assembler(context, mode, std::move(corners));
+    for (size_t index = 0; index < indices.size(); ++index)
+        assembler.complete(index);
 }
 
 } // namespace tepui::gl

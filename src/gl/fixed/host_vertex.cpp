@@ -1,99 +1,148 @@
 #include "gl/fixed/host_vertex.h"
 
-#include "gl/context/context.h"
-#include "util/bits.h"
+#include "compiler/ir/interpret.h"
+#include "compiler/pipeline.h"
+#include "gl/fixed/compatibility.h"
+#include "gl/program/combination.h"
+#include "gl/program/fixed_stages.h"
+#include "gl/program/selection.h"
+#include "util/float_mode.h"
 
+#include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
 
 namespace tepui::gl {
 namespace {
 
-template <typename Vector>
-float dot(const Vector& left, const Vector& right) {
-    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0f);
+constexpr size_t kMaxStages = 16;
+constexpr size_t kVerticesAtOnce = 32;
+
+struct HostStage : RefCounted {
+    Ref<LinkedProgram> program;
+    linker::FixedOperations operations;
+    Executable executable;
+    std::unique_ptr<ir::Shader> shader;
+};
+
+Ref<HostStage> make_stage(Context& context, const StagePrograms& programs,
+                          const linker::FixedOperations& operations) {
+    const DefaultFloatMode float_mode;
+    const auto stage = make_ref<HostStage>();
+    stage->program = programs[0];
+    stage->operations = operations;
+    std::string log;
+    auto shaders = combine(context, programs, operations, stage->executable, log);
+    if (shaders.empty() || !compiler::prepare(*shaders[0], log))
+        invalid_operation("the vertex stage cannot run: %s", log.c_str());
+    stage->shader = std::move(shaders[0]);
+    compiler::optimize(*stage->shader);
+    compiler::remove_unused_variables(*stage->shader, ir::Modes::all());
+    return stage;
 }
 
-Vec3 xyz(const Vec4& vector) {
-    return {vector[0], vector[1], vector[2]};
-}
-
-Vec3 sum(const Vec3& left, const Vec3& right, float right_scale = 1) {
-    return {left[0] + right[0] * right_scale, left[1] + right[1] * right_scale,
-            left[2] + right[2] * right_scale};
-}
-
-// How much of a light reaches a point, which `to_light` leads from.
-float intensity(const Light& light, const Vec3& to_light) {
-    const float distance = std::sqrt(dot(to_light, to_light));
-    const float reach =
-        light.position[3] == 0 ? 1 : 1 / dot(light.attenuation, {1, distance, distance * distance});
-    if (light.spot_cutoff == 180)
-        return reach;
-    const float cosine = -dot(normalized(to_light), normalized(light.spot_direction));
-    const bool in_cone = cosine >= std::cos(light.spot_cutoff * std::numbers::pi_v<float> / 180);
-    return in_cone ? reach * std::pow(std::max(cosine, 0.0f), light.spot_exponent) : 0;
-}
-
-// With the front material, and the specular part added in.
-Vec4 lit_color(const Context& context, const Vec4& eye, const Vec4& object_normal) {
-    const State& state = context.state;
-    const LightingState& lighting = state.lighting;
-    const Material& material = lighting.materials[0];
-    Vec3 normal = xyz(transform_plane(context.matrices.modelview.top,
-                                      {object_normal[0], object_normal[1], object_normal[2], 0}));
-    if (state.has(Cap::Normalize) || state.has(Cap::RescaleNormal))
-        normal = normalized(normal);
-    const Vec3 to_eye = lighting.local_viewer ? normalized(sum({}, xyz(eye), -1)) : Vec3{0, 0, 1};
-    Vec4 color{material.emission[0], material.emission[1], material.emission[2], material.diffuse[3]};
-    const auto add = [&](const Vec4& light, const Vec4& surface, float weight) {
-        for (unsigned channel = 0; channel < 3; ++channel)
-            color[channel] += weight * light[channel] * surface[channel];
-    };
-    add(lighting.model_ambient, material.ambient, 1);
-    for (const unsigned index : SetBits(state.lights())) {
-        const Light& light = lighting.lights[index];
-        const Vec3 to_light =
-            light.position[3] == 0
-                ? xyz(light.position)
-                : sum(sum({}, xyz(light.position), 1 / light.position[3]), xyz(eye), -1 / eye[3]);
-        const float weight = intensity(light, to_light);
-        const float facing = dot(normal, normalized(to_light));
-        add(light.ambient, material.ambient, weight);
-        if (facing <= 0)
-            continue;
-        const float highlight = std::max(dot(normal, normalized(sum(normalized(to_light), to_eye))), 0.0f);
-        add(light.diffuse, material.diffuse, weight * facing);
-        add(light.specular, material.specular, weight * std::pow(highlight, material.shininess));
+const HostStage& current_stage(Context& context, linker::HostOutputs outputs) {
+    StagePrograms programs = graphics_programs(context);
+    const linker::FixedOperations operations = add_host_vertex_stage(context, programs, outputs);
+    std::vector<Ref<RefCounted>>& stages = context.compatibility->host_stages;
+    for (const Ref<RefCounted>& each : stages) {
+        const auto& stage = static_cast<const HostStage&>(*each);
+        if (stage.program.get() == programs[0] && stage.operations == operations)
+            return stage;
     }
-    return color;
+    if (stages.size() == kMaxStages)
+        stages.erase(stages.begin());
+    return static_cast<const HostStage&>(*stages.emplace_back(make_stage(context, programs, operations)));
+}
+
+// It has the uniforms and their buffers. Textures read as zero.
+class Host : public ir::InterpreterHost {
+public:
+    Host(Context& context, const Executable& executable) : context_(context), executable_(executable) {
+        for (const auto& [values, offset] : executable.constants) {
+            constants_.resize(std::max(constants_.size(), offset + values->constants.size()));
+            std::ranges::copy(values->constants, constants_.begin() + offset);
+            for (const BuiltinConstant& constant : values->builtin_constants)
+                read_builtin_uniform(context, constant.source, &constants_[offset + constant.offset]);
+        }
+        push_constants = constants_;
+    }
+
+    std::span<uint8_t> buffer(ir::Mode mode, const ir::ResourceName& name) override {
+        for (const ResourceSlot& slot : executable_.uniform_buffers) {
+            const IndexedBinding& binding = context_.uniform_buffers[slot.unit()];
+            if (mode != ir::Mode::mem_ubo || slot.index != name.binding + name.element || !binding.buffer)
+                continue;
+            const hal::BufferRange range = binding.buffer->range(binding.offset);
+            return {const_cast<uint8_t*>(binding.buffer->read(context_.stream)) + range.offset, range.size};
+        }
+        return {};
+    }
+
+private:
+    Context& context_;
+    const Executable& executable_;
+    std::vector<uint8_t> constants_;
+};
+
+HostVertex collect(ir::Locations& outputs) {
+    HostVertex vertex;
+    const auto read = [&](auto& value, uint32_t location) {
+        std::memcpy(&value, &outputs.at(location), sizeof(value));
+    };
+    read(vertex.clip, ir::builtin_location(ir::Builtin::Position));
+    read(vertex.clip_distances, ir::builtin_location(ir::Builtin::ClipDistance));
+    read(vertex.colors[0], linker::kHostFrontColor);
+    read(vertex.colors[1], linker::kHostBackColor);
+    read(vertex.secondary_color, linker::kHostSecondaryColor);
+    read(vertex.texture_coords, linker::kHostTexCoords);
+    read(vertex.fog, linker::kHostFogCoord);
+    return vertex;
 }
 
 } // namespace
 
-HostVertex transform_vertex(const Context& context, const VertexAttributes& attributes) {
-    const Vec4 eye = transform(context.matrices.modelview.top, attributes[kPositionAttribute]);
-    const bool is_lit = context.state.has(Cap::Lighting);
-    return {eye, transform(context.matrices.projection.top, eye),
-            saturate(is_lit ? lit_color(context, eye, attributes[kNormalAttribute])
-                            : attributes[kColorAttribute]),
-            transform(context.matrices.texture[0].top, attributes[kFirstTexCoordAttribute])};
+std::vector<HostVertex> transform_vertices(Context& context, std::span<const uint32_t> indices,
+                                           bool for_selection,
+                                           FunctionRef<Vec4(unsigned attribute, uint32_t index)> fetch) {
+    const HostStage& stage =
+        current_stage(context, for_selection ? linker::HostOutputs::Position : linker::HostOutputs::All);
+    Host host(context, stage.executable);
+    std::vector<ir::Invocation> invocations(std::min(indices.size(), kVerticesAtOnce));
+    std::vector<HostVertex> vertices;
+    vertices.reserve(indices.size());
+    for (; !indices.empty(); indices = indices.subspan(invocations.size())) {
+        invocations.resize(std::min(indices.size(), kVerticesAtOnce));
+        for (size_t lane = 0; lane < invocations.size(); ++lane) {
+            ir::Locations& inputs = invocations[lane].inputs;
+            inputs.at(ir::Builtin::VertexIndex) = indices[lane];
+            for (const unsigned attribute : SetBits(stage.executable.attributes))
+                std::memcpy(&inputs.at(attribute), fetch(attribute, indices[lane]).data(), sizeof(Vec4));
+        }
+        std::string error;
+        if (!ir::interpret(*stage.shader, host, invocations, error))
+            fail(GL_OUT_OF_MEMORY, "the vertex shader cannot run on the host: %s", error.c_str());
+        for (ir::Invocation& invocation : invocations)
+            vertices.push_back(collect(invocation.outputs[0]));
+    }
+    return vertices;
 }
 
 float distance_inside(const State& state, const HostVertex& vertex, unsigned boundary) {
     const unsigned axis = boundary / 2;
     if (axis > 2) {
         const unsigned plane = boundary - 6;
-        return state.clip_planes() >> plane & 1 ? dot(state.transform.clip_planes[plane], vertex.eye) : 0;
+        return state.clip_planes() >> plane & 1 ? vertex.clip_distances[plane] : 0;
     }
     if (axis == 2 && state.has(Cap::DepthClamp))
         return 0;
+    if (axis == 2 && boundary % 2 && state.transform.clip_depth_mode == GL_ZERO_TO_ONE)
+        return vertex.clip[axis];
     return vertex.clip[3] + (boundary % 2 ? vertex.clip[axis] : -vertex.clip[axis]);
 }
 
 bool is_inside(const State& state, const HostVertex& vertex) {
-    for (unsigned boundary = 0; boundary < kClipBoundaries; ++boundary) {
+    const unsigned first = state.has(Cap::RasterPositionUnclipped) ? 4 : 0; // past the planes of x and y
+    for (unsigned boundary = first; boundary < kClipBoundaries; ++boundary) {
         if (distance_inside(state, vertex, boundary) < 0)
             return false;
     }
@@ -101,12 +150,14 @@ bool is_inside(const State& state, const HostVertex& vertex) {
 }
 
 Vec4 window_position(const State& state, const Vec4& clip) {
-    const auto across = [&](unsigned axis, GLint start, GLsizei size) {
-        return static_cast<float>(start + size * (0.5 * clip[axis] / clip[3] + 0.5));
-    };
-    const ViewportBox& box = state.viewports[0].box;
-    return {across(0, box.x, box.width), across(1, box.y, box.height),
-            std::lerp(state.viewports[0].near, state.viewports[0].far, saturate(across(2, 0, 1))), clip[3]};
+    const auto& [box, near, far] = state.viewports[0];
+    const auto fraction = [&](float coordinate) { return 0.5 * coordinate / clip[3] + 0.5; };
+    const float y = state.transform.clip_origin == GL_UPPER_LEFT ? -clip[1] : clip[1];
+    const double depth =
+        state.transform.clip_depth_mode == GL_ZERO_TO_ONE ? clip[2] / clip[3] : fraction(clip[2]);
+    return {static_cast<float>(box.x + box.width * fraction(clip[0])),
+            static_cast<float>(box.y + box.height * fraction(y)), std::lerp(near, far, saturate(depth)),
+            clip[3]};
 }
 
 } // namespace tepui::gl

@@ -1,25 +1,32 @@
 #pragma once
 
 #include "gl/state/state.h"
+#include "util/function_ref.h"
 
-// The fixed functions' vertex stage on the host, for the raster position, selection and feedback.
+#include <span>
+
+// The current vertex stage in the IR's interpreter, for the raster position, selection and feedback.
 namespace tepui::gl {
 
 class Context;
 
-using VertexAttributes = std::array<Vec4, kAttributeCount>;
-
 struct HostVertex {
-    Vec4 eye;
     Vec4 clip;
-    Vec4 color;
-    Vec4 texture_coords; // of unit 0
+    std::array<float, kMaxClipPlanes> clip_distances;
+    std::array<Vec4, 2> colors; // front, back
+    Vec4 secondary_color;
+    std::array<Vec4, kMaxTextureCoords> texture_coords;
+    float fog;
 };
 
-HostVertex transform_vertex(const Context& context, const VertexAttributes& attributes);
+// `fetch` gives an attribute of a vertex. For selection, only `clip` and the distances are filled in.
+std::vector<HostVertex> transform_vertices(Context& context, std::span<const uint32_t> indices,
+                                           bool for_selection,
+                                           FunctionRef<Vec4(unsigned attribute, uint32_t index)> fetch);
 
 // The six planes of the view volume come first, and then the application's.
 constexpr unsigned kClipBoundaries = 6 + kMaxClipPlanes;
+
 // Negative if the vertex is outside. Zero for a boundary that is off.
 float distance_inside(const State& state, const HostVertex& vertex, unsigned boundary);
 bool is_inside(const State& state, const HostVertex& vertex);

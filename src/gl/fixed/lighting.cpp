@@ -9,8 +9,14 @@ namespace tepui::gl {
 namespace {
 
 constexpr DirtyFlags kCodeAndValues{Dirty::FixedFunction, Dirty::BuiltinUniforms};
-constexpr float kMaxExponent = 128;
+
 constexpr float kNoSpot = 180;
+
+constexpr std::pair<GLenum, Vec4 Material::*> kMaterialParameters[] = {
+    {GL_AMBIENT, &Material::ambient},     {GL_DIFFUSE, &Material::diffuse},
+    {GL_SPECULAR, &Material::specular},   {GL_EMISSION, &Material::emission},
+    {GL_SHININESS, &Material::shininess}, {GL_COLOR_INDEXES, &Material::color_indexes},
+};
 
 float bounded(const char* what, float value, float most) {
     if (!(value >= 0 && value <= most))
@@ -24,8 +30,7 @@ Light& find_light(Context& context, GLenum light) {
 }
 
 Vec3 eye_direction(const Context& context, const Vec3& direction) {
-    const Vec4 eye = transform(context.matrices.modelview.top, {direction[0], direction[1], direction[2], 0});
-    return {eye[0], eye[1], eye[2]};
+    return xyz(transform(context.matrices.modelview.top, {direction[0], direction[1], direction[2], 0}));
 }
 
 void set_light(Context& context, GLenum which, GLenum name, const Arguments& value) {
@@ -36,7 +41,9 @@ void set_light(Context& context, GLenum which, GLenum name, const Arguments& val
     case GL_SPECULAR: light.specular = value.color(); break;
     case GL_POSITION: light.position = transform(context.matrices.modelview.top, value.vec4()); break;
     case GL_SPOT_DIRECTION: light.spot_direction = eye_direction(context, value.vec3()); break;
-    case GL_SPOT_EXPONENT: light.spot_exponent = bounded("the exponent", value.number(), kMaxExponent); break;
+    case GL_SPOT_EXPONENT:
+        light.spot_exponent = bounded("the exponent", value.number(), kMaxLightExponent);
+        break;
     case GL_SPOT_CUTOFF:
         light.spot_cutoff = value.number() == kNoSpot ? kNoSpot : bounded("the cutoff", value.number(), 90);
         break;
@@ -82,29 +89,27 @@ void set_light_model(Context& context, GLenum name, const Arguments& value) {
     context.dirty |= kCodeAndValues;
 }
 
-void change(Material& material, GLenum name, const Arguments& value) {
-    switch (name) {
-    case GL_AMBIENT: material.ambient = value.color(); break;
-    case GL_DIFFUSE: material.diffuse = value.color(); break;
-    case GL_AMBIENT_AND_DIFFUSE: material.ambient = material.diffuse = value.color(); break;
-    case GL_SPECULAR: material.specular = value.color(); break;
-    case GL_EMISSION: material.emission = value.color(); break;
-    case GL_SHININESS: material.shininess = bounded("the shininess", value.number(), kMaxExponent); break;
-    case GL_COLOR_INDEXES: material.color_indexes = value.vec3(); break;
-    default: invalid_enum("material parameter", name);
-    }
-}
-
-void change_faces(Context& context, GLenum face, GLenum name, const Arguments& value) {
-    for (const unsigned index : SetBits(face_bits(face)))
-        change(context.state.lighting.materials[index], name, value);
-    context.dirty.set(Dirty::BuiltinUniforms);
+Vec4 material_argument(GLenum name, const Arguments& value) {
+    if (name == GL_SHININESS)
+        return {bounded("the shininess", value.number(), kMaxLightExponent)};
+    if (name != GL_COLOR_INDEXES)
+        return value.color();
+    const auto [ambient, diffuse, specular] = value.vec3();
+    return {ambient, diffuse, specular};
 }
 
 void set_material(Context& context, GLenum face, GLenum name, const Arguments& value) {
-    draw_finished_primitives(context);
-    change_faces(context, face, name, value);
-    track_color_material(context);
+    if (context.profile.is_es())
+        one_of("face", face, {GL_FRONT_AND_BACK});
+    for (const unsigned index : SetBits(material_bits(face, name)))
+        send_vertex_command(
+            context, {.kind = kFirstMaterialAttribute + index, .value = material_argument(name, value)});
+}
+
+// Other drivers take one value for a colour, and programs pass it.
+template <typename T>
+std::array<T, 4> padded(T value) {
+    return {value};
 }
 
 Value material_parameter(const Context& context, GLenum face, GLenum name) {
@@ -115,20 +120,41 @@ Value material_parameter(const Context& context, GLenum face, GLenum name) {
     case GL_DIFFUSE: return Value::normalized(material.diffuse);
     case GL_SPECULAR: return Value::normalized(material.specular);
     case GL_EMISSION: return Value::normalized(material.emission);
-    case GL_SHININESS: return material.shininess;
-    case GL_COLOR_INDEXES: return material.color_indexes;
+    case GL_SHININESS: return material.shininess[0];
+    case GL_COLOR_INDEXES: return xyz(material.color_indexes);
     default: invalid_enum("material parameter", name);
     }
 }
 
 } // namespace
 
-void track_color_material(Context& context) {
-    const State& state = context.state;
-    if (state.has(Cap::ColorMaterial)) {
-        change_faces(context, state.lighting.color_material_face, state.lighting.color_material_parameter,
-                     state.current.attributes[kColorAttribute].data());
+unsigned material_bits(GLenum face, GLenum name) {
+    unsigned bits = 0;
+    for (unsigned index = 0; index < std::size(kMaterialParameters); ++index) {
+        const GLenum token = kMaterialParameters[index].first;
+        bits |= (name == token ||
+                 (name == GL_AMBIENT_AND_DIFFUSE && (token == GL_AMBIENT || token == GL_DIFFUSE)))
+                << index;
     }
+    const unsigned faces = face_bits(face);
+    if (!bits)
+        invalid_enum("material parameter", name);
+    return (faces & 1 ? bits : 0) | (faces & 2 ? bits << std::size(kMaterialParameters) : 0);
+}
+
+Vec4& material_value(LightingState& lighting, unsigned index) {
+    constexpr unsigned kCount = std::size(kMaterialParameters);
+    return lighting.materials[index / kCount].*kMaterialParameters[index % kCount].second;
+}
+
+void track_color_material(Context& context) {
+    LightingState& lighting = context.state.lighting;
+    if (!context.state.has(Cap::ColorMaterial))
+        return;
+    for (const unsigned index :
+         SetBits(material_bits(lighting.color_material_face, lighting.color_material_parameter)))
+        context.update(material_value(lighting, index), context.state.current.attributes[kColorAttribute],
+                       Dirty::BuiltinUniforms);
 }
 
 void api::ShadeModel(Context& context, GLenum model) {
@@ -170,7 +196,7 @@ void api::GetLightiv(Context& context, GLenum light, GLenum name, GLint* values)
 }
 
 void api::LightModelf(Context& context, GLenum name, GLfloat value) {
-    set_light_model(context, name, value);
+    set_light_model(context, name, padded(value).data());
 }
 
 void api::LightModelfv(Context& context, GLenum name, const GLfloat* values) {
@@ -178,7 +204,7 @@ void api::LightModelfv(Context& context, GLenum name, const GLfloat* values) {
 }
 
 void api::LightModeli(Context& context, GLenum name, GLint value) {
-    set_light_model(context, name, value);
+    set_light_model(context, name, padded(value).data());
 }
 
 void api::LightModeliv(Context& context, GLenum name, const GLint* values) {
@@ -186,7 +212,7 @@ void api::LightModeliv(Context& context, GLenum name, const GLint* values) {
 }
 
 void api::Materialf(Context& context, GLenum face, GLenum name, GLfloat value) {
-    set_material(context, face, name, value);
+    set_material(context, face, name, padded(value).data());
 }
 
 void api::Materialfv(Context& context, GLenum face, GLenum name, const GLfloat* values) {
@@ -198,7 +224,7 @@ void api::GetMaterialfv(Context& context, GLenum face, GLenum name, GLfloat* val
 }
 
 void api::Materiali(Context& context, GLenum face, GLenum name, GLint value) {
-    set_material(context, face, name, value);
+    set_material(context, face, name, padded(value).data());
 }
 
 void api::Materialiv(Context& context, GLenum face, GLenum name, const GLint* values) {

@@ -10,10 +10,6 @@
 namespace tepui::gl {
 namespace {
 
-MatrixStack& current_stack(Context& context) {
-    return matrix_stack(context, context.state.transform.matrix_mode);
-}
-
 void load(Context& context, const Matrix& matrix) {
     current_stack(context).top = matrix;
     context.dirty.set(Dirty::BuiltinUniforms);
@@ -50,9 +46,16 @@ unsigned clip_plane_index(GLenum plane) {
            GL_CLIP_PLANE0;
 }
 
+void set_clip_plane(Context& context, GLenum plane, const Arguments& equation) {
+    context.update(context.state.transform.clip_planes[clip_plane_index(plane)],
+                   transform_plane(context.matrices.modelview.top, equation.vec4()), Dirty::BuiltinUniforms);
+}
+
 } // namespace
 
 MatrixStack& matrix_stack(Context& context, GLenum mode) {
+    if (mode >= GL_MATRIX0_ARB)
+        return context.matrices.program[mode - GL_MATRIX0_ARB];
     if (mode != GL_TEXTURE)
         return mode == GL_MODELVIEW ? context.matrices.modelview : context.matrices.projection;
     active_fixed_unit(context);
@@ -60,8 +63,9 @@ MatrixStack& matrix_stack(Context& context, GLenum mode) {
 }
 
 void api::MatrixMode(Context& context, GLenum mode) {
-    context.state.transform.matrix_mode =
+    if (mode - GL_MATRIX0_ARB >= kMaxProgramMatrices || !context.profile.knows(mode))
         one_of("matrix mode", mode, {GL_MODELVIEW, GL_PROJECTION, GL_TEXTURE});
+    context.state.transform.matrix_mode = mode;
 }
 
 void api::PushMatrix(Context& context) {
@@ -177,10 +181,26 @@ void api::Frustum(Context& context, GLdouble left, GLdouble right, GLdouble bott
                           {0, 0, -1, 0}}});
 }
 
+void api::Orthof(Context& context, GLfloat left, GLfloat right, GLfloat bottom, GLfloat top, GLfloat near,
+                 GLfloat far) {
+    Ortho(context, left, right, bottom, top, near, far);
+}
+
+void api::Frustumf(Context& context, GLfloat left, GLfloat right, GLfloat bottom, GLfloat top, GLfloat near,
+                   GLfloat far) {
+    Frustum(context, left, right, bottom, top, near, far);
+}
+
 void api::ClipPlane(Context& context, GLenum plane, const GLdouble* equation) {
-    context.update(context.state.transform.clip_planes[clip_plane_index(plane)],
-                   transform_plane(context.matrices.modelview.top, Arguments(equation).vec4()),
-                   Dirty::BuiltinUniforms);
+    set_clip_plane(context, plane, equation);
+}
+
+void api::ClipPlanef(Context& context, GLenum plane, const GLfloat* equation) {
+    set_clip_plane(context, plane, equation);
+}
+
+void api::GetClipPlanef(Context& context, GLenum plane, GLfloat* equation) {
+    Value(context.state.transform.clip_planes[clip_plane_index(plane)]).store(equation);
 }
 
 void api::GetClipPlane(Context& context, GLenum plane, GLdouble* equation) {

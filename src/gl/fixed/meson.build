@@ -1,4 +1,5 @@
 gl_sources += files(
+  'color_clamp.cpp',
   'evaluator.cpp',
   'fog.cpp',
   'get.cpp',

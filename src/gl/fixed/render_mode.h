@@ -53,7 +53,7 @@ bool is_rendering(const Context& context);
 void report_primitive(Context& context, GLenum token, std::span<const ReportedVertex> vertices);
 // The raster position, for glBitmap and the like.
 void report_raster_position(Context& context, GLenum token);
-// Transforms, clips and reports the vertices since glBegin.
-void report_immediate_vertices(Context& context);
+// Transforms, clips and reports a draw of the bound arrays.
+void report_elements(Context& context, GLenum mode, std::span<const uint32_t> indices);
 
 } // namespace tepui::gl

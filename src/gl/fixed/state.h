@@ -9,6 +9,9 @@
 // The state of the fixed functions. Positions, directions and planes are in eye coordinates.
 namespace tepui::gl {
 
+constexpr unsigned kMaxProgramMatrices = 8;
+constexpr float kMaxLightExponent = 128;
+
 constexpr Vec4 kOpaqueBlack{0, 0, 0, 1};
 constexpr Vec4 kWhite{1, 1, 1, 1};
 
@@ -28,8 +31,8 @@ struct Material {
     Vec4 diffuse{0.8f, 0.8f, 0.8f, 1};
     Vec4 specular = kOpaqueBlack;
     Vec4 emission = kOpaqueBlack;
-    float shininess = 0;
-    Vec3 color_indexes{0, 1, 1};
+    Vec4 shininess{}; // in the first component
+    Vec4 color_indexes{0, 1, 1};
 };
 
 struct LightingState {
@@ -42,12 +45,14 @@ struct LightingState {
     GLenum color_material_face = GL_FRONT_AND_BACK;
     GLenum color_material_parameter = GL_AMBIENT_AND_DIFFUSE;
     GLenum shade_model = GL_SMOOTH;
+    GLenum clamp_vertex = GL_TRUE;
     GLenum provoking_vertex = GL_LAST_VERTEX_CONVENTION;
 };
 
 struct FogState {
     GLenum mode = GL_EXP;
     GLenum coordinate_source = GL_FRAGMENT_DEPTH;
+    GLenum distance_mode = GL_EYE_PLANE_ABSOLUTE_NV;
     Vec4 color{};
     float density = 1;
     float start = 0;
@@ -55,17 +60,21 @@ struct FogState {
     float index = 0;
 };
 
+// NV_texture_env_combine4 has the fourth.
+constexpr unsigned kCombinerArguments = 4;
+
 struct Combiner {
     GLenum function = GL_MODULATE;
-    std::array<GLenum, 3> sources{GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT};
-    std::array<GLenum, 3> operands{GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA};
+    std::array<GLenum, kCombinerArguments> sources{GL_TEXTURE, GL_PREVIOUS, GL_CONSTANT, GL_ZERO};
+    std::array<GLenum, kCombinerArguments> operands{GL_SRC_ALPHA, GL_SRC_ALPHA, GL_SRC_ALPHA,
+                                                    GL_ONE_MINUS_SRC_ALPHA};
     float scale = 1;
 };
 
 struct TextureEnvironment {
     GLenum mode = GL_MODULATE;
     Vec4 color{};
-    Combiner rgb{.operands = {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA}};
+    Combiner rgb{.operands = {GL_SRC_COLOR, GL_SRC_COLOR, GL_SRC_ALPHA, GL_ONE_MINUS_SRC_COLOR}};
     Combiner alpha;
     bool coord_replace = false;
 };
@@ -107,6 +116,7 @@ struct Matrices {
     MatrixStack modelview;
     MatrixStack projection;
     std::array<MatrixStack, kMaxTextureCoords> texture;
+    std::array<MatrixStack, kMaxProgramMatrices> program;
 };
 
 } // namespace tepui::gl

@@ -1,22 +1,24 @@
+#include "gl/fixed/color_clamp.h"
 #include "gl/state/enable.h"
 #include "gl/state/value.h"
 
 namespace tepui::gl {
 namespace {
 
-constexpr unsigned kCombinerArguments = 3;
-
 GLenum checked_function(GLenum function, bool is_rgb) {
-    if (is_rgb && (function == GL_DOT3_RGB || function == GL_DOT3_RGBA))
+    if (is_rgb && (function == GL_DOT3_RGB || function == GL_DOT3_RGBA || function == GL_DOT3_RGB_EXT ||
+                   function == GL_DOT3_RGBA_EXT))
         return function;
     return one_of("combiner function", function,
-                  {GL_REPLACE, GL_MODULATE, GL_ADD, GL_ADD_SIGNED, GL_INTERPOLATE, GL_SUBTRACT});
+                  {GL_REPLACE, GL_MODULATE, GL_ADD, GL_ADD_SIGNED, GL_INTERPOLATE, GL_SUBTRACT,
+                   GL_MODULATE_ADD_ATI, GL_MODULATE_SIGNED_ADD_ATI, GL_MODULATE_SUBTRACT_ATI});
 }
 
 GLenum checked_source(GLenum source) {
     if (source - GL_TEXTURE0 < kMaxTextureCoords)
         return source;
-    return one_of("combiner source", source, {GL_TEXTURE, GL_CONSTANT, GL_PRIMARY_COLOR, GL_PREVIOUS});
+    return one_of("combiner source", source,
+                  {GL_TEXTURE, GL_CONSTANT, GL_PRIMARY_COLOR, GL_PREVIOUS, GL_ZERO, GL_ONE});
 }
 
 float checked_scale(float scale) {
@@ -42,14 +44,15 @@ GLenum& combiner_argument(TextureEnvironment& environment, GLenum name) {
 
 void change(TextureEnvironment& environment, GLenum name, const Arguments& value) {
     switch (name) {
-    case GL_TEXTURE_ENV_COLOR: environment.color = saturate(value.color()); return;
+    case GL_TEXTURE_ENV_COLOR: environment.color = value.color(); return;
     case GL_COMBINE_RGB: environment.rgb.function = checked_function(value.token(), true); return;
     case GL_COMBINE_ALPHA: environment.alpha.function = checked_function(value.token(), false); return;
     case GL_RGB_SCALE: environment.rgb.scale = checked_scale(value.number()); return;
     case GL_ALPHA_SCALE: environment.alpha.scale = checked_scale(value.number()); return;
     case GL_TEXTURE_ENV_MODE:
         environment.mode =
-            one_of("mode", value.token(), {GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND, GL_ADD, GL_COMBINE});
+            one_of("mode", value.token(),
+                   {GL_MODULATE, GL_REPLACE, GL_DECAL, GL_BLEND, GL_ADD, GL_COMBINE, GL_COMBINE4_NV});
         return;
     }
     GLenum& argument = combiner_argument(environment, name);
@@ -76,6 +79,9 @@ void set_environment(Context& context, GLenum target, GLenum name, const Argumen
         check_index("the value", value.token(), 2);
         environment.coord_replace = value.boolean();
     } else {
+        // Each API has its own part of the tokens.
+        if (!context.profile.knows(name))
+            invalid_enum("texture environment parameter", name);
         change(environment, name, value);
     }
     context.dirty |= {Dirty::FixedFunction, Dirty::BuiltinUniforms};
@@ -90,7 +96,7 @@ Value environment_parameter(Context& context, GLenum target, GLenum name) {
         return environment.coord_replace;
     switch (name) {
     case GL_TEXTURE_ENV_MODE: return environment.mode;
-    case GL_TEXTURE_ENV_COLOR: return Value::normalized(environment.color);
+    case GL_TEXTURE_ENV_COLOR: return Value::normalized(as_clamped(context, environment.color));
     case GL_COMBINE_RGB: return environment.rgb.function;
     case GL_COMBINE_ALPHA: return environment.alpha.function;
     case GL_RGB_SCALE: return environment.rgb.scale;

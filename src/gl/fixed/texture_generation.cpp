@@ -4,8 +4,13 @@
 namespace tepui::gl {
 namespace {
 
-unsigned coordinate_index(GLenum coordinate) {
-    return in_range("coordinate", coordinate, GL_S, GL_Q) - GL_S;
+// ES sets three coordinates at once, and only to follow a direction.
+unsigned coordinate_index(const Context& context, GLenum coordinate, GLenum name) {
+    if (!context.profile.is_es())
+        return in_range("coordinate", coordinate, GL_S, GL_Q) - GL_S;
+    one_of("coordinate", coordinate, {GL_TEXTURE_GEN_STR_OES});
+    one_of("texture generation parameter", name, {GL_TEXTURE_GEN_MODE});
+    return 0;
 }
 
 GLenum checked_mode(GLenum coordinate, GLenum mode) {
@@ -17,9 +22,14 @@ GLenum checked_mode(GLenum coordinate, GLenum mode) {
 
 void set_generation(Context& context, GLenum coordinate, GLenum name, const Arguments& value) {
     TextureGeneration& generation = active_fixed_unit(context).generation;
-    const unsigned index = coordinate_index(coordinate);
+    const unsigned index = coordinate_index(context, coordinate, name);
     switch (name) {
-    case GL_TEXTURE_GEN_MODE: generation.modes[index] = checked_mode(coordinate, value.token()); break;
+    case GL_TEXTURE_GEN_MODE:
+        if (context.profile.is_es())
+            generation.modes.fill(one_of("mode", value.token(), {GL_REFLECTION_MAP, GL_NORMAL_MAP}));
+        else
+            generation.modes[index] = checked_mode(coordinate, value.token());
+        break;
     case GL_OBJECT_PLANE: generation.object_planes[index] = value.vec4(); break;
     case GL_EYE_PLANE:
         generation.eye_planes[index] = transform_plane(context.matrices.modelview.top, value.vec4());
@@ -31,7 +41,7 @@ void set_generation(Context& context, GLenum coordinate, GLenum name, const Argu
 
 Value generation_parameter(Context& context, GLenum coordinate, GLenum name) {
     const TextureGeneration& generation = active_fixed_unit(context).generation;
-    const unsigned index = coordinate_index(coordinate);
+    const unsigned index = coordinate_index(context, coordinate, name);
     switch (name) {
     case GL_TEXTURE_GEN_MODE: return generation.modes[index];
     case GL_OBJECT_PLANE: return generation.object_planes[index];

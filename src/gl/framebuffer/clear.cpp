@@ -2,6 +2,7 @@
 #include "gl/framebuffer/scoped_binding.h"
 #include "gl/framebuffer/surface.h"
 #include "gl/framebuffer/targets.h"
+#include "gl/pixel/accumulation.h"
 #include "gl/query/condition.h"
 #include "util/bits.h"
 
@@ -105,6 +106,8 @@ void api::Clear(Context& context, GLbitfield mask) {
            (mask & GL_STENCIL_BUFFER_BIT) != 0},
           {Color::from_floats(state.color.clear_color), state.depth.clear_depth,
            static_cast<uint8_t>(state.stencil.clear_stencil)});
+    if (mask & GL_ACCUM_BUFFER_BIT)
+        clear_accumulation(context);
 }
 
 void api::ClearBufferfv(Context& context, GLenum buffer, GLint index, const GLfloat* values) {

@@ -3,6 +3,7 @@
 #include "gl/context/objects.h"
 #include "gl/framebuffer/surface.h"
 #include "gl/framebuffer/targets.h"
+#include "gl/pixel/accumulation.h"
 #include "gl/texture/es_formats.h"
 #include "tepui/sample_positions.h"
 
@@ -70,10 +71,10 @@ std::optional<Value> get_framebuffer_state(Context& context, GLenum name) {
     case GL_DEPTH_BITS: return bits(context, Aspect::Depth, GL_DEPTH);
     case GL_STENCIL_BITS: return bits(context, Aspect::Stencil, GL_STENCIL);
     case GL_INDEX_BITS: return 0;
-    case GL_ACCUM_RED_BITS: return 0;
-    case GL_ACCUM_GREEN_BITS: return 0;
-    case GL_ACCUM_BLUE_BITS: return 0;
-    case GL_ACCUM_ALPHA_BITS: return 0;
+    case GL_ACCUM_RED_BITS:
+    case GL_ACCUM_GREEN_BITS:
+    case GL_ACCUM_BLUE_BITS:
+    case GL_ACCUM_ALPHA_BITS: return accumulation_bits(context);
     case GL_AUX_BUFFERS: return 0;
     case GL_RGBA_MODE: return true;
     case GL_INDEX_MODE: return false;

@@ -2,6 +2,7 @@
 
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "gl/vertex/immediate.h"
 
 #include <algorithm>
 
@@ -209,6 +210,8 @@ void Surface::swap_buffers() {
     const auto guard = lock();
     if (!guard)
         return;
+    if (current_context && current_context->shared == group_)
+        flush_immediate(*current_context);
     Stream& stream = *group_->stream;
     try {
         acquire();

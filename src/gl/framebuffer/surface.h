@@ -45,6 +45,8 @@ public:
     void show_front_buffer();
     void wait_for_presents();
 
+    std::vector<float> accumulation; // see pixel/accumulation.h
+
 private:
     std::unique_lock<std::recursive_mutex> lock();
     void acquire();

@@ -1,86 +1,136 @@
 #include "gl/list/capture.h"
 
 #include "gl/context/context.h"
+#include "gl/dispatch/forwards.h"
 #include "gl/fixed/evaluator.h"
 #include "gl/list/display_list.h"
 #include "gl/pixel/client_pixels.h"
+#include "gl/state/value.h"
 #include "gl/texture/specification.h"
 #include "util/bits.h"
 
 #include <algorithm>
 
 namespace tepui::gl {
+
+struct CaptureRule {
+    enum Count : uint8_t {
+        Fixed,      // `each` elements
+        ByName,     // as many as the parameter named just before the pointer takes
+        ByArgument, // the argument before the pointer says how many times `each`
+        Uniform,    // the name says how many to a value, and argument number `each` how many values
+        ClearValue,
+        ListNames,
+        ControlPoints,
+        Image,  // the sizes start at argument number `each`; format and type come before the pointer
+        Blocks, // the argument before the pointer says how many elements, which may be in the pixel buffer
+        Bitmap,
+        Stipple,
+    };
+
+    std::string_view prefix;
+    Count count;
+    unsigned each = 1;
+};
+
 namespace {
 
-// The starts of the names of the functions with no pointer and no result that run at once.
+using Count = CaptureRule::Count;
+
+// GL 4.6, section 21.4.1: the starts of the names of the functions with no pointer and no result that run
+// at once. A draw sends its vertices to the list.
 constexpr std::string_view kUnlisted[] = {
-    "ArrayElement",
+    "ActiveShaderProgram",
     "Attach",
+    "BeginFragmentShader",
     "BindBuffer",
     "BindFramebuffer",
+    "BindImageTexture",
+    "BindProgramPipeline",
     "BindRenderbuffer",
-    "BindVertexArray",
+    "BindVertex",
+    "Buffer",
     "Client",
     "Compile",
     "CopyBuffer",
+    "CopyNamedBuffer",
     "Delete",
     "Detach",
-    "DrawArrays",
     "DisableClientState",
-    "DisableVertexAttribArray",
+    "DisableVertex",
+    "DrawArrays",
     "EnableClientState",
-    "EnableVertexAttribArray",
+    "EnableVertex",
+    "EndFragmentShader",
     "EndList",
     "Finish",
     "Flush",
     "Framebuffer",
-    "GenerateMipmap",
+    "Generate",
+    "Invalidate",
     "Link",
+    "LockArrays",
+    "MaxShaderCompilerThreads",
+    "Named",
     "NewList",
+    "PassTexCoord",
     "PixelStore",
     "PopClient",
+    "PopDebug",
+    "PrimitiveRestartIndex",
+    "ProgramParameter",
     "PushClient",
+    "Release",
     "Renderbuffer",
+    "SampleMap",
+    "AlphaFragmentOp",
+    "ColorFragmentOp",
+    "TexBuffer",
+    "TexImage2DMultisample",
+    "TexImage3DMultisample",
+    "TexStorage",
+    "TextureBuffer",
+    "TextureStorage",
+    "TextureView",
+    "TransformFeedbackBuffer",
+    "UnlockArrays",
     "Validate",
+    "Vertex",
 };
 
-enum class Count : uint8_t {
-    Fixed,      // `count` elements
-    ByName,     // as many as the parameter named just before the pointer takes
-    ByArgument, // argument number `count` says how many
-    Uniform,    // the name says how many to a value, and argument 1 how many values
-    ListNames,
-    ControlPoints,
-    Image, // the sizes start at argument number `count`; format and type come before the pointer
-    Bitmap,
-    Stipple,
-};
-
-struct Rule {
-    std::string_view prefix;
-    Count size;
-    unsigned count = 0;
-};
-
-constexpr Rule kRules[] = {
+constexpr CaptureRule kRules[] = {
     {"Bitmap", Count::Bitmap},
     {"CallLists", Count::ListNames},
+    {"ClearBufferfv", Count::ClearValue},
+    {"ClearBufferiv", Count::ClearValue},
+    {"ClearBufferuiv", Count::ClearValue},
     {"ClipPlane", Count::Fixed, 4},
-    {"DrawBuffers", Count::ByArgument, 0},
+    {"CompressedTex", Count::Blocks},
+    {"DepthRangeArray", Count::ByArgument, 2},
+    {"DrawBuffers", Count::ByArgument},
     {"DrawPixels", Count::Image, 0},
-    {"EdgeFlagv", Count::Fixed, 1},
     {"Fog", Count::ByName},
     {"Light", Count::ByName},
     {"LoadMatrix", Count::Fixed, 16},
     {"LoadTransposeMatrix", Count::Fixed, 16},
     {"Map1", Count::ControlPoints, 1},
     {"Map2", Count::ControlPoints, 2},
-    {"Material", Count::ByName},
     {"MultMatrix", Count::Fixed, 16},
     {"MultTransposeMatrix", Count::Fixed, 16},
-    {"PixelMap", Count::ByArgument, 1},
+    {"PatchParameter", Count::ByName},
+    {"PixelMap", Count::Blocks},
     {"PointParameter", Count::ByName},
     {"PolygonStipple", Count::Stipple},
+    {"ProgramEnvParameter4", Count::Fixed, 4},
+    {"ProgramEnvParameters", Count::ByArgument, 4},
+    {"ProgramLocalParameter4", Count::Fixed, 4},
+    {"ProgramLocalParameters", Count::ByArgument, 4},
+    {"ProgramString", Count::ByArgument},
+    {"ProgramUniform", Count::Uniform, 2},
+    {"SamplerParameter", Count::ByName},
+    {"ScissorArray", Count::ByArgument, 4},
+    {"ScissorIndexed", Count::Fixed, 4},
+    {"SetFragmentShaderConstant", Count::Fixed, 4},
     {"TexEnv", Count::ByName},
     {"TexGen", Count::ByName},
     {"TexImage", Count::Image, 3},
@@ -88,32 +138,14 @@ constexpr Rule kRules[] = {
     {"TexSubImage1D", Count::Image, 3},
     {"TexSubImage2D", Count::Image, 4},
     {"TexSubImage3D", Count::Image, 5},
-    {"Uniform", Count::Uniform},
+    {"TextureParameter", Count::ByName},
+    {"TextureSubImage1D", Count::Image, 3},
+    {"TextureSubImage2D", Count::Image, 4},
+    {"TextureSubImage3D", Count::Image, 5},
+    {"Uniform", Count::Uniform, 1},
+    {"ViewportArray", Count::ByArgument, 4},
+    {"ViewportIndexed", Count::Fixed, 4},
 };
-
-const Rule* find_rule(std::string_view name) {
-    const Rule* rule =
-        std::ranges::find_if(kRules, [&](const Rule& each) { return name.starts_with(each.prefix); });
-    return rule == std::end(kRules) || name.ends_with("Pointer") ? nullptr : rule;
-}
-
-unsigned values_of_parameter(int64_t name) {
-    constexpr GLenum kFour[] = {GL_AMBIENT,
-                                GL_DIFFUSE,
-                                GL_SPECULAR,
-                                GL_EMISSION,
-                                GL_AMBIENT_AND_DIFFUSE,
-                                GL_POSITION,
-                                GL_LIGHT_MODEL_AMBIENT,
-                                GL_FOG_COLOR,
-                                GL_TEXTURE_ENV_COLOR,
-                                GL_OBJECT_PLANE,
-                                GL_EYE_PLANE,
-                                GL_TEXTURE_BORDER_COLOR,
-                                GL_TEXTURE_SWIZZLE_RGBA};
-    constexpr GLenum kThree[] = {GL_SPOT_DIRECTION, GL_COLOR_INDEXES, GL_POINT_DISTANCE_ATTENUATION};
-    return std::ranges::count(kFour, name) ? 4 : std::ranges::count(kThree, name) ? 3 : 1;
-}
 
 // The first digit in a name, and the last.
 std::pair<unsigned, unsigned> digits_of(std::string_view name, unsigned otherwise) {
@@ -170,55 +202,63 @@ int64_t control_point_extent(CallArguments arguments, unsigned dimensions) {
     return extent;
 }
 
-int64_t element_count(const Rule& rule, std::string_view name, CallArguments arguments) {
+int64_t element_count(const CaptureRule& rule, std::string_view name, CallArguments arguments) {
+    const auto before_pointer = [&] { return arguments[arguments.size() - 2]; };
     const auto [columns, rows] = digits_of(name, 1);
-    switch (rule.size) {
-    case Count::ByName: return values_of_parameter(arguments[arguments.size() - 2]);
-    case Count::ByArgument: return arguments[rule.count] <= kMaxPixelMapSize ? arguments[rule.count] : 0;
-    case Count::Uniform: return arguments[1] * columns * (name.starts_with("UniformMatrix") ? rows : 1);
-    case Count::ControlPoints: return control_point_extent(arguments, rule.count);
+    switch (rule.count) {
+    case Count::ByName: return values_of_parameter(before_pointer());
+    case Count::ByArgument:
+    case Count::Blocks: return before_pointer() * rule.each;
+    case Count::Uniform:
+        return arguments[rule.each] * columns * (name.find("Matrix") == name.npos ? 1 : rows);
+    case Count::ClearValue: return arguments[0] == GL_COLOR ? 4 : 1;
+    case Count::ControlPoints: return control_point_extent(arguments, rule.each);
     case Count::ListNames: return arguments[0] * list_name_size(arguments[1]);
-    default: return rule.count;
+    default: return rule.each;
     }
 }
 
 } // namespace
 
-bool is_listed(std::string_view name, bool has_pointer) {
-    if (has_pointer)
-        return find_rule(name);
-    return std::ranges::none_of(kUnlisted, [&](std::string_view prefix) { return name.starts_with(prefix); });
+std::optional<ListedFunction> find_listed_function(std::string_view function, bool has_pointer) {
+    const PlainForm plain = plain_form(function);
+    const auto starts_name = [&](std::string_view prefix) { return plain.name.starts_with(prefix); };
+    const CaptureRule* rule = std::ranges::find_if(kRules, starts_name, &CaptureRule::prefix);
+    if (has_pointer ? rule == std::end(kRules) || plain.name.ends_with("Pointer")
+                    : std::ranges::any_of(kUnlisted, starts_name))
+        return {};
+    return ListedFunction{plain.name, plain.dropped, has_pointer ? rule : nullptr};
 }
 
-bool bypasses_list(std::string_view name, CallArguments arguments) {
-    if (!name.starts_with("TexImage"))
+bool bypasses_list(const ListedFunction& function, CallArguments arguments) {
+    if (!function.name.starts_with("TexImage") && !function.name.starts_with("CompressedTexImage"))
         return false;
     for (unsigned target = 0; target < kTextureTargetCount; ++target) {
-        if (describe(static_cast<TextureTarget>(target)).proxy == arguments[0])
+        if (describe(static_cast<TextureTarget>(target)).proxy == arguments[function.dropped])
             return true;
     }
     return false;
 }
 
-Captured capture(Context& context, Arena& arena, std::string_view name, CallArguments arguments,
+Captured capture(Context& context, Arena& arena, const ListedFunction& function, CallArguments arguments,
                  const void* data, size_t element_size) {
     constexpr int64_t kStippleSize[] = {32, 32};
-    const Rule& rule = *find_rule(name);
-    if (rule.size == Count::Image) {
+    const CaptureRule& rule = *function.rule;
+    arguments = arguments.subspan(function.dropped);
+    if (rule.count == Count::Image) {
         const CallArguments last = arguments.last(3);
-        return capture_image(context, arena, arguments.subspan(rule.count, digits_of(name, 2).first), last[0],
-                             last[1], data);
+        return capture_image(context, arena, arguments.subspan(rule.each, digits_of(function.name, 2).first),
+                             last[0], last[1], data);
     }
-    if (rule.size == Count::Bitmap || rule.size == Count::Stipple) {
+    if (rule.count == Count::Bitmap || rule.count == Count::Stipple) {
         return capture_image(context, arena,
-                             rule.size == Count::Bitmap ? arguments.first(2) : CallArguments(kStippleSize),
+                             rule.count == Count::Bitmap ? arguments.first(2) : CallArguments(kStippleSize),
                              GL_COLOR_INDEX, GL_BITMAP, data);
     }
-    const size_t size = std::max<int64_t>(element_count(rule, name, arguments), 0) * element_size;
-    const bool is_pixels = name.starts_with("PixelMap");
-    if (is_pixels)
+    const size_t size = std::max<int64_t>(element_count(rule, function.name, arguments), 0) * element_size;
+    if (rule.count == Count::Blocks)
         data = bytes_to_unpack(context, data, size);
-    return {data ? std::memcpy(arena.allocate(size + 1), data, size) : nullptr, is_pixels};
+    return {data ? std::memcpy(arena.allocate(size + 1), data, size) : nullptr, rule.count == Count::Blocks};
 }
 
 } // namespace tepui::gl

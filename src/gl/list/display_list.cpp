@@ -1,3 +1,4 @@
+#include "gl/context/objects.h"
 #include "gl/context/scoped.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/pixel/client_pixels.h"
@@ -29,9 +30,9 @@ unsigned list_name_size(GLenum type) {
 // An error does not stop the list.
 void run_command(Context& context, const ListCommand& command) try {
     context.running = command.slot;
-    const Function function = running_table(context)[command.slot];
+    Function function = running_table(context)[command.slot];
     if (!function)
-        refuse_call(context);
+        function = find_absent_function(context);
     if (!command.has_pixels)
         return command.replay(context, function, command);
     const ScopedValue store(context.unpack, {.alignment = 1});
@@ -50,9 +51,10 @@ void api::NewList(Context& context, GLuint name, GLenum mode) {
     if (lists.open)
         invalid_operation("list %u is open", lists.open->name);
     if (lists.table.empty())
-        lists.table = make_recording_table(context.execute_table);
+        make_recording_table(lists, context.execute_table);
     lists.open = make_ref<DisplayList>(name);
     lists.mode = mode;
+    lists.is_recording = true;
     choose_dispatch_table(context);
 }
 
@@ -60,9 +62,11 @@ void api::EndList(Context& context) {
     ListState& lists = context.compatibility->lists;
     if (!lists.open || context.compatibility->immediate.is_active)
         invalid_operation("no list is open, or a primitive is");
+    compile_vertex_commands(context);
     context.shared->display_lists.insert(lists.open);
     lists.open = nullptr;
     lists.mode = 0;
+    lists.is_recording = false;
     choose_dispatch_table(context);
 }
 
@@ -91,13 +95,7 @@ void api::ListBase(Context& context, GLuint base) {
 
 GLuint api::GenLists(Context& context, GLsizei range) {
     check_not_negative("the range", range);
-    if (range > static_cast<GLsizei>(kMaxListRange))
-        fail(GL_OUT_OF_MEMORY, "the range is past the limit of %u lists", kMaxListRange);
-    NameTable<DisplayList>& lists = context.shared->display_lists;
-    const GLuint first = range ? lists.find_free_range(range) : 0;
-    for (GLsizei index = 0; index < range; ++index)
-        lists.insert(make_ref<DisplayList>(first + index));
-    return first;
+    return create_range(context.shared->display_lists, range);
 }
 
 void api::DeleteLists(Context& context, GLuint first, GLsizei range) {

@@ -1,5 +1,6 @@
 gl_sources += files(
   'capture.cpp',
   'display_list.cpp',
+  'geometry.cpp',
   'record.cpp',
 )

@@ -1,6 +1,6 @@
+#include "gl/context/scoped.h"
 #include "gl/dispatch/slots.h"
 #include "gl/fixed/compatibility.h"
-#include "gl/list/capture.h"
 
 #include <tuple>
 
@@ -46,13 +46,15 @@ requires(kIsInput<Args>&&...) struct Recorder<void(Context&, Args...)> {
     static void record(Context& context, Args... args) {
         ListState& lists = context.compatibility->lists;
         Call call{{replay, context.running, false}, {args...}};
+        const ScopedValue executing(lists.is_recording, false);
         if constexpr (kHasPointer) {
             const int64_t integers[] = {as_integer(args)...};
-            if (bypasses_list(bare_name(call.slot), integers))
+            if (bypasses_list(lists.functions[call.slot], integers))
                 return run_command(context, call);
             auto& last = std::get<sizeof...(Args) - 1>(call.arguments);
             capture_pointer(context, call, integers, last);
         }
+        compile_vertex_commands(context);
         lists.open->commands.push_back(lists.open->arena.make<Call>(call));
         if (lists.mode == GL_COMPILE_AND_EXECUTE)
             run_command(context, call);
@@ -63,8 +65,9 @@ requires(kIsInput<Args>&&...) struct Recorder<void(Context&, Args...)> {
         if constexpr (std::is_pointer_v<T>) {
             using Element =
                 std::conditional_t<std::is_same_v<T, const void*>, char, std::remove_pointer_t<T>>;
-            const Captured captured = capture(context, context.compatibility->lists.open->arena,
-                                              bare_name(call.slot), integers, pointer, sizeof(Element));
+            ListState& lists = context.compatibility->lists;
+            const Captured captured = capture(context, lists.open->arena, lists.functions[call.slot],
+                                              integers, pointer, sizeof(Element));
             pointer = static_cast<T>(captured.data);
             call.has_pixels = captured.is_pixels;
         }
@@ -83,17 +86,38 @@ constexpr RecorderRow kRecorders[] = {
 #include "gl/dispatch/entry_points.def"
 };
 
+struct GeometryCommand : ListCommand {
+    const ListGeometry* geometry;
+};
+
+void replay_geometry(Context& context, Function, const ListCommand& command) {
+    static_cast<const GeometryCommand&>(command).geometry->run(context);
+}
+
 } // namespace
 
-DispatchTable make_recording_table(const DispatchTable& execute) {
-    DispatchTable table = execute;
-    for (unsigned slot = 0; slot < table.size(); ++slot) {
+// Like glCallList, it may stand between glBegin and glEnd.
+void append_geometry(Context& context, Ref<ListGeometry> geometry) {
+    DisplayList& list = *context.compatibility->lists.open;
+    list.geometry.push_back(geometry);
+    const GeometryCommand command{{replay_geometry, static_cast<uint16_t>(Slot::CallList), false},
+                                  geometry.get()};
+    list.commands.push_back(list.arena.make<GeometryCommand>(command));
+}
+
+void make_recording_table(ListState& lists, const DispatchTable& execute) {
+    lists.functions.resize(execute.size());
+    lists.table = execute;
+    for (unsigned slot = 0; slot < execute.size(); ++slot) {
         const Function recorder = kRecorders[slot].function();
-        if (table[slot] && recorder && !is_conversion(static_cast<Slot>(slot)) &&
-            is_listed(bare_name(slot), kRecorders[slot].has_pointer))
-            table[slot] = recorder;
+        if (!execute[slot] || !recorder || is_conversion(static_cast<Slot>(slot)) ||
+            sends_vertex_commands(slot))
+            continue;
+        if (const auto listed = find_listed_function(bare_name(slot), kRecorders[slot].has_pointer)) {
+            lists.table[slot] = recorder;
+            lists.functions[slot] = *listed;
+        }
     }
-    return table;
 }
 
 } // namespace tepui::gl

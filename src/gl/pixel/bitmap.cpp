@@ -1,6 +1,6 @@
-#include "gl/fixed/render_mode.h"
+
 #include "gl/framebuffer/framebuffer.h"
-#include "gl/pixel/client_pixels.h"
+#include "gl/pixel/draw_pixels.h"
 #include "gl/pixel/window_rectangles.h"
 #include "gl/texture/specification.h"
 
@@ -20,15 +20,16 @@ ClientFormat bitmap_format() {
 
 // A rectangle for each run of set bits.
 void draw_bitmap(Context& context, const ClientPixels& bitmap, float left, float bottom, float depth) {
-    WindowRectangles rectangles(context);
+    WindowRectangles rectangles(context, context.state.current.raster);
     std::vector<uint32_t> bits(bitmap.extent.width);
     for (uint32_t row = 0; row < bitmap.extent.height; ++row) {
         bitmap.read_indices(bitmap.row(row), bits.data());
         const float y = bottom + static_cast<float>(row);
         for (auto start = std::ranges::find(bits, 1); start != bits.end();) {
             const auto end = std::find(start, bits.end(), 0);
-            rectangles.add(left + static_cast<float>(start - bits.begin()), y,
-                           left + static_cast<float>(end - bits.begin()), y + 1, depth);
+            rectangles.add({left + static_cast<float>(start - bits.begin()), y,
+                            left + static_cast<float>(end - bits.begin()), y + 1},
+                           depth);
             start = std::find(end, bits.end(), 1);
         }
     }
@@ -46,8 +47,7 @@ void api::Bitmap(Context& context, GLsizei width, GLsizei height, GLfloat origin
     if (!raster.valid)
         return;
     const auto [x, y, depth, w] = raster.window;
-    report_raster_position(context, GL_BITMAP_TOKEN);
-    if (is_rendering(context) && bitmap.data && width > 0 && height > 0)
+    if (should_draw_pixels(context, GL_BITMAP_TOKEN) && bitmap.data && width > 0 && height > 0)
         draw_bitmap(context, bitmap, std::floor(x - origin_x + kRoundingSlack),
                     std::floor(y - origin_y + kRoundingSlack), depth);
     raster.window = {x + move_x, y + move_y, depth, w};

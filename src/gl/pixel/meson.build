@@ -1,4 +1,5 @@
 gl_sources += files(
+  'accumulation.cpp',
   'bitmap.cpp',
   'client_format.cpp',
   'client_pixels.cpp',

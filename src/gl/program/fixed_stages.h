@@ -4,8 +4,12 @@
 
 namespace tepui::gl {
 
-// Fills the vertex and fragment stages, where they are empty, with what the state of the fixed functions asks
-// for. Returns what those do around the shaders.
+// Fills the vertex and fragment stages, where they are empty, with an assembly program or with what the state
+// of the fixed functions asks for. Returns what those do around the shaders.
 linker::FixedOperations add_fixed_stages(Context& context, StagePrograms& programs);
+
+// The same for a vertex stage that runs on the host, with no later stage.
+linker::FixedOperations add_host_vertex_stage(Context& context, StagePrograms& programs,
+                                              linker::HostOutputs outputs);
 
 } // namespace tepui::gl

@@ -1,8 +1,9 @@
 // The fixed vertex functions of GL 2.1, sections 2.11 to 2.14, as GLSL. What goes unused is dropped in
 // linking.
 
-#include "gl/dispatch/types.h"
+#include "gl/fixed/lighting.h"
 #include "gl/program/variant_key.h"
+#include "gl/vertex/attribute.h"
 #include "util/bits.h"
 #include "util/log.h"
 
@@ -31,8 +32,10 @@ float spot(int light, vec3 to_light) {
     return cosine >= gl_LightSource[light].spotCosCutoff ? pow(cosine, gl_LightSource[light].spotExponent) : 0.0;
 }
 
+)";
+
+constexpr char kStart[] = R"(
 void main() {
-    gl_Position = ftransform();
     vec4 eye = gl_ModelViewMatrix * gl_Vertex;
     vec3 normal = gl_NormalMatrix * gl_Normal;
 )";
@@ -46,7 +49,7 @@ constexpr char kPointSize[] = R"(
     float range = length(eye.xyz);
     float divisor = gl_Point.distanceConstantAttenuation +
                     range * (gl_Point.distanceLinearAttenuation + range * gl_Point.distanceQuadraticAttenuation);
-    gl_PointSize = clamp(gl_Point.size * inversesqrt(divisor), gl_Point.sizeMin, gl_Point.sizeMax);
+    gl_PointSize = clamp(size * inversesqrt(divisor), gl_Point.sizeMin, gl_Point.sizeMax);
 )";
 
 constexpr const char* kFaces[] = {"Front", "Back"};
@@ -55,12 +58,15 @@ unsigned face_count(const FixedVertexKey& key) {
     return key.two_sided ? 2 : 1;
 }
 
-// A colour of a face's material, which may follow the vertex's.
+// A member of a face's material, which may follow the vertex's colour or come with the vertex.
 std::string material(const FixedVertexKey& key, unsigned face, GLenum parameter, const char* member) {
     const bool is_one_of_both =
         key.color_material == GL_AMBIENT_AND_DIFFUSE && (parameter == GL_AMBIENT || parameter == GL_DIFFUSE);
     if (key.color_material_faces >> face & 1 && (key.color_material == parameter || is_one_of_both))
         return "gl_Color";
+    if (const unsigned bit = material_bits(GL_FRONT + face, parameter) & key.varying_materials)
+        return strprintf("Attribute%u%s", kFirstMaterialLocation + std::countr_zero(bit),
+                         parameter == GL_SHININESS ? ".x" : "");
     return strprintf("gl_%sMaterial.%s", kFaces[face], member);
 }
 
@@ -76,9 +82,8 @@ std::string light_source(const FixedVertexKey& key, unsigned light) {
     if (key.spot_lights >> light & 1)
         text += strprintf("    strength *= spot(%u, to_light);\n", light);
     for (unsigned face = 0; face < face_count(key); ++face) {
-        text += strprintf(
-            "    add_light(%s, %u, %snormal, to_light, to_eye, strength, gl_%sMaterial.shininess);\n",
-            kFaces[face], light, face ? "-" : "", kFaces[face]);
+        text += strprintf("    add_light(%s, %u, %snormal, to_light, to_eye, strength, %s);\n", kFaces[face],
+                          light, face ? "-" : "", material(key, face, GL_SHININESS, "shininess").c_str());
     }
     return text;
 }
@@ -125,27 +130,47 @@ std::string coordinate(GLenum mode, unsigned unit, unsigned axis) {
 std::string texture_coordinates(const FixedVertexKey& key) {
     std::string text = kReflection;
     for (const unsigned unit : SetBits(key.tex_coords)) {
-        text += strprintf("    gl_TexCoord[%u] = gl_TextureMatrix[%u] * vec4(", unit, unit);
+        text += strprintf("    gl_TexCoord[%u] = ", unit);
+        text += key.passes_through ? "vec4(" : strprintf("gl_TextureMatrix[%u] * vec4(", unit);
         for (unsigned axis = 0; axis < 4; ++axis)
             text += coordinate(key.generation[unit][axis], unit, axis) + (axis < 3 ? ", " : ");\n");
     }
     return text;
 }
 
+const char* fog_coordinate(GLenum source) {
+    switch (source) {
+    case GL_FOG_COORD: return "gl_FogCoord";
+    case GL_EYE_RADIAL_NV: return "length(eye.xyz)";
+    case GL_EYE_PLANE: return "eye.z";
+    default: return "abs(eye.z)";
+    }
+}
+
+std::string declare_attributes(const FixedVertexKey& key) {
+    std::string text =
+        key.point_size_array ? strprintf("attribute float Attribute%u;\n", kPointSizeAttribute) : "";
+    for (const unsigned index : SetBits(key.varying_materials))
+        text += strprintf("attribute vec4 Attribute%u;\n", kFirstMaterialLocation + index);
+    return text;
+}
+
 } // namespace
 
 std::string fixed_vertex_source(const FixedVertexKey& key) {
-    std::string text = kHeader;
+    std::string text = kHeader + declare_attributes(key) + kStart;
+    text += key.passes_through ? "    gl_Position = gl_Vertex;\n" : "    gl_Position = ftransform();\n";
     if (key.normalize)
         text += "    normal *= inversesqrt(max(dot(normal, normal), 1e-37));\n";
     else if (key.rescale)
         text += "    normal *= gl_NormalScale;\n";
     text += colors(key) + texture_coordinates(key);
     if (key.fog_source)
-        text += strprintf("    gl_FogFragCoord = %s;\n",
-                          key.fog_source == GL_FOG_COORD ? "gl_FogCoord" : "abs(eye.z)");
-    if (key.attenuated_points)
-        text += kPointSize;
+        text += strprintf("    gl_FogFragCoord = %s;\n", fog_coordinate(key.fog_source));
+    if (key.point_size_array)
+        text += strprintf("    float size = Attribute%u;", kPointSizeAttribute) + kPointSize;
+    else if (key.attenuated_points)
+        text += std::string("    float size = gl_Point.size;") + kPointSize;
     return text + "}\n";
 }
 

@@ -1,6 +1,7 @@
 #include "gl/program/variant_key.h"
 
-#include "gl/context/context.h"
+#include "gl/fixed/color_clamp.h"
+#include "gl/fixed/compatibility.h"
 #include "gl/state/value.h"
 #include "gl/texture/texture.h"
 #include "util/bits.h"
@@ -11,6 +12,7 @@ namespace tepui::gl {
 
 namespace {
 
+constexpr uint8_t kBothColors = 3;
 constexpr float kNoSpotCutoff = 180;
 constexpr Vec3 kNoAttenuation = {1, 0, 0};
 
@@ -20,14 +22,15 @@ const Texture* enabled_texture(const Context& context, unsigned unit) {
         if (!context.state.texture.units[unit].enabled[target])
             continue;
         const Texture& texture = *context.texture_units[unit][target];
-        return texture.is_complete() ? &texture : nullptr;
+        return texture.is_complete(sampler_parameters(context, unit, texture)) ? &texture : nullptr;
     }
     return nullptr;
 }
 
-CombinerKey combiner_key(const Combiner& combiner) {
+CombinerKey combiner_key(const Combiner& combiner, GLenum mode) {
     CombinerKey key = {.function = static_cast<Token>(combiner.function),
-                       .scale = static_cast<uint16_t>(combiner.scale)};
+                       .scale = static_cast<uint8_t>(combiner.scale),
+                       .adds_products = mode == GL_COMBINE4_NV};
     std::ranges::copy(combiner.sources, key.sources.begin());
     std::ranges::copy(combiner.operands, key.operands.begin());
     return key;
@@ -35,7 +38,7 @@ CombinerKey combiner_key(const Combiner& combiner) {
 
 // GL 2.1, tables 3.22 and 3.23, for a channel that the texture has. `operand` names the channel.
 CombinerKey texture_function(GLenum mode, Token operand) {
-    const std::array<Token, 3> operands = {operand, operand, operand};
+    const std::array<Token, 4> operands = {operand, operand, operand};
     switch (mode) {
     case GL_REPLACE: return {GL_REPLACE, {GL_TEXTURE}, operands, 1};
     case GL_MODULATE: return {GL_MODULATE, {GL_PREVIOUS, GL_TEXTURE}, operands, 1};
@@ -56,14 +59,16 @@ GLenum alpha_function(GLenum mode, GLenum format) {
     return mode == GL_REPLACE || format == GL_INTENSITY ? mode : GL_MODULATE;
 }
 
-TextureUnitKey unit_key(const TextureEnvironment& environment, const Texture& texture) {
+TextureUnitKey unit_key(const Context& context, unsigned unit, const Texture& texture) {
+    const TextureEnvironment& environment = context.state.texture.units[unit].environment;
     const BaseFormat& base = *texture.base_image().base;
     TextureUnitKey key = {.target = texture.target,
-                          .shadow = base.has_depth() && texture.parameters.compare_mode != GL_NONE &&
+                          .shadow = base.has_depth() &&
+                                    sampler_parameters(context, unit, texture).compare_mode != GL_NONE &&
                                     texture.target != TextureTarget::Cube};
-    if (environment.mode == GL_COMBINE) {
-        key.rgb = combiner_key(environment.rgb);
-        key.alpha = combiner_key(environment.alpha);
+    if (environment.mode == GL_COMBINE || environment.mode == GL_COMBINE4_NV) {
+        key.rgb = combiner_key(environment.rgb, environment.mode);
+        key.alpha = combiner_key(environment.alpha, environment.mode);
     } else {
         const GLenum format = base.has_depth() ? texture.parameters.depth_mode : base.token;
         key.rgb = texture_function(format == GL_ALPHA ? GL_NONE : environment.mode, GL_SRC_COLOR);
@@ -72,20 +77,10 @@ TextureUnitKey unit_key(const TextureEnvironment& environment, const Texture& te
     return key;
 }
 
-FixedFragmentKey fragment_key(const Context& context, const OwnStages& own) {
-    const State& state = context.state;
-    FixedFragmentKey key;
-    for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit) {
-        if (const Texture* texture = enabled_texture(context, unit)) {
-            key.enabled_units |= 1 << unit;
-            key.units[unit] = unit_key(state.texture.units[unit].environment, *texture);
-        }
-    }
-    const bool is_lit = !own.vertex && state.has(Cap::Lighting);
-    key.color_sum =
-        is_lit ? state.lighting.color_control == GL_SEPARATE_SPECULAR_COLOR : state.has(Cap::ColorSum);
-    key.fog_mode = state.has(Cap::Fog) ? state.fog.mode : 0;
-    return key;
+FogMode fog_mode(const State& state) {
+    if (!state.has(Cap::Fog))
+        return kNoFog;
+    return state.fog.mode == GL_LINEAR ? kLinearFog : state.fog.mode == GL_EXP ? kExpFog : kExp2Fog;
 }
 
 void add_lighting(const State& state, FixedVertexKey& key) {
@@ -105,55 +100,89 @@ void add_lighting(const State& state, FixedVertexKey& key) {
     }
 }
 
-FixedVertexKey vertex_key(const State& state, uint8_t tex_coords, bool with_fog) {
+// ES has one switch for s, t and r.
+std::array<Token, 4> generation_modes(const TextureGeneration& generation, bool is_es) {
+    std::array<Token, 4> modes{};
+    for (unsigned axis = 0; axis < (is_es ? 3 : modes.size()); ++axis)
+        modes[axis] = generation.enabled[is_es ? 0 : axis] ? generation.modes[axis] : 0;
+    return modes;
+}
+
+} // namespace
+
+FixedVertexKey vertex_key(const Context& context, uint8_t tex_coords, bool with_fog) {
+    const State& state = context.state;
+    if (context.compatibility->pixel_drawing.is_active)
+        return {.tex_coords = tex_coords, .passes_through = true, .fog_source = GL_FOG_COORD};
+    const GLenum fog_source =
+        state.fog.coordinate_source == GL_FOG_COORD ? GL_FOG_COORD : state.fog.distance_mode;
     FixedVertexKey key = {.tex_coords = tex_coords,
                           .normalize = state.has(Cap::Normalize),
                           .rescale = state.has(Cap::RescaleNormal),
                           .attenuated_points = state.point.attenuation != kNoAttenuation,
-                          .fog_source = static_cast<Token>(with_fog ? state.fog.coordinate_source : 0)};
+                          .point_size_array = context.vertex_array->is_enabled(kPointSizeAttribute),
+                          .varying_materials = context.compatibility->immediate.varying_materials,
+                          .fog_source = static_cast<Token>(with_fog ? fog_source : 0)};
     if (state.has(Cap::Lighting))
         add_lighting(state, key);
-    for (const unsigned unit : SetBits(tex_coords)) {
-        const TextureGeneration& generation = state.texture.units[unit].generation;
-        for (unsigned axis = 0; axis < generation.modes.size(); ++axis)
-            key.generation[unit][axis] = generation.enabled[axis] ? generation.modes[axis] : 0;
+    for (const unsigned unit : SetBits(tex_coords))
+        key.generation[unit] =
+            generation_modes(state.texture.units[unit].generation, context.profile.is_es());
+    return key;
+}
+
+FixedFragmentKey fragment_key(const Context& context, bool is_lit) {
+    const State& state = context.state;
+    const bool has_specular = is_lit && state.lighting.color_control == GL_SEPARATE_SPECULAR_COLOR;
+    FixedFragmentKey key = {.color_sum = is_lit ? has_specular : state.has(Cap::ColorSum),
+                            .unclamped = !clamps_fragment_colors(context),
+                            .fog_mode = fog_mode(state)};
+    for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit) {
+        if (const Texture* texture = enabled_texture(context, unit)) {
+            key.enabled_units |= 1 << unit;
+            key.units[unit] = unit_key(context, unit, *texture);
+        }
     }
     return key;
 }
 
-linker::FixedOperations operations_key(const Context& context, const OwnStages& own) {
+FixedFragmentKey ati_fragment_key(const Context& context, uint8_t sampled_units) {
+    FixedFragmentKey key = {.enabled_units = sampled_units, .fog_mode = fog_mode(context.state)};
+    for (const unsigned unit : SetBits(sampled_units)) {
+        const Texture* texture = enabled_texture(context, unit);
+        key.units[unit].target = texture ? texture->target : TextureTarget::D2;
+    }
+    return key;
+}
+
+linker::FixedOperations operations_key(const Context& context, bool has_own_vertices, GLenum form) {
     const State& state = context.state;
+    const PixelDrawing& pixels = context.compatibility->pixel_drawing;
+    const auto faces_drawn_as = [&](GLenum mode) {
+        return form == GL_FILL ? std::ranges::count(state.polygon.modes, mode) : form == mode ? 2 : 0;
+    };
     const bool lit_on_two_sides = state.has(Cap::Lighting) && state.lighting.two_side;
     linker::FixedOperations operations = {
         .clip_planes = state.clip_planes(),
         // The low bits of a comparison's token are the relations that pass.
         .failing_alpha =
             static_cast<uint8_t>(state.has(Cap::AlphaTest) ? GL_ALWAYS - state.color.alpha_function : 0),
-        .two_sided_color = own.vertex ? state.has(Cap::ProgramTwoSide) : lit_on_two_sides,
-        .flat_color = state.lighting.shade_model == GL_FLAT,
-        .polygon_stipple = state.has(Cap::PolygonStipple) && context.programs.rasterized_as == GL_FILL,
+        .edge_flag_location = static_cast<uint8_t>(
+            form == GL_FILL && faces_drawn_as(GL_FILL) < 2 ? kEdgeFlagAttribute : Attribute{}),
+        .pixel_texture_unit = static_cast<uint8_t>(pixels.has_colors ? kPixelTextureUnit : 0),
+        .first_stage_only = pixels.is_active,
+        .two_sided_color = has_own_vertices ? state.has(Cap::ProgramTwoSide) : lit_on_two_sides,
+        .flat_colors = state.lighting.shade_model == GL_FLAT ? kBothColors : uint8_t{0},
+        .polygon_stipple = state.has(Cap::PolygonStipple) && faces_drawn_as(GL_FILL) > 0,
+        .unclamped_vertex_colors = !clamps_vertex_colors(context),
+        .unclamped_alpha = state.has(Cap::AlphaTest) && !clamps_fragment_colors(context),
+        .clamps_fragment_colors = shader_clamps_fragment_colors(context),
     };
-    if (state.has(Cap::PointSprite) && context.programs.rasterized_as == GL_POINT) {
+    if (state.has(Cap::PointSprite) && faces_drawn_as(GL_POINT) == 2) {
         for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit)
             operations.sprite_coords |= state.texture.units[unit].environment.coord_replace << unit;
     }
     return operations;
-}
-
-} // namespace
-
-bool VariantKey::operator==(const VariantKey& other) const {
-    return std::memcmp(this, &other, sizeof(*this)) == 0;
-}
-
-VariantKey variant_key(const Context& context, const OwnStages& own) {
-    VariantKey key = {.operations = operations_key(context, own)};
-    if (!own.fragment)
-        key.fragment = fragment_key(context, own);
-    if (!own.vertex)
-        key.vertex = vertex_key(context.state, own.tex_coords | key.fragment.enabled_units,
-                                own.fragment || key.fragment.fog_mode);
-    return key;
 }
 
 } // namespace tepui::gl

@@ -1,4 +1,5 @@
 #include "gl/fixed/compatibility.h"
+#include "gl/fixed/lighting.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/state/enable.h"
 
@@ -14,6 +15,9 @@ void copy_group(State& to, const State& from) {
 
 void copy_other_switches(State& to, const State& from) {
     to.color.blended = from.color.blended;
+    to.color.clamp_fragment = from.color.clamp_fragment;
+    to.color.clamp_read = from.color.clamp_read;
+    to.lighting.clamp_vertex = from.lighting.clamp_vertex;
     to.scissor.enabled = from.scissor.enabled;
     to.evaluator.enabled = from.evaluator.enabled;
     for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit) {
@@ -77,13 +81,28 @@ Ref<Buffer> surviving(const Context& context, const Ref<Buffer>& buffer) {
     return still_exists(context.shared->buffers, buffer) ? buffer : nullptr;
 }
 
+std::vector<SavedTexture> save_textures(const Context& context) {
+    std::vector<SavedTexture> saved;
+    for (const Ref<Texture>& texture : context.default_textures)
+        saved.push_back({0, texture, texture->parameters});
+    for (unsigned unit = 0; unit < kMaxTextureUnits; ++unit) {
+        for (const Ref<Texture>& texture : context.texture_units[unit]) {
+            if (texture->name != 0)
+                saved.push_back({unit, texture, texture->parameters});
+        }
+    }
+    return saved;
+}
+
 void restore_textures(Context& context, const std::vector<SavedTexture>& textures) {
-    for (size_t index = 0; index < textures.size(); ++index) {
-        const auto& [texture, parameters] = textures[index];
-        const unsigned target = index % kTextureTargetCount;
-        const bool exists = still_exists(context.shared->textures, texture);
-        context.texture_units[index / kTextureTargetCount][target] =
-            exists ? texture : context.default_textures[target];
+    for (TextureBindings& unit : context.texture_units) {
+        if (unit != context.default_textures)
+            unit = context.default_textures;
+    }
+    for (const auto& [unit, texture, parameters] : textures) {
+        if (!still_exists(context.shared->textures, texture))
+            continue;
+        context.texture_units[unit][static_cast<unsigned>(texture->target)] = texture;
         if (texture->parameters != parameters) {
             texture->parameters = parameters;
             texture->invalidate(context);
@@ -102,11 +121,8 @@ void api::PushAttrib(Context& context, GLbitfield mask) {
     check_room(context.compatibility->attribute_stack);
     SavedAttributes saved{mask, context.state, context.draw_framebuffer->draw_buffers,
                           context.read_framebuffer->read_buffer};
-    for (const TextureBindings& unit :
-         std::span(context.texture_units).first(mask & GL_TEXTURE_BIT ? kMaxTextureUnits : 0)) {
-        for (const Ref<Texture>& texture : unit)
-            saved.textures.push_back({texture, texture->parameters});
-    }
+    if (mask & GL_TEXTURE_BIT)
+        saved.textures = save_textures(context);
     context.compatibility->attribute_stack.push_back(std::move(saved));
 }
 
@@ -118,7 +134,9 @@ void api::PopAttrib(Context& context) {
     }
     const uint64_t caps = caps_of_groups(saved.mask).bits;
     context.state.enabled.bits = (context.state.enabled.bits & ~caps) | (saved.state.enabled.bits & caps);
-    restore_textures(context, saved.textures);
+    if (saved.mask & GL_TEXTURE_BIT)
+        restore_textures(context, saved.textures);
+    track_color_material(context);
     const auto suits_draw = [&](GLenum buffer) { return suits(*context.draw_framebuffer, buffer); };
     if (saved.mask & GL_COLOR_BUFFER_BIT &&
         std::all_of(saved.draw_buffers.begin(), saved.draw_buffers.end(), suits_draw))
@@ -132,7 +150,8 @@ void api::PushClientAttrib(Context& context, GLbitfield mask) {
     check_room(context.compatibility->client_attribute_stack);
     context.compatibility->client_attribute_stack.push_back(
         {mask, context.pack, context.unpack, context.pack_buffer, context.unpack_buffer, context.array_buffer,
-         context.vertex_array, *context.vertex_array, context.client_active_unit});
+         context.vertex_array, *context.vertex_array, context.client_active_unit,
+         context.state.has(Cap::PrimitiveRestart), context.state.restart_index});
 }
 
 void api::PopClientAttrib(Context& context) {
@@ -147,12 +166,34 @@ void api::PopClientAttrib(Context& context) {
         return;
     context.array_buffer = surviving(context, saved.array_buffer);
     context.client_active_unit = saved.client_active_unit;
+    context.state.enabled.set(Cap::PrimitiveRestart, saved.primitive_restart);
+    context.state.restart_index = saved.restart_index;
     if (still_exists(context.vertex_arrays, saved.vertex_array)) {
         context.vertex_array = saved.vertex_array;
         static_cast<VertexArrayState&>(*context.vertex_array) = saved.arrays;
         context.vertex_array->element_buffer = surviving(context, saved.arrays.element_buffer);
     }
     context.dirty.set(Dirty::VertexArrays);
+}
+
+void api::ClientAttribDefaultEXT(Context& context, GLbitfield mask) {
+    if (mask & GL_CLIENT_PIXEL_STORE_BIT) {
+        context.pack = context.unpack = {};
+        context.pack_buffer = context.unpack_buffer = nullptr;
+    }
+    if (!(mask & GL_CLIENT_VERTEX_ARRAY_BIT))
+        return;
+    context.array_buffer = nullptr;
+    context.client_active_unit = 0;
+    context.state.enabled.set(Cap::PrimitiveRestart, false);
+    context.state.restart_index = 0;
+    static_cast<VertexArrayState&>(*context.vertex_array) = {};
+    context.dirty.set(Dirty::VertexArrays);
+}
+
+void api::PushClientAttribDefaultEXT(Context& context, GLbitfield mask) {
+    PushClientAttrib(context, mask);
+    ClientAttribDefaultEXT(context, mask);
 }
 
 } // namespace tepui::gl

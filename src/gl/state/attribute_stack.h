@@ -7,6 +7,7 @@
 namespace tepui::gl {
 
 struct SavedTexture {
+    unsigned unit;
     Ref<Texture> texture;
     TextureParameters parameters;
 };
@@ -17,7 +18,7 @@ struct SavedAttributes {
     State state;
     std::array<GLenum, hal::kMaxColorAttachments> draw_buffers;
     GLenum read_buffer;
-    std::vector<SavedTexture> textures; // by unit, then by target
+    std::vector<SavedTexture> textures; // the default ones, and then the others that are bound
 };
 
 struct SavedClientAttributes {
@@ -30,6 +31,8 @@ struct SavedClientAttributes {
     Ref<VertexArray> vertex_array;
     VertexArrayState arrays;
     unsigned client_active_unit;
+    bool primitive_restart;
+    GLuint restart_index;
 };
 
 } // namespace tepui::gl

@@ -1,6 +1,10 @@
 #include "gl/state/builtin_uniforms.h"
 
+#include "gl/assembly/ati_shader.h"
+#include "gl/assembly/program.h"
 #include "gl/context/context.h"
+#include "gl/fixed/color_clamp.h"
+#include "gl/fixed/compatibility.h"
 
 #include <cmath>
 #include <cstring>
@@ -43,6 +47,18 @@ Vec4 scene_color(const LightingState& lighting, const Material& material) {
 
 float fog_scale(const FogState& fog) {
     return fog.end == fog.start ? 1 : 1 / (fog.end - fog.start);
+}
+
+Vec4 fog_parameters(const FogState& fog) {
+    return {fog.density, fog.start, fog.end, fog_scale(fog)};
+}
+
+float cosine_of_cutoff(const Light& light) {
+    return std::cos(light.spot_cutoff * std::numbers::pi_v<float> / 180);
+}
+
+Vec4 joined(const Vec3& first, float last) {
+    return {first[0], first[1], first[2], last};
 }
 
 struct Row {

@@ -144,7 +144,7 @@ void api::ClearColor(Context& context, GLfloat red, GLfloat green, GLfloat blue,
 void api::AlphaFunc(Context& context, GLenum function, GLfloat reference) {
     compare_op(function);
     context.update(context.state.color.alpha_function, function, Dirty::FixedFunction);
-    context.update(context.state.color.alpha_reference, saturate(reference), Dirty::BuiltinUniforms);
+    context.update(context.state.color.alpha_reference, reference, Dirty::BuiltinUniforms);
 }
 
 void api::IndexMask(Context& context, GLuint mask) {

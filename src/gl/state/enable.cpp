@@ -1,6 +1,7 @@
 #include "gl/state/enable.h"
 
 #include "gl/debug/output.h"
+#include "gl/direct/indexed_state.h"
 #include "gl/fixed/evaluator.h"
 #include "gl/fixed/lighting.h"
 #include "gl/texture/texture.h"
@@ -35,6 +36,8 @@ constexpr Switch kSwitches[] = {
     {GL_DEPTH_CLAMP, Cap::DepthClamp, GL_TRANSFORM_BIT, Dirty::Raster},
     {GL_DITHER, Cap::Dither, GL_COLOR_BUFFER_BIT, {}},
     {GL_FOG, Cap::Fog, GL_FOG_BIT, Dirty::FixedFunction},
+    {GL_FRAGMENT_PROGRAM_ARB, Cap::FragmentProgram, 0, Dirty::FixedFunction},
+    {GL_FRAGMENT_SHADER_ATI, Cap::AtiFragmentShader, 0, Dirty::FixedFunction},
     {GL_FRAMEBUFFER_SRGB, Cap::FramebufferSrgb, GL_COLOR_BUFFER_BIT, Dirty::Framebuffer},
     {GL_INDEX_LOGIC_OP, Cap::IndexLogicOp, GL_COLOR_BUFFER_BIT, {}},
     {GL_LIGHT0, Cap::Light0, GL_LIGHTING_BIT, Dirty::FixedFunction, kMaxLights},
@@ -52,6 +55,8 @@ constexpr Switch kSwitches[] = {
     {GL_POLYGON_STIPPLE, Cap::PolygonStipple, GL_POLYGON_BIT, Dirty::FixedFunction},
     {GL_PRIMITIVE_RESTART, Cap::PrimitiveRestart, 0, {}},
     {GL_PRIMITIVE_RESTART_FIXED_INDEX, Cap::PrimitiveRestartFixedIndex, 0, {}},
+    {GL_PRIMITIVE_RESTART_NV, Cap::PrimitiveRestart, 0, {}},
+    {GL_RASTER_POSITION_UNCLIPPED_IBM, Cap::RasterPositionUnclipped, GL_TRANSFORM_BIT, {}},
     {GL_RASTERIZER_DISCARD, Cap::RasterizerDiscard, 0, Dirty::Raster},
     {GL_RESCALE_NORMAL, Cap::RescaleNormal, GL_TRANSFORM_BIT, Dirty::FixedFunction},
     {GL_SAMPLE_ALPHA_TO_COVERAGE, Cap::SampleAlphaToCoverage, GL_MULTISAMPLE_BIT, Dirty::Multisample},
@@ -61,14 +66,21 @@ constexpr Switch kSwitches[] = {
     {GL_SAMPLE_SHADING, Cap::SampleShading, GL_MULTISAMPLE_BIT, Dirty::Multisample},
     {GL_STENCIL_TEST_TWO_SIDE_EXT, Cap::StencilTwoSide, GL_STENCIL_BUFFER_BIT, Dirty::DepthStencil},
     {GL_TEXTURE_CUBE_MAP_SEAMLESS, Cap::SeamlessCubeMap, 0, Dirty::Textures},
+    {GL_VERTEX_PROGRAM_ARB, Cap::VertexProgram, 0, Dirty::FixedFunction},
     {GL_VERTEX_PROGRAM_POINT_SIZE, Cap::ProgramPointSize, 0, Dirty::Raster},
     {GL_VERTEX_PROGRAM_TWO_SIDE, Cap::ProgramTwoSide, 0, Dirty::FixedFunction},
 };
 
+// One token is past those that a profile knows.
+bool is_offered(const Profile& profile, GLenum token) {
+    return token == GL_RASTER_POSITION_UNCLIPPED_IBM ? profile.has(Ext::IBM_rasterpos_clip)
+                                                     : profile.knows(token);
+}
+
 const Switch* find_switch(const Context& context, GLenum token) {
     for (const Switch& row : kSwitches) {
         if (token - row.token < row.count)
-            return context.profile.knows(row.token) ? &row : nullptr;
+            return is_offered(context.profile, row.token) ? &row : nullptr;
     }
     return nullptr;
 }
@@ -84,13 +96,15 @@ bool* find_debug_switch(Context& context, GLenum token) {
 }
 
 bool* find_indexed_switch(Context& context, GLenum token) {
-    if (!context.profile.has_fixed_functions())
+    if (!context.profile.has_fixed_functions() || !context.profile.knows(token))
         return nullptr;
     if (map_components(token)) {
         const bool is_patch = token >= GL_MAP2_COLOR_4;
         return &context.state.evaluator
                     .enabled[is_patch][token - (is_patch ? GL_MAP2_COLOR_4 : GL_MAP1_COLOR_4)];
     }
+    if (token == GL_TEXTURE_GEN_STR_OES)
+        return &active_fixed_unit(context).generation.enabled[0]; // which stands for all three
     if (token >= GL_TEXTURE_GEN_S && token <= GL_TEXTURE_GEN_Q)
         return &active_fixed_unit(context).generation.enabled[token - GL_TEXTURE_GEN_S];
     const std::optional<TextureTarget> target = find_texture_target(context, token);
@@ -143,6 +157,13 @@ void set_enabled(Context& context, GLenum token, bool on) {
     }
 }
 
+void set_enabled(Context& context, GLenum token, GLuint index, bool on) {
+    if (with_indexed_unit(context, token, index, [&] { set_enabled(context, token, on); }))
+        return;
+    check_indexed_switch(context, token, index);
+    set_switches(context, token, 1u << index, on);
+}
+
 } // namespace
 
 FixedTextureUnit& active_fixed_unit(Context& context) {
@@ -187,16 +208,17 @@ void api::Disable(Context& context, GLenum token) {
 }
 
 void api::Enablei(Context& context, GLenum token, GLuint index) {
-    check_indexed_switch(context, token, index);
-    set_switches(context, token, 1u << index, true);
+    set_enabled(context, token, index, true);
 }
 
 void api::Disablei(Context& context, GLenum token, GLuint index) {
-    check_indexed_switch(context, token, index);
-    set_switches(context, token, 1u << index, false);
+    set_enabled(context, token, index, false);
 }
 
 GLboolean api::IsEnabledi(Context& context, GLenum token, GLuint index) {
+    GLboolean on = false;
+    if (with_indexed_unit(context, token, index, [&] { on = IsEnabled(context, token); }))
+        return on;
     check_indexed_switch(context, token, index);
     return is_switch_on(context.state, token, index);
 }

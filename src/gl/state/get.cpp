@@ -12,19 +12,9 @@ constexpr std::optional<Value> (*kParts[])(Context&, GLenum) = {
 };
 
 constexpr std::optional<Value> (*kIndexedParts[])(Context&, GLenum, GLuint) = {
-    get_plain_state, get_buffer_state, get_vertex_state, get_texture_state, get_program_state,
+    get_plain_state,   get_buffer_state,  get_vertex_state,
+    get_texture_state, get_program_state, get_direct_state,
 };
-
-Value find_value(Context& context, GLenum name) {
-    if (const std::optional<bool> on = is_enabled(context, name))
-        return *on;
-    for (const auto part : kParts) {
-        if (const std::optional<Value> value =
-                context.profile.knows(name) ? part(context, name) : std::nullopt)
-            return *value;
-    }
-    invalid_enum("name of state", name);
-}
 
 Value find_value(Context& context, GLenum name, GLuint index) {
     for (const auto part : kIndexedParts) {
@@ -38,12 +28,23 @@ Value find_value(Context& context, GLenum name, GLuint index) {
 template <typename T>
 void get(Context& context, GLenum name, T* values) {
     if (name != GL_COMPRESSED_TEXTURE_FORMATS)
-        return find_value(context, name).store(values);
+        return get_state(context, name).store(values);
     for (const GLenum format : compressed_formats(context.profile))
         Value(format).store(values ? values++ : nullptr);
 }
 
 } // namespace
+
+Value get_state(Context& context, GLenum name) {
+    if (const std::optional<bool> on = is_enabled(context, name))
+        return *on;
+    for (const auto part : kParts) {
+        if (const std::optional<Value> value =
+                context.profile.knows(name) ? part(context, name) : std::nullopt)
+            return *value;
+    }
+    invalid_enum("name of state", name);
+}
 
 void api::GetBooleanv(Context& context, GLenum name, GLboolean* values) {
     get(context, name, values);

@@ -10,6 +10,9 @@ namespace tepui::gl {
 
 class Context;
 
+// From all of them. Throws for a name that none has.
+Value get_state(Context& context, GLenum name);
+
 std::optional<Value> get_plain_state(Context& context, GLenum name);
 std::optional<Value> get_context_state(Context& context, GLenum name);
 std::optional<Value> get_debug_state(Context& context, GLenum name);
@@ -24,5 +27,6 @@ std::optional<Value> get_buffer_state(Context& context, GLenum name, GLuint inde
 std::optional<Value> get_vertex_state(Context& context, GLenum name, GLuint index);
 std::optional<Value> get_texture_state(Context& context, GLenum name, GLuint index);
 std::optional<Value> get_program_state(Context& context, GLenum name, GLuint index);
+std::optional<Value> get_direct_state(Context& context, GLenum name, GLuint index);
 
 } // namespace tepui::gl

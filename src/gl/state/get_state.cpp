@@ -1,4 +1,5 @@
 #include "gl/context/context.h"
+#include "gl/fixed/color_clamp.h"
 #include "gl/framebuffer/targets.h"
 #include "gl/state/get.h"
 
@@ -14,7 +15,8 @@ GLint stencil_reference(const Context& context, const StencilFace& face) {
 
 // Later versions have buffers that hold colours outside [0, 1].
 Value color_value(const Context& context, const Vec4& color) {
-    return Value::normalized(context.profile.is_at_least(30, 32) ? color : saturate(color));
+    return Value::normalized(context.profile.is_at_least(30, 32) ? as_clamped(context, color)
+                                                                 : saturate(color));
 }
 
 std::optional<Value> draw_buffer_state(const ColorBufferState& color, GLenum name, unsigned index) {

@@ -20,6 +20,10 @@ constexpr Vec4 saturate(const Vec4& value) {
     return {saturate(value[0]), saturate(value[1]), saturate(value[2]), saturate(value[3])};
 }
 
+constexpr Vec3 xyz(const Vec4& vector) {
+    return {vector[0], vector[1], vector[2]};
+}
+
 // A vector of no length stays as it is.
 Vec3 normalized(const Vec3& vector);
 

@@ -48,7 +48,7 @@ void api::PolygonMode(Context& context, GLenum face, GLenum mode) {
     if (context.profile.is_core())
         one_of("face", face, {GL_FRONT_AND_BACK});
     for (const unsigned index : SetBits(face_bits(face)))
-        context.update(context.state.polygon.modes[index], mode, Dirty::Raster);
+        context.update(context.state.polygon.modes[index], mode, {Dirty::Raster, Dirty::FixedFunction});
 }
 
 void api::PolygonOffsetClamp(Context& context, GLfloat factor, GLfloat units, GLfloat clamp) {

@@ -42,6 +42,7 @@ enum class Cap : uint8_t {
     VertexProgram,
     FragmentProgram,
     AtiFragmentShader,
+    RasterPositionUnclipped,
     RasterizerDiscard,
     RescaleNormal,
     SampleAlphaToCoverage,

@@ -103,6 +103,31 @@ Vec4 Arguments::color() const {
             normalize(integers_[3])};
 }
 
+unsigned values_of_parameter(GLenum name) {
+    switch (name) {
+    case GL_AMBIENT:
+    case GL_DIFFUSE:
+    case GL_SPECULAR:
+    case GL_EMISSION:
+    case GL_AMBIENT_AND_DIFFUSE:
+    case GL_POSITION:
+    case GL_LIGHT_MODEL_AMBIENT:
+    case GL_FOG_COLOR:
+    case GL_TEXTURE_ENV_COLOR:
+    case GL_OBJECT_PLANE:
+    case GL_EYE_PLANE:
+    case GL_TEXTURE_BORDER_COLOR:
+    case GL_TEXTURE_SWIZZLE_RGBA:
+    case GL_TEXTURE_CROP_RECT_OES:
+    case GL_PATCH_DEFAULT_OUTER_LEVEL: return 4;
+    case GL_SPOT_DIRECTION:
+    case GL_COLOR_INDEXES:
+    case GL_POINT_DISTANCE_ATTENUATION: return 3;
+    case GL_PATCH_DEFAULT_INNER_LEVEL: return 2;
+    default: return 1;
+    }
+}
+
 GLenum one_of(const char* what, GLenum token, std::initializer_list<GLenum> choices) {
     for (const GLenum choice : choices) {
         if (token == choice)

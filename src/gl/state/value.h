@@ -89,6 +89,9 @@ private:
     bool is_vector_ = false;
 };
 
+// How many values a function such as glLightfv reads for a parameter.
+unsigned values_of_parameter(GLenum name);
+
 // Gives back `token`, or throws GL_INVALID_ENUM if it is none of the `choices`.
 GLenum one_of(const char* what, GLenum token, std::initializer_list<GLenum> choices);
 // The same for a range, with both of its ends.

@@ -1,4 +1,5 @@
 #include "gl/context/context.h"
+#include "gl/es1/paletted_texture.h"
 #include "gl/pixel/transfer.h"
 #include "gl/texture/specification.h"
 
@@ -58,6 +59,8 @@ void api::CompressedTexImage1D(Context& context, GLenum target, GLint level, GLe
 
 void api::CompressedTexImage2D(Context& context, GLenum target, GLint level, GLenum format, GLsizei width,
                                GLsizei height, GLint border, GLsizei size, const void* data) {
+    if (is_paletted_format(context, format))
+        return define_paletted_images(context, target, level, format, width, height, border, size, data);
     specify(context, 2, target, level, format, {width, height}, border, size, data);
 }
 

@@ -1,5 +1,7 @@
 #include "gl/texture/internal_format.h"
 
+#include "gl/es1/paletted_texture.h"
+
 #include "format/convert.h"
 #include "util/log.h"
 
@@ -172,6 +174,8 @@ std::vector<GLenum> compressed_formats(const Profile& profile) {
         if (format.is_compressed() && (profile.is_es() || format.is(Listed)) && is_offered(profile, format))
             tokens.push_back(format.token);
     }
+    for (GLenum token = kFirstPalettedFormat; token <= kLastPalettedFormat && profile.knows(token); ++token)
+        tokens.push_back(token);
     return tokens;
 }
 

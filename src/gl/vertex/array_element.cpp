@@ -1,16 +1,60 @@
 #include "format/convert.h"
-#include "gl/dispatch/slots.h"
+#include "gl/draw/draw.h"
+#include "gl/fixed/compatibility.h"
 #include "gl/pixel/client_pixels.h"
-#include "gl/vertex/immediate.h"
-#include "util/bits.h"
+
+#include <algorithm>
+#include <numeric>
 
 namespace tepui::gl {
 namespace {
 
-Vec4 fetch(Context& context, unsigned attribute, uint32_t index) {
-    const ArrayAttribute& array = context.vertex_array->attributes[attribute];
-    const ArraySource source = context.vertex_array->source(attribute);
-    const uint64_t offset = uint64_t{source.stride} * index;
+constexpr uint32_t kMaxHostVertices = 1 << 25;
+
+void send_element(Context& context, uint32_t index) {
+    const VertexArray& arrays = *context.vertex_array;
+    constexpr uint32_t kPositions = 1u | 1u << kPositionAttribute;
+    for (const unsigned attribute : SetBits(arrays.enabled & ~kPositions))
+        set_current_attribute(context, attribute, fetch_attribute(context, attribute, index));
+    if (arrays.enabled & kPositions)
+        set_current_attribute(context, kPositionAttribute, fetch_attribute(context, 0, index));
+}
+
+void send_primitive(Context& context, GLenum mode, std::span<const uint32_t> elements) {
+    if (!context.compatibility->lists.is_recording)
+        return report_elements(context, mode, elements);
+    api::Begin(context, mode);
+    for (const uint32_t element : elements)
+        send_element(context, element);
+    api::End(context);
+}
+
+std::vector<uint32_t> read_indices(Context& context, GLsizei count, GLenum type, const void* indices) {
+    ClientPixels layout{client_format(GL_COLOR_INDEX, type), {static_cast<uint32_t>(count)}};
+    const auto* bytes = static_cast<const uint8_t*>(indices);
+    if (Buffer* buffer = context.vertex_array->element_buffer.get()) {
+        buffer->check_unmapped();
+        const hal::BufferRange range = buffer->range(reinterpret_cast<uintptr_t>(indices));
+        layout.extent.width = std::min<uint64_t>(count, range.size / layout.format.pixel_bytes);
+        bytes = buffer->read(context.stream) + range.offset;
+    }
+    std::vector<uint32_t> elements(bytes ? layout.extent.width : 0);
+    if (!elements.empty())
+        layout.read_indices(bytes, elements.data());
+    return elements;
+}
+
+} // namespace
+
+Vec4 fetch_attribute(Context& context, unsigned attribute, uint32_t index) {
+    const VertexArray& arrays = *context.vertex_array;
+    if (attribute == 0 && !arrays.is_enabled(0) && arrays.is_enabled(kPositionAttribute))
+        attribute = kPositionAttribute;
+    if (!arrays.is_enabled(attribute))
+        return context.state.current.attributes[attribute];
+    const ArrayAttribute& array = arrays.attributes[attribute];
+    const ArraySource source = arrays.source(attribute);
+    const uint64_t offset = source.divisor ? 0 : uint64_t{source.stride} * index;
     if (source.pointer)
         return unpack_color(array.format, source.pointer + offset).floats();
     if (!source.buffer)
@@ -22,61 +66,33 @@ Vec4 fetch(Context& context, unsigned attribute, uint32_t index) {
     return unpack_color(array.format, source.buffer->read(context.stream) + range.offset + offset).floats();
 }
 
-// Through the table, so that a display list gets the values.
-void send(Context& context, unsigned attribute, const Vec4& value) {
-    const auto [x, y, z, w] = value;
-    switch (attribute) {
-    case kPositionAttribute: return DISPATCH(context, Vertex4f, x, y, z, w);
-    case kNormalAttribute: return DISPATCH(context, Normal3f, x, y, z);
-    case kColorAttribute: return DISPATCH(context, Color4f, x, y, z, w);
-    case kSecondaryColorAttribute: return DISPATCH(context, SecondaryColor3f, x, y, z);
-    case kFogCoordAttribute: return DISPATCH(context, FogCoordf, x);
-    case kColorIndexAttribute: return DISPATCH(context, Indexf, x);
-    case kEdgeFlagAttribute: return DISPATCH(context, EdgeFlag, x != 0);
-    }
-    if (attribute >= kFirstTexCoordAttribute)
-        return DISPATCH(context, MultiTexCoord4f, GL_TEXTURE0 + attribute - kFirstTexCoordAttribute, x, y, z,
-                        w);
-    DISPATCH(context, VertexAttrib4f, attribute, x, y, z, w);
-}
-
-} // namespace
-
 void api::ArrayElement(Context& context, GLint index) {
+    if (restart_index(context.state, sizeof(index)) == static_cast<uint32_t>(index))
+        return PrimitiveRestartNV(context);
     check_not_negative("the index", index);
-    const VertexArray& arrays = *context.vertex_array;
-    for (const unsigned attribute : SetBits(arrays.enabled & ~(1u | 1u << kPositionAttribute)))
-        send(context, attribute, fetch(context, attribute, index));
-    const unsigned position = arrays.is_enabled(0) ? 0u : kPositionAttribute;
-    if (arrays.is_enabled(position))
-        send(context, kPositionAttribute, fetch(context, position, index));
+    send_element(context, index);
 }
 
 void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count) {
-    DISPATCH(context, Begin, mode);
-    for (GLsizei index = 0; index < std::min(count, INT32_MAX - first); ++index)
-        api::ArrayElement(context, first + index);
-    DISPATCH(context, End);
+    if (count > static_cast<GLsizei>(kMaxHostVertices))
+        fail(GL_OUT_OF_MEMORY, "the draw is past the limit of %u vertices for a list or for feedback",
+             kMaxHostVertices);
+    std::vector<uint32_t> elements(count);
+    std::iota(elements.begin(), elements.end(), first);
+    send_primitive(context, mode, elements);
 }
 
 void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
                    GLint base_vertex) {
-    ClientPixels layout{client_format(GL_COLOR_INDEX, type), {static_cast<uint32_t>(count)}};
-    const auto* bytes = static_cast<const uint8_t*>(indices);
-    if (Buffer* buffer = context.vertex_array->element_buffer.get()) {
-        buffer->check_unmapped();
-        const hal::BufferRange range = buffer->range(reinterpret_cast<uintptr_t>(indices));
-        layout.extent.width = std::min<uint64_t>(count, range.size / layout.format.pixel_bytes);
-        bytes = buffer->read(context.stream) + range.offset;
+    std::vector<uint32_t> elements = read_indices(context, count, type, indices);
+    const std::optional<uint32_t> restart = restart_index(context.state, index_size_of(type));
+    for (auto start = elements.begin();; ++start) {
+        const auto end = std::find(start, elements.end(), restart);
+        std::for_each(start, end, [&](uint32_t& element) { element = (element + base_vertex) & INT32_MAX; });
+        send_primitive(context, mode, {start, end});
+        if ((start = end) == elements.end())
+            return;
     }
-    std::vector<uint32_t> elements(bytes ? layout.extent.width : 0);
-    if (elements.empty())
-        return;
-    layout.read_indices(bytes, elements.data());
-    DISPATCH(context, Begin, mode);
-    for (const uint32_t element : elements)
-        api::ArrayElement(context, static_cast<GLint>((element + base_vertex) & INT32_MAX));
-    DISPATCH(context, End);
 }
 
 } // namespace tepui::gl

@@ -12,8 +12,15 @@ enum Attribute : unsigned {
     kFogCoordAttribute,
     kColorIndexAttribute,
     kEdgeFlagAttribute,
-    kFirstTexCoordAttribute = 24,
+    kPointSizeAttribute,
+    kFirstTexCoordAttribute,
     kAttributeCount = 32,
+    // Between glBegin and glEnd, materials are attributes too: those of material_value().
+    kFirstMaterialAttribute = kAttributeCount,
+    kBatchAttributeCount = kFirstMaterialAttribute + 12,
 };
+
+// The generic attributes that carry materials to the fixed functions start here.
+constexpr unsigned kFirstMaterialLocation = 1;
 
 } // namespace tepui::gl

@@ -1,16 +1,26 @@
-#include "gl/context/scoped.h"
 #include "gl/dispatch/slots.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/fixed/lighting.h"
 #include "gl/framebuffer/framebuffer.h"
-#include "util/bits.h"
+
+#include <algorithm>
 
 namespace tepui::gl {
 namespace {
 
-constexpr Slot kAllowedInside[] = {
+// A batch of this many vertices has nothing more to gain from waiting.
+constexpr uint32_t kFullBatch = 1 << 13;
+
+constexpr Slot kSenders[] = {
+    Slot::Begin,
+    Slot::End,
+    Slot::PrimitiveRestartNV,
+    Slot::Rectf,
+    Slot::ArrayElement,
     Slot::Vertex4f,
     Slot::VertexAttrib4f,
+    Slot::VertexAttribI4i,
+    Slot::VertexAttribL4d,
     Slot::Color4f,
     Slot::SecondaryColor3f,
     Slot::Normal3f,
@@ -24,120 +34,148 @@ constexpr Slot kAllowedInside[] = {
     Slot::Materialfv,
     Slot::Materiali,
     Slot::Materialiv,
-    Slot::ArrayElement,
-    Slot::CallList,
-    Slot::CallLists,
-    Slot::End,
-    Slot::EvalCoord1f,
-    Slot::EvalCoord2f,
-    Slot::EvalPoint1,
-    Slot::EvalPoint2,
 };
 
-DispatchTable make_table(const DispatchTable& execute) {
-    DispatchTable table(execute.size());
-    for (size_t slot = 0; slot < table.size(); ++slot)
-        table[slot] = is_conversion(static_cast<Slot>(slot)) ? execute[slot] : nullptr;
-    for (const Slot slot : kAllowedInside)
-        table[static_cast<size_t>(slot)] = execute[static_cast<size_t>(slot)];
+constexpr Slot kOthersAllowedInside[] = {
+    Slot::CallList, Slot::CallLists, Slot::EvalCoord1f, Slot::EvalCoord2f, Slot::EvalPoint1, Slot::EvalPoint2,
+};
+
+DispatchTable make_table(DispatchTable table) {
+    for (unsigned slot = 0; slot < table.size(); ++slot) {
+        if (!sends_vertex_commands(slot) && !is_conversion(static_cast<Slot>(slot)) &&
+            !std::ranges::count(kOthersAllowedInside, static_cast<Slot>(slot)))
+            table[slot] = nullptr;
+    }
     return table;
 }
 
-size_t vertex_count(const Immediate& immediate) {
-    return immediate.values[kPositionAttribute].size();
+void check_active(const Immediate& immediate) {
+    if (!immediate.is_active)
+        invalid_operation("there was no glBegin");
 }
 
-void forget_vertices(Immediate& immediate) {
-    for (const unsigned attribute : SetBits(immediate.varying))
-        immediate.values[attribute].clear();
-}
-
-void draw_vertices(Context& context, Immediate& immediate) {
-    if (!is_rendering(context))
-        return report_immediate_vertices(context);
-    VertexArray& arrays = *immediate.arrays;
-    arrays.enabled = immediate.varying;
-    for (const unsigned attribute : SetBits(immediate.varying))
-        arrays.point(attribute, {}, nullptr, 0, immediate.values[attribute].data());
-    const ScopedValue binding(context.vertex_array, immediate.arrays);
-    const ScopedDirty dirty(context, Dirty::VertexArrays);
-    draw_arrays(context, immediate.mode, 0, vertex_count(immediate));
-}
-
-// Zero for a mode whose primitives share vertices.
-unsigned vertices_in_primitive(GLenum mode) {
-    switch (mode) {
-    case GL_POINTS: return 1;
-    case GL_LINES: return 2;
-    case GL_TRIANGLES: return 3;
-    case GL_QUADS: return 4;
-    default: return 0;
+void begin(Context& context, Immediate& immediate, GLenum mode) {
+    if (immediate.is_active)
+        invalid_operation("there was no glEnd");
+    check_primitive_mode(context, mode);
+    if (!immediate.is_waiting()) {
+        check_complete(context, *context.draw_framebuffer);
+        check_assembly_programs(context);
+        if (immediate.table.empty())
+            immediate.table = make_table(context.execute_table);
     }
+    immediate.batch.begin(mode);
+    immediate.is_active = true;
+    choose_dispatch_table(context);
 }
 
-} // namespace
+// With shaders, a draw has many errors, which must not come late.
+void end(Context& context, Immediate& immediate) {
+    check_active(immediate);
+    immediate.batch.end();
+    immediate.is_active = false;
+    if (immediate.batch.size() >= kFullBatch || context.compatibility->lists.open || uses_shaders(context))
+        flush_immediate(context);
+}
 
-void set_current_attribute(Context& context, unsigned attribute, const Vec4& value) {
+void set_attribute(Context& context, Immediate& immediate, unsigned attribute, const Vec4& value) {
+    if (immediate.is_active && (attribute == kPositionAttribute || attribute == 0))
+        return immediate.batch.add_vertex(value);
+    if (attribute == kPositionAttribute)
+        return;
     Vec4& current = context.state.current.attributes[attribute];
-    Immediate& immediate = context.compatibility->immediate;
-    if (immediate.is_active && !(immediate.varying >> attribute & 1)) {
-        immediate.values[attribute].assign(vertex_count(immediate), current);
-        immediate.varying |= 1u << attribute;
-    }
+    immediate.batch.change(attribute, current, value);
     current = value;
     context.dirty.set(Dirty::VertexArrays);
     if (attribute == kColorAttribute)
         track_color_material(context);
 }
 
-void draw_finished_primitives(Context& context) {
+void set_material(Context& context, Immediate& immediate, unsigned attribute, const Vec4& value) {
+    flush_immediate(context);
+    Vec4& current = material_value(context.state.lighting, attribute - kFirstMaterialAttribute);
+    immediate.batch.change(attribute, current, value);
+    context.update(current, value, Dirty::BuiltinUniforms);
+    track_color_material(context);
+}
+
+} // namespace
+
+bool sends_vertex_commands(unsigned slot) {
+    return std::ranges::count(kSenders, static_cast<Slot>(slot));
+}
+
+void run_vertex_command(Context& context, const VertexCommand& command) {
     Immediate& immediate = context.compatibility->immediate;
-    const unsigned size = vertices_in_primitive(immediate.mode);
-    if (!immediate.is_active || size == 0 || vertex_count(immediate) % size != 0)
+    if (command.kind < kFirstMaterialAttribute)
+        return set_attribute(context, immediate, command.kind, command.value);
+    switch (command.kind) {
+    case VertexCommand::kBegin: return begin(context, immediate, command.mode);
+    case VertexCommand::kEnd: return end(context, immediate);
+    case VertexCommand::kRestart: check_active(immediate); return immediate.batch.restart();
+    default: return set_material(context, immediate, command.kind, command.value);
+    }
+}
+
+void send_vertex_command(Context& context, const VertexCommand& command) {
+    if (context.compatibility->lists.is_recording) [[unlikely]]
+        record_vertex_command(context, command);
+    else
+        run_vertex_command(context, command);
+}
+
+void set_current_attribute(Context& context, unsigned attribute, const Vec4& value) {
+    send_vertex_command(context, {.kind = attribute, .value = value});
+}
+
+void flush_immediate(Context& context) {
+    Immediate& immediate = context.compatibility->immediate;
+    if (!immediate.is_waiting() || immediate.is_active)
         return;
-    draw_vertices(context, immediate);
-    forget_vertices(immediate);
+    VertexBatch& batch = immediate.batch;
+    try {
+        const bool joins = batch.primitives().size() > 1 && can_join_primitives(context);
+        if (joins)
+            immediate.joined.assign(context, batch.primitives());
+        const auto address = [&](unsigned attribute) -> const void* {
+            return batch.values(attribute).data();
+        };
+        draw_batch(context, {nullptr, batch.attributes(), address, immediate.joined.indices.data()},
+                   joins ? immediate.joined.runs : batch.primitives());
+    } catch (...) {
+        report_exception(context);
+    }
+    batch.clear();
+    choose_dispatch_table(context);
+}
+
+Function find_absent_function(Context& context) {
+    flush_immediate(context);
+    const Function function = running_table(context)[context.running];
+    if (!function)
+        refuse_call(context);
+    return function;
 }
 
 void api::Begin(Context& context, GLenum mode) {
-    check_primitive_mode(context, mode);
-    check_complete(context, *context.draw_framebuffer);
-    Immediate& immediate = context.compatibility->immediate;
-    if (!immediate.arrays) {
-        immediate.table = make_table(context.execute_table);
-        immediate.arrays = make_ref<VertexArray>(0);
-    }
-    forget_vertices(immediate);
-    immediate.varying = 1u << kPositionAttribute;
-    immediate.mode = mode;
-    immediate.is_active = true;
-    choose_dispatch_table(context);
+    send_vertex_command(context, {VertexCommand::kBegin, mode});
 }
 
 void api::End(Context& context) {
-    Immediate& immediate = context.compatibility->immediate;
-    if (!std::exchange(immediate.is_active, false))
-        invalid_operation("there was no glBegin");
-    choose_dispatch_table(context);
-    draw_vertices(context, immediate);
+    send_vertex_command(context, {VertexCommand::kEnd});
+}
+
+void api::PrimitiveRestartNV(Context& context) {
+    send_vertex_command(context, {VertexCommand::kRestart});
 }
 
 void api::Vertex4f(Context& context, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
-    Immediate& immediate = context.compatibility->immediate;
-    if (!immediate.is_active)
-        return;
-    // The position goes last, so that no array is shorter than it if memory runs out.
-    for (const unsigned attribute : SetBits(immediate.varying & ~(1u << kPositionAttribute)))
-        immediate.values[attribute].push_back(context.state.current.attributes[attribute]);
-    immediate.values[kPositionAttribute].push_back({x, y, z, w});
+    set_current_attribute(context, kPositionAttribute, {x, y, z, w});
 }
 
 void api::VertexAttrib4f(Context& context, GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
     check_index("the attribute", index, kMaxGenericAttributes);
-    if (index == 0 && context.compatibility->immediate.is_active)
-        Vertex4f(context, x, y, z, w);
-    else
-        set_current_attribute(context, index, {x, y, z, w});
+    set_current_attribute(context, index, {x, y, z, w});
 }
 
 void api::Rectf(Context& context, GLfloat x1, GLfloat y1, GLfloat x2, GLfloat y2) {

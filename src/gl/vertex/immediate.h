@@ -2,25 +2,46 @@
 
 #include "gl/dispatch/table.h"
 #include "gl/draw/primitives.h"
-#include "gl/state/math.h"
+#include "gl/vertex/batch.h"
 #include "gl/vertex/vertex_array.h"
 
 namespace tepui::gl {
 
-// The vertices since glBegin, which glEnd draws as client arrays.
-struct Immediate {
-    bool is_active = false;
+// What every function that can stand between glBegin and glEnd comes to.
+struct VertexCommand {
+    // Below these, it is the attribute that takes the value.
+    enum Kind : uint8_t { kBegin = kBatchAttributeCount, kRestart, kEnd };
+
+    uint32_t kind;
     GLenum mode = GL_POINTS;
-    uint32_t varying = 0; // the attributes that have been given since glBegin
-    std::array<std::vector<Vec4>, kAttributeCount> values;
-    Ref<VertexArray> arrays;
-    DispatchTable table;
+    Vec4 value{};
 };
 
-// Before a change to the state between glBegin and glEnd, such as glMaterial's.
-void draw_finished_primitives(Context& context);
+// The batch outlasts glEnd, until a function that `table` lacks is called.
+struct Immediate {
+    bool is_waiting() const { return !batch.primitives().empty(); }
 
-// A draw as glBegin, glArrayElement and glEnd, which is how lists, selection and feedback take it.
+    bool is_active = false; // between glBegin and glEnd
+    VertexBatch batch;
+    JoinedRuns joined;
+    DispatchTable table;
+    Ref<VertexArray> arrays;
+    uint16_t varying_materials = 0; // while a batch is drawn
+};
+
+// Records it in the open list, or runs it, or both.
+void send_vertex_command(Context& context, const VertexCommand& command);
+void run_vertex_command(Context& context, const VertexCommand& command);
+// Whether a function does nothing but send them.
+bool sends_vertex_commands(unsigned slot);
+
+// Draws the primitives that wait, unless one is open. It reports its errors itself.
+void flush_immediate(Context& context);
+
+// An element of the attribute's array, or else its current value. Attribute 0 is also the position.
+Vec4 fetch_attribute(Context& context, unsigned attribute, uint32_t index);
+
+// A draw, as a list, selection or feedback takes it.
 void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count);
 void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
                    GLint base_vertex);

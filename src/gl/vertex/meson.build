@@ -1,7 +1,9 @@
 gl_sources += files(
   'array_element.cpp',
   'attribute_binding.cpp',
+  'batch.cpp',
   'current.cpp',
+  'early_extensions.cpp',
   'generic_values.cpp',
   'get.cpp',
   'immediate.cpp',

@@ -26,6 +26,8 @@ constexpr NamedArray kNamedArrays[] = {
     NAMED_ARRAY(kEdgeFlagAttribute, GL_EDGE_FLAG_ARRAY, GL_NONE, GL_NONE),
     NAMED_ARRAY(kFirstTexCoordAttribute, GL_TEXTURE_COORD_ARRAY, GL_TEXTURE_COORD_ARRAY_SIZE,
                 GL_TEXTURE_COORD_ARRAY_TYPE),
+    {kPointSizeAttribute, GL_POINT_SIZE_ARRAY_OES, GL_NONE, GL_POINT_SIZE_ARRAY_TYPE_OES,
+     GL_POINT_SIZE_ARRAY_STRIDE_OES, GL_POINT_SIZE_ARRAY_BUFFER_BINDING_OES, GL_POINT_SIZE_ARRAY_POINTER_OES},
 };
 
 // The layouts of glInterleavedArrays, from GL_V2F on: the components of each array, which follow in this
@@ -43,36 +45,58 @@ unsigned attribute_of(const Context& context, const NamedArray& array) {
     return array.attribute + (array.attribute == kFirstTexCoordAttribute ? context.client_active_unit : 0);
 }
 
-void check_size(GLint size, GLint least) {
-    if (size < least || size > 4)
+// A row of table 10.3 of GL 4.6, and of table 2.4 of ES 1.1.
+struct ArrayRule {
+    GLint least_size;
+    std::initializer_list<GLenum> types;
+    GLint least_es_size = 0;
+    std::initializer_list<GLenum> es_types = {};
+};
+
+#define FLOATS GL_FLOAT, GL_DOUBLE, GL_HALF_FLOAT
+#define PACKED GL_INT_2_10_10_10_REV, GL_UNSIGNED_INT_2_10_10_10_REV
+#define ES_SIGNED                                                                                            \
+    { GL_BYTE, GL_SHORT, GL_FIXED, GL_FLOAT }
+constexpr ArrayRule kPositions{2, {FLOATS, PACKED, GL_SHORT, GL_INT}, 2, ES_SIGNED};
+constexpr ArrayRule kNormals{3, {FLOATS, PACKED, GL_BYTE, GL_SHORT, GL_INT}, 3, ES_SIGNED};
+constexpr ArrayRule kTexCoords{1, {FLOATS, PACKED, GL_SHORT, GL_INT}, 2, ES_SIGNED};
+constexpr ArrayRule kColors{
+    3,
+    {FLOATS, PACKED, GL_UNSIGNED_BYTE, GL_BYTE, GL_SHORT, GL_UNSIGNED_SHORT, GL_INT, GL_UNSIGNED_INT},
+    4,
+    {GL_UNSIGNED_BYTE, GL_FIXED, GL_FLOAT}};
+constexpr ArrayRule kFogCoords{1, {FLOATS}};
+constexpr ArrayRule kIndices{1, {GL_UNSIGNED_BYTE, GL_SHORT, GL_INT, GL_FLOAT, GL_DOUBLE}};
+constexpr ArrayRule kPointSizes{1, {}, 1, {GL_FIXED, GL_FLOAT}};
+
+void set_named_array(Context& context, unsigned attribute, const ArrayRule& rule, GLint size, GLenum type,
+                     GLsizei stride, const void* pointer) {
+    const bool is_es = context.profile.is_es();
+    const GLint least = is_es ? rule.least_es_size : rule.least_size;
+    if ((size < least || size > 4) && !(size == GL_BGRA && &rule == &kColors && !is_es))
         invalid_value("the size is %d, and must be %d to 4", size, least);
-}
-
-GLenum coordinate_type(GLenum type) {
-    return one_of("array type", type, {GL_FLOAT, GL_SHORT, GL_INT, GL_DOUBLE, GL_HALF_FLOAT});
-}
-
-void set_color_array(Context& context, unsigned attribute, GLint size, GLenum type, GLsizei stride,
-                     const void* pointer) {
-    if (size != GL_BGRA)
-        check_size(size, 3);
-    if (type < GL_BYTE || type > GL_FLOAT)
-        coordinate_type(type);
-    set_array(context, attribute, size, type, true, stride, pointer);
+    one_of("array type", type, is_es ? rule.es_types : rule.types);
+    if (&rule == &kNormals && (type == GL_INT_2_10_10_10_REV || type == GL_UNSIGNED_INT_2_10_10_10_REV))
+        size = 4;
+    set_array(context, attribute, size, type, &rule == &kColors || &rule == &kNormals, stride, pointer);
 }
 
 void set_client_state(Context& context, GLenum token, bool on) {
+    if (token == GL_PRIMITIVE_RESTART_NV)
+        return (on ? api::Enable : api::Disable)(context, token);
     const std::optional<unsigned> attribute = find_named_array(context, token);
     if (!attribute)
         invalid_enum("array", token);
     set_array_enabled(context, *attribute, on);
+    if (attribute == kPointSizeAttribute)
+        context.dirty.set(Dirty::FixedFunction);
 }
 
 } // namespace
 
 std::optional<unsigned> find_named_array(const Context& context, GLenum token) {
     for (const NamedArray& array : kNamedArrays) {
-        if (array.token == token && context.profile.is_compatibility())
+        if (array.token == token && context.profile.has_fixed_functions() && context.profile.knows(token))
             return attribute_of(context, array);
     }
     return {};
@@ -124,32 +148,28 @@ void api::ClientActiveTexture(Context& context, GLenum unit) {
 }
 
 void api::VertexPointer(Context& context, GLint size, GLenum type, GLsizei stride, const void* pointer) {
-    check_size(size, 2);
-    set_array(context, kPositionAttribute, size, coordinate_type(type), false, stride, pointer);
+    set_named_array(context, kPositionAttribute, kPositions, size, type, stride, pointer);
 }
 
 void api::NormalPointer(Context& context, GLenum type, GLsizei stride, const void* pointer) {
-    set_array(context, kNormalAttribute, 3, type == GL_BYTE ? type : coordinate_type(type), true, stride,
-              pointer);
+    set_named_array(context, kNormalAttribute, kNormals, 3, type, stride, pointer);
 }
 
 void api::ColorPointer(Context& context, GLint size, GLenum type, GLsizei stride, const void* pointer) {
-    set_color_array(context, kColorAttribute, size, type, stride, pointer);
+    set_named_array(context, kColorAttribute, kColors, size, type, stride, pointer);
 }
 
 void api::SecondaryColorPointer(Context& context, GLint size, GLenum type, GLsizei stride,
                                 const void* pointer) {
-    set_color_array(context, kSecondaryColorAttribute, size, type, stride, pointer);
+    set_named_array(context, kSecondaryColorAttribute, kColors, size, type, stride, pointer);
 }
 
 void api::FogCoordPointer(Context& context, GLenum type, GLsizei stride, const void* pointer) {
-    one_of("array type", type, {GL_FLOAT, GL_DOUBLE, GL_HALF_FLOAT});
-    set_array(context, kFogCoordAttribute, 1, type, false, stride, pointer);
+    set_named_array(context, kFogCoordAttribute, kFogCoords, 1, type, stride, pointer);
 }
 
 void api::IndexPointer(Context& context, GLenum type, GLsizei stride, const void* pointer) {
-    one_of("array type", type, {GL_UNSIGNED_BYTE, GL_SHORT, GL_INT, GL_FLOAT, GL_DOUBLE});
-    set_array(context, kColorIndexAttribute, 1, type, false, stride, pointer);
+    set_named_array(context, kColorIndexAttribute, kIndices, 1, type, stride, pointer);
 }
 
 void api::EdgeFlagPointer(Context& context, GLsizei stride, const void* pointer) {
@@ -157,9 +177,12 @@ void api::EdgeFlagPointer(Context& context, GLsizei stride, const void* pointer)
 }
 
 void api::TexCoordPointer(Context& context, GLint size, GLenum type, GLsizei stride, const void* pointer) {
-    check_size(size, 1);
-    set_array(context, kFirstTexCoordAttribute + context.client_active_unit, size, coordinate_type(type),
-              false, stride, pointer);
+    set_named_array(context, kFirstTexCoordAttribute + context.client_active_unit, kTexCoords, size, type,
+                    stride, pointer);
+}
+
+void api::PointSizePointerOES(Context& context, GLenum type, GLsizei stride, const void* pointer) {
+    set_named_array(context, kPointSizeAttribute, kPointSizes, 1, type, stride, pointer);
 }
 
 void api::InterleavedArrays(Context& context, GLenum format, GLsizei stride, const void* pointer) {

@@ -1,0 +1,6 @@
+gl_sources += files(
+  'ati_instructions.cpp',
+  'ati_shader.cpp',
+  'parameters.cpp',
+  'program.cpp',
+)

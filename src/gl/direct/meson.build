@@ -1,0 +1,5 @@
+gl_sources += files(
+  'indexed_state.cpp',
+  'objects.cpp',
+  'selection.cpp',
+)
