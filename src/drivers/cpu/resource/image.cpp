@@ -16,9 +16,8 @@ constexpr uint64_t kAliasingPitch = 512;
 constexpr uint64_t kMaxImageBytes = UINT32_MAX;
 constexpr uint64_t kImpossibleSize = uint64_t{1} << 60;
 
+// Short rows take a whole line too, as on other devices: replayed captures write those bytes to small images.
 uint64_t row_pitch(uint64_t row_bytes, uint32_t rows) {
-    if (row_bytes < kCacheLine)
-        return std::bit_ceil(std::max<uint64_t>(row_bytes, 4));
     const uint64_t pitch = align_up(row_bytes, kCacheLine);
     return rows > 1 && pitch % kAliasingPitch == 0 ? pitch + kCacheLine : pitch;
 }
