@@ -144,7 +144,8 @@ bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageForma
         VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT | VK_IMAGE_CREATE_ALIAS_BIT |
         VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
         VK_IMAGE_CREATE_EXTENDED_USAGE_BIT | VK_IMAGE_CREATE_DISJOINT_BIT |
-        VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT;
+        VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT |
+        VK_IMAGE_CREATE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_BIT_EXT;
     if (find_planar(info.format) && info.type != VK_IMAGE_TYPE_2D)
         return false;
     const FormatInfo& format = describe(to_format(info.format));
@@ -215,6 +216,7 @@ void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format
                                         VkFormatProperties2* properties) {
     GetPhysicalDeviceFormatProperties(handle, format, &properties->formatProperties);
     answer(properties->pNext, properties_of(*PhysicalDevice::from(handle), format));
+    answer<VkSubpassResolvePerformanceQueryEXT>(properties->pNext, {.optimal = true});
 }
 
 VkResult GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice handle,

@@ -17,6 +17,7 @@ vulkan_sources = files(
   'commands/replay.cpp',
   'commands/synchronization.cpp',
   'commands/transfer.cpp',
+  'commands/transient_samples.cpp',
   'descriptor/pool.cpp',
   'descriptor/set.cpp',
   'descriptor/set_layout.cpp',

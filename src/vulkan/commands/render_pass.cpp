@@ -84,6 +84,7 @@ private:
             if (format.stencil.bits && subpass.resolved_aspects.has(hal::Aspect::Stencil))
                 rendering.stencil.resolve = resolve;
         }
+        rendering.transient_samples = subpass.transient_samples;
         rendering.reads_own_attachment = std::ranges::any_of(subpass.inputs, [&](uint32_t input) {
             return input != VK_ATTACHMENT_UNUSED && subpass.draws_to(input);
         });
@@ -168,7 +169,8 @@ void CmdBeginRendering(VkCommandBuffer handle, const VkRenderingInfo* info) {
                            .stencil = dynamic_target(info->pStencilAttachment, info->flags),
                            .area = to_rect(info->renderArea),
                            .layers = info->layerCount,
-                           .view_mask = info->viewMask};
+                           .view_mask = info->viewMask,
+                           .transient_samples = transient_samples_in(info->pNext)};
     for (uint32_t index = 0; index < info->colorAttachmentCount; ++index)
         rendering.colors[index] = dynamic_target(&info->pColorAttachments[index], info->flags);
     record(handle, [rendering, resumes = info->flags & VK_RENDERING_RESUMING_BIT](Replay& replay) {

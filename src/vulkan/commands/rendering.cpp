@@ -4,11 +4,10 @@
 #include "vulkan/commands/replay.h"
 
 namespace tepui::vk {
-namespace {
 
-meta::BlitBox box_of(const hal::View& view, const hal::Rect& area, uint32_t layers) {
+meta::BlitBox box_of(const hal::View& view, const hal::Rect& area, uint32_t first, uint32_t layers) {
     const hal::ViewDesc& desc = view.desc();
-    const auto first_layer = static_cast<int32_t>(desc.first_layer);
+    const auto first_layer = static_cast<int32_t>(desc.first_layer + first);
     return {view.image(),
             desc.format,
             desc.first_level,
@@ -16,8 +15,6 @@ meta::BlitBox box_of(const hal::View& view, const hal::Rect& area, uint32_t laye
             {area.x + static_cast<int32_t>(area.width), area.y + static_cast<int32_t>(area.height),
              first_layer + static_cast<int32_t>(layers)}};
 }
-
-} // namespace
 
 hal::View* Replay::layer_of(hal::View* view) {
     if (!view || view_index_ == 0)
@@ -76,8 +73,8 @@ void Replay::resolve_aspect(const Rendering::Target& target, hal::Aspect aspect)
     if (!target.view || !target.resolve)
         return;
     encoder.barrier(kBetweenFragments);
-    blit({.to = box_of(*layer_of(target.resolve), pass_.area, pass_.layers),
-          .from = box_of(*pass_.depth_stencil.view, pass_.area, pass_.layers),
+    blit({.to = box_of(*layer_of(target.resolve), pass_.area, 0, pass_.layers),
+          .from = box_of(*pass_.depth_stencil.view, pass_.area, 0, pass_.layers),
           .aspects = aspect});
 }
 
@@ -94,6 +91,8 @@ void Replay::end_view() {
 
 void Replay::begin_rendering(const Rendering& rendering) {
     rendering_ = &rendering;
+    if (rendering.transient_samples > 1)
+        rendering_ = &redirected_.emplace(with_transient_samples(rendering));
     view_index_ = rendering.view_mask ? std::countr_zero(rendering.view_mask) : 0;
     if (std::popcount(rendering.view_mask) > 1) {
         first_of_rendering_ = next_;

@@ -27,6 +27,7 @@ struct Rendering {
     hal::Rect area;
     uint32_t layers = 1;
     uint32_t view_mask = 0;
+    uint32_t transient_samples = 0; // to draw with, to attachments that have only one
     bool reads_own_attachment = false;
 };
 
@@ -36,6 +37,9 @@ struct PassStep {
     std::optional<Rendering> rendering;
     bool is_empty = false; // it is there for its load operations, and is no subpass
 };
+
+// Of the view's first level; `first` is among its layers.
+meta::BlitBox box_of(const hal::View& view, const hal::Rect& area, uint32_t first, uint32_t layers);
 
 inline hal::ClearValue to_clear_value(const VkClearValue& value) {
     return {std::bit_cast<Color>(value.color), value.depthStencil.depth,

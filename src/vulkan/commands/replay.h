@@ -82,6 +82,12 @@ private:
     // The view itself, or under multiview its layer for the view that is being drawn.
     hal::View* layer_of(hal::View* view);
 
+    // In transient_samples.cpp.
+    Rendering with_transient_samples(Rendering rendering);
+    hal::View* stand_in(size_t attachment, Format format, const Rendering& rendering);
+    void redirect(Rendering::Target& target, hal::View* stand_in, hal::Aspect aspect,
+                  const Rendering& rendering);
+
     meta::KeepAlive& alive_;
     const RecordedCommand* next_ = nullptr;
     BoundState bound_;
@@ -90,6 +96,8 @@ private:
     hal::Predicate predicate_;
 
     const Rendering* rendering_ = nullptr;
+    std::optional<Rendering> redirected_;
+    std::array<hal::View*, hal::kMaxColorAttachments + 1> stand_ins_{}; // the last is for depth and stencil
     hal::PassDesc pass_;
     bool has_attachments_ = false;
     uint32_t view_index_ = 0;

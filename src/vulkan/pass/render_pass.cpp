@@ -61,6 +61,11 @@ AttachmentOps AttachmentOps::of(VkAttachmentLoadOp load, VkAttachmentStoreOp sto
             .discard = store == VK_ATTACHMENT_STORE_OP_DONT_CARE};
 }
 
+uint32_t transient_samples_in(const void* chain) {
+    const auto* info = find_in_chain<VkMultisampledRenderToSingleSampledInfoEXT>(chain);
+    return info && info->multisampledRenderToSingleSampledEnable ? info->rasterizationSamples : 0;
+}
+
 bool Subpass::draws_to(uint32_t attachment) const {
     return attachment == depth_stencil || std::ranges::count(colors, attachment);
 }
@@ -82,6 +87,7 @@ RenderPass::RenderPass(Device&, const VkRenderPassCreateInfo2& info) {
     for (uint32_t index = 0; index < info.subpassCount; ++index) {
         Subpass& subpass = subpasses[index];
         subpass.view_mask = info.pSubpasses[index].viewMask;
+        subpass.transient_samples = transient_samples_in(info.pSubpasses[index].pNext);
         const auto* resolve =
             find_in_chain<VkSubpassDescriptionDepthStencilResolve>(info.pSubpasses[index].pNext);
         if (!resolve || !resolve->pDepthStencilResolveAttachment)

@@ -22,6 +22,7 @@ struct Subpass {
     uint32_t depth_stencil_resolve = VK_ATTACHMENT_UNUSED;
     hal::Aspects resolved_aspects;
     uint32_t view_mask = 0;
+    uint32_t transient_samples = 0;
     hal::Barrier barrier = kNoBarrier; // before it
 
     bool draws_to(uint32_t attachment) const;
@@ -41,5 +42,9 @@ struct RenderPass : Object<RenderPass, VkRenderPass> {
     std::vector<Subpass> subpasses;
     hal::Barrier final_barrier = kNoBarrier;
 };
+
+// With how many samples a subpass or a rendering draws to single-sampled attachments; 0 if it does not ask
+// to.
+uint32_t transient_samples_in(const void* chain);
 
 } // namespace tepui::vk

@@ -10,7 +10,9 @@ namespace {
 hal::ImageDesc describe_plane(const hal::Device& driver, const VkImageCreateInfo& info, VkFormat format) {
     constexpr ir::Dim kDims[] = {ir::Dim::D1, ir::Dim::D2, ir::Dim::D3};
     const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(info.pNext);
-    const VkImageUsageFlags usage = info.usage | (stencil ? stencil->stencilUsage : 0);
+    VkImageUsageFlags usage = info.usage | (stencil ? stencil->stencilUsage : 0);
+    if (info.flags & VK_IMAGE_CREATE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_BIT_EXT)
+        usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
     return {.dim = kDims[info.imageType],
             .format = require_format(driver, format),
             .extent = {info.extent.width, info.extent.height, info.extent.depth},
