@@ -28,6 +28,10 @@ constexpr Provision kUnlistedTokens[] = {
     {GL_BUFFER_ACCESS_FLAGS, kDesktop, 0, Ext::ARB_map_buffer_range},
     {GL_BUFFER_MAP_LENGTH, kDesktop, 0, Ext::ARB_map_buffer_range},
     {GL_BUFFER_MAP_OFFSET, kDesktop, 0, Ext::ARB_map_buffer_range},
+    {GL_COMPRESSED_LUMINANCE_ALPHA_3DC_ATI, kDesktop, 0, Ext::ATI_texture_compression_3dc},
+    {GL_PACK_ROW_LENGTH, Flavor::Es2, 0, Ext::NV_pack_subimage},
+    {GL_PACK_SKIP_PIXELS, Flavor::Es2, 0, Ext::NV_pack_subimage},
+    {GL_PACK_SKIP_ROWS, Flavor::Es2, 0, Ext::NV_pack_subimage},
     {GL_COMPRESSED_RED, kDesktop, 0, Ext::ARB_texture_rg},
     {GL_COMPRESSED_RG, kDesktop, 0, Ext::ARB_texture_rg},
     // ES 2 has no such limit, but other drivers answer, and programs shared with desktop GL ask.

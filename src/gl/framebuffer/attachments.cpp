@@ -47,8 +47,11 @@ void attach_image(Context& context, std::span<Attachment> points, unsigned dimen
     if (name == 0)
         return attach(context, points, {});
     const std::optional<TargetName> wanted = find_target_name(context, token);
-    const bool fits = wanted && token != GL_TEXTURE_CUBE_MAP && !describe(wanted->target).is_array() &&
-                      describe(wanted->target).dimensions == dimensions;
+    // Other drivers take a 2D array for its layer 0, and programs for ES have come to rely on that.
+    const bool is_tolerated = token == GL_TEXTURE_2D_ARRAY && context.profile.is_es();
+    const bool fits = wanted && token != GL_TEXTURE_CUBE_MAP &&
+                      (is_tolerated || !describe(wanted->target).is_array()) &&
+                      describe(wanted->target).texel_axes() == dimensions;
     // Desktop GL counts a target of other dimensions as a mismatch, and not as a wrong token.
     if (!wanted || wanted->is_proxy || (!fits && context.profile.is_es()))
         invalid_enum("image target", token);

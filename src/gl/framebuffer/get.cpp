@@ -17,11 +17,11 @@ unsigned bits(const Context& context, Aspect aspect, GLenum component) {
 }
 
 std::array<bool, 4> signed_components(const Image& image) {
-    std::array<bool, 4> result;
-    for (unsigned index = 0; index < result.size(); ++index) {
-        const ChannelType type = image.channel(GL_RED + index).type;
-        result[index] = is_signed(type) || type == ChannelType::Float;
-    }
+    const ChannelType type = describe(image.format).color[0].type;
+    std::array<bool, 4> result{};
+    for (unsigned index = 0; index < result.size() && (is_signed(type) || type == ChannelType::Float);
+         ++index)
+        result[index] = image.base->sampled[index] <= Swizzle::W;
     return result;
 }
 

@@ -181,6 +181,9 @@ ClientFormat client_format(const Profile& profile, GLenum format, GLenum type) {
         invalid_enum("pixel format", format);
     if (!profile.knows(type))
         invalid_enum("pixel type", type);
+    if (!profile.is_es() && (type == GL_FLOAT || type == GL_HALF_FLOAT) &&
+        find_components(format).token != format)
+        invalid_enum("type for integers", type);
     return client_format(format, type);
 }
 

@@ -11,6 +11,9 @@ void read(Context& context, const hal::Offset3D& offset, const Size& size, GLenu
           int64_t capacity, void* data) {
     const hal::Extent3D extent = size.checked();
     check_complete(context, *context.read_framebuffer);
+    // NV_read_depth gives depth alone in the upper bits of this type.
+    if (context.profile.is_es() && format == GL_DEPTH_COMPONENT && type == GL_UNSIGNED_INT_24_8)
+        type = GL_UNSIGNED_INT;
     const ClientFormat client = client_format(context.profile, format, type);
     const Image image = image_to_read(context, client.aspects());
     if (format == GL_COLOR_INDEX || image.is_integer() != client.is_integer)

@@ -36,6 +36,7 @@ void specify(Context& context, unsigned dimensions, GLenum token, GLint level, G
     const ImageTarget target = bound_image_target(context, token, dimensions);
     const InternalFormat* format = find_internal_format(context.profile, internal_format);
     if (!format || internal_format <= 4 || format->base == GL_STENCIL_INDEX ||
+        (context.profile.is_es() && format->is_compressed()) ||
         (!context.profile.is_at_least(0, 30) && format->base != internal_format))
         invalid_enum("internal format", internal_format);
     const Image image = checked_image(context, target, level, *format, size, border);

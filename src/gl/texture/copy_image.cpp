@@ -1,5 +1,5 @@
 #include "gl/command/stream.h"
-#include "gl/context/context.h"
+#include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/texture/specification.h"
 #include "util/bits.h"
@@ -10,13 +10,19 @@
 namespace tepui::gl {
 namespace {
 
+template <typename T>
+const T& object_to_copy(const NameTable<T>& table, GLuint name, const char* kind) {
+    if (!table.is_reserved(name))
+        invalid_value("%u is no %s", name, kind);
+    return existing_object(table, name, kind);
+}
+
 Image renderbuffer_image(const Context& context, GLuint name, GLint level) {
-    const Renderbuffer* renderbuffer = context.shared->renderbuffers.find(name);
-    if (!renderbuffer || level != 0)
-        invalid_value("%u is no renderbuffer, or the level is not zero", name);
-    if (!renderbuffer->image.is_defined())
+    const Image& image = object_to_copy(context.shared->renderbuffers, name, "renderbuffer").image;
+    check_index("the level", level, 1);
+    if (!image.is_defined())
         invalid_operation("renderbuffer %u has no storage", name);
-    return renderbuffer->image;
+    return image;
 }
 
 Image find_image(const Context& context, GLuint name, GLenum token, GLint level) {
@@ -25,18 +31,16 @@ Image find_image(const Context& context, GLuint name, GLenum token, GLint level)
     const std::optional<TextureTarget> target = find_texture_target(context, token);
     if (!target || describe(*target).dimensions == 0)
         invalid_enum("target of a copy", token);
-    const Texture* texture = context.shared->textures.find(name);
-    if (!texture)
-        invalid_value("%u is no texture", name);
-    if (texture->target != *target)
+    const Texture& texture = object_to_copy(context.shared->textures, name, "texture");
+    if (texture.target != *target)
         invalid_enum("target for this texture", token);
     check_level(context, *target, level);
     // Only the levels count, and not whether the format can be filtered.
-    const bool needs_mipmaps = texture->parameters.uses_mipmaps();
-    if (!texture->is_complete({.min_filter = needs_mipmaps ? GLenum{GL_NEAREST_MIPMAP_NEAREST} : GL_NEAREST,
-                               .mag_filter = GL_NEAREST}))
+    const bool needs_mipmaps = texture.parameters.uses_mipmaps();
+    if (!texture.is_complete({.min_filter = needs_mipmaps ? GLenum{GL_NEAREST_MIPMAP_NEAREST} : GL_NEAREST,
+                              .mag_filter = GL_NEAREST}))
         invalid_operation("texture %u is not complete", name);
-    const Image image = texture->whole_level(level);
+    const Image image = texture.whole_level(level);
     if (!image.is_defined())
         invalid_value("texture %u has no level %d", name, level);
     return image.with_layers_as_slices();
@@ -86,6 +90,18 @@ void api::CopyImageSubData(Context& context, GLuint from_name, GLenum from_targe
         .copy_image(to.region({to_x, to_y, to_z}, written, to.base->aspects()),
                     from.region({from_x, from_y, from_z}, read, from.base->aspects()));
     context.stream.submit_if_full();
+}
+
+// The older form changes no format.
+void api::CopyImageSubDataNV(Context& context, GLuint from_name, GLenum from_target, GLint from_level,
+                             GLint from_x, GLint from_y, GLint from_z, GLuint to_name, GLenum to_target,
+                             GLint to_level, GLint to_x, GLint to_y, GLint to_z, GLsizei width,
+                             GLsizei height, GLsizei depth) {
+    const Image from = find_image(context, from_name, from_target, from_level);
+    if (from.internal_format != find_image(context, to_name, to_target, to_level).internal_format)
+        invalid_operation("the internal formats differ");
+    CopyImageSubData(context, from_name, from_target, from_level, from_x, from_y, from_z, to_name, to_target,
+                     to_level, to_x, to_y, to_z, width, height, depth);
 }
 
 } // namespace tepui::gl

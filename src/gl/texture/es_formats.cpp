@@ -128,6 +128,8 @@ bool can_read(const Profile& profile, const Image& image, GLenum format, GLenum 
 
 const InternalFormat& es_texture_format(const Profile& profile, const InternalFormat& named,
                                         const ClientFormat& client) {
+    if (named.is_compressed())
+        return named;
     const InternalFormat* sized = find_sized_format(profile, named, plain_type(client.type));
     if (!sized || named.pixel_format() != client.format) {
         invalid_operation("%s cannot be given as %s and %s", token_name(named.token).c_str(),

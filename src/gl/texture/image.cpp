@@ -1,6 +1,19 @@
 #include "gl/texture/image.h"
 
 namespace tepui::gl {
+namespace {
+
+// The bits of a channel of an uncompressed format of about the same quality.
+uint8_t precision_of_blocks(Format format) {
+    if (format <= Format::BC3_SRGB_BLOCK)
+        return 4;
+    if (format <= Format::BC5_SNORM_BLOCK)
+        return 8;
+    const FormatInfo& info = describe(format);
+    return info.layout == FormatLayout::Etc ? std::min<uint8_t>(info.color[0].bits, 11) : info.color[0].bits;
+}
+
+} // namespace
 
 Image Image::make(const hal::Device& device, const InternalFormat& format, const hal::Extent3D& extent) {
     const Format stored = storage_format(device, format);
@@ -60,7 +73,10 @@ Channel Image::channel(GLenum component) const {
     const FormatInfo& info = describe(format);
     const auto stored = [&](unsigned index) {
         const auto source = static_cast<unsigned>(base->sampled[index]);
-        return source < info.color.size() ? info.color[source] : Channel{};
+        Channel channel = source < info.color.size() ? info.color[source] : Channel{};
+        if (channel.bits && info.is_compressed())
+            channel.bits = precision_of_blocks(format);
+        return channel;
     };
     const bool is_luminance = base->token == GL_LUMINANCE || base->token == GL_LUMINANCE_ALPHA;
     switch (component) {

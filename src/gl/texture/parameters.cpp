@@ -50,7 +50,7 @@ void check_sampler_state(const Texture& texture, const SamplerParameters& state)
     if (texture.info().has_mipmaps())
         return;
     one_of("filter without mipmaps", state.min_filter, {GL_NEAREST, GL_LINEAR});
-    for (const GLenum mode : {state.wrap[0], state.wrap[1]}) {
+    for (const GLenum mode : state.wrap) {
         if (texture.target == TextureTarget::External)
             one_of("wrap mode for an external texture", mode, {GL_CLAMP_TO_EDGE});
         one_of("wrap mode for a rectangle", mode, {GL_CLAMP, GL_CLAMP_TO_EDGE, GL_CLAMP_TO_BORDER});
@@ -105,6 +105,11 @@ void set_parameter(Context& context, const Subject& subject, GLenum name, const 
     if (parameters == texture.parameters)
         return;
     texture.parameters = parameters;
+    // Desktop GL answers with the levels that an immutable texture uses.
+    if (name == GL_TEXTURE_BASE_LEVEL && !context.profile.is_es())
+        texture.parameters.base_level = static_cast<GLint>(texture.base_level());
+    if (name == GL_TEXTURE_MAX_LEVEL && !context.profile.is_es())
+        texture.parameters.max_level = static_cast<GLint>(texture.max_level());
     texture.invalidate(context);
 }
 

@@ -81,7 +81,8 @@ bool target_takes(const Profile& profile, TextureTarget target, const InternalFo
         return target_takes_blocks(target, format.storage);
     if (!describe(format.storage).is_depth_stencil())
         return true;
-    return target != TextureTarget::D3 && (target != TextureTarget::Cube || profile.is_at_least(0, 30));
+    return profile.flavor() != Flavor::Es1 && target != TextureTarget::D3 &&
+           (target != TextureTarget::Cube || profile.is_at_least(0, 30));
 }
 
 bool can_encode(const InternalFormat& format) {

@@ -22,8 +22,8 @@ hal::Extent3D texels_of(const TargetInfo& info, const Image& image) {
 
 Texture::Texture(GLuint texture_name, TextureTarget texture_target)
     : Object(texture_name), target(texture_target) {
-    if (target == TextureTarget::Rectangle || target == TextureTarget::External) {
-        parameters.min_filter = GL_LINEAR;
+    if (!info().has_mipmaps()) {
+        parameters.min_filter = parameters.mag_filter = info().is_multisampled() ? GL_NEAREST : GL_LINEAR;
         parameters.wrap.fill(GL_CLAMP_TO_EDGE);
     }
 }

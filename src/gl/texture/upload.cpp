@@ -21,8 +21,10 @@ void store(Context& context, const Image& image, const hal::Offset3D& offset, co
 void specify(Context& context, unsigned dimensions, GLenum token, GLint level, GLenum internal_format,
              const Size& size, GLint border, GLenum format, GLenum type, const void* data) {
     const ImageTarget target = bound_image_target(context, token, dimensions, true);
-    const ClientFormat client = client_format(context.profile, format, type);
     const InternalFormat& named = texture_format(context, internal_format);
+    if (context.profile.is_es() && !can_encode(named))
+        invalid_value("%s is only for compressed pixels", token_name(internal_format).c_str());
+    const ClientFormat client = client_format(context.profile, format, type);
     const InternalFormat& kind =
         context.profile.is_es() ? es_texture_format(context.profile, named, client) : named;
     Image image = checked_image(context, target, level, kind, size, border);

@@ -126,14 +126,13 @@ private:
     }
 
     double texel_coord(int level, unsigned axis) const {
-        const bool clamps = sampler_.wrap[axis] == Wrap::Clamp && !(is_cube_ && sampler_.seamless_cube);
+        const Wrap wrap = is_cube_ && sampler_.seamless_cube ? Wrap::ClampToEdge : sampler_.wrap[axis];
         double coord = sampler_.unnormalized ? coord_[axis] : coord_[axis] * size(level)[axis];
-        coord = (clamps ? std::clamp<double>(coord, 0, size(level)[axis]) : coord) +
-                static_cast<int>(in_.get(ImageSource::Offset, axis, lane_));
-        if (sampler_.wrap[axis] < Wrap::MirrorClampToBorder || (is_cube_ && sampler_.seamless_cube))
-            return coord;
-        coord = std::max(std::abs(coord), 0.5);
-        return sampler_.wrap[axis] == Wrap::MirrorClamp ? std::min<double>(coord, size(level)[axis]) : coord;
+        coord += static_cast<int>(in_.get(ImageSource::Offset, axis, lane_));
+        if (wrap == Wrap::MirrorClamp || wrap == Wrap::MirrorClampToBorder)
+            coord = std::max(std::abs(coord), 0.5);
+        const bool clamps = wrap == Wrap::Clamp || wrap == Wrap::MirrorClamp;
+        return clamps ? std::clamp<double>(coord, 0, size(level)[axis]) : coord;
     }
 
     Texel filter(int level, bool linear) {

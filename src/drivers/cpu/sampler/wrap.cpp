@@ -39,15 +39,13 @@ Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point,
       extent_(b_.i2f(fixed_size())), coord_(point.coords[axis]),
       scale_(texture.is_unnormalized() ? b_.imm_float(kTexel) : extent_) {
     const Value texel = b_.fdiv(b_.imm_float(kTexel), scale_);
-    if (wrap == Wrap::Clamp)
-        coord_ = b_.fmin(b_.fmax(coord_, b_.imm(0)), b_.fdiv(extent_, scale_));
     if (const Value offset = texture.source(ir::ImageSource::Offset, axis))
         coord_ = b_.fma(b_.i2f(offset), texel, coord_);
     // The first texel's neighbour in the mirror is itself.
     if (wrap != wrap_)
         coord_ = b_.fmax(b_.fabs(coord_), b_.fmul(texel, b_.imm_float(0.5f)));
-    if (wrap == Wrap::MirrorClamp)
-        coord_ = b_.fmin(coord_, b_.imm_float(1));
+    if (wrap_ == Wrap::Clamp)
+        coord_ = b_.fmin(b_.fmax(coord_, b_.imm(0)), b_.fdiv(extent_, scale_));
 }
 
 bool Axis::has_border() const {
