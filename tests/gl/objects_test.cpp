@@ -66,7 +66,7 @@ TEST_F(Es, TakesSizedAndCompressedFormats) {
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &kRed);
     draw_column(0);
     EXPECT_GL_ERROR(GL_INVALID_VALUE,
-                    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB10, 1, 1, 0, GL_RGB, GL_UNSIGNED_BYTE, nullptr));
+                    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGB12, 1, 1, 0, GL_RGB, GL_UNSIGNED_BYTE, nullptr));
     const uint16_t green_block[] = {0x07e0, 0, 0, 0};
     glCompressedTexImage2D(GL_TEXTURE_2D, 0, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 1, 1, 0, 8, nullptr);
     glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 8, green_block);

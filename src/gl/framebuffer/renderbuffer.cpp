@@ -20,7 +20,10 @@ Renderbuffer& named_renderbuffer(const Context& context, GLuint name) {
 }
 
 void allocate(Context& context, Renderbuffer& renderbuffer, GLsizei samples, GLenum token, const Size& size) {
-    const InternalFormat& format = renderbuffer_format(context, token);
+    // Its extension lets a renderbuffer have this format, although no framebuffer can use it.
+    const bool is_tolerated = token == GL_RGB9_E5 && context.profile.has(Ext::EXT_texture_shared_exponent);
+    const InternalFormat& format =
+        is_tolerated ? internal_format(token) : renderbuffer_format(context, token);
     Image image = Image::make(*context.device, format, size.checked());
     const uint32_t limit = context.capabilities.max_image_size;
     if (std::max(image.extent.width, image.extent.height) > limit)

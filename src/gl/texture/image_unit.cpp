@@ -20,11 +20,10 @@ bool suits_images(const Image& image) {
 Image level_of(Context& context, Texture& texture, unsigned level) {
     if (texture.target == TextureTarget::Buffer)
         return describe_texels(context, texture.texels);
-    // Shaders do not filter images, so it takes only the levels.
+    // Shaders do not filter images, so the base level needs no others, whatever the filter.
     const bool has_mipmaps =
         texture.is_complete({.min_filter = GL_NEAREST_MIPMAP_NEAREST, .mag_filter = GL_NEAREST});
-    const bool is_complete = texture.parameters.uses_mipmaps() ? has_mipmaps : texture.is_base_complete();
-    if (!is_complete || level < texture.base_level() ||
+    if (!texture.is_base_complete() || level < texture.base_level() ||
         level > (has_mipmaps ? texture.last_mipmap_level() : texture.base_level()))
         return {};
     // Or sampling it in the same draw could move it.

@@ -1,8 +1,7 @@
 #include "gl/texture/internal_format.h"
 
-#include "gl/es1/paletted_texture.h"
-
 #include "format/convert.h"
+#include "gl/es1/paletted_texture.h"
 #include "util/log.h"
 
 namespace tepui::gl {

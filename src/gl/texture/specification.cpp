@@ -10,6 +10,12 @@
 namespace tepui::gl {
 namespace {
 
+bool has_textures_of(const Profile& profile, const BaseFormat& base) {
+    if (base.token == GL_STENCIL_INDEX)
+        return profile.has(Ext::ARB_texture_stencil8) || profile.has(Ext::OES_texture_stencil8);
+    return base.is_color() || profile.flavor() != Flavor::Es1;
+}
+
 bool target_takes_blocks(TextureTarget target, Format format) {
     const bool has_slices =
         format >= Format::BC6H_UFLOAT_BLOCK && describe(format).layout != FormatLayout::Etc;
@@ -68,8 +74,7 @@ hal::Extent3D Size::checked() const {
 
 const InternalFormat& texture_format(const Context& context, GLenum token) {
     const InternalFormat* format = find_internal_format(context.profile, token);
-    if (!format || (format->base == GL_STENCIL_INDEX && !context.profile.has(Ext::ARB_texture_stencil8) &&
-                    !context.profile.has(Ext::OES_texture_stencil8)))
+    if (!format || !has_textures_of(context.profile, base_format(format->base)))
         invalid_value("%s is not an internal format of textures", token_name(token).c_str());
     return *format;
 }
@@ -81,8 +86,7 @@ bool target_takes(const Profile& profile, TextureTarget target, const InternalFo
         return target_takes_blocks(target, format.storage);
     if (!describe(format.storage).is_depth_stencil())
         return true;
-    return profile.flavor() != Flavor::Es1 && target != TextureTarget::D3 &&
-           (target != TextureTarget::Cube || profile.is_at_least(0, 30));
+    return target != TextureTarget::D3 && (target != TextureTarget::Cube || profile.is_at_least(0, 30));
 }
 
 bool can_encode(const InternalFormat& format) {
