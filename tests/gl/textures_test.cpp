@@ -52,7 +52,7 @@ TEST_F(Textures, AViewSharesTheBitsOfItsLevelsAndLayers) {
 TEST_F(Textures, MipmapsOfEveryKindOfFormatKeepAPlainColor) {
     const std::vector<uint32_t> green(4 * 4 * 2, kGreen);
     for (const GLenum format : {GL_RGB565, GL_SRGB8_ALPHA8, GL_RGB9_E5, GL_COMPRESSED_RGB_S3TC_DXT1_EXT,
-                                GL_COMPRESSED_RG_RGTC2, GL_COMPRESSED_RGB_BPTC_SIGNED_FLOAT}) {
+                                GL_COMPRESSED_RG_RGTC2, GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT}) {
         const GLuint texture = layers(format, 2);
         glTextureSubImage3D(texture, 0, 0, 0, 0, 4, 4, 2, GL_RGBA, GL_UNSIGNED_BYTE, green.data());
         glGenerateTextureMipmap(texture);

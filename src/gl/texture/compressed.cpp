@@ -13,6 +13,8 @@ const InternalFormat& compressed_format(const Context& context, const ImageTarge
     const TargetInfo& info = target.texture.info();
     if (target.face && (!info.has_mipmaps() || info.dimensions == 1))
         invalid_enum("target for compressed images", info.token);
+    if (!target_takes(context.profile, target.texture.target, *format))
+        invalid_operation("a %s cannot hold %s", token_name(info.token).c_str(), token_name(token).c_str());
     return *format;
 }
 
