@@ -20,11 +20,17 @@ std::vector<Corners> assemble(hal::Topology topology, uint32_t vertex_count) {
             if (last % 3 == 2)
                 primitives.push_back({3, {last - 2, last - 1, last}});
             break;
+        case Quads:
+            if (last % 4 >= 2)
+                primitives.push_back({3, {last - last % 4, last - 1, last}});
+            break;
         case TriangleStrip:
+        case QuadStrip:
             if (last >= 2)
                 primitives.push_back({3, {last - 2 + last % 2, last - 1 - last % 2, last}});
             break;
         case TriangleFan:
+        case Polygon:
             if (last >= 2)
                 primitives.push_back({3, {0, last - 1, last}});
             break;

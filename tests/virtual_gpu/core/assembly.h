@@ -12,7 +12,8 @@ struct Corners {
     std::array<uint32_t, 3> at{};
 };
 
-// Of points, lines or triangles. All triangles wind as the first does, and the newest vertex comes last.
+// Quads and polygons become triangles. All triangles wind as the first does, and the newest vertex comes
+// last.
 std::vector<Corners> assemble(hal::Topology topology, uint32_t vertex_count);
 
 } // namespace tepui::virtual_gpu

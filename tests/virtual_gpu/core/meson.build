@@ -3,3 +3,6 @@ virtual_gpu_core = static_library(
   'virtual_gpu_core', 'assembly.cpp', 'clipper.cpp', 'pixel_tests.cpp', 'rasterizer.cpp', 'texture.cpp',
   include_directories: test_includes,
 )
+test('virtual_gpu_core', executable('virtual_gpu_core_test', 'core_test.cpp', include_directories: test_includes,
+                                    link_with: [virtual_gpu_core, libutil], dependencies: gtest,
+                                    override_options: test_options), protocol: 'gtest')
