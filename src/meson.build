@@ -23,6 +23,7 @@ hardware_drivers = {}
 offline_compilers = {}
 subdir('drivers/gles2_tier')
 subdir('drivers/vc4')
+subdir('drivers/lima')
 
 plugins = []
 foreach name, library : hardware_drivers

@@ -8,3 +8,6 @@ passes_tests = executable(
   override_options: test_options,
 )
 test('passes', passes_tests, protocol: 'gtest')
+test('backend', executable('backend_test', 'backend_test.cpp', include_directories: test_includes,
+                           link_with: libbackend, dependencies: gtest, override_options: test_options),
+     protocol: 'gtest')

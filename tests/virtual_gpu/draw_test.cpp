@@ -148,4 +148,32 @@ TEST_F(Gpu, RefusesToLinkWhatTheHardwareLacks) {
     EXPECT_NE(log.find("3D"), std::string::npos) << log;
 }
 
+using Mali400 = Gpu;
+
+TEST_F(Mali400, NamesTheLimitThatAShaderExceeds) {
+    std::string steps;
+    for (int step = 0; step < 200; ++step)
+        steps += "p.x = exp2(p.x);";
+    const char* fragment = "void main() { gl_FragColor = vec4(1); }";
+    const std::string log = use_shaders(
+        "attribute vec4 position; void main() { vec4 p = position;" + steps + "gl_Position = p; }", fragment);
+    EXPECT_NE(log.find("512"), std::string::npos) << log;
+}
+
+TEST_F(Mali400, SpillsVectorsAndComputesIntegersAsFloats) {
+    ASSERT_EQ(use_shaders(kPlainVertex, R"(
+        uniform int count;
+        void main() {
+            vec4 sums[8];
+            for (int i = 0; i < 8; ++i) sums[i] = vec4(i, 1, 0, 8) * floor(gl_FragCoord.x);
+            for (int round = 0; round < count / 2; ++round)
+                for (int i = 0; i < 7; ++i) sums[i] += sums[i + 1];
+            gl_FragColor = (sums[0] + sums[7]) / 255.0;
+        })"),
+              "");
+    glUniform1i(glGetUniformLocation(program(), "count"), 7);
+    draw();
+    EXPECT_EQ(pixel(1), 72u << 24 | 9 << 8 | (12 + 7));
+}
+
 } // namespace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compiler/ir/shader.h"
+#include "drivers/lima/compiler/uniforms.h"
+
+// The passes that only this GPU needs, on lowered shaders.
+namespace tepui::lima {
+
+// Makes the position that of the window, with 1 / w, and keeps the point size in range.
+void transform_position(ir::Shader& shader);
+
+// Turns the hardware's FragCoord, PointCoord and ddy into the framebuffer's.
+void transform_window_inputs(ir::Shader& shader);
+
+// Rewrites arithmetic that the stage's processor lacks. The only division left is of 1, and the fragment
+// stage's fsin and fcos then take turns.
+void expand_arithmetic(ir::Shader& shader);
+
+// For the vertex processor, whose address registers no known driver uses: turns each load at a run-time
+// offset into selects.
+void select_among_constants(ir::Shader& shader);
+
+// For the fragment processor: gives each load at a run-time offset a run of vectors, one for each place that
+// it may read. It becomes a mem_ubo load whose binding is the first of them, and whose offset counts vectors.
+UniformTable tabulate_indexed_constants(ir::Shader& shader);
+
+// What a load reads at a byte offset.
+Word word_at(const ir::Shader& shader, ir::Mode mode, uint64_t offset);
+
+} // namespace tepui::lima

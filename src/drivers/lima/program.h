@@ -1,0 +1,37 @@
+#pragma once
+
+#include "drivers/gles2_tier/renderer.h"
+#include "drivers/gles2_tier/variant_cache.h"
+#include "drivers/lima/shaders.h"
+
+namespace tepui::lima {
+
+// Code, and its copy in the GPU's memory.
+struct FragmentBinary {
+    FragmentCode code;
+    gles2_tier::Slice memory;
+};
+
+// Throws std::bad_alloc.
+FragmentBinary load(drm::Node& node, FragmentCode code);
+
+class Program final : public gles2_tier::Program {
+public:
+    // Throws Unsupported.
+    Program(drm::Node& node, hal::ProgramDesc desc);
+
+    std::vector<hal::Listing> listings() override { return shaders_.listings(); }
+
+    const VertexCode& vertex() const { return shaders_.vertex; }
+    const gles2_tier::Slice& vertex_memory() const { return vertex_memory_; }
+    // It lasts until the next call. Nothing, if what the textures add does not fit.
+    const std::optional<FragmentBinary>& fragment(std::span<const gles2_tier::Texture> textures);
+
+private:
+    const Ref<drm::Node> node_;
+    const Shaders shaders_;
+    const gles2_tier::Slice vertex_memory_;
+    gles2_tier::VariantCache<TextureStates, std::optional<FragmentBinary>> variants_;
+};
+
+} // namespace tepui::lima
