@@ -41,6 +41,7 @@ vulkan_sources = files(
   'pipeline/layout.cpp',
   'pipeline/pipeline.cpp',
   'pipeline/program.cpp',
+  'pipeline/resource_types.cpp',
   'pipeline/runtime_constants.cpp',
   'pipeline/shader_module.cpp',
   'pipeline/stage_compiler.cpp',

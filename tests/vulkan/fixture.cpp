@@ -82,6 +82,7 @@ VkDevice Vulkan::make_device() {
                         FEATURES(CONDITIONAL_RENDERING_FEATURES_EXT),
                         FEATURES(EXTENDED_DYNAMIC_STATE_3_FEATURES_EXT),
                         FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT),
+                        FEATURES(MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_FEATURES_EXT),
                         FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR),
                         FEATURES(ROBUSTNESS_2_FEATURES_EXT),
                         FEATURES(TRANSFORM_FEEDBACK_FEATURES_EXT),
@@ -94,6 +95,7 @@ VkDevice Vulkan::make_device() {
                                 "VK_EXT_conditional_rendering",
                                 "VK_EXT_extended_dynamic_state3",
                                 "VK_EXT_graphics_pipeline_library",
+                                "VK_EXT_multisampled_render_to_single_sampled",
                                 "VK_EXT_robustness2",
                                 "VK_EXT_transform_feedback",
                                 "VK_EXT_vertex_input_dynamic_state",
@@ -162,6 +164,7 @@ Image Vulkan::make_image(const ImageOptions& options) {
     const VkImage image =
         make(vkCreateImage, vkDestroyImage,
              {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+              .flags = options.flags,
               .imageType = VK_IMAGE_TYPE_2D,
               .format = kFormat,
               .extent = {kSize, kSize, 1},

@@ -34,6 +34,7 @@ struct ImageOptions {
     uint32_t levels = 1;
     uint32_t layers = 1;
     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
+    VkImageCreateFlags flags = 0;
 };
 
 struct Resource {

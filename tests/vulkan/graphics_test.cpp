@@ -21,6 +21,7 @@ struct PassOptions {
     std::vector<VkSubpassDependency> dependencies;
     VkSampleCountFlagBits first_samples = VK_SAMPLE_COUNT_1_BIT;
     const void* next = nullptr;
+    uint32_t layers = 1;
 };
 
 class Graphics : public Vulkan {
@@ -42,7 +43,7 @@ protected:
                      uint32_t(options.dependencies.size()), options.dependencies.data()});
         framebuffer_ = make(vkCreateFramebuffer, vkDestroyFramebuffer,
                             {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass,
-                             uint32_t(views.size()), views.data(), kSize, kSize, 1});
+                             uint32_t(views.size()), views.data(), kSize, kSize, options.layers});
         attachment_count_ = views.size();
     }
 
@@ -152,7 +153,7 @@ TEST_F(Graphics, MinificationChoosesTheLevel) {
 }
 
 TEST_F(Graphics, ASubpassReadsTheOneBefore) {
-    const Image between = make_image(), target = make_image();
+    const Image between = make_image({.layers = 2}), target = make_image({.layers = 2});
     const VkSubpassDescription second = {.inputAttachmentCount = 1,
                                          .pInputAttachments = &kFirst,
                                          .colorAttachmentCount = 1,
@@ -163,7 +164,7 @@ TEST_F(Graphics, ASubpassReadsTheOneBefore) {
                                           VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT,
                                           VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
                                           VK_ACCESS_INPUT_ATTACHMENT_READ_BIT};
-    make_pass({{between, target}, {kDrawToFirst, second}, {in_order}});
+    make_pass({{between, target}, {kDrawToFirst, second}, {in_order}, VK_SAMPLE_COUNT_1_BIT, nullptr, 2});
     const Bindings bindings = make_bindings({{.type = VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
                                               .image = {nullptr, between.view, VK_IMAGE_LAYOUT_GENERAL}}});
     draw({make_graphics({.vertex = "half_column.vert", .layout = bindings.layout, .pass = pass}),
@@ -173,6 +174,12 @@ TEST_F(Graphics, ASubpassReadsTheOneBefore) {
     const Words pixels = read_image(target);
     EXPECT_EQ(pixels[3], 0xffff3300);
     EXPECT_EQ(pixels[5], 0u);
+
+    const char* layered = "second_layer.vert";
+    draw({make_graphics({layered, "constant.frag", bindings.layout, pass}),
+          make_graphics({layered, "swap_channels.frag", bindings.layout, pass, 1})},
+         bindings, {1, 0.2f, 0, 1});
+    EXPECT_EQ(read_image(target, 1), filled(0xffff3300)) << "it did not read its own layer";
 }
 
 TEST_F(Graphics, FourSamplesResolveToTheirAverage) {
@@ -190,6 +197,36 @@ TEST_F(Graphics, FourSamplesResolveToTheirAverage) {
     const Words pixels = read_image(target);
     for (auto row = pixels.begin(); row != pixels.end(); row += kSize)
         EXPECT_EQ(Words(row, row + kSize), (Words{204, 204, 204, 204, 102, 0, 0, 0}));
+}
+
+TEST_F(Graphics, ASingleSampledAttachmentIsLoadedAndDrawnWithFourSamples) {
+    const Image target = make_image({.flags = VK_IMAGE_CREATE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_BIT_EXT});
+    const VkPipelineLayout layout = make_bindings({}).layout;
+    const VkPipelineRenderingCreateInfo formats = {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr,
+                                                   0, 1, &kFormat};
+    const VkPipeline pipeline = make_graphics(
+        {.vertex = "half_column.vert", .layout = layout, .samples = VK_SAMPLE_COUNT_4_BIT, .next = &formats});
+    run([&](VkCommandBuffer commands) {
+        const VkClearColorValue before = {{0.4f, 0, 0, 0}};
+        const VkImageSubresourceRange all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+        vkCmdClearColorImage(commands, target.handle, VK_IMAGE_LAYOUT_GENERAL, &before, 1, &all);
+        barrier(commands);
+        const VkMultisampledRenderToSingleSampledInfoEXT samples = {
+            VK_STRUCTURE_TYPE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_INFO_EXT, nullptr, true,
+            VK_SAMPLE_COUNT_4_BIT};
+        const VkRenderingAttachmentInfo color = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr,
+                                                 target.view, VK_IMAGE_LAYOUT_GENERAL};
+        const VkRenderingInfo rendering = {
+            VK_STRUCTURE_TYPE_RENDERING_INFO, &samples, 0, {{}, {kSize, kSize}}, 1, 0, 1, &color};
+        const Floats red = {0.8f, 0, 0, 0};
+        vkCmdBeginRendering(commands, &rendering);
+        vkCmdBindPipeline(commands, kGraphics, pipeline);
+        vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL, 0, sizeof(red), &red);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdEndRendering(commands);
+    });
+    const Words pixels = read_image(target);
+    EXPECT_EQ(Words(&pixels[3], &pixels[6]), (Words{204, 153, 102}));
 }
 
 TEST_F(Graphics, EachViewHasItsLayer) {

@@ -13,6 +13,8 @@ bool lower_subpass_loads(Shader& shader) {
         b.move_before(load);
         const Value position = b.intrinsic(Op::load_system_value, {}, {.builtin = Builtin::FragCoord}, 4);
         Value pixel = b.f2i(b.channels(position, 0, 2));
+        if (load->image.shape.arrayed)
+            pixel = b.vec({pixel, b.imm(0)});
         if (const Value offset = load->get(ImageSource::Coord))
             pixel = b.iadd(pixel, offset);
         load->op = Op::tex_fetch;

@@ -1,8 +1,8 @@
 #include "vulkan/pipeline/program.h"
 
-#include "compiler/ir/rewrite.h"
 #include "compiler/pipeline.h"
 #include "tepui/program.h"
+#include "vulkan/pipeline/resource_types.h"
 #include "vulkan/pipeline/ycbcr_sampling.h"
 
 namespace tepui::vk {
@@ -59,14 +59,6 @@ void lower_conversions(const SetLayouts& layouts, ir::Shader& shader) {
         if (binding && !binding->conversions.empty())
             lower_ycbcr_sampling(shader, variable, *binding);
     }
-}
-
-void size_runtime_array(ir::Shader& shader, ir::Variable& variable, uint32_t length) {
-    variable.type = ir::array_type(variable.type->element, length, variable.type->stride);
-    ir::for_each_instr(shader, [&](ir::Instr* instr) {
-        if (ir::Deref* deref = instr->as<ir::Deref>(); deref && deref->variable == &variable)
-            deref->type = variable.type;
-    });
 }
 
 // Renumbers bindings as the driver interface counts them.
@@ -128,6 +120,11 @@ Program::Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shader
     : layouts(set_layouts) {
     std::ranges::sort(shaders, {}, [](const auto& shader) { return shader->stage; });
     join_tessellation(shaders);
+    const auto chooses_layers = [](const auto& shader) {
+        return shader->find_builtin(ir::Mode::shader_out, ir::Builtin::Layer) != nullptr;
+    };
+    if (std::ranges::any_of(shaders, chooses_layers))
+        add_layer_to_input_attachments(*shaders.back());
     for (const auto& shader : shaders) {
         check_workgroup(device, *shader);
         lower_conversions(layouts, *shader);

@@ -4,8 +4,23 @@
 #include "vulkan/resource/memory.h"
 
 namespace tepui::vk {
+namespace {
 
-Buffer::Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size) {
+// A driver may load a whole vector at a buffer's last byte. Its own memory has room for that, and pages that
+// the application lends it do not.
+uint64_t padding_of(const VkBufferCreateInfo& info) {
+    constexpr uint64_t kWidestVector = 64;
+    const auto* external = find_in_chain<VkExternalMemoryBufferCreateInfo>(info.pNext);
+    const bool is_lent =
+        external && external->handleTypes & VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+    const bool is_only_copied =
+        !(info.usage & ~(VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT));
+    return is_lent && !is_only_copied ? kWidestVector : 0;
+}
+
+} // namespace
+
+Buffer::Buffer(Device&, const VkBufferCreateInfo& info) : size(info.size), padding(padding_of(info)) {
     if (size > kMaxAllocationSize)
         throw Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY};
 }
@@ -32,7 +47,7 @@ void DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks
 }
 
 void GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements* requirements) {
-    *requirements = {.size = Buffer::from(buffer)->size,
+    *requirements = {.size = Buffer::from(buffer)->size + Buffer::from(buffer)->padding,
                      .alignment = Device::from(device)->physical.capabilities().buffer_alignment,
                      .memoryTypeBits = kMemoryTypeBits};
 }

@@ -8,6 +8,7 @@ struct Buffer : Object<Buffer, VkBuffer> {
     Buffer(Device& device, const VkBufferCreateInfo& info);
 
     uint64_t size;
+    uint64_t padding; // that it asks for after its end
     Ref<hal::Memory> memory;
     uint64_t memory_offset = 0;
 };

@@ -21,8 +21,8 @@ hal::Timeline& timeline_of(VkSemaphore handle) {
 } // namespace
 
 Semaphore::Semaphore(Device& device, const VkSemaphoreCreateInfo& info)
-    : is_binary_(!initial_value(info)),
-      payload(device.driver, is_binary_ ? 0 : *initial_value(info), is_exportable(info)) {}
+    : payload(device.driver, initial_value(info) ? *initial_value(info) : 0, is_exportable(info)),
+      is_binary_(!initial_value(info)) {}
 
 uint64_t Semaphore::last_signal() const {
     hal::Timeline& timeline = payload.timeline();

@@ -13,6 +13,8 @@ public:
     void add_wait(Batch& batch, uint64_t value = 0);
     hal::TimelinePoint signal_point(uint64_t value = 0);
 
+    Payload payload;
+
 private:
     uint64_t last_signal() const;
 
@@ -20,9 +22,6 @@ private:
     // The last signal that was submitted, and to which timeline.
     Ref<hal::Timeline> signalled_;
     uint64_t signals_ = 0;
-
-public:
-    Payload payload;
 };
 
 } // namespace tepui::vk
