@@ -31,6 +31,12 @@ protected:
         write("DOS.FRAG.GLSL",
               "\xef\xbb\xbf#version 100\r\nvoid main() {\r\n  gl_FragColor = vec4(0.5);\r\n}\r\n");
         write("wrong.frag", "void main() {\n  missing = 1;\n}\n");
+        write("wide.vert",
+              "attribute mat4 a, b; attribute vec4 p; void main() { gl_Position = a * (b * p); }");
+        write("crowded.frag", "uniform mat4 m[6]; uniform int n; void main() { mat4 a[5];"
+                              "for (int i = 0; i < 5; ++i) a[i] = m[i];"
+                              "for (int j = 0; j < n; ++j) for (int i = 0; i < 5; ++i) a[i] *= m[5];"
+                              "gl_FragColor = (a[0] + a[1] + a[2] + a[3] + a[4]) * gl_FragCoord; }");
         write("nameless", "void main() {}");
         write("sum.txt", "// IR\nshader vertex\nentry @main { %a = fadd 1.0, 2.0; store_output %a }");
         write("wrong.ir", "shader vertex\nentry @main { %a = fadd 1.0 }");
@@ -71,6 +77,10 @@ TEST_F(CompileTool, PrintsEachFormOrSaysWhyNot) {
         {"--emit lowered a.vert a.frag", 0, "resource=Texture"},
         {"--emit simd --lanes 16 a.frag", 0, "lanes 16"},
         {"--emit code a.spv", 0, " 0xc3"},
+        {"--target vc4 a.vert a.frag", 0, "; coordinate shader\n; "},
+        {"--target vc4 wide.vert", 1, "9 vertex attributes, and VideoCore IV's limit is 8"},
+        {"--target vc4 a.vert crowded.frag", 1, "needs more than the QPU's 67 registers"},
+        {"--target abacus a.vert", 2, "'abacus' is not a GPU"},
         {"a.spv", 0, "shader compute workgroup_x=7"},
         {"DOS.FRAG.GLSL", 0, "constant 0.5"},
         {"--stage fragment - < nameless", 0, "shader fragment"},

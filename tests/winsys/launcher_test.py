@@ -52,6 +52,16 @@ class Launcher(unittest.TestCase):
     def test_refuses_a_wrong_device(self):
         self.assert_refuses(BUILD, "TEPUI_DEVICE=abacus", TEPUI_DEVICE="abacus")
 
+    def test_refuses_a_gpu_without_a_model(self):
+        result = run(BUILD / "tepui-run", "--gpu", "abacus", "echo", "started")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertEqual(result.stdout, "")
+
+    def test_refuses_a_missing_plugin(self):
+        build = self.copy_of_build()
+        (build / "src/libtepui_vc4.so").unlink(missing_ok=True)
+        self.assert_refuses(build, "vc4", TEPUI_DEVICE="vc4")
+
     def test_refuses_a_missing_file(self):
         for name in [EGL, VULKAN, "src/libtepui_gl.so", "src/libtepui_core.so", "src/egl/tepui_egl.json"]:
             build = self.copy_of_build()

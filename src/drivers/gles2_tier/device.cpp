@@ -27,10 +27,8 @@ public:
 
     uint64_t value() override {
         const std::lock_guard lock(device_->timeline_mutex_);
-        while (!pending_.empty() && device_->jobs.wait(pending_.front().job, 0) != hal::WaitResult::Timeout) {
-            reached_ = std::max(reached_, pending_.front().value);
-            pending_.pop_front();
-        }
+        while (!pending_.empty() && device_->jobs.wait(pending_.front().job, 0) != hal::WaitResult::Timeout)
+            retire_oldest();
         return reached_;
     }
 
@@ -42,6 +40,8 @@ public:
 
     void signal_after(uint64_t job, uint64_t value) {
         const std::lock_guard lock(device_->timeline_mutex_);
+        while (!pending_.empty() && pending_.front().job <= device_->jobs.last_finished())
+            retire_oldest();
         pending_.push_back({job, value});
         device_->timeline_changed_.notify_all();
     }
@@ -59,6 +59,11 @@ private:
     struct Signal {
         uint64_t job, value;
     };
+
+    void retire_oldest() {
+        reached_ = std::max(reached_, pending_.front().value);
+        pending_.pop_front();
+    }
 
     const Ref<Device> device_;
     uint64_t reached_;

@@ -65,6 +65,11 @@ uint64_t Jobs::last_submitted() {
     return last_finished_ + running_.size();
 }
 
+uint64_t Jobs::last_finished() {
+    const std::lock_guard lock(mutex_);
+    return last_finished_;
+}
+
 hal::WaitResult Jobs::wait(uint64_t job, uint64_t timeout_ns) {
     std::unique_lock lock(mutex_);
     if (job > last_finished_ && !is_lost_) {

@@ -44,6 +44,8 @@ public:
     void abandon();
 
     uint64_t last_submitted();
+    // As far as waits have found.
+    uint64_t last_finished();
     hal::WaitResult wait(uint64_t job, uint64_t timeout_ns);
     // Until the submitted jobs let the host access the buffer so.
     void wait_for(const drm::Buffer& buffer, Access access);
