@@ -7,7 +7,7 @@
 namespace tepui::gles2_tier {
 
 // A driver adds its capabilities, formats, images and programs, and a Renderer. It keeps to one sample, one
-// colour attachment, kMaxAttributes and kMaxTextures.
+// colour attachment and kMaxTextures.
 class Device : public hal::Device {
 public:
     Ref<hal::Memory> allocate(uint64_t size) final;

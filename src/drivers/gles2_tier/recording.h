@@ -16,7 +16,7 @@ struct VertexSource {
 struct DrawRequest {
     hal::Draw draw;
     hal::IndexBuffer indices;
-    std::array<VertexSource, kMaxAttributes> sources; // by location
+    std::array<VertexSource, hal::kMaxVertexAttributes> sources; // by location
 };
 
 namespace command {

@@ -6,7 +6,6 @@
 // passes of plain draws.
 namespace tepui::gles2_tier {
 
-constexpr unsigned kMaxAttributes = 16;
 constexpr unsigned kMaxTextures = 16;
 constexpr uint32_t kMaxVertices = 65532; // in a draw: below 2^16, and whole lines and triangles
 
@@ -55,7 +54,8 @@ struct Geometry {
     Slice indices;
     // Every attribute holds the vertices up to the highest, which is below kMaxVertices.
     uint32_t lowest_index = 0, highest_index = 0;
-    std::array<Attribute, kMaxAttributes> attributes; // by location, of those that the program reads
+    // By location, of those that the program reads. GL's fixed attributes lie above the driver's limit.
+    std::array<Attribute, hal::kMaxVertexAttributes> attributes;
 };
 
 struct GeometryLimits {

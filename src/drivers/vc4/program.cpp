@@ -55,11 +55,8 @@ TextureKeys texture_keys(const compiler::ShaderUsage& usage, const gles2_tier::S
 } // namespace
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc) : linked(std::move(desc)), node_(&node) {
-    for (uint32_t location : linked.attributes) {
-        if (location >= gles2_tier::kMaxAttributes)
-            throw CompileError{strprintf("attribute locations end at %u", gles2_tier::kMaxAttributes - 1)};
+    for (uint32_t location : linked.attributes)
         attribute_mask |= 1u << location;
-    }
     const compiler::ShaderUsage& usage = linked.fragment_usage;
     constants_size = std::max(linked.vertex_usage.push_constant_bytes, usage.push_constant_bytes);
     for (size_t index = 0; index < usage.inputs.size(); ++index)

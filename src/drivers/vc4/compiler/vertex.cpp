@@ -9,6 +9,9 @@ namespace tepui::vc4 {
 namespace {
 
 constexpr unsigned kWordBits = 32;
+// The conversion to an integer truncates. With this added it rounds, and the excess is above the 16 bits
+// kept.
+constexpr float kRoundingBias = 0x1p16f + 0.5f;
 constexpr float kFixedScale = 0x1p-16f;
 
 // Attributes arrive as raw words in the vertex memory, and the vertex leaves through it.
@@ -111,7 +114,7 @@ private:
         };
         const Operand subpixels = variable();
         for (unsigned axis : {0, 1}) {
-            const Operand position = projected(axis);
+            const Operand position = fadd(projected(axis), number(kRoundingBias));
             emit(AddOp::Ftoi, subpixels, position, position).pack = axis ? Pack::High16 : Pack::Low16;
         }
         write(subpixels);
