@@ -1,6 +1,7 @@
 gl_sources += files(
   'bindings.cpp',
   'buffer.cpp',
+  'clear.cpp',
   'data.cpp',
   'map.cpp',
 )
