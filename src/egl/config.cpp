@@ -21,7 +21,8 @@ int renderable_type(const Config& config) {
 }
 
 int surface_type(const Config& config) {
-    return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT | (config.visual ? EGL_WINDOW_BIT : 0);
+    return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT |
+           (config.visual ? EGL_WINDOW_BIT | EGL_PIXMAP_BIT : 0);
 }
 
 int visual_type(const Config& config) {
@@ -87,7 +88,6 @@ Wishes read_wishes(const EGLint* attributes) {
     Wishes wishes = kTable.default_wishes();
     for (const auto& [name, value] : read_attribute_list(attributes, EGL_NONE)) {
         if (name == EGL_MATCH_NATIVE_PIXMAP) {
-            // No config has pixmaps, so none will match.
             if (value != EGL_NONE)
                 wishes[EGL_SURFACE_TYPE] = EGL_PIXMAP_BIT;
         } else if (wishes.contains(name) && is_valid_wish(name, value)) {

@@ -94,7 +94,10 @@ EGLint context_attribute(const Context& context, EGLint name) {
     case EGL_CONFIG_ID: return context.config ? context.config->id : 0;
     case EGL_CONTEXT_CLIENT_TYPE: return context.api <= gl::Api::Es ? EGL_OPENGL_ES_API : EGL_OPENGL_API;
     case EGL_CONTEXT_CLIENT_VERSION: return context.major_version;
-    case EGL_RENDER_BUFFER: return context.draw ? EGL_BACK_BUFFER : EGL_NONE;
+    case EGL_RENDER_BUFFER:
+        return !context.draw                            ? EGL_NONE
+               : context.draw->config.double_buffered() ? EGL_BACK_BUFFER
+                                                        : EGL_SINGLE_BUFFER;
     default: fail(EGL_BAD_ATTRIBUTE, "contexts have no such attribute");
     }
 }

@@ -41,12 +41,38 @@ void read_shared_attribute(Surface& surface, EGLint name, EGLint value) {
 Ref<Surface> new_surface(const Display& display, EGLConfig config) {
     auto surface = make_ref<Surface>();
     surface->config = display.config(config);
+    surface->is_exclusive = true;
     return surface;
 }
 
 EGLSurface add_surface(Display& display, const Ref<Surface>& surface) {
     display.surfaces[surface.get()] = surface;
     return surface.get();
+}
+
+// For a window or a pixmap, each of which has its own `error`.
+Ref<Surface> new_native_surface(const Display& display, EGLConfig config, uintptr_t native, EGLint error) {
+    if (!display.platform->visual())
+        fail(error, "the platform has no windows or pixmaps");
+    Ref<Surface> surface = new_surface(display, config);
+    if (!native || native > UINT32_MAX)
+        fail(error, "there is no such window or pixmap");
+    if (!surface->config.visual)
+        fail(EGL_BAD_MATCH, "the config supports only pbuffers");
+    surface->window = native;
+    return surface;
+}
+
+EGLSurface add_native_surface(Display& display, const Ref<Surface>& surface, EGLint error) {
+    for (const auto& [other_handle, other] : display.surfaces) {
+        if (other->window == surface->window)
+            fail(EGL_BAD_ALLOC, "the window or pixmap already has a surface");
+    }
+    surface->drawable =
+        display.platform->create_window(*display.device, surface->config.framebuffer, surface->window);
+    if (!surface->drawable)
+        fail(error, "there is no such window or pixmap, or it lacks 8 bits a channel");
+    return add_surface(display, surface);
 }
 
 struct PbufferRequest {
@@ -129,11 +155,7 @@ const Surface& current_draw_surface(EGLDisplay handle, EGLSurface surface_handle
 EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNativeWindowType window,
                                     const EGLint* attributes) {
     const LockedDisplay display(handle);
-    const Ref<Surface> surface = new_surface(*display, config);
-    if (!window || window > UINT32_MAX || !display->platform->visual())
-        fail(EGL_BAD_NATIVE_WINDOW, "there is no such window");
-    if (!surface->config.visual)
-        fail(EGL_BAD_MATCH, "the config does not support windows");
+    const Ref<Surface> surface = new_native_surface(*display, config, window, EGL_BAD_NATIVE_WINDOW);
     for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
         if (name == EGL_RENDER_BUFFER)
             surface->render_buffer = value;
@@ -141,16 +163,7 @@ EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNati
             read_shared_attribute(*surface, name, value);
     }
     check_value(surface->render_buffer, {EGL_BACK_BUFFER, EGL_SINGLE_BUFFER});
-    for (const auto& [other_handle, other] : display->surfaces) {
-        if (other->window == window)
-            fail(EGL_BAD_ALLOC, "the window already has a surface");
-    }
-    surface->window = window;
-    surface->drawable =
-        display->platform->create_window(*display->device, surface->config.framebuffer, window);
-    if (!surface->drawable)
-        fail(EGL_BAD_NATIVE_WINDOW, "there is no such window, or it lacks 8 bits a channel");
-    return add_surface(*display, surface);
+    return add_native_surface(*display, surface, EGL_BAD_NATIVE_WINDOW);
 }
 
 EGLSurface api::CreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, void* window,
@@ -168,15 +181,22 @@ EGLSurface api::CreatePbufferSurface(EGLDisplay handle, EGLConfig config, const 
     return add_surface(*display, surface);
 }
 
-EGLSurface api::CreatePixmapSurface(EGLDisplay handle, EGLConfig config, EGLNativePixmapType, const EGLint*) {
+// It is drawn to as a window with one buffer is.
+EGLSurface api::CreatePixmapSurface(EGLDisplay handle, EGLConfig config, EGLNativePixmapType pixmap,
+                                    const EGLint* attributes) {
     const LockedDisplay display(handle);
-    display->config(config);
-    fail(display->platform->visual() ? EGL_BAD_MATCH : EGL_BAD_NATIVE_PIXMAP, "no config supports pixmaps");
+    const Ref<Surface> surface = new_native_surface(*display, config, pixmap, EGL_BAD_NATIVE_PIXMAP);
+    for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE))
+        read_shared_attribute(*surface, name, value);
+    surface->render_buffer = EGL_SINGLE_BUFFER;
+    surface->config.framebuffer.double_buffered = false;
+    return add_native_surface(*display, surface, EGL_BAD_NATIVE_PIXMAP);
 }
 
-EGLSurface api::CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void*,
+EGLSurface api::CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void* pixmap,
                                                const EGLint* attributes) {
-    return CreatePixmapSurface(display, config, 0, attributes);
+    return CreatePixmapSurface(display, config, pixmap ? *static_cast<EGLNativePixmapType*>(pixmap) : 0,
+                               attributes);
 }
 
 EGLSurface api::CreatePbufferFromClientBuffer(EGLDisplay handle, EGLenum, EGLClientBuffer, EGLConfig config,
@@ -221,7 +241,7 @@ EGLBoolean api::SurfaceAttrib(EGLDisplay handle, EGLSurface surface_handle, EGLi
 
 EGLBoolean api::SwapBuffers(EGLDisplay display, EGLSurface handle) {
     const Surface& surface = current_draw_surface(display, handle);
-    if (surface.window)
+    if (surface.window && surface.config.double_buffered())
         surface.drawable->swap_buffers();
     else
         gl::flush();
@@ -242,7 +262,7 @@ EGLBoolean api::SwapInterval(EGLDisplay handle, EGLint) {
 EGLBoolean api::CopyBuffers(EGLDisplay handle, EGLSurface surface, EGLNativePixmapType) {
     const LockedDisplay display(handle);
     display->surface(surface);
-    fail(EGL_BAD_NATIVE_PIXMAP, "native pixmaps are not supported");
+    fail(EGL_BAD_NATIVE_PIXMAP, "surfaces cannot be copied to pixmaps");
 }
 
 EGLBoolean api::BindTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer) {

@@ -13,7 +13,7 @@ BindResult check_binding(const Context& context, std::initializer_list<const Sur
     if (context.is_current && &context != current)
         return BindResult::InUseElsewhere;
     for (const Surface* surface : surfaces) {
-        if (surface && surface->user && surface->user != current)
+        if (surface && surface->is_exclusive && surface->user && surface->user != current)
             return BindResult::InUseElsewhere;
         if (surface && context.config && !context.config->is_compatible(surface->config))
             return BindResult::Incompatible;

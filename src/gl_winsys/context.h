@@ -7,15 +7,16 @@ namespace tepui::gl_winsys {
 
 class Context;
 
-// A window or a pbuffer.
+// A window, a pixmap or a pbuffer.
 class Surface : public RefCounted {
 public:
     Config config;
     Ref<gl::Drawable> drawable;
-    uint32_t window = 0;     // 0 for a pbuffer
-    hal::Extent3D size;      // of a pbuffer, which may be empty
-    bool largest = false;    // the pbuffer was allowed to be smaller than asked for
-    Context* user = nullptr; // the current context that draws to it or reads from it
+    uint32_t window = 0;       // 0 for a pbuffer
+    hal::Extent3D size;        // of a pbuffer, which may be empty
+    bool largest = false;      // the pbuffer was allowed to be smaller than asked for
+    bool is_exclusive = false; // only one thread may have it current
+    Context* user = nullptr;   // the current context that draws to it or reads from it
 
     // False if it is too large, or there is no memory.
     bool create_pbuffer(hal::Device& device, uint32_t width, uint32_t height);

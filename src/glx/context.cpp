@@ -166,7 +166,7 @@ Bool api::MakeContextCurrent(Display* display, GLXDrawable draw, GLXDrawable rea
     const Ref<Drawable> to_read = read ? &bind_drawable(*server, display, read, context->config) : nullptr;
     const gl_winsys::BindResult result = make_current(context, to_draw.get(), to_read.get());
     if (result == gl_winsys::BindResult::InUseElsewhere)
-        fail(BadAccess, "the context or a drawable is current on another thread");
+        fail(BadAccess, "the context is current on another thread");
     if (result == gl_winsys::BindResult::Incompatible)
         fail(BadMatch, "the configs of the context and a drawable are not compatible");
     if (context) {

@@ -47,7 +47,10 @@ void Buffer::mark_defined(uint64_t offset, uint64_t length) {
 
 void Buffer::replace_storage(Stream& stream, Ref<BufferStorage> storage) {
     const Ref<BufferStorage> old = std::exchange(storage_, std::move(storage));
-    stream.invalidate(kUsersOfBuffers);
+    DirtyFlags users = kUsersOfBuffers;
+    if (old && storage_ && old->memory->size() == storage_->memory->size())
+        users.set(Dirty::Textures, old->is_texture);
+    stream.invalidate(users);
     if (!std::exchange(is_adopted_, false))
         stream.buffers.recycle(old);
 }

@@ -20,6 +20,13 @@ ClientFormat checked_format(const Context& context, GLenum format, GLenum type) 
     throw Error{GL_INVALID_VALUE, error.message};
 }
 
+// So is a target that has no buffer.
+Buffer& buffer_to_clear(Context& context, GLenum target) try {
+    return bound_buffer(context, target);
+} catch (const Error& error) {
+    throw Error{error.code == GL_INVALID_ENUM ? error.code : GL_INVALID_VALUE, error.message};
+}
+
 void clear(Context& context, Buffer& buffer, GLenum token, GLintptr offset, GLsizeiptr size, GLenum format,
            GLenum type, const void* data) {
     buffer.check_access(offset, size);
@@ -48,12 +55,12 @@ void clear(Context& context, Buffer& buffer, GLenum token, GLintptr offset, GLsi
 
 void api::ClearBufferSubData(Context& context, GLenum target, GLenum internal_format, GLintptr offset,
                              GLsizeiptr size, GLenum format, GLenum type, const void* data) {
-    clear(context, bound_buffer(context, target), internal_format, offset, size, format, type, data);
+    clear(context, buffer_to_clear(context, target), internal_format, offset, size, format, type, data);
 }
 
 void api::ClearBufferData(Context& context, GLenum target, GLenum internal_format, GLenum format, GLenum type,
                           const void* data) {
-    Buffer& buffer = bound_buffer(context, target);
+    Buffer& buffer = buffer_to_clear(context, target);
     clear(context, buffer, internal_format, 0, static_cast<GLsizeiptr>(buffer.size()), format, type, data);
 }
 

@@ -33,7 +33,6 @@ void adopt_pages(Context& context, Buffer& buffer, GLsizeiptr size, const void* 
 
 void define(Context& context, Buffer& buffer, GLsizeiptr size, const void* data, bool is_adopted) {
     buffer.mapping = {};
-    buffer.last_access = GL_READ_WRITE;
     if (is_adopted) {
         adopt_pages(context, buffer, size, data);
     } else {

@@ -30,8 +30,6 @@ void* map(Context& context, Buffer& buffer, uint64_t offset, uint64_t length, GL
         invalid_operation("the storage of buffer %u does not allow the access 0x%x", buffer.name, missing);
     context.stream.submit_if_full();
     buffer.mapping = {find_bytes(context.stream, buffer, offset, length, access), offset, length, access};
-    // The three tokens are in the order of the two bits' values.
-    buffer.last_access = GL_READ_ONLY + (access & kReadWrite) - GL_MAP_READ_BIT;
     context.stream.invalidate(Dirty::VertexArrays);
     return buffer.mapping.pointer;
 }
@@ -41,6 +39,13 @@ GLbitfield access_bits(const Context& context, GLenum access) {
         (context.profile.is_es() && access != GL_WRITE_ONLY))
         invalid_enum("access", access);
     return access - GL_READ_ONLY + GL_MAP_READ_BIT;
+}
+
+// The three tokens are in the order of the two bits' values.
+GLenum access_token(const Context& context, GLbitfield access) {
+    if (access == 0)
+        return context.profile.is_es() ? GL_WRITE_ONLY : GL_READ_WRITE;
+    return GL_READ_ONLY + (access & kReadWrite) - GL_MAP_READ_BIT;
 }
 
 void* map_range(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr length, GLbitfield access) {
@@ -87,7 +92,7 @@ Value parameter(const Context& context, Find buffer, GLenum name) {
     switch (context.profile.knows(name) ? name : GL_NONE) {
     case GL_BUFFER_SIZE: return buffer().size();
     case GL_BUFFER_USAGE: return buffer().usage;
-    case GL_BUFFER_ACCESS: return context.profile.is_es() ? GL_WRITE_ONLY : buffer().last_access;
+    case GL_BUFFER_ACCESS: return access_token(context, buffer().mapping.access);
     case GL_BUFFER_MAPPED: return buffer().mapping.access != 0;
     case GL_BUFFER_ACCESS_FLAGS: return buffer().mapping.access;
     case GL_BUFFER_MAP_OFFSET: return buffer().mapping.offset;

@@ -1,9 +1,14 @@
 #include "gl/state/get.h"
 #include "gl/context/objects.h"
+#include "gl/context/shader_limits.h"
 #include "gl/context/versions.h"
 
 namespace tepui::gl {
 namespace {
+
+// Of interpolateAtOffset, in pixels.
+constexpr int kOffsetBits = 4;
+constexpr float kMaxOffset = 0.5f;
 
 GLbitfield context_flags(const ContextOptions& options) {
     return (options.forward_compatible ? GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT : 0) |
@@ -29,8 +34,9 @@ std::optional<Value> get_context_state(Context& context, GLenum name) {
     case GL_SMOOTH_LINE_WIDTH_GRANULARITY: return 1.0f / static_cast<float>(1 << capabilities.subpixel_bits);
     case GL_MAX_ELEMENTS_VERTICES: return 1 << 20;
     case GL_MAX_ELEMENTS_INDICES: return 1 << 20;
-    case GL_MAX_SERVER_WAIT_TIMEOUT: return 0;
-    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION: return true;
+    case GL_MAX_SERVER_WAIT_TIMEOUT: return INT64_MAX;
+    case GL_QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION:
+        return profile.is_core() ? std::nullopt : std::optional<Value>(true);
     case GL_MAX_CLIP_PLANES: return kMaxClipPlanes;
     case GL_MAJOR_VERSION: return profile.version() / 10;
     case GL_MINOR_VERSION: return profile.version() % 10;
@@ -57,6 +63,10 @@ std::optional<Value> get_context_state(Context& context, GLenum name) {
     case GL_MULTISAMPLE_LINE_WIDTH_RANGE: return std::array{1.0f, capabilities.max_line_width};
     case GL_MULTISAMPLE_LINE_WIDTH_GRANULARITY:
         return 1.0f / static_cast<float>(1 << capabilities.subpixel_bits);
+    case GL_MAX_DUAL_SOURCE_DRAW_BUFFERS: return shader_limits(context).dual_source_draw_buffers;
+    case GL_FRAGMENT_INTERPOLATION_OFFSET_BITS: return kOffsetBits;
+    case GL_MIN_FRAGMENT_INTERPOLATION_OFFSET: return -kMaxOffset;
+    case GL_MAX_FRAGMENT_INTERPOLATION_OFFSET: return kMaxOffset;
     case GL_MAX_SAMPLE_MASK_WORDS: return 1;
     case GL_MAX_ELEMENT_INDEX: return UINT32_MAX;
     case GL_MAX_VERTEX_ATTRIB_BINDINGS: return kMaxGenericAttributes;

@@ -47,6 +47,11 @@ UNLISTED_EXTENSIONS = {
 
 # The extensions whose functions are those of the same name without the suffix, where gl.xml does not say so.
 SUFFIXED = {
+    "ARB_robustness",
+    "EXT_blend_func_extended",
+    "EXT_disjoint_timer_query",
+    "EXT_occlusion_query_boolean",
+    "EXT_separate_shader_objects",
     "EXT_texture_object",
     "MESA_framebuffer_flip_y",
     "NV_copy_image",
@@ -66,8 +71,6 @@ UNLISTED_ALIASES = {
     "DisableClientStateiEXT": "DisableClientStateIndexedEXT",
     "EnableClientStateiEXT": "EnableClientStateIndexedEXT",
     "GetPointeri_vEXT": "GetPointerIndexedvEXT",
-    "GetnCompressedTexImageARB": "GetnCompressedTexImage",
-    "GetnTexImageARB": "GetnTexImage",
     "PrimitiveRestartIndexNV": "PrimitiveRestartIndex",
 }
 

@@ -37,6 +37,7 @@ hal::View* use_texels(Context& context, const TexelBuffer& texels, const Image& 
     if (image.is_empty())
         return nullptr;
     const uint64_t size = uint64_t{image.extent.width} * describe(image.format).block_bytes;
+    texels.buffer->storage()->is_texture = true;
     if (slot.written)
         texels.buffer->store(context.stream, texels.offset, size, slot.stages);
     else

@@ -29,7 +29,7 @@ void Value::store_as(T* values) const {
         else if constexpr (std::is_floating_point_v<T>)
             values[index] = static_cast<T>(number);
         else if (is_mask_)
-            values[index] = static_cast<T>(static_cast<GLuint>(number));
+            values[index] = static_cast<T>(static_cast<GLint>(static_cast<GLuint>(number)));
         else
             values[index] = round_and_clamp<T>(is_normalized_ ? number * INT32_MAX : number);
     }

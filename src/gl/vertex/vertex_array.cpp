@@ -128,8 +128,8 @@ void api::VertexAttribLPointer(Context& context, GLuint index, GLint size, GLenu
 }
 
 void api::VertexAttribDivisor(Context& context, GLuint index, GLuint divisor) {
-    VertexArray& arrays = bound_vertex_array(context);
     check_generic_attribute(index);
+    VertexArray& arrays = bound_vertex_array(context);
     context.update(arrays.attributes[index].binding, index, Dirty::VertexArrays);
     context.update(arrays.bindings[index].divisor, divisor, Dirty::VertexArrays);
 }
