@@ -16,7 +16,6 @@ using ir::Mode;
 
 Stage copy_stage(const ir::Shader& shader) {
     Stage stage = {.shader = ir::clone(shader)};
-    compiler::remove_unused_variables(*stage.shader, Mode::shader_in);
     for (const ir::Variable* output : stage.variables(Mode::shader_out)) {
         if (output->static_use)
             stage.written_outputs.insert(output);

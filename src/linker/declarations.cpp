@@ -85,6 +85,18 @@ bool is_block_member(const ir::Variable& variable) {
     return is_builtin_name(variable.name) || variable.name.find('.') != std::string::npos;
 }
 
+const ir::Variable* find_builtin_block_use(const ir::Shader& shader, ir::Mode mode) {
+    using enum ir::Builtin;
+    const bool has_block = shader.stage < ir::Stage::Fragment &&
+                           (shader.stage != ir::Stage::Vertex || mode == ir::Mode::shader_out);
+    for (const ir::Builtin builtin : {Position, PointSize, ClipDistance, CullDistance}) {
+        if (const ir::Variable* member = shader.find_builtin(mode, builtin);
+            has_block && member && member->static_use)
+            return member;
+    }
+    return nullptr;
+}
+
 bool same_type(const ir::Type* first, const ir::Type* second) {
     return TypeMatcher().matches(first, second);
 }

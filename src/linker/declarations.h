@@ -14,6 +14,10 @@ struct Declaration {
 // Of an input or output block; built-ins count.
 bool is_block_member(const ir::Variable& variable);
 
+constexpr std::string_view kPerVertex = "gl_PerVertex";
+// A member of gl_PerVertex that the shader uses as an input, or as an output; or null.
+const ir::Variable* find_builtin_block_use(const ir::Shader& shader, ir::Mode mode);
+
 // Apart from the precisions of struct members.
 bool same_type(const ir::Type* first, const ir::Type* second);
 

@@ -57,8 +57,10 @@ public:
             declare_functions(*units_[index], maps_[index]);
             declare_subroutines(*units_[index], maps_[index]);
         }
-        for (size_t index = 0; index < units_.size(); ++index)
+        for (size_t index = 0; index < units_.size(); ++index) {
+            check_builtin_blocks(*units_[index]);
             copy_bodies(*units_[index], maps_[index]);
+        }
         call_initializers();
         return std::move(stage_);
     }
@@ -140,6 +142,18 @@ private:
             for (ir::Variable*& member : block.members)
                 member = map.variables[member];
             stage_.blocks.push_back(std::move(block));
+        }
+    }
+
+    void check_builtin_blocks(const glsl::Unit& unit) const {
+        for (const Mode mode : {Mode::shader_in, Mode::shader_out}) {
+            const bool redeclares = std::ranges::any_of(unit.blocks, [&](const glsl::Block& block) {
+                return block.mode == mode && block.name == kPerVertex;
+            });
+            if (!redeclares && stage_.find_block(mode, kPerVertex) &&
+                find_builtin_block_use(*unit.shader, mode))
+                fail("one %s shader redeclares gl_PerVertex, and another uses it without doing so",
+                     stage_.name());
         }
     }
 

@@ -1,5 +1,6 @@
 #include "linker/link.h"
 
+#include "compiler/ir/rewrite.h"
 #include "compiler/pipeline.h"
 #include "linker/attributes.h"
 #include "linker/captures.h"
@@ -102,11 +103,23 @@ void check_shared_memory(const Stage& stage, const Limits& limits) {
     check_limit(stage.title(), words * kWordBytes, "bytes of shared memory", limits.shared_bytes);
 }
 
+// Arrays that lacked a size have one by now, unless they end a storage block.
+void resolve_lengths(ir::Shader& shader) {
+    ir::rewrite_instrs(shader, [](ir::Builder& builder, ir::Instr* instr) {
+        const uint32_t length =
+            instr->op == ir::Op::array_length ? instr->source(0)->as<ir::Deref>()->type->length : 0;
+        if (length)
+            ir::replace(instr, ir::build_before(builder, instr).imm(length));
+        return length != 0;
+    });
+}
+
 // What the shader still reads afterwards is active.
 void prepare(Stage& stage) {
     for (ir::Variable* output : stage.variables(Mode::shader_out))
         output->static_use = stage.written_outputs.contains(output);
     stage.update_derefs();
+    resolve_lengths(*stage.shader);
     std::string error;
     if (!compiler::prepare(*stage.shader, error))
         fail("in the %s shader: %s", stage.name(), error.c_str());

@@ -80,12 +80,14 @@ void size_vertex_arrays(Stage& stage, Mode mode, uint32_t vertices) {
     }
 }
 
-void check_streams(const Stage& stage) {
-    if (stage.shader->info.output_primitive == ir::Primitive::Points)
-        return;
-    ir::for_each_instr(*stage.shader, [](const ir::Instr* instr) {
-        if ((instr->op == ir::Op::emit_vertex || instr->op == ir::Op::end_primitive) &&
-            instr->as<ir::Intrinsic>()->imm.stream)
+void check_streams(const Stage& stage, const glsl::Limits& limits) {
+    ir::for_each_instr(*stage.shader, [&](const ir::Instr* instr) {
+        if (instr->op != ir::Op::emit_vertex && instr->op != ir::Op::end_primitive)
+            return;
+        const int stream = instr->as<ir::Intrinsic>()->imm.stream;
+        if (stream >= limits.vertex_streams)
+            fail("the geometry shader uses a stream outside 0 to %d", limits.vertex_streams - 1);
+        if (stream && stage.shader->info.output_primitive != ir::Primitive::Points)
             fail("a geometry shader that uses a stream other than 0 must put out points");
     });
 }
@@ -148,7 +150,7 @@ void apply_layout(Stage& stage, const glsl::Limits& limits) {
         info.output_primitive = required(stage, layout.output_primitive, "its output primitive");
         info.output_vertices = required(stage, layout.output_vertices, "max_vertices");
         info.invocations = layout.invocations.value_or(1);
-        check_streams(stage);
+        check_streams(stage, limits);
         return size_vertex_arrays(stage, Mode::shader_in, vertex_count(info.input_primitive));
     case ir::Stage::Fragment:
         return convert_frag_coord(stage, layout.frag_coord.value_or(glsl::FragCoordLayout()));

@@ -127,12 +127,34 @@ std::vector<ir::Variable*> split_into_scalars(Stage& stage, ir::Variable& whole)
     return pieces;
 }
 
+// Between separable programs, varyings with no partner of their name go together in the order of their
+// declaration. The specification leaves them undefined, but applications depend on this.
+void pair_leftovers(std::vector<Varying>& varyings) {
+    const auto is_own_and_unplaced = [](const ir::Variable* end) {
+        return end && end->location < 0 && !is_builtin_name(end->name);
+    };
+    auto next = varyings.begin();
+    for (Varying& varying : varyings) {
+        if (varying.output || !is_own_and_unplaced(varying.input))
+            continue;
+        next = std::find_if(next, varyings.end(), [&](const Varying& other) {
+            return !other.input && is_own_and_unplaced(other.output);
+        });
+        if (next != varyings.end())
+            next->input = std::exchange(varying.input, nullptr);
+    }
+}
+
 class Packer {
 public:
     Packer(Stage& producer, Stage* consumer, uint32_t rows)
         : producer_(producer), consumer_(consumer), rows_(rows), chosen_{Grid(rows), Grid(rows)} {}
 
     void add(Varying varying, std::span<const CapturedRange> captures) {
+        if (varying.input && !varying.input->static_use)
+            make_temporary(*std::exchange(varying.input, nullptr));
+        if (!varying.input && !varying.output)
+            return;
         if (varying.output && varying.input && !reconcile(*varying.output, *varying.input)) {
             add({.output = varying.output}, captures);
             return add({.input = varying.input}, captures);
@@ -272,9 +294,11 @@ private:
 } // namespace
 
 void pack_varyings(Stage& producer, Stage* consumer, std::span<const CapturedRange> captures, uint32_t rows) {
+    std::vector<Varying> varyings =
+        pair_varyings(*producer.shader, consumer ? consumer->shader.get() : nullptr);
+    pair_leftovers(varyings);
     Packer packer(producer, consumer, rows);
-    for (const Varying& varying :
-         pair_varyings(*producer.shader, consumer ? consumer->shader.get() : nullptr))
+    for (const Varying& varying : varyings)
         packer.add(varying, captures);
     packer.pack();
     for (const CapturedRange& range : captures)

@@ -21,11 +21,17 @@ constexpr unsigned kMustWriteVersion = 120;
 constexpr unsigned kSameSamplingVersion = 120;
 constexpr unsigned kSameInvarianceVersion = 410;
 constexpr unsigned kSameInterpolationVersion = 430;
+// The first in which built-in varyings are members of a block.
+constexpr unsigned kBuiltinBlockVersion = 150;
 
-// The fragment inputs that an output of another name feeds.
-constexpr std::pair<std::string_view, std::string_view> kRenamedInputs[] = {
-    {"gl_Color", "gl_FrontColor"},
-    {"gl_SecondaryColor", "gl_FrontSecondaryColor"},
+// The fragment inputs that outputs of other names feed.
+constexpr struct {
+    const char* input;
+    const char* front;
+    const char* back;
+} kColors[] = {
+    {"gl_Color", "gl_FrontColor", "gl_BackColor"},
+    {"gl_SecondaryColor", "gl_FrontSecondaryColor", "gl_BackSecondaryColor"},
 };
 
 // GLSL ES 1.00, 4.6.4: the first may be invariant only if the second is.
@@ -39,9 +45,9 @@ constexpr struct {
 };
 
 std::string_view output_name(const ir::Variable& input) {
-    for (const auto& [name, source] : kRenamedInputs) {
-        if (input.name == name)
-            return source;
+    for (const auto& color : kColors) {
+        if (input.name == color.input)
+            return color.front;
     }
     return input.name;
 }
@@ -61,6 +67,17 @@ void check_builtin_invariance(const Stage& producer, const Stage& consumer) {
         const ir::Variable* output = producer.shader->find_builtin(Mode::shader_out, rule.output);
         if (input && input->invariant && !producer.invariant_outputs && !(output && output->invariant))
             fail("%s is invariant, but %s is not", input->name.c_str(), rule.output_name);
+    }
+}
+
+void check_color_interpolation(const Stage& producer, const Stage& consumer) {
+    for (const auto& color : kColors) {
+        const ir::Variable* input = consumer.find(Mode::shader_in, color.input);
+        for (const char* name : {color.front, color.back}) {
+            if (input && input->static_use && producer.writes(name) &&
+                producer.find(Mode::shader_out, name)->interpolation != input->interpolation)
+                fail("%s and %s have different interpolation qualifiers", name, color.input);
+        }
     }
 }
 
@@ -121,6 +138,7 @@ void match_interface(Stage& producer, Stage& consumer, Language language,
                      std::span<const CapturedRange> captures) {
     if (language.es)
         check_builtin_invariance(producer, consumer);
+    check_color_interpolation(producer, consumer);
     match_blocks(producer, consumer);
     for (const Varying& varying : pair_varyings(*producer.shader, consumer.shader.get())) {
         // Fixed-function state decides later whether the compatibility outputs are read.
@@ -139,11 +157,19 @@ void match_interface(Stage& producer, Stage& consumer, Language language,
     }
 }
 
-void check_chosen_locations(const Stage& stage, Mode mode, const glsl::Limits& limits) {
+// GLSL 1.50, 7.1, with ARB_separate_shader_objects.
+void check_builtin_block(const Stage& stage, Mode mode) {
+    if (const ir::Variable* member = find_builtin_block_use(*stage.shader, mode);
+        member && !stage.find_block(mode, kPerVertex))
+        fail("the %s shader of a separable program uses %s without redeclaring gl_PerVertex", stage.name(),
+             member->name.c_str());
+}
+
+void check_chosen_locations(const Stage& stage, Mode mode, Language language, const glsl::Limits& limits) {
     LocationTable table(stage.title() + (mode == Mode::shader_in ? " input" : " output"),
                         limits.varying_components / kLocationWords);
     for (const ir::Variable* variable : varyings_of(*stage.shader, mode)) {
-        if (variable->location >= 0)
+        if (variable->location >= 0 && (variable->static_use || !language.spirv))
             table.claim(*variable, *stage.vertex_type(*variable));
     }
 }
@@ -201,13 +227,18 @@ bool is_captured(const ir::Variable& output, std::span<const CapturedRange> capt
 void match_varyings(Stages& stages, Language language, const glsl::Limits& limits, const Program& program) {
     for (const Stage& stage : stages) {
         if (!stage.is(ir::Stage::Vertex))
-            check_chosen_locations(stage, Mode::shader_in, limits);
+            check_chosen_locations(stage, Mode::shader_in, language, limits);
         if (!stage.is(ir::Stage::Fragment))
-            check_chosen_locations(stage, Mode::shader_out, limits);
+            check_chosen_locations(stage, Mode::shader_out, language, limits);
     }
     const Stage* capturing = last_before_raster(stages);
     for (size_t index = 1; index < stages.size(); ++index) {
         Stage& producer = stages[index - 1];
+        if (program.separable && !language.es && !language.spirv &&
+            language.version >= kBuiltinBlockVersion && !stages[index].is(ir::Stage::Fragment)) {
+            check_builtin_block(producer, Mode::shader_out);
+            check_builtin_block(stages[index], Mode::shader_in);
+        }
         match_interface(producer, stages[index], language,
                         &producer == capturing ? program.captures : std::span<const CapturedRange>());
     }

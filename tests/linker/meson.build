@@ -1,6 +1,6 @@
 linker_tests = executable(
   'linker_tests',
-  files('link_test.cpp'),
+  files('interface_test.cpp', 'link_test.cpp'),
   include_directories: test_includes,
   link_with: liblinker,
   dependencies: gtest,

@@ -38,6 +38,7 @@ void start_link(const Context& context, Program& program) {
         invalid_operation("transform feedback records from program %u", program.name);
     program.link_status = false;
     program.validate_status = false;
+    program.linked_binary_hint = program.binary_hint;
     program.log.clear();
 }
 
@@ -170,7 +171,8 @@ void api::ProgramBinary(Context& context, GLuint name, GLenum format, const void
     if (!tables)
         program.log = "error: the binary is damaged, or comes from another build of the driver\n";
     else
-        program.options.interleaved_capture = tables->interleaved_capture;
+        std::tie(program.options.interleaved_capture, program.options.separable) =
+            std::pair(tables->interleaved_capture, tables->separable);
     finish_link(context, program,
                 tables ? LinkedProgram::load(context, std::move(tables), program.log) : nullptr);
 }

@@ -70,9 +70,11 @@ void api::CompileShaderIncludeARB(Context& context, GLuint name, GLsizei count, 
                                   const GLint* lengths) {
     const std::vector<std::string> folders = copy_strings(count, paths, lengths);
     for (const std::string& folder : folders) {
-        if (!glsl::resolve_include_path(folder))
-            invalid_value("'%.200s' is not a valid path that starts with '/'", folder.c_str());
+        if (folder != "/")
+            check_name(folder.size(), folder.data());
     }
+    if (!IsShader(context, name))
+        invalid_operation("%u is not the name of a shader", name);
     compile(context, get_shader(context, name), folders);
 }
 

@@ -43,6 +43,7 @@ public:
     std::vector<Ref<Shader>> shaders;
     linker::Options options; // for the next link
     bool binary_hint = false;
+    bool linked_binary_hint = false;
     bool link_status = false;
     bool validate_status = false;
     // Of the last link that succeeded: a program in use goes on drawing after one that fails.

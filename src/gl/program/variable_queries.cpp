@@ -3,6 +3,7 @@
 #include "gl/context/context.h"
 #include "gl/program/resources.h"
 #include "gl/state/value.h"
+#include "linker/resource_names.h"
 
 #include <algorithm>
 
@@ -124,8 +125,12 @@ GLint api::GetFragDataLocation(Context& context, GLuint program, const GLchar* n
 
 void api::GetActiveAttrib(Context& context, GLuint program, GLuint index, GLsizei capacity, GLsizei* length,
                           GLint* size, GLenum* type, GLchar* name) {
-    get_active(ResourceList::of_attributes(get_program(context, program)), index, capacity, length, size,
-               type, name);
+    const ResourceList attributes = ResourceList::of_attributes(get_program(context, program));
+    get_active(attributes, index, capacity, length, size, type, name);
+    // Applications expect an array's name without its subscript here.
+    std::string_view plain_name = attributes.at(index).name;
+    linker::take_subscript(plain_name);
+    return_string(plain_name, capacity, length, name);
 }
 
 void api::GetActiveUniform(Context& context, GLuint program, GLuint index, GLsizei capacity, GLsizei* length,
