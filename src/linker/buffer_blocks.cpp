@@ -14,13 +14,11 @@ constexpr uint32_t kSizeAlignment = 16;
 
 // An array without a size counts as one element.
 uint64_t block_size(const ir::Type& block) {
-    uint64_t size = 0;
-    for (const ir::Member& member : block.members) {
-        const ir::Type& type = *member.type;
-        size = std::max(size,
-                        member.offset + (type.is_array() ? uint64_t{std::max(type.length, 1u)} * type.stride
-                                                         : type.explicit_size()));
-    }
+    if (block.members.empty())
+        return 0;
+    const ir::Member& last = block.members.back();
+    const bool lacks_size = last.type->is_array() && last.type->length == 0;
+    const uint64_t size = lacks_size ? uint64_t{last.type->stride} + last.offset : block.explicit_size();
     return align_up(size, kSizeAlignment);
 }
 
@@ -95,8 +93,9 @@ private:
         block.name = part.name;
         block.stages = part.stages();
         block.storage = shared_.first_slots[{}] + part.flat_index;
-        if (variable_.binding >= 0)
-            tables_.program.units_of(kind())[block.storage] = variable_.binding + part.flat_index;
+        const glsl::Limits& limits = tables_.limits.language;
+        tables_.bind_slot(kind(), block.storage, variable_, part.flat_index,
+                          is_storage_ ? limits.storage_buffer_bindings : limits.uniform_buffer_bindings);
         blocks_.push_back(std::move(block));
     }
 

@@ -9,8 +9,8 @@ namespace tepui::linker {
 
 namespace {
 
-uint32_t end_of(const SharedVariable& counter) {
-    return counter.layout.counter_offset + element_count(*counter.variable->type) * kWordBytes;
+uint64_t end_of(const SharedVariable& counter) {
+    return counter.layout.counter_offset + uint64_t{element_count(*counter.variable->type)} * kWordBytes;
 }
 
 void check_overlaps(std::span<SharedVariable* const> by_offset) {
@@ -55,7 +55,10 @@ void list_counters(std::span<SharedVariable> variables, UniformTables& tables) {
         if (counters.empty())
             continue;
         Resource buffer = {.written = true, .storage = tables.add_slots(kKind, 1, *counters[0]->variable)};
-        tables.program.units_of(kKind)[buffer.storage] = binding;
+        tables.bind_slot(kKind, buffer.storage, *counters[0]->variable, 0,
+                         tables.limits.language.atomic_counter_bindings);
+        check_limit("program", end_of(*counters.back()), "bytes of a counter buffer",
+                    tables.limits.language.atomic_counter_buffer_size);
         for (SharedVariable* counter : counters)
             add_counter(*counter, buffer, tables);
         tables.count(buffer.stages, [](StageUsage& usage) { ++usage.counter_buffers; });

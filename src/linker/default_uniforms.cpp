@@ -131,9 +131,12 @@ private:
         uniform.storage = shared.first_slots[leaf.members] + leaf.flat_index * uniform.count;
         const ir::ResourceKind kind = slot_kind(*uniform.type);
         uniform.written = kind == ir::ResourceKind::Image && !variable.access.has(ir::Access::NoWrite);
-        for (uint32_t index = 0; variable.binding >= 0 && index < uniform.count; ++index)
-            program_.units_of(kind)[uniform.storage + index] =
-                variable.binding + leaf.flat_index * uniform.count + index;
+        const glsl::Limits& limits = tables_.limits.language;
+        for (uint32_t index = 0; index < uniform.count; ++index) {
+            tables_.bind_slot(
+                kind, uniform.storage + index, variable, leaf.flat_index * uniform.count + index,
+                kind == ir::ResourceKind::Image ? limits.image_units : limits.combined_texture_units);
+        }
     }
 
     void place_in_words(Resource& uniform, const SharedVariable& shared, const Part& leaf) {

@@ -25,7 +25,7 @@ void for_each_child(const Part& part, bool only_used, FunctionRef<void(Part&)> v
                  .varying_location = part.varying_location,
                  .uniform_location = part.uniform_location,
                  .depth = part.depth + 1};
-    for (uint32_t index = 0; index < std::max(type.length, 1u); ++index) {
+    for (uint32_t index = 0; index < std::max<uint32_t>(type.length, type.is_array()); ++index) {
         Part child = next;
         child.type = type.child(index);
         next.scalar += child.type->scalar_count();

@@ -1,7 +1,9 @@
 #include "linker/spirv_unit.h"
 
+#include "compiler/glsl/input_limits.h"
 #include "compiler/glsl/sema/types.h"
 #include "compiler/ir/rewrite.h"
+#include "linker/link_error.h"
 #include "util/log.h"
 
 namespace tepui::linker {
@@ -64,9 +66,42 @@ void describe_layouts(glsl::Unit& unit, const spirv::OpenGlInterface& interface)
     stage.frag_coord = {interface.origin_upper_left, interface.pixel_center_integer};
 }
 
+// Structs that repeat each other can have exponentially many members.
+void count_members(const ir::Type& type, uint32_t& count) {
+    for (const ir::Member& member : type.without_arrays()->members) {
+        check_limit("shader", ++count, "members in one structure", glsl::kMaxStructMembers);
+        count_members(*member.type, count);
+    }
+}
+
+// What the GLSL front end refuses as it compiles.
+void check_limits(const glsl::Unit& unit, const glsl::Limits& limits) {
+    const ir::ShaderInfo& info = unit.shader->info;
+    const std::string user = "shader";
+    for (const auto& variable : unit.shader->variables) {
+        uint32_t members = 0;
+        count_members(*variable->type, members);
+        if (variable->mode == Mode::uniform)
+            check_limit(user, variable->type->scalar_count(), "scalars in one uniform",
+                        glsl::kMaxVariableScalars);
+    }
+    for (const glsl::VariableLayout& layout : unit.variable_layouts)
+        check_limit(user, uint64_t{layout.stream} + 1, "streams", limits.vertex_streams);
+    for (size_t axis = 0; axis < info.workgroup_size.size(); ++axis)
+        check_limit(user, info.workgroup_size[axis], "invocations along an axis",
+                    limits.workgroup_size[axis]);
+    check_limit(user, info.workgroup_invocations(), "invocations in a workgroup",
+                limits.workgroup_invocations);
+    check_limit(user, info.invocations, "invocations", limits.geometry_invocations);
+    check_limit(user, info.output_vertices, "output vertices",
+                unit.shader->stage == ir::Stage::Geometry ? limits.geometry_output_vertices
+                                                          : limits.patch_vertices);
+}
+
 } // namespace
 
-glsl::Unit translate_spirv(std::span<const uint8_t> bytes, spirv::Options options) {
+glsl::Unit translate_spirv(std::span<const uint8_t> bytes, spirv::Options options,
+                           const glsl::Limits& limits) {
     spirv::OpenGlInterface interface;
     options.opengl = &interface;
     glsl::Unit unit = {.version = kLanguageVersion};
@@ -78,6 +113,8 @@ glsl::Unit translate_spirv(std::span<const uint8_t> bytes, spirv::Options option
     }
     describe_variables(unit);
     describe_layouts(unit, interface);
+    if (!attempt([&] { check_limits(unit, limits); }, unit.log))
+        unit.shader = nullptr;
     return unit;
 }
 

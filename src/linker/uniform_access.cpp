@@ -22,8 +22,11 @@ void add_access(SharedVariable& shared, UniformAccess access) {
         access.chain.push_back(step);
     std::ranges::reverse(access.chain);
     Use use = {.stage = access.stage->shader->stage};
-    for (const ir::Deref* step : std::span(access.chain).subspan(1))
-        use.path.push_back(path_step(*step));
+    // An application that chooses a uniform's locations expects every one of them to be active.
+    if (shared.variable->location < 0 || shared.variable->type->contains_opaque()) {
+        for (const ir::Deref* step : std::span(access.chain).subspan(1))
+            use.path.push_back(path_step(*step));
+    }
     shared.uses.insert(std::move(use));
     shared.accesses.push_back(std::move(access));
 }

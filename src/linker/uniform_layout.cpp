@@ -72,6 +72,15 @@ uint32_t UniformTables::add_slots(ir::ResourceKind kind, uint32_t count, const i
     return first;
 }
 
+void UniformTables::bind_slot(ir::ResourceKind kind, uint32_t slot, const ir::Variable& variable,
+                              uint32_t index, uint32_t limit) {
+    if (variable.binding < 0)
+        return;
+    if (uint64_t{index} + variable.binding >= limit)
+        fail("'%s' goes past the last binding of its kind, %u", variable.name.c_str(), limit - 1);
+    program.units_of(kind)[slot] = variable.binding + index;
+}
+
 void lay_out_uniforms(Stages& stages, const Limits& limits, Program& program) {
     std::vector<SharedVariable> variables = find_shared_variables(stages);
     UniformTables tables = {limits, program};

@@ -33,6 +33,9 @@ struct UniformTables {
     void count(StageSet stages, FunctionRef<void(StageUsage&)> visit);
     // Returns the first of the new slots.
     uint32_t add_slots(ir::ResourceKind kind, uint32_t count, const ir::Variable& variable);
+    // Gives a slot the unit `index` places after the variable's binding, if it has one.
+    void bind_slot(ir::ResourceKind kind, uint32_t slot, const ir::Variable& variable, uint32_t index,
+                   uint32_t limit);
 };
 void list_default_uniforms(std::span<SharedVariable> variables, UniformTables& tables);
 void list_buffer_blocks(std::span<SharedVariable> variables, UniformTables& tables);

@@ -1,5 +1,6 @@
 #include "linker/varyings.h"
 
+#include "compiler/glsl/sema/types.h"
 #include "linker/declarations.h"
 #include "linker/link_error.h"
 #include "linker/locations.h"
@@ -18,7 +19,8 @@ using ir::Mode;
 // The last desktop versions in which an input that is read must be written and not only declared, and in
 // which each qualifier must be the same at both ends.
 constexpr unsigned kMustWriteVersion = 120;
-constexpr unsigned kSameSamplingVersion = 120;
+constexpr unsigned kSameCentroidVersion = 120;
+constexpr unsigned kSameSampleVersion = 410;
 constexpr unsigned kSameInvarianceVersion = 410;
 constexpr unsigned kSameInterpolationVersion = 430;
 // The first in which built-in varyings are members of a block.
@@ -92,9 +94,20 @@ void check_qualifiers(const ir::Variable& output, const ir::Variable& input, boo
     if (input.invariant != output.invariant && !(input.invariant && all_invariant) &&
         is_up_to(kSameInvarianceVersion, 100))
         fail("varying '%s' is invariant in one stage and not in the other", name);
-    if ((input.sampling != output.sampling && is_up_to(kSameSamplingVersion, 0)) ||
+    const bool is_per_sample = std::max(input.sampling, output.sampling) == ir::Sampling::Sample;
+    if ((input.sampling != output.sampling &&
+         is_up_to(is_per_sample ? kSameSampleVersion : kSameCentroidVersion, 0)) ||
         (input.interpolation != output.interpolation && is_up_to(kSameInterpolationVersion, UINT32_MAX)))
         fail("varying '%s' has different interpolation qualifiers in the two stages", name);
+}
+
+// Apart from their names.
+bool are_structs_alike(const ir::Type* first, const ir::Type* second) {
+    const ir::Type& element = *first->without_arrays();
+    return element.is_struct() &&
+           same_type(
+               glsl::inside_arrays(first, ir::struct_type(second->without_arrays()->name, element.members)),
+               second);
 }
 
 void check_source(const Stage& producer, const Stage& consumer, Varying varying, Language language) {
@@ -108,10 +121,15 @@ void check_source(const Stage& producer, const Stage& consumer, Varying varying,
     }
     ir::Variable& output = *varying.output;
     check_qualifiers(output, input, producer.invariant_outputs, language);
-    // An array of vertices that lacks a size says nothing of the arrays inside it.
+    if (consumer.is(ir::Stage::Fragment) && input.static_use && producer.layout_of(output).stream)
+        fail("the fragment shader reads '%s', which is not of stream 0", output.name.c_str());
+    if (input.location >= 0 && !language.es &&
+        are_structs_alike(producer.vertex_type(output), consumer.vertex_type(input)))
+        return;
+    // The members of blocks get their sizes within each stage.
     const auto declaration = [](const Stage& stage, const ir::Variable& variable) {
-        const bool may_lack_size = !stage.is_per_vertex(variable) || is_block_member(variable);
-        return Declaration{variable, may_lack_size && stage.implicitly_sized.contains(&variable),
+        const bool may_grow = !stage.is_per_vertex(variable) && !is_block_member(variable);
+        return Declaration{variable, may_grow && stage.implicitly_sized.contains(&variable),
                            stage.vertex_type(variable)};
     };
     const ir::Type* type = common_type(declaration(producer, output), declaration(consumer, input));

@@ -51,7 +51,9 @@ void finish_link(Context& context, Program& program, Ref<LinkedProgram> linked) 
     }
     program.linked = std::move(linked);
     program.link_status = true;
-    if (program.users)
+    context.dirty.set(Dirty::Program);
+    const auto& shaders = program.tables()->shaders;
+    if (!shaders.empty() && program_of_stage(context, shaders[0]->stage) == &program)
         note_new_programs(context);
 }
 

@@ -50,7 +50,7 @@ void api::SpecializeShader(Context& context, GLuint name, const GLchar* entry_po
         shader.log = "error: " + fault + "\n";
         invalid_value("%s", fault.c_str());
     }
-    shader.take(linker::translate_spirv(shader.spirv, options));
+    shader.take(linker::translate_spirv(shader.spirv, options, shader_limits(context)));
 }
 
 } // namespace tepui::gl
