@@ -41,6 +41,9 @@ void describe_variables(glsl::Unit& unit) {
         variable.name = make_name(shader, variable, index);
         if (variable.mode == Mode::shader_out && variable.static_use)
             unit.written_outputs.push_back(&variable);
+        // An array of a patch's vertices may have any length.
+        if (variable.mode == Mode::shader_in)
+            unit.implicitly_sized.push_back(&variable);
     }
 }
 
@@ -69,7 +72,7 @@ void describe_layouts(glsl::Unit& unit, const spirv::OpenGlInterface& interface)
 // Structs that repeat each other can have exponentially many members.
 void count_members(const ir::Type& type, uint32_t& count) {
     for (const ir::Member& member : type.without_arrays()->members) {
-        check_limit("shader", ++count, "members in one structure", glsl::kMaxStructMembers);
+        check_limit("shader", ++count, "members in one structure", glsl::kMaxStructFields);
         count_members(*member.type, count);
     }
 }

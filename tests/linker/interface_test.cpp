@@ -124,7 +124,8 @@ TEST(Interfaces, ListsBlocksAndCounters) {
         "layout(std140, binding = 3) uniform U { float a; layout(row_major) mat2x3 m; } u[2];"
         "layout(std430) buffer B { S fixed_[2]; double tail[]; };"
         "layout(packed) uniform Unused { int x; };"
-        "layout(binding = 2, offset = 8) uniform atomic_uint c[3], idle;";
+        "layout(binding = 2, offset = 8) uniform atomic_uint c[3]; layout(binding = 2) uniform atomic_uint "
+        "idle;";
     const Linked linked = link_stages({.vertex = {shader(blocks, "gl_Position = vec4(u[1].a);")},
                                        .fragment = {shader(blocks, "tail[0] = atomicCounter(c[1]);")}});
     ASSERT_TRUE(linked.program) << linked.log;

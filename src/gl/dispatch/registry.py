@@ -51,6 +51,7 @@ SUFFIXED = {
     "EXT_blend_func_extended",
     "EXT_disjoint_timer_query",
     "EXT_occlusion_query_boolean",
+    "EXT_robustness",
     "EXT_separate_shader_objects",
     "EXT_texture_object",
     "MESA_framebuffer_flip_y",
@@ -71,6 +72,8 @@ UNLISTED_ALIASES = {
     "DisableClientStateiEXT": "DisableClientStateIndexedEXT",
     "EnableClientStateiEXT": "EnableClientStateIndexedEXT",
     "GetPointeri_vEXT": "GetPointerIndexedvEXT",
+    "GetUniformi64vNV": "GetUniformi64vARB",
+    "GetUniformui64vNV": "GetUniformui64vARB",
     "PrimitiveRestartIndexNV": "PrimitiveRestartIndex",
 }
 

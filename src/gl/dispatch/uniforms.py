@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from registry import Command, Registry
 
-NAME = re.compile(r"(Program)?Uniform(Matrix)?([1-4])(?:x([2-4]))?(?:f|d|u?i(?:64)?)(v?)(?:ARB|EXT)?")
+NAME = re.compile(r"(Program)?Uniform(Matrix)?([1-4])(?:x([2-4]))?(?:f|d|u?i(?:64)?)(v?)(?:ARB|EXT|NV)?")
 
 
 def uniform_functions(registry: Registry) -> Iterator[Command]:
