@@ -183,6 +183,14 @@ void check_builtin_block(const Stage& stage, Mode mode) {
              member->name.c_str());
 }
 
+// Compilers to SPIR-V give outputs that are only captured any location, even one that is taken.
+void keep_only_captured(Stage& stage) {
+    for (ir::Variable* output : varyings_of(*stage.shader, Mode::shader_out)) {
+        if (stage.layout_of(*output).xfb_offset < 0)
+            make_temporary(*output);
+    }
+}
+
 void check_chosen_locations(const Stage& stage, Mode mode, Language language, const glsl::Limits& limits) {
     LocationTable table(stage.title() + (mode == Mode::shader_in ? " input" : " output"),
                         limits.varying_components / kLocationWords);
@@ -243,13 +251,15 @@ bool is_captured(const ir::Variable& output, std::span<const CapturedRange> capt
 }
 
 void match_varyings(Stages& stages, Language language, const glsl::Limits& limits, const Program& program) {
+    const Stage* capturing = last_before_raster(stages);
+    if (language.spirv && !program.separable && !program.captures.empty() && capturing == &stages.back())
+        keep_only_captured(stages.back());
     for (const Stage& stage : stages) {
         if (!stage.is(ir::Stage::Vertex))
             check_chosen_locations(stage, Mode::shader_in, language, limits);
         if (!stage.is(ir::Stage::Fragment))
             check_chosen_locations(stage, Mode::shader_out, language, limits);
     }
-    const Stage* capturing = last_before_raster(stages);
     for (size_t index = 1; index < stages.size(); ++index) {
         Stage& producer = stages[index - 1];
         if (program.separable && !language.es && !language.spirv &&

@@ -93,7 +93,7 @@ struct ProgramState {
     Ref<Object> pipeline;           // which counts only if there is no current program
     Ref<RefCounted> fixed_stages;   // what stands in for missing shaders
     GLenum rasterized_as = GL_FILL; // or GL_POINT or GL_LINE, by the last draw's primitive
-    GLuint compiler_threads = 0;
+    GLuint compiler_threads = UINT32_MAX;
     NameTable<Object> pipelines;
     std::array<std::vector<uint32_t>, 6> subroutines; // by ir::Stage and location
 

@@ -106,7 +106,7 @@ std::optional<Value> get_program_state(Context& context, GLenum name) {
     case GL_CURRENT_PROGRAM: return name_of(context.programs.current);
     case GL_PROGRAM_PIPELINE_BINDING: return name_of(context.programs.pipeline);
     case GL_SHADER_COMPILER: return true;
-    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return Value::bits(context.programs.compiler_threads);
+    case GL_MAX_SHADER_COMPILER_THREADS_KHR: return static_cast<GLint>(context.programs.compiler_threads);
     case GL_NUM_SHADER_BINARY_FORMATS: return context.profile.knows(GL_SHADER_BINARY_FORMAT_SPIR_V);
     case GL_SHADER_BINARY_FORMATS:
         return context.profile.knows(GL_SHADER_BINARY_FORMAT_SPIR_V) ? Value(GL_SHADER_BINARY_FORMAT_SPIR_V)
