@@ -218,7 +218,7 @@ struct Case {
 
 #define CASE(reason, ...)                                                                                    \
     {                                                                                                        \
-        reason, []([[maybe_unused]] Scene& s) { __VA_ARGS__; }                                                                \
+        reason, []([[maybe_unused]] Scene& s) { __VA_ARGS__; }                                               \
     }
 
 const Instruction kSwitch = signal(Signal::LastThreadSwitch);
@@ -279,7 +279,7 @@ const Case kCases[] = {
     CASE("Flush is not at the end", s.packets[2] = s.packets.back()),
     CASE("before any ClipWindow", s.packets.erase(s.find(ClipWindow::kLayout))),
     CASE("more shader states", s.submit.shader_rec_count = 0),
-    CASE("shader records run out", s.replace(ShaderState{2})),
+    CASE("shader records run out", s.packets.insert(s.packets.end() - 2, bytes_of(ShaderState{1})); s.submit.shader_rec_count = 2),
     CASE("uniforms run out", s.prepend({mov(Write::R0, Read::Uniform)})),
     CASE("is not a shader", s.indices[0] = Scene::kTarget),
     CASE("is missing, or is a shader", s.indices[3] = Scene::kFragment),
