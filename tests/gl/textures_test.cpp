@@ -97,6 +97,21 @@ TEST_F(Textures, IntegersKeepAllTheirBitsWhenBytesAreSwapped) {
     EXPECT_EQ(words, (std::array<uint32_t, 2>{0x04030201, 0xf5f3f2f1}));
 }
 
+TEST_F(Textures, TheEncodersErrorsDoNotReachSmallerMipmaps) {
+    const std::array<uint32_t, 4> columns{kRed, kGreen, kBlue, 0xffffffff};
+    std::vector<uint32_t> texels;
+    for (unsigned index = 0; index < 16 * 16; ++index)
+        texels.push_back(columns[index / 4 % 4]);
+    const GLuint texture = create(GL_TEXTURE_2D);
+    glTextureStorage2D(texture, 5, GL_COMPRESSED_RGB_S3TC_DXT1_EXT, 16, 16);
+    glTextureSubImage2D(texture, 0, 0, 0, 16, 16, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glGenerateTextureMipmap(texture);
+    std::array<float, 3> mean{};
+    glGetTextureImage(texture, 4, GL_RGB, GL_FLOAT, sizeof(mean), mean.data());
+    for (const float channel : mean)
+        EXPECT_NEAR(channel, 0.5, 0.03);
+}
+
 TEST_F(Textures, ASamplerObjectDecidesWhetherATextureIsComplete) {
     use_texture_program();
     const std::vector<uint32_t> red(4, kRed);
@@ -110,6 +125,18 @@ TEST_F(Textures, ASamplerObjectDecidesWhetherATextureIsComplete) {
     glDeleteSamplers(1, &sampler);
     draw_column(2);
     EXPECT_EQ((std::array{pixel(0), pixel(1), pixel(2)}), (std::array{kBlack, kRed, kBlack}));
+}
+
+TEST_F(Textures, AReductionPicksEachChannelFromTheTexelsWithWeight) {
+    use_texture_program();
+    const std::array<uint32_t, 2> texels{0xff001020, 0xff300040};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 2, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels.data());
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    for (const auto& [mode, expected] : {std::pair{GL_MIN, 0xff000020}, {GL_MAX, 0xff301040}}) {
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_REDUCTION_MODE_ARB, mode);
+        draw_column(0);
+        EXPECT_EQ(pixel(0), expected);
+    }
 }
 
 TEST_F(Textures, AClearReachesAllLayersOfEachAttachment) {

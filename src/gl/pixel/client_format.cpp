@@ -113,6 +113,8 @@ const Components& find_components(GLenum format) {
 
 ClientFormat packed_format(GLenum format, const Components& components, const PackedType& packed) {
     const FormatInfo& texel = describe(packed.texel);
+    if (format == GL_DEPTH_STENCIL && !texel.is_depth_stencil())
+        invalid_enum("type for depth and stencil", packed.token);
     if (packed.count != components.count || components.token == GL_BGR ||
         texel.is_depth_stencil() != (format == GL_DEPTH_STENCIL))
         refuse_pair(format, packed.token);
@@ -184,7 +186,11 @@ ClientFormat client_format(const Profile& profile, GLenum format, GLenum type) {
     if (!profile.is_es() && (type == GL_FLOAT || type == GL_HALF_FLOAT) &&
         find_components(format).token != format)
         invalid_enum("type for integers", type);
-    return client_format(format, type);
+    const bool ignores_alpha = format == GL_RGB && type == GL_UNSIGNED_INT_2_10_10_10_REV &&
+                               profile.has(Ext::EXT_texture_type_2_10_10_10_REV);
+    ClientFormat result = client_format(ignores_alpha ? GL_RGBA : format, type);
+    result.format = format;
+    return result;
 }
 
 } // namespace tepui::gl

@@ -21,17 +21,21 @@ void shrink(Context& context, const Image& to, const Image& from, bool converts_
         {.to = whole(to), .from = whole(from), .aspects = to.base->aspects(), .filter = hal::Filter::Linear});
 }
 
-// A format that cannot be drawn to is drawn in another, and encoded by the host.
-void fill_level(Context& context, const Image& to, const Image& from, bool converts_srgb) {
+// A format that cannot be drawn to is drawn in another, and encoded by the host. Gives the level's best
+// copy to filter the next one from, since the encoder's errors would add up.
+Image fill_level(Context& context, const Image& to, const Image& from, bool converts_srgb) {
     const FormatInfo& format = describe(to.format);
-    if (format.layout == FormatLayout::Plain)
-        return shrink(context, to, from, converts_srgb);
+    if (format.layout == FormatLayout::Plain) {
+        shrink(context, to, from, converts_srgb);
+        return to;
+    }
     Image drawn{.base = to.base,
                 .format = format.is_compressed() ? decoded_format(to.format) : Format::R16G16B16A16_SFLOAT,
                 .extent = to.extent};
     drawn.allocate(*context.device);
     shrink(context, drawn, from, converts_srgb);
     convert_image(context, to, drawn);
+    return to.storage->image->desc().dim == ir::Dim::D3 ? to : drawn;
 }
 
 bool can_have_mipmaps(const Profile& profile, const Image& base) {
@@ -72,10 +76,10 @@ void generate_mipmaps(Context& context, Texture& texture) {
             texture.define(context, face, level, image);
     }
     texture.gather(context, last);
+    Image above = texture.whole_level(first).with_layers_as_slices();
     for (unsigned level = first + 1; level <= last; ++level) {
-        fill_level(context, texture.whole_level(level).with_layers_as_slices(),
-                   texture.whole_level(level - 1).with_layers_as_slices(),
-                   texture.parameters.srgb_decode == GL_DECODE_EXT);
+        above = fill_level(context, texture.whole_level(level).with_layers_as_slices(), above,
+                           texture.parameters.srgb_decode == GL_DECODE_EXT);
     }
 }
 
