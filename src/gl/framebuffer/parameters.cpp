@@ -29,8 +29,8 @@ Parameter find_parameter(const Context& context, const Framebuffer& framebuffer,
 
 void set(Context& context, Framebuffer& framebuffer, GLenum name, GLint value) {
     const Parameter parameter = find_parameter(context, framebuffer, name);
-    if (parameter.limit)
-        check_index("the value", value, parameter.limit + 1);
+    if (parameter.limit && static_cast<uint32_t>(value) > parameter.limit)
+        invalid_value("the value is %d, and must be 0 to %u", value, parameter.limit);
     context.update(framebuffer.parameters.*parameter.value, parameter.limit ? value : value != 0,
                    Dirty::Framebuffer);
 }
