@@ -160,6 +160,13 @@ TEST_F(Mali400, NamesTheLimitThatAShaderExceeds) {
     EXPECT_NE(log.find("512"), std::string::npos) << log;
 }
 
+TEST_F(Mali400, FindsArcTangentsWithoutSignBits) {
+    use_program("position", "vec4(atan(vec2(-1, 1) * gl_FragCoord.x, vec2(-gl_FragCoord.x)) * vec2(-1, 1) / "
+                            "3.1416 - 0.35, 0, 1)");
+    draw();
+    EXPECT_EQ(pixel(0), kBlack | 102 << 8 | 102);
+}
+
 TEST_F(Mali400, SpillsVectorsAndComputesIntegersAsFloats) {
     ASSERT_EQ(use_shaders(kPlainVertex, R"(
         uniform int count;

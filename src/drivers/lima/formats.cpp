@@ -15,8 +15,6 @@ constexpr ImageFormat kImageFormats[] = {
     {Format::R8G8B8A8_SRGB, TexelFormat::Argb8888, {}, true},
     {Format::R8_UNORM, TexelFormat::L8, PixelFormat::B8, true},
     {Format::R5G6B5_UNORM_PACK16, TexelFormat::Rgb565, PixelFormat::Rgb565, false, 0x8565},
-    {Format::A1R5G5B5_UNORM_PACK16, TexelFormat::Argb1555, PixelFormat::Argb1555, false, 0x8565},
-    {Format::A4R4G4B4_UNORM_PACK16, TexelFormat::Argb4444, PixelFormat::Argb4444, false, 0x8444},
     {Format::X8_D24_UNORM_PACK32, TexelFormat::Depth24, PixelFormat::Depth24Stencil8},
     {Format::D24_UNORM_S8_UINT, TexelFormat::Depth24, PixelFormat::Depth24Stencil8},
 };

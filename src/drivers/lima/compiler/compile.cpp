@@ -95,6 +95,8 @@ uint32_t link(Shader& vertex, Shader& fragment) {
         compiler::lower_for_backend(
             *shader,
             {.scalar = shader == &vertex, .fuse_fma = false, .scratch = false, .wide_multiply = false});
+    expand_sign_bits(vertex);
+    expand_sign_bits(fragment);
     if (compiler::propagate_varyings(vertex, fragment))
         compiler::optimize(fragment);
     compact_varyings(vertex, fragment);

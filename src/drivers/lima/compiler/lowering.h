@@ -12,6 +12,9 @@ void transform_position(ir::Shader& shader);
 // Turns the hardware's FragCoord, PointCoord and ddy into the framebuffer's.
 void transform_window_inputs(ir::Shader& shader);
 
+// The library copies and tests a float's sign as a bit. This compares instead, and so takes -0 for positive.
+void expand_sign_bits(ir::Shader& shader);
+
 // Rewrites arithmetic that the stage's processor lacks. The only division left is of 1, and the fragment
 // stage's fsin and fcos then take turns.
 void expand_arithmetic(ir::Shader& shader);

@@ -123,13 +123,13 @@ private:
         return nullptr;
     }
 
-    // Through a register, only the varying unit is known to reach the arithmetic of its own instruction.
+    // Through a register, only the varying unit is known to reach the multipliers and adders beside it.
     static bool can_precede(const Placed& earlier, const Placed& later, bool is_adder) {
         for (uint8_t index = 0; index < RoleCount; ++index) {
             const auto role = static_cast<Role>(index);
             const unsigned stage = reading_stage(later, role);
             const bool is_forwarded =
-                earlier.unit == Varying && stage >= stage_of(VectorMultiply) && stage <= stage_of(Function);
+                earlier.unit == Varying && stage >= stage_of(VectorMultiply) && stage <= stage_of(VectorAdd);
             if (overlaps(later.operation.operands[role], earlier.operation.destination) && !is_forwarded &&
                 !is_adder)
                 return false;

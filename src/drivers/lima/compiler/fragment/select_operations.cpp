@@ -190,7 +190,8 @@ private:
         return lanes;
     }
 
-    // Coordinates that go straight from a varying to the texture unit keep their precision.
+    // Coordinates that go straight from a varying to the texture unit keep their precision. It can divide by
+    // w.
     std::optional<LoadVarying> direct_coordinates(Value coordinates) {
         Scalars lanes;
         std::optional<Scalar> divisor;
@@ -213,11 +214,11 @@ private:
                 return {};
             mask |= 1 << lanes[lane].lane;
         }
-        if (divisor && (!divisor->goes_with(first) || divisor->lane < 2))
+        if (divisor && (!divisor->goes_with(first) || divisor->lane != 3))
             return {};
         auto [load, start] = varying_load(first, divisor ? mask | 1 | 1 << divisor->lane : mask);
         if (divisor)
-            load.source = divisor->lane == 2 ? VaryingSource::DividedByZ : VaryingSource::DividedByW;
+            load.source = VaryingSource::DividedByW;
         return start == first.lane ? std::optional(load) : std::nullopt;
     }
 
