@@ -21,7 +21,7 @@ VertexBinding& binding_at(VertexArray& arrays, GLuint index) {
 
 void set_format(Context& context, VertexArray& arrays, GLuint index, const ArrayLayout& layout,
                 GLuint offset) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     check_generic_layout(context, layout);
     check_index("the relative offset", offset, kMaxRelativeOffset + 1);
     arrays.attributes[index].set_layout(layout);
@@ -30,7 +30,7 @@ void set_format(Context& context, VertexArray& arrays, GLuint index, const Array
 }
 
 void set_binding(Context& context, VertexArray& arrays, GLuint index, GLuint binding) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     binding_at(arrays, binding);
     context.update(arrays.attributes[index].binding, binding, Dirty::VertexArrays);
 }

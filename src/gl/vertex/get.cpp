@@ -11,7 +11,7 @@ namespace tepui::gl {
 namespace {
 
 Value array_parameter(const Context& context, const VertexArray& arrays, GLuint index, GLenum name) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     const ArrayAttribute& array = arrays.attributes[index];
     switch (context.profile.knows(name) ? name : GL_NONE) {
     case GL_VERTEX_ATTRIB_ARRAY_ENABLED: return arrays.is_enabled(index);
@@ -34,7 +34,7 @@ template <typename Current>
 Value generic_parameter(const Context& context, GLuint index, GLenum name) {
     if (name != GL_CURRENT_VERTEX_ATTRIB)
         return array_parameter(context, *context.vertex_array, index, name);
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     if (index == 0 && context.profile.is_compatibility())
         invalid_operation("attribute 0 has no current value");
     const CurrentState& current = context.state.current;
@@ -92,7 +92,7 @@ void api::GetVertexAttribLdv(Context& context, GLuint index, GLenum name, GLdoub
 }
 
 void api::GetVertexAttribPointerv(Context& context, GLuint index, GLenum name, void** pointer) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     one_of("attribute pointer", name, {GL_VERTEX_ATTRIB_ARRAY_POINTER});
     store_result<void*>(pointer, const_cast<uint8_t*>(context.vertex_array->attributes[index].pointer));
 }

@@ -174,7 +174,7 @@ void api::Vertex4f(Context& context, GLfloat x, GLfloat y, GLfloat z, GLfloat w)
 }
 
 void api::VertexAttrib4f(Context& context, GLuint index, GLfloat x, GLfloat y, GLfloat z, GLfloat w) {
-    check_index("the attribute", index, kMaxGenericAttributes);
+    check_generic_attribute(context, index);
     set_current_attribute(context, index, {x, y, z, w});
 }
 

@@ -107,8 +107,9 @@ void check_generic_layout(const Context& context, const ArrayLayout& layout) {
     check_packing(layout);
 }
 
-void check_generic_attribute(GLuint index) {
-    check_index("the attribute", index, kMaxGenericAttributes);
+void check_generic_attribute(const Context& context, GLuint index) {
+    check_index("the attribute", index,
+                std::min(kMaxGenericAttributes, context.capabilities.max_vertex_attributes));
 }
 
 void check_stride(const Context& context, GLsizei stride) {

@@ -19,7 +19,7 @@ void set_pointer(Context& context, unsigned attribute, const ArrayLayout& layout
 
 void set_generic_pointer(Context& context, GLuint index, const ArrayLayout& layout, GLsizei stride,
                          const void* pointer) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     check_generic_layout(context, layout);
     set_pointer(context, index, layout, stride, pointer);
 }
@@ -31,7 +31,7 @@ void set_enabled(Context& context, VertexArray& arrays, unsigned attribute, bool
 }
 
 void set_generic_enabled(Context& context, VertexArray& arrays, GLuint index, bool on) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     set_enabled(context, arrays, index, on);
 }
 
@@ -128,7 +128,7 @@ void api::VertexAttribLPointer(Context& context, GLuint index, GLint size, GLenu
 }
 
 void api::VertexAttribDivisor(Context& context, GLuint index, GLuint divisor) {
-    check_generic_attribute(index);
+    check_generic_attribute(context, index);
     VertexArray& arrays = bound_vertex_array(context);
     context.update(arrays.attributes[index].binding, index, Dirty::VertexArrays);
     context.update(arrays.bindings[index].divisor, divisor, Dirty::VertexArrays);

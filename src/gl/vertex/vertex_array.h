@@ -84,7 +84,7 @@ VertexArray& named_vertex_array(Context& context, GLuint name);
 // Throw the errors of a generic attribute's size and type, and those of any array's.
 void check_generic_layout(const Context& context, const ArrayLayout& layout);
 void check_packing(const ArrayLayout& layout);
-void check_generic_attribute(GLuint index);
+void check_generic_attribute(const Context& context, GLuint index);
 void check_stride(const Context& context, GLsizei stride);
 
 // Sets an array of the bound vertex array, whose size and type the caller has checked.
