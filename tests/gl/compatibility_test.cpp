@@ -72,6 +72,13 @@ TEST_F(Compatibility, AListTakesTheCallersColorUntilItSetsItsOwn) {
     }
 }
 
+TEST_F(Compatibility, ARectangleInsideAPrimitiveIsAnErrorEachTime) {
+    glNewList(1, GL_COMPILE_AND_EXECUTE);
+    glBegin(GL_POINTS), glRectf(0, 0, 1, 1), glEnd();
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glEndList());
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, glCallList(1));
+}
+
 TEST_F(Compatibility, MaterialsVaryWithinAStrip) {
     glEnable(GL_LIGHTING);
     glLightModelfv(GL_LIGHT_MODEL_AMBIENT, Vec4{}.data());

@@ -29,9 +29,7 @@ AtiShader* enabled_ati_shader(const Context& context) {
     if (!context.state.has(Cap::AtiFragmentShader))
         return nullptr;
     AtiShader& shader = bound_ati_shader(context);
-    if (!shader.code.is_valid)
-        invalid_operation("fragment shader %u is enabled, and is not valid", shader.name);
-    return &shader;
+    return shader.code.is_valid ? &shader : nullptr;
 }
 
 Vec4 ati_constant(const Context& context, unsigned index) {

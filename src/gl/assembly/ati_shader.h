@@ -39,7 +39,7 @@ public:
 };
 
 AtiShader& bound_ati_shader(const Context& context);
-// Null if it is disabled. Throws if the bound one is not valid.
+// Null if it is disabled or not valid.
 AtiShader* enabled_ati_shader(const Context& context);
 Vec4 ati_constant(const Context& context, unsigned index);
 

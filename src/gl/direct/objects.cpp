@@ -29,9 +29,12 @@ void api::DisableVertexArrayEXT(Context& context, GLuint name, GLenum array) {
 
 void api::GetVertexArrayIntegervEXT(Context& context, GLuint array, GLenum name, GLint* value) {
     const VertexArraySelector selector(context, array);
-    if (!find_named_array(context, name) && !named_array_parameter(context, name))
-        one_of("array parameter", name, {GL_CLIENT_ACTIVE_TEXTURE, GL_ELEMENT_ARRAY_BUFFER_BINDING});
-    GetIntegerv(context, name, value);
+    if (find_named_array(context, name) || named_array_parameter(context, name) ||
+        name == GL_CLIENT_ACTIVE_TEXTURE || name == GL_ELEMENT_ARRAY_BUFFER_BINDING)
+        return GetIntegerv(context, name, value);
+    void* pointer = nullptr;
+    GetPointerv(context, name, &pointer);
+    store_result(value, static_cast<GLint>(reinterpret_cast<uintptr_t>(pointer)));
 }
 
 void api::GetVertexArrayPointervEXT(Context& context, GLuint array, GLenum name, void** pointer) {

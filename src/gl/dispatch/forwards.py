@@ -61,7 +61,7 @@ def direct_forward(registry: Registry, command: Command, functions: set[str]) ->
     for shape in SHAPES:
         if not (match := re.fullmatch(shape.pattern + "EXT", command.name)):
             continue
-        names = [match.expand(shape.target) + suffix for suffix in ("", "ARB", "EXT")]
+        names = [match.expand(shape.target) + suffix for suffix in ("ARB", "", "EXT")]
         if not (target := next((name for name in names if name in functions), None)):
             return None
         given = command.parameters[shape.dropped :]

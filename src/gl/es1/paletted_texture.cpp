@@ -48,7 +48,7 @@ void define_paletted_images(Context& context, GLenum target, GLint level, GLenum
         longest > context.capabilities.max_image_size)
         invalid_value("an image of %d x %d cannot have a level of %d", width, height, level);
     if (border != 0)
-        invalid_operation("a paletted image has no border");
+        invalid_value("a paletted image has no border");
 
     const unsigned row = format - kFirstPalettedFormat;
     const auto [components, type] = kEntries[row % std::size(kEntries)];

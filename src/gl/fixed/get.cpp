@@ -9,6 +9,10 @@
 namespace tepui::gl {
 namespace {
 
+Value bits_of(const Matrix& matrix) {
+    return std::bit_cast<std::array<GLint, 16>>(matrix);
+}
+
 unsigned coordinate_unit(Context& context) {
     active_fixed_unit(context);
     return context.state.texture.active_unit;
@@ -52,6 +56,9 @@ std::optional<Value> get_fixed_state(Context& context, GLenum name) {
     case GL_TRANSPOSE_MODELVIEW_MATRIX: return transposed(context.matrices.modelview.top);
     case GL_TRANSPOSE_PROJECTION_MATRIX: return transposed(context.matrices.projection.top);
     case GL_TRANSPOSE_TEXTURE_MATRIX: return transposed(matrix_stack(context, GL_TEXTURE).top);
+    case GL_MODELVIEW_MATRIX_FLOAT_AS_INT_BITS_OES: return bits_of(context.matrices.modelview.top);
+    case GL_PROJECTION_MATRIX_FLOAT_AS_INT_BITS_OES: return bits_of(context.matrices.projection.top);
+    case GL_TEXTURE_MATRIX_FLOAT_AS_INT_BITS_OES: return bits_of(matrix_stack(context, GL_TEXTURE).top);
     case GL_MODELVIEW_STACK_DEPTH: return context.matrices.modelview.saved.size() + 1;
     case GL_PROJECTION_STACK_DEPTH: return context.matrices.projection.saved.size() + 1;
     case GL_TEXTURE_STACK_DEPTH: return matrix_stack(context, GL_TEXTURE).saved.size() + 1;

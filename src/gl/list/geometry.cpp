@@ -182,9 +182,14 @@ private:
 void record_vertex_command(Context& context, const VertexCommand& command) {
     ListState& lists = context.compatibility->lists;
     lists.vertex_commands.push_back(command);
-    if (lists.mode == GL_COMPILE_AND_EXECUTE) {
+    if (lists.mode != GL_COMPILE_AND_EXECUTE)
+        return;
+    // An error must not keep the rest of a glRect or of a draw out of the list.
+    try {
         const ScopedValue executing(lists.is_recording, false);
         run_vertex_command(context, command);
+    } catch (const Error& error) {
+        report_error(context, error);
     }
 }
 

@@ -125,10 +125,13 @@ std::string fixed_fragment_source(const FixedFragmentKey& key) {
 std::string ati_fragment_source(const FixedFragmentKey& key, const std::string& instructions) {
     constexpr const char* kCoordinates[kFixedTargetCount] = {"s", "st", "st", "stp", "stp"};
     std::string text = declarations(key) + strprintf("uniform vec4 AtiConstants[%u];\n", kAtiConstants);
-    for (const unsigned unit : SetBits(key.enabled_units)) {
+    for (unsigned unit = 0; unit < kAtiRegisters; ++unit) {
         const auto target = static_cast<unsigned>(key.units[unit].target);
-        text += strprintf("vec4 sample%u(vec3 at) { return texture%s(Texture%u, at.%s); }\n", unit,
-                          kTargetNames[target], unit, kCoordinates[target]);
+        const std::string texel =
+            key.enabled_units >> unit & 1
+                ? strprintf("texture%s(Texture%u, at.%s)", kTargetNames[target], unit, kCoordinates[target])
+                : "vec4(0, 0, 0, 1)";
+        text += strprintf("vec4 sample%u(vec3 at) { return %s; }\n", unit, texel.c_str());
     }
     text += strprintf("void main() {\n    vec4 registers[%u], before[%u];\n", kAtiRegisters, kAtiRegisters);
     for (unsigned index = 0; index < kAtiRegisters; ++index)

@@ -126,8 +126,8 @@ bool uses_fixed_lighting(const Context& context) {
 void check_assembly_programs(const Context& context) {
     if (!program_of_stage(context, Vertex))
         enabled_assembly_program(context, Vertex);
-    if (!program_of_stage(context, Fragment) && !enabled_assembly_program(context, Fragment))
-        enabled_ati_shader(context);
+    if (!program_of_stage(context, Fragment))
+        enabled_assembly_program(context, Fragment);
 }
 
 linker::FixedOperations add_fixed_stages(Context& context, StagePrograms& programs) {

@@ -147,10 +147,12 @@ FixedFragmentKey fragment_key(const Context& context, bool is_lit) {
 }
 
 FixedFragmentKey ati_fragment_key(const Context& context, uint8_t sampled_units) {
-    FixedFragmentKey key = {.enabled_units = sampled_units, .fog_mode = fog_mode(context.state)};
+    FixedFragmentKey key = {.fog_mode = fog_mode(context.state)};
     for (const unsigned unit : SetBits(sampled_units)) {
-        const Texture* texture = enabled_texture(context, unit);
-        key.units[unit].target = texture ? texture->target : TextureTarget::D2;
+        if (const Texture* texture = enabled_texture(context, unit)) {
+            key.enabled_units |= 1 << unit;
+            key.units[unit].target = texture->target;
+        }
     }
     return key;
 }

@@ -95,6 +95,11 @@ bool* find_debug_switch(Context& context, GLenum token) {
     return token == GL_DEBUG_OUTPUT_SYNCHRONOUS ? &context.debug->synchronous : nullptr;
 }
 
+bool is_fixed_target(const Context& context, GLenum token) {
+    const std::optional<TextureTarget> target = find_texture_target(context, token);
+    return target && static_cast<unsigned>(*target) < kFixedTargetCount;
+}
+
 bool* find_indexed_switch(Context& context, GLenum token) {
     if (!context.profile.has_fixed_functions() || !context.profile.knows(token))
         return nullptr;
@@ -107,9 +112,9 @@ bool* find_indexed_switch(Context& context, GLenum token) {
         return &active_fixed_unit(context).generation.enabled[0]; // which stands for all three
     if (token >= GL_TEXTURE_GEN_S && token <= GL_TEXTURE_GEN_Q)
         return &active_fixed_unit(context).generation.enabled[token - GL_TEXTURE_GEN_S];
-    const std::optional<TextureTarget> target = find_texture_target(context, token);
-    if (target && static_cast<unsigned>(*target) < kFixedTargetCount)
-        return &active_fixed_unit(context).enabled[static_cast<unsigned>(*target)];
+    if (is_fixed_target(context, token))
+        return &active_fixed_unit(context)
+                    .enabled[static_cast<unsigned>(*find_texture_target(context, token))];
     return nullptr;
 }
 
@@ -181,6 +186,10 @@ std::optional<bool> is_enabled(Context& context, GLenum token) {
         return context.state.has(cap_of(*row, token));
     if (const bool* of_debug = find_debug_switch(context, token))
         return *of_debug;
+    // The units past those of the fixed functions have no target enabled.
+    if (context.state.texture.active_unit >= kMaxTextureCoords && context.profile.has_fixed_functions() &&
+        is_fixed_target(context, token))
+        return false;
     if (const bool* indexed = find_indexed_switch(context, token))
         return *indexed;
     if (const std::optional<unsigned> attribute = find_named_array(context, token))

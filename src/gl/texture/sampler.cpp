@@ -2,6 +2,7 @@
 
 #include "gl/command/stream.h"
 #include "gl/context/objects.h"
+#include "gl/fixed/color_clamp.h"
 #include "gl/state/translate.h"
 
 #include <cstring>
@@ -124,7 +125,7 @@ std::optional<Value> find_sampler_parameter(const Context& context, const Sample
     case GL_TEXTURE_WRAP_S: return state.wrap[0];
     case GL_TEXTURE_WRAP_T: return state.wrap[1];
     case GL_TEXTURE_WRAP_R: return state.wrap[2];
-    case GL_TEXTURE_BORDER_COLOR: return Value::normalized(state.border_color.floats());
+    case GL_TEXTURE_BORDER_COLOR: return Value::normalized(as_clamped(context, state.border_color.floats()));
     case GL_TEXTURE_MIN_LOD: return state.min_lod;
     case GL_TEXTURE_MAX_LOD: return state.max_lod;
     case GL_TEXTURE_LOD_BIAS: return state.lod_bias;

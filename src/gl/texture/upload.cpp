@@ -1,4 +1,5 @@
 #include "gl/context/context.h"
+#include "gl/es1/paletted_texture.h"
 #include "gl/pixel/transfer.h"
 #include "gl/texture/es_formats.h"
 #include "gl/texture/specification.h"
@@ -21,6 +22,8 @@ void store(Context& context, const Image& image, const hal::Offset3D& offset, co
 void specify(Context& context, unsigned dimensions, GLenum token, GLint level, GLenum internal_format,
              const Size& size, GLint border, GLenum format, GLenum type, const void* data) {
     const ImageTarget target = bound_image_target(context, token, dimensions, true);
+    if (is_paletted_format(context, internal_format))
+        invalid_operation("a paletted image comes only through glCompressedTexImage2D");
     const InternalFormat& named = texture_format(context, internal_format);
     if (context.profile.is_es() && !can_encode(named))
         invalid_value("%s is only for compressed pixels", token_name(internal_format).c_str());
