@@ -66,6 +66,13 @@ void api::GetFramebufferParameterivEXT(Context& context, GLuint framebuffer, GLe
     GetIntegerv(context, name, value);
 }
 
+void api::GetNamedProgramivEXT(Context& context, GLuint program, GLenum target, GLenum name, GLint* value) {
+    if (name == GL_PROGRAM_BINDING_ARB)
+        return GetProgramivARB(context, target, name, value);
+    const AssemblyProgramSelector selector(context, program, target);
+    GetProgramivARB(context, target, name, value);
+}
+
 void api::NamedCopyBufferSubDataEXT(Context& context, GLuint from, GLuint to, GLintptr from_offset,
                                     GLintptr to_offset, GLsizeiptr size) {
     const BufferSelector source(context, from);

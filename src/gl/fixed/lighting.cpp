@@ -1,6 +1,7 @@
 #include "gl/fixed/lighting.h"
 
 #include "gl/context/context.h"
+#include "gl/fixed/padded.h"
 #include "gl/state/value.h"
 #include "gl/vertex/immediate.h"
 #include "util/bits.h"
@@ -104,12 +105,6 @@ void set_material(Context& context, GLenum face, GLenum name, const Arguments& v
     for (const unsigned index : SetBits(material_bits(face, name)))
         send_vertex_command(
             context, {.kind = kFirstMaterialAttribute + index, .value = material_argument(name, value)});
-}
-
-// Other drivers take one value for a colour, and programs pass it.
-template <typename T>
-std::array<T, 4> padded(T value) {
-    return {value};
 }
 
 Value material_parameter(const Context& context, GLenum face, GLenum name) {

@@ -1,3 +1,4 @@
+#include "gl/fixed/padded.h"
 #include "gl/state/enable.h"
 #include "gl/state/value.h"
 
@@ -53,7 +54,7 @@ Value generation_parameter(Context& context, GLenum coordinate, GLenum name) {
 } // namespace
 
 void api::TexGenf(Context& context, GLenum coordinate, GLenum name, GLfloat value) {
-    set_generation(context, coordinate, name, value);
+    set_generation(context, coordinate, name, padded(value).data());
 }
 
 void api::TexGenfv(Context& context, GLenum coordinate, GLenum name, const GLfloat* values) {
@@ -65,7 +66,7 @@ void api::GetTexGenfv(Context& context, GLenum coordinate, GLenum name, GLfloat*
 }
 
 void api::TexGeni(Context& context, GLenum coordinate, GLenum name, GLint value) {
-    set_generation(context, coordinate, name, value);
+    set_generation(context, coordinate, name, padded(value).data());
 }
 
 void api::TexGeniv(Context& context, GLenum coordinate, GLenum name, const GLint* values) {
@@ -77,7 +78,7 @@ void api::GetTexGeniv(Context& context, GLenum coordinate, GLenum name, GLint* v
 }
 
 void api::TexGend(Context& context, GLenum coordinate, GLenum name, GLdouble value) {
-    set_generation(context, coordinate, name, value);
+    set_generation(context, coordinate, name, padded(value).data());
 }
 
 void api::TexGendv(Context& context, GLenum coordinate, GLenum name, const GLdouble* values) {

@@ -144,6 +144,13 @@ Image Surface::color(Side side) {
     return with_storage(describe_color(), owns_buffers_ || !acquired_ ? colors_[index_of(side)] : acquired_);
 }
 
+Image Surface::color_to_read(Side side) {
+    const Image image = color(side);
+    const bool is_untouched = !owns_buffers_ && last_presented_ && image.storage &&
+                              image.storage->usage.last_write < last_presented_->usage.last_write;
+    return is_untouched ? with_storage(image, last_presented_) : image;
+}
+
 Image Surface::multisampled_color(Side side) {
     Image image = color(side);
     image.samples = config_.samples;

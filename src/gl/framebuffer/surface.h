@@ -37,6 +37,8 @@ public:
 
     // Of one sample. Each pass on a multisampled surface resolves into it.
     Image color(Side side);
+    // Until it is drawn to, the back buffer reads as the last frame: games take screenshots that way.
+    Image color_to_read(Side side);
     Image multisampled_color(Side side);
     Image depth_stencil();
 

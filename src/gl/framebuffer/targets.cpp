@@ -161,7 +161,7 @@ Image find_read_image(Context& context, const Framebuffer& framebuffer, Aspect a
     if (aspect != Aspect::Color)
         return if_it_has(surface.depth_stencil(), aspect);
     const Sides sides = selected_sides(context, surface, framebuffer.read_buffer);
-    return sides.empty() ? Image{} : surface.color(sides.has(Side::Front) ? Side::Front : Side::Back);
+    return sides.empty() ? Image{} : surface.color_to_read(sides.has(Side::Front) ? Side::Front : Side::Back);
 }
 
 Image image_to_read(Context& context, hal::Aspects aspects) {

@@ -25,22 +25,31 @@ class LooseCommands : public ListGeometry {
 public:
     explicit LooseCommands(Commands commands) : commands_(commands.begin(), commands.end()) {}
 
-    // A glBegin that fails takes its primitive with it.
     void run(Context& context) const override {
-        for (auto command = commands_.begin(); command != commands_.end();) {
+        for (size_t index = 0; index < commands_.size(); ++index) {
             try {
-                run_vertex_command(context, *command++);
+                run_vertex_command(context, commands_[index]);
             } catch (const Error& error) {
                 report_error(context, error);
-                const auto end =
-                    std::ranges::find(command, commands_.end(), VertexCommand::kEnd, &VertexCommand::kind);
-                if (command[-1].kind == VertexCommand::kBegin && end != commands_.end())
-                    command = end + 1;
+                if (commands_[index].kind == VertexCommand::kBegin)
+                    index = last_of_primitive(index);
             }
         }
     }
 
 private:
+    // A glBegin that fails takes its primitive with it, unless the glEnd is another's.
+    size_t last_of_primitive(size_t begin) const {
+        const auto count = [&](uint32_t kind) {
+            return std::ranges::count(commands_, kind, &VertexCommand::kind);
+        };
+        const auto end =
+            std::ranges::find(Commands(commands_).subspan(begin), VertexCommand::kEnd, &VertexCommand::kind);
+        const size_t last = std::to_address(end) - commands_.data();
+        return last < commands_.size() && count(VertexCommand::kBegin) <= count(VertexCommand::kEnd) ? last
+                                                                                                     : begin;
+    }
+
     std::vector<VertexCommand> commands_;
 };
 

@@ -5,6 +5,7 @@
 #include "gl/context/context.h"
 #include "gl/fixed/color_clamp.h"
 #include "gl/fixed/compatibility.h"
+#include "gl/program/selection.h"
 
 #include <cmath>
 #include <cstring>
@@ -55,6 +56,14 @@ Vec4 fog_parameters(const FogState& fog) {
 
 float cosine_of_cutoff(const Light& light) {
     return std::cos(light.spot_cutoff * std::numbers::pi_v<float> / 180);
+}
+
+// GLSL 1.30, section 7.1: a shader's gl_Position meets the planes as they are.
+Vec4 plane_for_position(const Context& context, const Vec4& plane) {
+    const bool is_from_shader = program_of_stage(context, ir::Stage::Vertex) ||
+                                program_of_stage(context, ir::Stage::TessEvaluation) ||
+                                program_of_stage(context, ir::Stage::Geometry);
+    return is_from_shader ? plane : transform_plane(context.matrices.projection.top, plane);
 }
 
 Vec4 joined(const Vec3& first, float last) {
