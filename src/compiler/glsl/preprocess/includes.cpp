@@ -9,7 +9,7 @@ std::optional<std::string> resolve_include_path(std::string_view path) {
         return std::nullopt;
     for (char letter : path) {
         if (letter < ' ' || letter > '~' ||
-            std::string_view("\"#$'@\\`").find(letter) != std::string_view::npos)
+            std::string_view("\"#$'<>@\\`").find(letter) != std::string_view::npos)
             return std::nullopt;
     }
     std::string resolved;

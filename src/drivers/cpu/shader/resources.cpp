@@ -59,12 +59,6 @@ uint8_t components_used(const ir::Instr& instr) {
     return used;
 }
 
-// The formats of 64 bits have only red.
-void widen_texel(simd::Builder& b, Operand& texel, Value high_word) {
-    const Lanes zero = constant_lanes(b, 0, 64);
-    texel = {Lanes{texel[0].low, high_word ? high_word : zero.high}, zero, zero, constant_lanes(b, 1, 64)};
-}
-
 } // namespace
 
 Value emit_resource(Context& context, const ir::Intrinsic& resource) {
@@ -141,7 +135,7 @@ Operand emit_image(Context& context, const ir::ImageOp& instr) {
             request[which][1] = context.get(source).high;
     }
     if (instr.bit_size == 64)
-        request.components_used = 0b11;
+        request.components_used |= 0b11;
     return with_descriptors(context, instr, {image, sampler}, [&](const Descriptors& descriptors) {
         const auto pointer_at = [&](Value descriptor, int64_t offset) {
             return b.load_scalar({descriptor, offset}, sizeof(void*), simd::Load::Invariant);
@@ -157,8 +151,11 @@ Operand emit_image(Context& context, const ir::ImageOp& instr) {
             if (texel[component])
                 operand[component].low = texel[component];
         }
-        if (instr.bit_size == 64)
-            widen_texel(b, operand, texel[1]);
+        // The formats of 64 bits have only red, whose high word came as green.
+        if (instr.bit_size == 64) {
+            operand[0].high = texel[1] ? texel[1] : b.imm(0);
+            operand[1] = constant_lanes(b, 0, 64);
+        }
         return operand;
     });
 }
