@@ -49,6 +49,8 @@ Object pointer_value(Context& context, const Place& place);
 Place dereference(Context& context, Id pointer_value);
 // For a variable without a layout that pointer values reach.
 Place place_in_workgroup_memory(Context& context, const ir::Type* type);
+// Nothing unless a pointer value points to this array, and it is one of descriptors.
+std::optional<Place> choose_descriptor(Context& context, const Place& array, Id index);
 // What lies a number of elements from a pointer.
 Place neighbour(Context& context, Id base, Id element);
 Value compare_pointers(Context& context, const Instruction& instruction);

@@ -32,6 +32,8 @@ Place append(Context& context, const Place& parent, Value index, uint32_t consta
 }
 
 Place element(Context& context, const Place& parent, Id index) {
+    if (const std::optional<Place> block = choose_descriptor(context, parent, index))
+        return *block;
     if (parent.type->is_struct() || is_part_next(parent))
         return child(context, parent, context.constant_integer(index));
     require(parent.type->element, "an index goes past the innermost type");

@@ -43,6 +43,10 @@ Value advance(ir::Builder& b, Value pointer, Value bytes) {
     return b.vec({b.channel(pointer, 0), b.iadd(b.channel(pointer, 1), b.i2i(bytes))});
 }
 
+bool counts_descriptors(const ir::Type* type) {
+    return type->is_array() && !type->stride;
+}
+
 Value next_descriptor(ir::Builder& b, Value pointer, Value distance) {
     return b.iadd(pointer, b.vec({distance, b.imm(0)}));
 }
@@ -125,7 +129,10 @@ Place pointee_at(Context& context, Value pointer, const Type& type) {
         require_storable(laid_out);
         laid_out = compiler::pack(laid_out->without_layout()).type;
     } else {
-        require(type.pointee->has_layout, "the pointee lacks an Offset, ArrayStride or MatrixStride");
+        const bool is_of_descriptors =
+            type.storage_class == spv::StorageClassStorageBuffer && counts_descriptors(laid_out);
+        require((is_of_descriptors ? type.pointee->element : type.pointee)->has_layout,
+                "the pointee lacks an Offset, ArrayStride or MatrixStride");
     }
     const Mode mode = type.storage_class == spv::StorageClassPhysicalStorageBuffer ? Mode::mem_global
                       : type.storage_class == spv::StorageClassWorkgroup           ? Mode::mem_shared
@@ -155,6 +162,15 @@ Place place_in_workgroup_memory(Context& context, const ir::Type* type) {
     const uint32_t offset = compiler::append(context.shader.info.shared_size, packed);
     return at_pointer(context, pointer_constant(context.b, kWorkgroupMemory, offset), Mode::mem_shared,
                       packed.type);
+}
+
+std::optional<Place> choose_descriptor(Context& context, const Place& array, Id index) {
+    const Storage& storage = *array.storage;
+    if (!array.is_in_any_buffer() || !counts_descriptors(storage.description.type))
+        return std::nullopt;
+    const Value first = context.in_scope(storage.pointer);
+    return at_pointer(context, next_descriptor(context.b, first, context.word(index)), Mode::mem_ssbo,
+                      storage.description.type->element);
 }
 
 Place neighbour(Context& context, Id base, Id element) {

@@ -47,6 +47,13 @@ Value read_clock(Context& context, const Instruction& instruction) {
     return ir::library::bitcast(context.b, context.b.intrinsic(ir::Op::clock, {}, {}, 1, 64), bit_size);
 }
 
+// An undefined image has no place, so whatever uses it fails.
+Object undefined(Context& context, const Instruction& instruction) {
+    const ir::Type* type = context.value_type(instruction.type);
+    return type->is_opaque() ? Object{.kind = Object::Kind::Parts, .type = type}
+                             : null_constant(context, type);
+}
+
 void translate_extended(Context& context, const Instruction& instruction) {
     const Object::Kind set = context.object(instruction[0]).kind;
     if (set == Object::Kind::GlslImport)
@@ -62,9 +69,7 @@ void translate_unclassified(Context& context, const Instruction& instruction) {
     case spv::OpBeginInvocationInterlockEXT:
     case spv::OpEndInvocationInterlockEXT: return;
     case spv::OpExpectKHR: return context.define_result(instruction, context.value(instruction[0]));
-    case spv::OpUndef:
-        return context.define(instruction.result,
-                              null_constant(context, context.value_type(instruction.type)));
+    case spv::OpUndef: return context.define(instruction.result, undefined(context, instruction));
     case spv::OpExtInst: return translate_extended(context, instruction);
     case spv::OpFunctionCall: return translate_call(context, instruction);
     case spv::OpEmitVertex:

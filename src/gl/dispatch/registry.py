@@ -34,7 +34,6 @@ UNLISTED_EXTENSIONS = {
     "EXT_demote_to_helper_invocation": DESKTOP | Apis.ES2,
     "EXT_frag_depth": Apis.ES2,
     "EXT_shader_clock": DESKTOP | Apis.ES2,
-    "EXT_shader_samples_identical": DESKTOP | Apis.ES2,
     "EXT_texture_edge_clamp": Apis.COMPATIBILITY,
     "EXT_texture_rectangle": Apis.COMPATIBILITY,
     "INTEL_shader_atomic_float_minmax": DESKTOP,

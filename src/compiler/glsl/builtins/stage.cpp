@@ -53,9 +53,8 @@ Value interpolate(BuiltinCall& call) {
 template <Op kOp>
 Value to_stream(BuiltinCall& call) {
     const int64_t stream = call[0] ? constant_integer(call.c, call.arguments[0], "a stream") : 0;
-    if (stream < 0 || stream >= call.c.limits().vertex_streams)
-        call.c.fail("the stream is outside 0 to %d", call.c.limits().vertex_streams - 1);
-    call.b.intrinsic(kOp, {}, {.stream = static_cast<uint8_t>(stream)});
+    // One that does not exist is for the linker to refuse.
+    call.b.intrinsic(kOp, {}, {.stream = static_cast<uint8_t>(std::min<uint64_t>(stream, UINT8_MAX))});
     return nullptr;
 }
 

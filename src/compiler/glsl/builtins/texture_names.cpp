@@ -14,14 +14,16 @@ struct Form {
     Availability available;
 };
 
+// Cube arrays have no old names.
+constexpr Availability kWithCubeArrays{130, 300, {ARB_texture_cube_map_array}};
 constexpr Availability kGather{400, 310, {ARB_texture_gather, ARB_gpu_shader5}};
 
 // These take any sampler whose shape allows their traits.
 constexpr Form kForms[] = {
-    {"texture", {}, kGlsl130},
+    {"texture", {}, kWithCubeArrays},
     {"textureProj", {Proj}, kGlsl130},
-    {"textureLod", {Lod}, kGlsl130},
-    {"textureGrad", {Grad}, kGlsl130},
+    {"textureLod", {Lod}, kWithCubeArrays},
+    {"textureGrad", {Grad}, kWithCubeArrays},
     {"textureOffset", {WithOffset}, kGlsl130},
     {"textureProjLod", {Proj, Lod}, kGlsl130},
     {"textureProjGrad", {Proj, Grad}, kGlsl130},
@@ -35,7 +37,7 @@ constexpr Form kForms[] = {
     {"textureGather", {Gather}, kGather},
     {"textureGatherOffset", {Gather, WithOffset}, kGather},
     {"textureGatherOffsets", {Gather, WithOffsets}, kGpuShader5},
-    {"textureSize", {Size}, kGlsl130},
+    {"textureSize", {Size}, kWithCubeArrays},
     {"textureQueryLod", {QueryLod}, Availability{400, 0, {ARB_texture_query_lod}}.in(kFragment)},
     {"textureQueryLOD",
      {QueryLod},

@@ -53,7 +53,7 @@ void parse_variables(Parser& p, const Qualifiers& qualifiers, const Type* base) 
 
 void parse_block_members(Parser& p, std::vector<MemberDeclaration>& members) {
     const Qualifiers qualifiers = parse_qualifiers(p);
-    if (p.keyword() == Keyword::Struct)
+    if (p.keyword() == Keyword::Struct && p.c.has(kGlsl130))
         fail(p.peek().offset, "a structure cannot be defined inside a block");
     const Type* base = parse_type(p);
     do {

@@ -135,7 +135,7 @@ bool adds_layout(const Language& language) {
         ARB_separate_shader_objects,   ARB_shader_atomic_counters,
         ARB_shader_image_load_store,   ARB_shader_storage_buffer_object,
         ARB_shading_language_420pack,  ARB_uniform_buffer_object,
-        EXT_separate_shader_objects,
+        EXT_separate_shader_objects,   EXT_shader_framebuffer_fetch_non_coherent,
     };
     return std::any_of(std::begin(kExtensions), std::end(kExtensions),
                        [&](Extension extension) { return language.is_enabled(extension); });

@@ -74,7 +74,10 @@ void update_sizes(ir::Shader& shader, ir::Function& function) {
                 deref->variable ? deref->variable->type : deref->parent()->type->child(deref->index);
         if (instr->op != ir::Op::array_length)
             return;
-        if (const uint32_t length = instr->source(0)->as<ir::Deref>()->type->length) {
+        // Another shader of the stage may make a global longer, so that is left to the linker.
+        const ir::Deref* array = instr->source(0)->as<ir::Deref>();
+        const bool is_settled = array->mode == ir::Mode::function_temp || array->parent();
+        if (const uint32_t length = array->type->length; length && is_settled) {
             ir::Builder b(shader, function);
             b.move_before(instr);
             instr->replace_uses(b.imm(length));

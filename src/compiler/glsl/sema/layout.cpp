@@ -198,7 +198,8 @@ void add_layout_qualifier(const Context& c, Layout& layout, const Name& name, st
     if (layout.has(row->key) && !may_repeat) {
         if (row->value && *row->value != layout.get(row->key) && row->key != Format)
             c.fail("'%s' and '%s' cannot be combined", name_of(layout, row->key), name.c_str());
-        if (!c.language.es)
+        const bool is_of_counter = LayoutKeys{Binding, ByteOffset}.has(row->key) && c.has(kAtomicCounters);
+        if (!c.language.es && !is_of_counter)
             c.require(kRepeatedLayouts, "repeating a layout qualifier");
     }
     const uint32_t kept = row->key == BlendSupport ? layout.get(BlendSupport) : 0;

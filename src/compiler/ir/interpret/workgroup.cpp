@@ -141,6 +141,8 @@ Bits Workgroup::compute_intrinsic(const Intrinsic& instr, uint32_t invocation) {
     case Op::atomic_memory: return {atomic(instr, invocation)};
     case Op::array_length: {
         const Pointer& array = pointer(instr.source(0), invocation);
+        if (array.type->length)
+            return {array.type->length};
         return {(array.bytes.size() - std::min<size_t>(array.offset, array.bytes.size())) /
                 std::max(array.type->stride, 1u)};
     }

@@ -89,7 +89,9 @@ void check_deref_access(const Intrinsic& instr) {
         check_matches_vector(deref, &instr);
         return require(kAtomicModes.has(deref.mode), "the memory has no atomic operations");
     case Op::array_length:
-        require(deref.mode == Mode::mem_ssbo && deref.type->is_array() && deref.type->length == 0,
+        // A whole variable's length may await linking.
+        require(deref.type->is_array() &&
+                    (deref.type->length ? !deref.parent() : deref.mode == Mode::mem_ssbo),
                 "the deref is not a buffer's unsized array");
         return require(is_word(&instr), "the result is a 32-bit scalar");
     default: return check_interpolation(instr, deref);

@@ -4,6 +4,8 @@
 #include "util/bits.h"
 #include "util/log.h"
 
+#include <cmath>
+
 namespace tepui::cpu::translation {
 
 namespace {
@@ -58,6 +60,16 @@ Value half_fma(Builder& b, Value x, Value y, Value addend) {
     const Value error = b.fadd(b.fsub(product, b.fsub(sum, added)), b.fsub(addend, added));
     const Value truncated = b.iadd(sum, b.sar(b.ixor(sum, error), 31));
     return b.select(b.flt(b.imm_float(0), b.fabs(error)), b.ior(truncated, b.imm(1)), sum);
+}
+
+// The polynomial takes infinity for 2^128. With halves, infinity is a common value.
+Value half_log2(Builder& b, Value x) {
+    return b.select(b.feq(x, b.imm_float(HUGE_VALF)), x, emit_log2(b, x));
+}
+
+Value half_pow(Builder& b, Value x, Value y) {
+    const Value power = emit_exp2(b, b.fmul(y, half_log2(b, b.fabs(x))));
+    return b.select(b.feq(y, b.imm_float(0)), b.imm_float(1), power);
 }
 
 // A float gives 2^32 / y from below, and a Newton step in integers leaves the quotient at most two short.
@@ -141,10 +153,10 @@ Value emit_widened(Builder& b, const Arithmetic& alu, Value x, Value y, Value z)
     case Op::fsqrt: return b.fsqrt(x);
     case Op::frsq: return b.fdiv(b.imm_float(1), b.fsqrt(x));
     case Op::fexp2: return emit_exp2(b, x);
-    case Op::flog2: return emit_log2(b, x);
+    case Op::flog2: return bits == 16 ? half_log2(b, x) : emit_log2(b, x);
     case Op::fsin: return emit_sin(b, x);
     case Op::fcos: return emit_cos(b, x);
-    case Op::fpow: return emit_pow(b, x, y);
+    case Op::fpow: return bits == 16 ? half_pow(b, x, y) : emit_pow(b, x, y);
     case Op::fadd: return b.fadd(x, y);
     case Op::fsub: return b.fsub(x, y);
     case Op::fmul: return b.fmul(x, y);
