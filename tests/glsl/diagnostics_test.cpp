@@ -31,6 +31,7 @@ constexpr Refusal kRefusals[] = {
     {Vertex, "110", "#extension all : warn\n#@include </a>", "there is no named string '/a'"},
     {Fragment, "130", "#extension GL_EXT_shader_framebuffer_fetch_non_coherent : enable\ninout vec4 @c;",
      "must be declared with layout(noncoherent)"},
+    {Vertex, "430", "buffer @struct { int a; };", "'buffer' needs a block"},
     {Vertex, "110", "#@version 120", "must come before everything else"},
     {Vertex, "110", "int x = @09;", "'09' is not a valid number"},
     {Vertex, "130", "int x = @4294967296;", "does not fit in 32 bits"},

@@ -114,6 +114,7 @@ TEST_F(Library, FrexpAndLdexpAreExactAtEverySize) {
         }
     }
     EXPECT_EQ(number(library::ldexp(b, make({0x1p127f}), b.imm(-300))), 0);
+    EXPECT_EQ(number(library::ldexp(b, make({0.5f}), b.imm(-127))), 0);
     EXPECT_EQ(number(library::ldexp(b, make({0x1p-149f}), b.imm(276))), 0x1p127);
 }
 

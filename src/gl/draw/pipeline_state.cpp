@@ -47,7 +47,7 @@ hal::RasterState raster_state(const Context& context) {
         .depth_clip = !state.has(Cap::DepthClamp),
         .depth_clamp = state.has(Cap::DepthClamp),
         .clip_distances = state.clip_planes(),
-        .multisample = state.has(Cap::Multisample),
+        .multisample = is_multisampled(state, context.draw),
         .point_coord_flipped = state.point.sprite_origin == GL_UPPER_LEFT,
         .shader_point_size = context.profile.is_es() || state.has(Cap::ProgramPointSize) ||
                              context.draw.executable->generated_vertex_stage,

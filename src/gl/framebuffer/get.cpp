@@ -43,6 +43,8 @@ std::pair<GLenum, GLenum> read_format(Context& context, const Framebuffer& frame
 std::optional<Value> find_dependent_state(Context& context, const Framebuffer& framebuffer, GLenum name) {
     switch (name) {
     case GL_STEREO: return false;
+    // A shader that fetches runs for each sample.
+    case GL_FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT: return true;
     case GL_DOUBLEBUFFER:
         return framebuffer.is_default() && context.draw_surface &&
                context.draw_surface->config().double_buffered;

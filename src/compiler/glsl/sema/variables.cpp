@@ -200,6 +200,8 @@ Symbol& declare_variable(Context& c, const Qualifiers& qualifiers, const Type* t
 }
 
 void declare_nothing(Context& c, const Qualifiers& qualifiers, const Type* type) {
+    if (storage_of(c, qualifiers) == Storage::Buffer)
+        c.fail("'buffer' needs a block");
     if (storage_of(c, qualifiers) == Storage::Uniform && type->kind == Type::Kind::AtomicCounter)
         declare_counter_offset(c, qualifiers.layout);
     if (qualifiers.words.has_any(kPrecisionWords))

@@ -90,7 +90,11 @@ Value ldexp(Builder& b, Value x, Value exponent) {
         x = b.fmul(x, b.ishl(field, b.imm(layout.mantissa_bits)));
         remaining = b.isub(remaining, part);
     }
-    return x;
+    if (x->bit_size == 16 || x->op != Op::constant)
+        return x;
+    // The APIs allow a denormal result to be flushed, as it is at run time.
+    const Value is_denormal = b.flt(b.fabs(x), number(b, std::ldexp(1.0, 1 - layout.bias), x));
+    return b.bcsel(is_denormal, b.iand(x, number(b, -0.0, x)), x);
 }
 
 Value frexp(Builder& b, Value x, Value& exponent) {

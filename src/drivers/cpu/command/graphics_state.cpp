@@ -142,7 +142,8 @@ FragmentKey GraphicsState::fragment_key(const Program& program, const TileLayout
                      ((raster.multisample && (multisample.sample_shading || effects.runs_per_sample)) ||
                       effects.colors_read);
     key.alpha_to_coverage = multisample.alpha_to_coverage;
-    key.alpha_to_one = multisample.alpha_to_one;
+    key.overrides.set(Override::AlphaToOne, multisample.alpha_to_one);
+    key.overrides.set(Override::NoSampleMask, !raster.multisample && effects.changes_coverage);
     key.counts_samples = counts_samples;
     key.smooth = (raster.line_mode == hal::LineMode::Smooth && drawn_modes().has(hal::PolygonMode::Line)) ||
                  (raster.smooth_points && drawn_modes().has(hal::PolygonMode::Point));

@@ -240,7 +240,8 @@ private:
         const Value bindings = job_pointer(b, offsetof(FragmentJob, bindings));
         const Value kept =
             translate_shader(b, *shader_.shader, shader_.environment, *this, bindings, any_sample_alive());
-        const Value mask = builtin_output(Builtin::SampleMask);
+        const Value mask =
+            key_.overrides.has(Override::NoSampleMask) ? Value() : builtin_output(Builtin::SampleMask);
         for (Sample& sample : samples_) {
             if (shader_.effects.changes_coverage)
                 sample.covered = b.mask_and(sample.covered, kept);
@@ -264,7 +265,7 @@ private:
             const bool has_float_alpha = !describe(key_.layout.formats[attachment]).is_integer();
             if (key_.smooth && has_float_alpha)
                 sources.first[3] = b.fmul(sources.first[3], smooth_coverage());
-            if (key_.alpha_to_one && has_float_alpha)
+            if (key_.overrides.has(Override::AlphaToOne) && has_float_alpha)
                 sources.first[3] = sources.second[3] = b.imm_float(1);
             for (const Sample& sample : samples_)
                 write_color(b, quads_, key_, attachment, sample.planes, sources, alive(sample));

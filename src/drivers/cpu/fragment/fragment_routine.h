@@ -79,6 +79,9 @@ struct FragmentEffects {
     uint8_t colors_read = 0;
 };
 
+// Of what the shader wrote.
+enum class Override : uint8_t { AlphaToOne, NoSampleMask };
+
 // State that has no effect holds its default here, so that it makes no variant.
 struct FragmentKey {
     TileLayout layout;
@@ -91,7 +94,7 @@ struct FragmentKey {
     uint8_t sample_mask = 0;
     bool per_sample = false;
     bool alpha_to_coverage = false;
-    bool alpha_to_one = false;
+    Flags<Override, uint8_t> overrides;
     bool counts_samples = false;
     bool smooth = false; // primitives have a Smoothing
 
