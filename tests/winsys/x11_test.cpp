@@ -161,6 +161,23 @@ TEST_F(Glx, ASingleBufferedWindowShowsWithoutASwap) {
     glXDestroyWindow(display_, drawable);
 }
 
+TEST_F(Glx, TheBackBufferReadsAsTheLastFrameUntilItIsDrawnTo) {
+    const GLXFBConfig config = choose({GLX_DOUBLEBUFFER, True});
+    const GLXWindow drawable = glXCreateWindow(display_, config, server_.create_window(30, 20), nullptr);
+    ASSERT_TRUE(glXMakeCurrent(display_, drawable, create_context(config, {})));
+    for (const uint32_t grey : {0x101010, 0x202020, 0x303030}) {
+        draw_pattern(grey);
+        for (const bool swaps : {false, true}) {
+            if (swaps)
+                glXSwapBuffers(display_, drawable);
+            uint32_t pixel = 0;
+            glReadPixels(29, 19, 1, 1, GL_RGB, GL_UNSIGNED_BYTE, &pixel);
+            EXPECT_EQ(pixel, grey);
+        }
+    }
+    glXDestroyWindow(display_, drawable);
+}
+
 TEST_F(Glx, AnEsContextDrawsToAPbuffer) {
     const GLXFBConfig config = choose({GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, GLX_RED_SIZE, 8});
     const int size[] = {GLX_PBUFFER_WIDTH, 8, GLX_PBUFFER_HEIGHT, 6, None};
