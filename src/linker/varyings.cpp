@@ -211,10 +211,24 @@ void check_components(const Stage& stage, Mode mode, const glsl::Limits& limits)
     check_limit(stage.title(), of_patch, "patch components", limits.patch_components);
 }
 
-bool is_exact_match(const ir::Variable& output, const ir::Type* output_type, const ir::Variable& input,
-                    const ir::Type* input_type) {
-    return output_type == input_type && output.location == input.location && output.patch == input.patch &&
-           output.precision == input.precision && output.interpolation == input.interpolation;
+// How many members of its block come before the variable; 0 outside a block.
+size_t place_in_block(const ir::Shader& shader, const ir::Variable& variable) {
+    const size_t dot = variable.name.find('.');
+    size_t place = 0;
+    for (const ir::Variable* other : varyings_of(shader, variable.mode)) {
+        if (other == &variable || dot == std::string::npos)
+            break;
+        place += other->name.starts_with(variable.name.substr(0, dot + 1));
+    }
+    return place;
+}
+
+bool is_exact_match(const ir::Shader& producer, const ir::Variable& output, const ir::Shader& consumer,
+                    const ir::Variable& input) {
+    return vertex_type(producer.stage, output) == vertex_type(consumer.stage, input) &&
+           output.location == input.location && output.patch == input.patch &&
+           output.precision == input.precision && output.interpolation == input.interpolation &&
+           place_in_block(producer, output) == place_in_block(consumer, input);
 }
 
 } // namespace
@@ -281,9 +295,7 @@ void match_varyings(Stages& stages, Language language, const glsl::Limits& limit
 std::string find_inexact_match(const ir::Shader& producer, const ir::Shader& consumer) {
     for (const auto [output, input] : pair_varyings(producer, &consumer)) {
         const std::string& name = (output ? output : input)->name;
-        if (is_builtin_name(name) || (output && input &&
-                                      is_exact_match(*output, vertex_type(producer.stage, *output), *input,
-                                                     vertex_type(consumer.stage, *input))))
+        if (is_builtin_name(name) || (output && input && is_exact_match(producer, *output, consumer, *input)))
             continue;
         return strprintf("varying '%s' is not declared alike in the %s and %s shaders", name.c_str(),
                          ir::stage_name(producer.stage).data(), ir::stage_name(consumer.stage).data());

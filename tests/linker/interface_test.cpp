@@ -208,6 +208,18 @@ TEST(Interfaces, ConnectsSeparableProgramsWithTheirOwnUniforms) {
               std::string::npos);
 }
 
+TEST(Interfaces, AnExactMatchNeedsMembersInOneOrder) {
+    const LinkSetup separable = {.options = {.separable = true}};
+    const Linked vertex = link_stages({.vertex = {es("out B { float a, b; };")}}, separable);
+    for (const auto& [block, matches] :
+         {std::pair("in B { float a, b; };", true), {"in B { float b, a; };", false}}) {
+        const Linked fragment = link_stages({.fragment = {es(block)}}, separable);
+        ASSERT_TRUE(vertex.program && fragment.program) << vertex.log << fragment.log;
+        EXPECT_EQ(find_inexact_match(*vertex.program->shaders[0], *fragment.program->shaders[0]).empty(),
+                  matches);
+    }
+}
+
 TEST(Interfaces, BinariesRoundTripAndDamageIsRefused) {
     const Linked linked = link_stages(
         {.vertex = {shader("uniform B { mat3 m[2]; }; uniform isampler2DArray s; in dvec3 d; out vec3 v;",

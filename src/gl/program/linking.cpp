@@ -54,7 +54,7 @@ void finish_link(Context& context, Program& program, Ref<LinkedProgram> linked) 
     context.dirty.set(Dirty::Program);
     const auto& shaders = program.tables()->shaders;
     if (!shaders.empty() && program_of_stage(context, shaders[0]->stage) == &program)
-        note_new_programs(context);
+        note_new_programs(context, program.linked->stages);
 }
 
 void check_own_name(const GLchar* name) {
@@ -173,8 +173,7 @@ void api::ProgramBinary(Context& context, GLuint name, GLenum format, const void
     if (!tables)
         program.log = "error: the binary is damaged, or comes from another build of the driver\n";
     else
-        std::tie(program.options.interleaved_capture, program.options.separable) =
-            std::pair(tables->interleaved_capture, tables->separable);
+        program.options.interleaved_capture = tables->interleaved_capture;
     finish_link(context, program,
                 tables ? LinkedProgram::load(context, std::move(tables), program.log) : nullptr);
 }

@@ -69,7 +69,7 @@ GLint program_parameter(const Program& program, GLenum pname) {
     case GL_VALIDATE_STATUS: return program.validate_status;
     case GL_INFO_LOG_LENGTH: return stored_length(program.log);
     case GL_ATTACHED_SHADERS: return program.shaders.size();
-    case GL_PROGRAM_SEPARABLE: return program.options.separable;
+    case GL_PROGRAM_SEPARABLE: return program.link_status && program.tables()->separable;
     case GL_PROGRAM_BINARY_RETRIEVABLE_HINT: return program.linked_binary_hint;
     case GL_PROGRAM_BINARY_LENGTH:
         return program.link_status ? linker::serialize(*program.tables()).size() : 0;

@@ -41,9 +41,9 @@ void release(Context& context, Object& object) {
     set_use(context, pipeline.active, nullptr);
 }
 
-void note_change(Context& context) {
+void note_change(Context& context, linker::StageSet stages = linker::StageSet::all()) {
     if (!current_program(context))
-        note_new_programs(context);
+        note_new_programs(context, stages);
 }
 
 GLint pipeline_parameter(const Context& context, const ProgramPipeline& pipeline, GLenum pname) {
@@ -132,11 +132,12 @@ void api::UseProgramStages(Context& context, GLuint name, GLbitfield stages, GLu
 
     for (unsigned stage = 0; stage < ir::kStageCount; ++stage) {
         const bool has_shader = program && program->linked->stages.has(static_cast<ir::Stage>(stage));
-        if (stages & kStageBits[stage])
-            set_use(context, pipeline.stages[stage], has_shader ? program : nullptr);
+        if (!(stages & kStageBits[stage]))
+            continue;
+        set_use(context, pipeline.stages[stage], has_shader ? program : nullptr);
+        if (is_bound)
+            note_change(context, static_cast<ir::Stage>(stage));
     }
-    if (is_bound)
-        note_change(context);
 }
 
 void api::ActiveShaderProgram(Context& context, GLuint name, GLuint program) {

@@ -47,8 +47,8 @@ void check_programs_may_change(const Context& context) {
         invalid_operation("transform feedback is active and not paused");
 }
 
-void note_new_programs(Context& context) {
-    reset_subroutines(context);
+void note_new_programs(Context& context, linker::StageSet stages) {
+    reset_subroutines(context, stages);
     context.dirty.set(Dirty::Program);
 }
 

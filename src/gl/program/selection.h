@@ -14,6 +14,6 @@ StagePrograms graphics_programs(const Context& context);
 // Throws while transform feedback records.
 void check_programs_may_change(const Context& context);
 // To be called when other programs come into use.
-void note_new_programs(Context& context);
+void note_new_programs(Context& context, linker::StageSet stages = linker::StageSet::all());
 
 } // namespace tepui::gl

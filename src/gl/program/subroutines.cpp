@@ -6,6 +6,7 @@
 #include "gl/program/resources.h"
 #include "gl/program/selection.h"
 #include "gl/state/value.h"
+#include "util/bits.h"
 
 #include <algorithm>
 
@@ -51,8 +52,8 @@ void check_selection(const linker::Program& tables, ir::Stage stage, std::span<c
 
 } // namespace
 
-void reset_subroutines(Context& context) {
-    for (unsigned index = 0; index < ir::kStageCount; ++index) {
+void reset_subroutines(Context& context, linker::StageSet stages) {
+    for (const unsigned index : SetBits(stages.bits & low_bits(ir::kStageCount))) {
         const auto stage = static_cast<ir::Stage>(index);
         const Program* program = program_of_stage(context, stage);
         std::vector<uint32_t>& selection = context.programs.subroutines[index];
