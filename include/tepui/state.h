@@ -116,6 +116,7 @@ struct RasterState {
     bool depth_unrestricted = false; // without that clamp, an attachment of floats takes any depth
     uint8_t clip_distances = 0xff;   // which of those that the shader writes are on
     // Without it, a multisampled pass covers all of a pixel's samples or none, as its centre is covered.
+    // The shader's SampleMask output is then ignored, in any pass.
     bool multisample = true;
     bool point_coord_flipped = false; // t falls as y grows
     bool shader_point_size = true;    // else, or if the shader writes none, point_size holds
