@@ -82,8 +82,9 @@ GLboolean api::IsTexture(Context& context, GLuint name) {
 }
 
 void api::ActiveTexture(Context& context, GLenum unit) {
+    const unsigned count = std::min(kMaxTextureUnits, context.capabilities.max_slots);
     context.state.texture.active_unit =
-        in_range("texture unit", unit, GL_TEXTURE0, GL_TEXTURE0 + kMaxTextureUnits - 1) - GL_TEXTURE0;
+        in_range("texture unit", unit, GL_TEXTURE0, GL_TEXTURE0 + count - 1) - GL_TEXTURE0;
 }
 
 void api::BindTexture(Context& context, GLenum token, GLuint name) {
