@@ -60,8 +60,9 @@ Request read_request(const EGLint* attributes) {
         default: read_option(request, name, value);
         }
     }
-    if (request.flags & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR |
-                          (request.es ? 0 : EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR)))
+    constexpr EGLint kDesktopFlags =
+        EGL_CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR | EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR;
+    if (request.flags & ~(EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR | (request.es ? 0 : kDesktopFlags)))
         fail(EGL_BAD_ATTRIBUTE, "contexts of this API have no such flag");
     request.options.debug |= (request.flags & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0;
     request.options.robust_access |= (request.flags & EGL_CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR) != 0;

@@ -1,17 +1,26 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
 namespace tepui::gl_winsys {
 
+// It reads no further than its user does, since a list with a wrong name may also have no end.
+template <typename T>
+struct AttributeList {
+    AttributeList begin() const { return *this; }
+    int end() const { return last_name; }
+    bool operator!=(int name) const { return next && *next != name; }
+    std::pair<T, T> operator*() const { return {next[0], next[1]}; }
+    void operator++() { next += 2; }
+
+    const T* next;
+    int last_name;
+};
+
 // The names and values of a list that `end` closes. A null list is empty.
 template <typename T>
-std::vector<std::pair<T, T>> read_attribute_list(const T* list, int end) {
-    std::vector<std::pair<T, T>> pairs;
-    for (; list && *list != end; list += 2)
-        pairs.emplace_back(list[0], list[1]);
-    return pairs;
+AttributeList<T> read_attribute_list(const T* list, int end) {
+    return {list, end};
 }
 
 } // namespace tepui::gl_winsys

@@ -10,13 +10,13 @@ namespace tepui::glx {
 
 namespace {
 
-// Programs that split it count on a space after each name.
+// Sorted, since programs that look for a name stop at the first one that begins with it.
 constexpr char kExtensions[] =
-    "GLX_ARB_context_flush_control GLX_ARB_create_context_no_error GLX_ARB_create_context_robustness "
-    "GLX_ARB_create_context GLX_ARB_create_context_profile GLX_ARB_get_proc_address "
-    "GLX_ARB_framebuffer_sRGB GLX_EXT_framebuffer_sRGB GLX_EXT_no_config_context "
-    "GLX_ARB_multisample GLX_EXT_create_context_es2_profile "
-    "GLX_EXT_create_context_es_profile GLX_EXT_visual_info GLX_EXT_visual_rating ";
+    "GLX_ARB_context_flush_control GLX_ARB_create_context GLX_ARB_create_context_no_error "
+    "GLX_ARB_create_context_profile GLX_ARB_create_context_robustness GLX_ARB_framebuffer_sRGB "
+    "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_create_context_es2_profile "
+    "GLX_EXT_create_context_es_profile GLX_EXT_framebuffer_sRGB GLX_EXT_no_config_context "
+    "GLX_EXT_visual_info GLX_EXT_visual_rating";
 
 std::mutex mutex;
 

@@ -65,13 +65,17 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("build", type=Path)
     parser.add_argument("suites", nargs="*")
     parser.add_argument("--every", type=int, default=100)
-    parser.add_argument("--match", type=re.compile, default="")
+    parser.add_argument("--match", default="")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--deqp", type=Path, default=os.environ.get("DEQP_DIR"))
     parser.add_argument("--update", action="store_true")
     arguments = parser.parse_intermixed_args()
     if min(arguments.every, arguments.jobs) < 1:
         parser.error("--every and --jobs must be at least 1")
+    try:
+        re.compile(arguments.match)
+    except re.error as error:
+        parser.error(f"--match: {error}")
     built = [
         name
         for name, module in deqp.MODULES.items()

@@ -42,4 +42,4 @@ def run(launcher: Path, profile: str, case_list: Path, folder: Path, jobs: int) 
     options += ["--log-level", "quiet" if sys.stdout.isatty() else "dummy"]
     environment = os.environ | {"PIGLIT_COMPRESSION": "bz2"}
     subprocess.run([launcher, "piglit", "run", *options, profile, folder], env=environment, check=False)
-    return json.loads(bz2.decompress(report.read_bytes()))["tests"] if report.exists() else {}
+    return dict(json.loads(bz2.decompress(report.read_bytes()))["tests"]) if report.exists() else {}
