@@ -62,7 +62,6 @@ public:
     bool is_immutable = false;
     GLbitfield storage_flags = 0;
     BufferMapping mapping;
-    GLenum last_access = GL_READ_WRITE;
 
 private:
     bool is_pinned() const { return is_adopted_ || mapping.access || storage_flags & GL_MAP_PERSISTENT_BIT; }
