@@ -66,7 +66,7 @@ class Conformance(unittest.TestCase):
         cases = [f"a.case_{number}" for number in range(200)]
         sample = conformance.choose(cases, "", 10)
         self.assertTrue(10 <= len(sample) <= 30)
-        self.assertEqual(conformance.choose(["a.stress.x", *sample, cases[0]], "", 10), sample)
+        self.assertEqual(conformance.choose(cases[::2], "", 10), sorted(set(sample) & set(cases[::2])))
 
 
 class Manual(unittest.TestCase):
