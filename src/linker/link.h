@@ -7,7 +7,7 @@
 
 namespace tepui::linker {
 
-constexpr uint32_t kMaxSeparateCaptureComponents = 16;
+constexpr uint32_t kMaxSeparateCaptureComponents = 64;
 constexpr uint32_t kMaxListedVariables = 1 << 17; // of one interface
 
 struct Limits {

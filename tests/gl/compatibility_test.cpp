@@ -135,6 +135,18 @@ TEST_F(Compatibility, AccumulationSumsFrames) {
     EXPECT_EQ(pixel(0), kRed | kGreen);
 }
 
+TEST_F(Compatibility, BoundedQueriesRefuseABufferThatIsTooSmall) {
+    std::array<float, 32> out{};
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION,
+                    EXTENSION(glGetnMapfvARB)(GL_MAP1_COLOR_4, GL_COEFF, 15, out.data()));
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION, EXTENSION(glGetnPixelMapfvARB)(GL_PIXEL_MAP_R_TO_R, 3, out.data()));
+    EXPECT_GL_ERROR(GL_INVALID_OPERATION,
+                    EXTENSION(glGetnPolygonStippleARB)(127, reinterpret_cast<GLubyte*>(out.data())));
+    EXPECT_EQ(out, decltype(out){});
+    EXTENSION(glGetnMapfvARB)(GL_MAP1_COLOR_4, GL_COEFF, 16, out.data());
+    EXPECT_EQ(out[3], 1);
+}
+
 TEST_F(Compatibility, DirectAccessLeavesTheSelectionAlone) {
     glNewList(1, GL_COMPILE);
     EXTENSION(glTextureImage2DEXT)(5, GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &kBlue);

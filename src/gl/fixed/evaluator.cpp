@@ -123,7 +123,7 @@ void define_map(Context& context, unsigned dimensions, GLenum target, const std:
 }
 
 template <typename T>
-void get_map(Context& context, GLenum target, GLenum query, T* values) {
+void get_map(Context& context, GLenum target, GLenum query, T* values, GLsizei capacity = INT32_MAX) {
     const unsigned components = map_components(target);
     if (components == 0)
         invalid_enum("map", target);
@@ -134,7 +134,14 @@ void get_map(Context& context, GLenum target, GLenum query, T* values) {
         for (unsigned index = 0; values && index < count; ++index)
             Value(numbers[index]).store(values++);
     };
-    if (one_of("query", query, {GL_COEFF, GL_ORDER, GL_DOMAIN}) == GL_ORDER)
+    one_of("query", query, {GL_COEFF, GL_ORDER, GL_DOMAIN});
+    const size_t count = query == GL_ORDER    ? dimensions
+                         : query == GL_DOMAIN ? 2 * dimensions
+                                              : points_of(map, kind).size() * components;
+    if (static_cast<int64_t>(count * sizeof(T)) > capacity)
+        fail(GL_INVALID_OPERATION, "the result takes %zu bytes, and bufSize is %d", count * sizeof(T),
+             capacity);
+    if (query == GL_ORDER)
         return append(map.order, dimensions);
     if (query == GL_DOMAIN)
         return append(map.domain, 2 * dimensions);
@@ -196,6 +203,18 @@ void api::GetMapfv(Context& context, GLenum target, GLenum query, GLfloat* value
 
 void api::GetMapiv(Context& context, GLenum target, GLenum query, GLint* values) {
     get_map(context, target, query, values);
+}
+
+void api::GetnMapdv(Context& context, GLenum target, GLenum query, GLsizei capacity, GLdouble* values) {
+    get_map(context, target, query, values, capacity);
+}
+
+void api::GetnMapfv(Context& context, GLenum target, GLenum query, GLsizei capacity, GLfloat* values) {
+    get_map(context, target, query, values, capacity);
+}
+
+void api::GetnMapiv(Context& context, GLenum target, GLenum query, GLsizei capacity, GLint* values) {
+    get_map(context, target, query, values, capacity);
 }
 
 void api::MapGrid1d(Context& context, GLint segments, GLdouble u1, GLdouble u2) {

@@ -67,8 +67,12 @@ void api::PolygonStipple(Context& context, const GLubyte* data) {
 }
 
 void api::GetPolygonStipple(Context& context, GLubyte* data) {
+    GetnPolygonStipple(context, INT32_MAX, data);
+}
+
+void api::GetnPolygonStipple(Context& context, GLsizei capacity, GLubyte* data) {
     const ClientPixels pattern =
-        pixels_to_pack(context, bitmap_format(), {kStippleSize, kStippleSize}, 2, data);
+        pixels_to_pack(context, bitmap_format(), {kStippleSize, kStippleSize}, 2, data, capacity);
     for (uint32_t y = 0; pattern.data && y < kStippleSize; ++y) {
         std::array<uint32_t, kStippleSize> bits;
         for (uint32_t x = 0; x < kStippleSize; ++x)

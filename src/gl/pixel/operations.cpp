@@ -80,9 +80,9 @@ void set_map(Context& context, GLenum map, GLsizei size, const T* values) {
 }
 
 template <typename T>
-void get_map(Context& context, GLenum map, T* values) {
+void get_map(Context& context, GLenum map, T* values, int64_t capacity = kAnyCapacity) {
     const std::vector<float>& table = checked_map(context, map);
-    uint8_t* bytes = bytes_to_pack(context, values, table.size() * sizeof(T));
+    uint8_t* bytes = bytes_to_pack(context, values, table.size() * sizeof(T), capacity);
     const double scale = gives_indices(map) ? 1 : std::numeric_limits<T>::max();
     for (size_t index = 0; bytes && index < table.size(); ++index) {
         const T value = std::is_integral_v<T> ? static_cast<T>(std::llround(table[index] * scale))
@@ -180,6 +180,18 @@ void api::GetPixelMapuiv(Context& context, GLenum map, GLuint* values) {
 
 void api::GetPixelMapusv(Context& context, GLenum map, GLushort* values) {
     get_map(context, map, values);
+}
+
+void api::GetnPixelMapfv(Context& context, GLenum map, GLsizei capacity, GLfloat* values) {
+    get_map(context, map, values, capacity);
+}
+
+void api::GetnPixelMapuiv(Context& context, GLenum map, GLsizei capacity, GLuint* values) {
+    get_map(context, map, values, capacity);
+}
+
+void api::GetnPixelMapusv(Context& context, GLenum map, GLsizei capacity, GLushort* values) {
+    get_map(context, map, values, capacity);
 }
 
 } // namespace tepui::gl
