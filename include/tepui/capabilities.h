@@ -105,6 +105,7 @@ struct Capabilities {
     uint32_t buffer_alignment = 0;   // of the offsets of uniform, storage and texel buffers
     uint32_t max_constants_size = 0; // bytes, for all stages together
     uint32_t max_slots = 0;
+    uint32_t max_vertex_textures = kMaxSlots;
     uint32_t max_set_descriptors = 0;
 
     uint32_t max_vertex_attributes = 0;

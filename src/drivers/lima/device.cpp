@@ -24,6 +24,7 @@ hal::Capabilities list_capabilities() {
             .buffer_alignment = kVectorBytes,
             .max_constants_size = kMaxConstantWords * sizeof(uint32_t),
             .max_slots = kMaxTextures,
+            .max_vertex_textures = 0,
             .max_vertex_attributes = kMaxAttributes,
             .max_varying_locations = kMaxVaryings,
             .max_color_attachments = 1,

@@ -21,8 +21,8 @@ glsl::Limits shader_limits(const Context& context) {
     glsl::Limits limits;
     limits.vertex_attribs = static_cast<int>(std::min(kMaxGenericAttributes, device.max_vertex_attributes));
     limits.combined_texture_units = static_cast<int>(std::min(kMaxTextureUnits, device.max_slots));
-    limits.vertex_texture_units = limits.fragment_texture_units =
-        std::min<int>(kMaxStageTextureUnits, limits.combined_texture_units);
+    limits.fragment_texture_units = std::min<int>(kMaxStageTextureUnits, limits.combined_texture_units);
+    limits.vertex_texture_units = std::min<int>(limits.fragment_texture_units, device.max_vertex_textures);
     limits.texture_units = limits.texture_coords = kMaxTextureCoords;
     limits.lights = kMaxLights;
     limits.clip_planes = kMaxClipPlanes;
