@@ -77,7 +77,8 @@ public:
 
     virtual Ref<Image> create_image(const ImageDesc& desc) = 0;
     virtual Ref<View> create_view(Image* image, const ViewDesc& desc) = 0;
-    virtual Ref<View> create_buffer_view(const BufferRange& range, Format format) = 0;
+    virtual Ref<View> create_buffer_view(const BufferRange& range, Format format,
+                                         const Swizzle4& swizzle = kIdentitySwizzle) = 0;
     virtual Ref<Sampler> create_sampler(const SamplerDesc& desc) = 0;
 
     // Descriptors are plain bytes, which may be copied; zeros are a null descriptor.

@@ -114,8 +114,9 @@ public:
         return cpu::create_view(image, desc);
     }
 
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format) override {
-        return cpu::create_buffer_view(range, format);
+    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
+                                      const Swizzle4& swizzle) override {
+        return cpu::create_buffer_view(range, format, swizzle);
     }
 
     uint32_t descriptor_size() const override { return sizeof(Descriptor); }

@@ -16,7 +16,7 @@ public:
     Ref<hal::Memory> import_memory(int fd, uint64_t size) final;
 
     Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
-    Ref<hal::View> create_buffer_view(const hal::BufferRange&, Format) final { return {}; }
+    Ref<hal::View> create_buffer_view(const hal::BufferRange&, Format, const Swizzle4&) final { return {}; }
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) final;
     uint32_t descriptor_size() const final { return 0; }
     void write_descriptor(ir::ResourceKind, const hal::Descriptor&, void*) final {}

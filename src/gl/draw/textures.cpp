@@ -42,8 +42,8 @@ hal::View* use_texels(Context& context, const TexelBuffer& texels, const Image& 
         texels.buffer->store(context.stream, texels.offset, size, slot.stages);
     else
         note_access(context.stream, *texels.buffer->storage(), slot);
-    const Ref<hal::View> view =
-        context.device->create_buffer_view(texels.buffer->range(texels.offset, size), image.format);
+    const Ref<hal::View> view = context.device->create_buffer_view(texels.buffer->range(texels.offset, size),
+                                                                   image.format, image.base->sampled);
     context.stream.keep(view);
     return view.get();
 }

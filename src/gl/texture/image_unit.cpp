@@ -62,6 +62,7 @@ Image unit_image(Context& context, const ImageUnit& unit) {
     if (!image.is_defined() || !suits_images(image) || image.kind->texel_bytes() != format.texel_bytes())
         return {};
     image.format = format.storage;
+    image.base = &base_format(format.base);
     return image;
 }
 

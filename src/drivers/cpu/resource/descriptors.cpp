@@ -70,8 +70,8 @@ public:
                image.desc().samples);
     }
 
-    View(const hal::BufferRange& range, Format format)
-        : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format}) {
+    View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle)
+        : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format, .swizzle = swizzle}) {
         const uint32_t count =
             range.memory ? std::min(range.size, kMaxBufferRange) / describe(format).block_bytes : 0;
         set_level(0, {.data = count ? address_of(range) : no_texels, .width = count, .height = 1});
@@ -127,8 +127,8 @@ Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) {
     return make_ref<View>(*static_cast<Image*>(image), desc);
 }
 
-Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format) {
-    return make_ref<View>(range, format);
+Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format, const Swizzle4& swizzle) {
+    return make_ref<View>(range, format, swizzle);
 }
 
 Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) {

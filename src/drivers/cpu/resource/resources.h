@@ -24,7 +24,8 @@ inline uint8_t* address_of(const hal::BufferRange& range) {
 hal::FormatFeatures format_features(Format format);
 Ref<hal::Image> create_image(const hal::ImageDesc& desc);
 Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc);
-Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format);
+Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
+                                  const Swizzle4& swizzle = kIdentitySwizzle);
 Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc);
 
 Descriptor make_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor);
