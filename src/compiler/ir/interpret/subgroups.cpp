@@ -1,6 +1,7 @@
 #include "compiler/ir/combine.h"
 #include "compiler/ir/interpret/workgroup.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tepui::ir::interpreter {
