@@ -146,19 +146,19 @@ private:
 
     void add_named(const std::string& name, uint32_t buffer_index) {
         std::string_view base = name;
-        const std::optional<uint32_t> element =
-            candidates_.contains(name) ? std::nullopt : take_subscript(base);
+        const uint32_t element = candidates_.contains(name) ? 0 : take_subscript(base).value_or(0);
+        const bool is_element = base != name;
         const auto found = candidates_.find(std::string(base));
         if (found == candidates_.end())
             fail("'%s' is to be captured, but is no output of the %s shader", name.c_str(), stage_.name());
         Resource varying = describe_leaf(found->second.leaf);
-        if (element && (!varying.is_array || *element >= varying.count))
+        if (is_element && (!varying.is_array || element >= varying.count))
             fail("'%s' is to be captured, but there is no such element", name.c_str());
         varying.name = name;
-        varying.count = element ? 1 : varying.count;
+        varying.count = is_element ? 1 : varying.count;
         varying.buffer = buffer_index;
         varying.offset = buffer(buffer_index).end;
-        add(found->second, std::move(varying), element.value_or(0));
+        add(found->second, std::move(varying), element);
 
         const CapturedRange& added = program_.captures.back();
         for (const CapturedRange& other : program_.captures) {
