@@ -3,6 +3,7 @@
 #include "glx/server.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tepui::glx {
 

@@ -4,6 +4,7 @@
 #include "device/device.h"
 #include "util/log.h"
 
+#include <cstring>
 #include <dlfcn.h>
 #include <filesystem>
 #include <sysexits.h>

@@ -3,6 +3,7 @@
 #include "vulkan/physical_device.h"
 
 #include <cstdio>
+#include <cstring>
 #include <xxhash.h>
 
 namespace tepui::vk {

@@ -4,6 +4,8 @@
 #include "vulkan/resource/image_view.h"
 #include "vulkan/resource/sampler.h"
 
+#include <cstring>
+
 namespace tepui::vk {
 namespace {
 

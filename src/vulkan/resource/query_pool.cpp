@@ -2,6 +2,8 @@
 
 #include "util/bits.h"
 
+#include <cstring>
+
 namespace tepui::vk {
 namespace {
 

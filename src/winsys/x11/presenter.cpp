@@ -3,6 +3,7 @@
 #include "util/bits.h"
 #include "winsys/x11/request.h"
 
+#include <cstring>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
