@@ -2,6 +2,7 @@
 
 #include "util/function_ref.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
