@@ -4,6 +4,7 @@
 #include "drivers/vc4/tiling.h"
 #include "virtual_gpu/host/kernel.h"
 
+#include <algorithm>
 #include <gtest/gtest.h>
 #include <vc4_drm.h>
 
