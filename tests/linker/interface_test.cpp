@@ -104,7 +104,7 @@ TEST(Interfaces, RefusesWhatTheSpecificationsForbid) {
         {{.vertex = {shader("out float a[2];")}}, "no output", capturing({"b"})},
         {{.vertex = {shader("out float a[2];")}}, "no such element", capturing({"a[2]"})},
         {{.vertex = {shader("out float a[2];")}}, "more than once", capturing({"a[1]", "a"})},
-        {{.vertex = {shader("out mat4 a[2];")}}, "32 components", capturing({"a"}, false)},
+        {{.vertex = {shader("out mat4 a[5];")}}, "80 components", capturing({"a"}, false)},
         {{.vertex = {shader("layout(xfb_offset = 0) out vec2 a; layout(xfb_offset = 4) out float b;")}},
          "overlaps another"},
         {{.vertex = {shader("layout(xfb_offset = 0, xfb_stride = 4) out vec2 a;")}},

@@ -64,7 +64,7 @@ TEST_F(Egl, ChoosesConfigsInTheSpecifiedOrder) {
         {{EGL_RED_SIZE, 1}, {24, 0, 0, 0}},
         {{EGL_RED_SIZE, EGL_DONT_CARE, EGL_ALPHA_SIZE, 1}, {32, 0, 0, 0}},
         {{EGL_DEPTH_SIZE, 1}, {16, 16, 0, 0}},
-        {{EGL_STENCIL_SIZE, 1, EGL_SAMPLES, 2}, {16, 24, 8, 4}},
+        {{EGL_STENCIL_SIZE, 1, EGL_SAMPLES, 3}, {16, 24, 8, 4}},
         {{EGL_CONFIG_ID, 1, EGL_RED_SIZE, 100}, {32, 24, 8, 0}},
         {{EGL_RED_SIZE, 9}, {}},
         {{EGL_SURFACE_TYPE, EGL_WINDOW_BIT}, {}},
@@ -84,7 +84,7 @@ TEST_F(Egl, EveryConfigDraws) {
     std::vector<EGLConfig> configs(100);
     EGLint count = 0;
     ASSERT_TRUE(eglGetConfigs(display_, configs.data(), configs.size(), &count));
-    EXPECT_EQ(count, 24);
+    EXPECT_EQ(count, 48);
     const EGLContext context = create_context(EGL_NO_CONFIG_KHR);
     for (EGLint index = 0; index < count; ++index) {
         const EGLSurface surface = create_pbuffer(configs[index]);
@@ -105,7 +105,7 @@ TEST_F(Egl, BadCallsSetTheSpecifiedError) {
     EXPECT_EGL_ERROR(create_pbuffer(context), EGL_BAD_CONFIG);
     EXPECT_EGL_ERROR(create_pbuffer(config, {EGL_WIDTH, -1}), EGL_BAD_PARAMETER);
     EXPECT_EGL_ERROR(create_pbuffer(config, {EGL_WIDTH, INT32_MAX}), EGL_BAD_ALLOC);
-    EXPECT_EGL_ERROR(create_context(config, {}), EGL_BAD_CONFIG);
+    EXPECT_EGL_ERROR(create_context(context), EGL_BAD_CONFIG);
     EXPECT_EGL_ERROR(create_context(config, {EGL_CONTEXT_MAJOR_VERSION, 2, EGL_CONTEXT_MINOR_VERSION, 1}),
                      EGL_BAD_MATCH);
     EXPECT_EGL_ERROR(create_context(config, {EGL_CONTEXT_OPENGL_PROFILE_MASK, 1}), EGL_BAD_ATTRIBUTE);

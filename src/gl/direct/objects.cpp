@@ -9,6 +9,16 @@
 namespace tepui::gl {
 namespace {
 
+// ARB_framebuffer_no_attachments, unlike the rest of the extension, does not take any name.
+GLuint generated_framebuffer(const Context& context, GLuint name) {
+    if (name != 0 && !context.framebuffers.is_reserved(name))
+        invalid_value("%u is not a name from glGenFramebuffers", name);
+    return name;
+}
+
+} // namespace
+namespace {
+
 void switch_array(Context& context, GLuint name, GLenum array, void (*set)(Context&, GLenum)) {
     const VertexArraySelector selector(context, name);
     const bool is_unit = array - GL_TEXTURE0 < kMaxTextureCoords;
@@ -64,6 +74,16 @@ void api::GetFramebufferParameterivEXT(Context& context, GLuint framebuffer, GLe
     if (name - GL_DRAW_BUFFER0 >= hal::kMaxColorAttachments)
         one_of("framebuffer parameter", name, {GL_DRAW_BUFFER, GL_READ_BUFFER});
     GetIntegerv(context, name, value);
+}
+
+void api::NamedFramebufferParameteriEXT(Context& context, GLuint framebuffer, GLenum name, GLint value) {
+    const FramebufferSelector selector(context, generated_framebuffer(context, framebuffer));
+    FramebufferParameteri(context, GL_FRAMEBUFFER, name, value);
+}
+
+void api::GetNamedFramebufferParameterivEXT(Context& context, GLuint framebuffer, GLenum name, GLint* value) {
+    const FramebufferSelector selector(context, generated_framebuffer(context, framebuffer));
+    GetFramebufferParameteriv(context, GL_FRAMEBUFFER, name, value);
 }
 
 void api::GetNamedProgramivEXT(Context& context, GLuint program, GLenum target, GLenum name, GLint* value) {
