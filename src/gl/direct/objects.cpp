@@ -16,9 +16,6 @@ GLuint generated_framebuffer(const Context& context, GLuint name) {
     return name;
 }
 
-} // namespace
-namespace {
-
 void switch_array(Context& context, GLuint name, GLenum array, void (*set)(Context&, GLenum)) {
     const VertexArraySelector selector(context, name);
     const bool is_unit = array - GL_TEXTURE0 < kMaxTextureCoords;
