@@ -69,6 +69,20 @@ TEST(EglX11, PresentsWithoutSharedMemory) {
     expect_frames_to_arrive(XServer(false), false, 0);
 }
 
+TEST(EglX11, TakesAWindowWithADirectColorVisual) {
+    const XServer& server = XServer::shared();
+    const EglWindow egl(server, 40, 30);
+    const Window root = DefaultRootWindow(server.display);
+    XVisualInfo visual{};
+    ASSERT_TRUE(XMatchVisualInfo(server.display, 0, 24, DirectColor, &visual));
+    XSetWindowAttributes attributes{};
+    attributes.colormap = XCreateColormap(server.display, root, visual.visual, AllocNone);
+    const Window window = XCreateWindow(server.display, root, 0, 0, 40, 30, 0, 24, InputOutput, visual.visual,
+                                        CWColormap, &attributes);
+    EXPECT_TRUE(server.take_errors().empty());
+    EXPECT_TRUE(eglCreateWindowSurface(egl.display, egl.config, window, nullptr));
+}
+
 TEST(EglX11, FollowsTheWindowsSize) {
     const XServer& server = XServer::shared();
     const EglWindow egl(server, 40, 30);

@@ -18,13 +18,10 @@ bool has_our_layout(const xcb_setup_t* setup, uint8_t depth) {
 }
 
 bool has_our_channels(const xcb_visualtype_t& visual) {
-    return visual._class == XCB_VISUAL_CLASS_TRUE_COLOR && visual.red_mask == 0xff0000 &&
-           visual.green_mask == 0xff00 && visual.blue_mask == 0xff;
+    return visual.red_mask == 0xff0000 && visual.green_mask == 0xff00 && visual.blue_mask == 0xff;
 }
 
-} // namespace
-
-std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen_number) {
+std::vector<Visual> find_visuals(xcb_connection_t* connection, int screen_number, xcb_visual_class_t kind) {
     std::vector<Visual> visuals;
     const xcb_setup_t* setup = xcb_get_setup(connection);
     if (!setup || screen_number < 0 || screen_number >= setup->roots_len)
@@ -37,7 +34,7 @@ std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen
             continue;
         for (const xcb_visualtype_t& visual :
              std::span(xcb_depth_visuals(depth.data), depth.data->visuals_len)) {
-            if (has_our_channels(visual))
+            if (visual._class == kind && has_our_channels(visual))
                 visuals.push_back({visual.visual_id, depth.data->depth});
         }
     }
@@ -46,11 +43,20 @@ std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen
     return visuals;
 }
 
+} // namespace
+
+std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen_number) {
+    return find_visuals(connection, screen_number, XCB_VISUAL_CLASS_TRUE_COLOR);
+}
+
+// SDL gives its windows a DirectColor visual, for the gamma ramp. Their pixels are the same.
 bool is_presentable(xcb_connection_t* connection, uint32_t visual) {
     const xcb_setup_t* setup = xcb_get_setup(connection);
     for (int screen = 0; setup && screen < setup->roots_len; ++screen) {
-        if (std::ranges::count(presentable_visuals(connection, screen), visual, &Visual::id))
-            return true;
+        for (const auto kind : {XCB_VISUAL_CLASS_TRUE_COLOR, XCB_VISUAL_CLASS_DIRECT_COLOR}) {
+            if (std::ranges::count(find_visuals(connection, screen, kind), visual, &Visual::id))
+                return true;
+        }
     }
     return false;
 }
