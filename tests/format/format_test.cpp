@@ -245,7 +245,7 @@ TEST(Convert, EncodedRampsComeBackClose) {
         Floats texels[4];
         for (unsigned index = 0; index < 16; ++index)
             texels[index / 4][index % 4] =
-                0.5f + std::lerp(ends[index % 4], ends[4 + index % 4], index / 4 / 3.0f) / 512;
+                0.5f + std::lerp(ends[index % 4], ends[4 + index % 4], (index >> 2) / 3.0f) / 512;
         uint8_t block[16];
         Floats decoded[4];
         convert({format, block, 0}, {R32G32B32A32_SFLOAT, texels, 0}, 4, 1);

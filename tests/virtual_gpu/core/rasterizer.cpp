@@ -145,7 +145,7 @@ private:
                     continue;
                 for (int index = 0; index < 4; ++index)
                     interpolate(quad.fragments[index], quad.x + index % 2 + 0.5 - double(corners[0].x) / kOne,
-                                quad.y + index / 2 + 0.5 - double(corners[0].y) / kOne);
+                                quad.y + (index >> 1) + 0.5 - double(corners[0].y) / kOne);
                 shade_(quad);
             }
         }
