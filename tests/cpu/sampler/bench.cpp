@@ -101,8 +101,11 @@ double measure(const Case& test) {
         {.format = test.format, .extent = {kSide, kSide}, .levels = levels, .layers = layers}, random);
     const Ref<hal::View> view = create_view(
         image.get(), {.dim = test.dim, .format = test.format, .level_count = levels, .layer_count = layers});
-    const Ref<hal::Sampler> sampler =
-        create_sampler({test.filter, test.filter, test.mip_filter, {test.wrap, test.wrap}, false, true});
+    const Ref<hal::Sampler> sampler = create_sampler({.min_filter = test.filter,
+                                                      .mag_filter = test.filter,
+                                                      .mip_filter = test.mip_filter,
+                                                      .wrap = {test.wrap, test.wrap},
+                                                      .seamless_cube = true});
     Patch patch(
         make_descriptor(ir::ResourceKind::Texture, {.view = view.get(), .sampler = sampler.get()}).image,
         test.texels_per_pixel);
