@@ -5,6 +5,7 @@
 #include "drivers/lima/instructions_table.h"
 #include "drivers/lima/kernel_interface.h"
 #include "virtual_gpu/host/kernel.h"
+#include "virtual_gpu/tripped_checks.h"
 
 #include <drm.h>
 #include <gtest/gtest.h>
@@ -390,18 +391,7 @@ TEST(LimaModel, ComputesFragmentsInHalvesWithoutDenormals) {
 }
 
 TEST(LimaModel, EachCheckTrips) {
-    for (const Case& broken : kCases) {
-        std::string reason = "no fault";
-        try {
-            Scene scene;
-            broken.spoil(scene);
-            scene.run();
-        } catch (const Fault& fault) {
-            reason = fault.reason;
-        }
-        EXPECT_NE(reason.find(broken.reason), std::string::npos)
-            << "'" << broken.reason << "' is not in: " << reason;
-    }
+    virtual_gpu::expect_each_check_to_trip<Scene>(kCases);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "drivers/vc4/qpu.h"
 #include "drivers/vc4/tiling.h"
 #include "virtual_gpu/host/kernel.h"
+#include "virtual_gpu/tripped_checks.h"
 
 #include <algorithm>
 #include <gtest/gtest.h>
@@ -348,18 +349,7 @@ TEST(Vc4Model, PoisonsWhatIsUnwritten) {
 }
 
 TEST(Vc4Model, EachCheckTrips) {
-    for (const Case& broken : kCases) {
-        std::string reason = "no fault";
-        try {
-            Scene scene;
-            broken.spoil(scene);
-            scene.run();
-        } catch (const Fault& fault) {
-            reason = fault.reason;
-        }
-        EXPECT_NE(reason.find(broken.reason), std::string::npos)
-            << "'" << broken.reason << "' is not in: " << reason;
-    }
+    virtual_gpu::expect_each_check_to_trip<Scene>(kCases);
 }
 
 } // namespace
