@@ -75,6 +75,17 @@ public:
     // The caller keeps the descriptor. Null if it is not memory of at least that size.
     virtual Ref<Memory> import_memory(int /*fd*/, uint64_t /*size*/) { return {}; }
 
+    // Memory whose export_fd() is a dma-buf, which other drivers take. The images in it are linear. For a
+    // GPU, all shareable memory is of that kind.
+    virtual bool can_allocate_dma_bufs() const { return !capabilities().is_cpu; }
+    virtual Ref<Memory> allocate_dma_buf(uint64_t size) { return allocate_shareable(size); }
+    // As import_memory, of a dma-buf that any driver may have made.
+    virtual Ref<Memory> import_dma_buf(int fd, uint64_t size) { return import_memory(fd, size); }
+    // A new sync file for a point that a submit signals. With -1, the caller waits in its place.
+    virtual int export_sync_file(TimelinePoint /*point*/) { return -1; }
+    // The open render node, which the device keeps; or -1.
+    virtual int node_fd() const { return -1; }
+
     virtual Ref<Image> create_image(const ImageDesc& desc) = 0;
     virtual Ref<View> create_view(Image* image, const ViewDesc& desc) = 0;
     virtual Ref<View> create_buffer_view(const BufferRange& range, Format format,

@@ -80,6 +80,9 @@ struct ImageDesc {
     uint32_t samples = 1;
     Flags<ImageUsage> usage;
     bool linear = false; // the host addresses its texels, by Image::layout
+    // Of a linear image with one level and layer, whose memory someone else has laid out; else 0. A driver
+    // that cannot use the pitch takes its own, which Image::layout then tells.
+    uint32_t row_pitch = 0;
 };
 
 struct MemoryRequirements {

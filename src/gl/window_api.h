@@ -1,14 +1,10 @@
 #pragma once
 
+#include "gl/context_desc.h"
 #include "tepui/hal.h"
 
 // All that EGL and GLX see of the state tracker. Nothing here throws.
 namespace tepui::gl {
-
-class Context;
-
-// Es is ES 2.0 and later.
-enum class Api : uint8_t { Es1, Es, Compatibility, Core };
 
 struct FramebufferConfig {
     Format color = Format::Undefined;
@@ -47,22 +43,6 @@ Ref<Drawable> create_window(hal::Device& device, const FramebufferConfig& config
                             std::unique_ptr<WindowBackend> backend);
 Ref<Drawable> create_pbuffer(hal::Device& device, const FramebufferConfig& config, uint32_t width,
                              uint32_t height);
-
-struct ContextOptions {
-    bool debug = false;
-    bool forward_compatible = false;
-    bool robust_access = false;
-    bool lose_on_reset = false;
-    bool no_error = false;
-    bool flush_on_release = true;
-};
-
-struct ContextDesc {
-    Api api = Api::Compatibility;
-    unsigned version = 10; // the least that will do: ten times the major version, plus the minor
-    ContextOptions options;
-    Context* share = nullptr;
-};
 
 // The version that a context of this API gets, or 0 if there is none.
 unsigned highest_version(const hal::Device& device, Api api);

@@ -101,7 +101,7 @@ constexpr Field kMemberFields[] = {FIELD(Member, offset), FIELD(Member, precisio
 
 constexpr Field kShapeFields[] = {
     FIELD(ImageShape, dim),          FIELD(ImageShape, texel),  FIELD(ImageShape, arrayed),
-    FIELD(ImageShape, multisampled), FIELD(ImageShape, shadow),
+    FIELD(ImageShape, multisampled), FIELD(ImageShape, shadow), FIELD(ImageShape, external),
 };
 
 constexpr Field kImageFields[] = {

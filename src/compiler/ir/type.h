@@ -21,6 +21,7 @@ struct ImageShape {
     bool arrayed = false;
     bool multisampled = false;
     bool shadow = false;
+    bool external = false; // GL binds it to a target of its own; it is sampled as any 2D image is
 
     // The number of coordinates, less the array layer. A cube has three.
     unsigned dimensions() const;

@@ -23,6 +23,7 @@ class Resource : public RefCounted {
 public:
     Usage usage;
     bool is_texture = false;
+    bool is_external = false; // other streams, APIs or processes use its memory
 };
 
 class BufferStorage : public Resource {

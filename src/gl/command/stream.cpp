@@ -57,6 +57,8 @@ void Stream::note_use(Resource& resource) {
     if (resource.usage.last_use <= submitted_)
         keep(&resource);
     resource.usage.last_use = step_;
+    if (resource.is_external)
+        last_external_use_ = step_;
 }
 
 void Stream::read(Resource& resource, PipelineStage stage) {

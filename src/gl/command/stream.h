@@ -74,6 +74,7 @@ public:
     Step step() const { return step_; }
     // The last that has any commands.
     Step last_step() const { return in_pass_ ? step_ : step_ - 1; }
+    Step last_external_use() const { return last_external_use_; }
     hal::TimelinePoint submitted() const { return {timeline_.get(), submitted_}; }
     bool is_lost() const { return is_lost_; }
     bool is_done(Step step);
@@ -125,6 +126,7 @@ private:
     Step step_ = 1;
     Step submitted_ = 0;
     Step completed_ = 0;
+    Step last_external_use_ = 0;
 
     // [before][after]: the steps below this are ordered by a barrier.
     std::array<std::array<Step, kDeviceStageCount>, kDeviceStageCount> ordered_{};

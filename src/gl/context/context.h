@@ -4,6 +4,7 @@
 #include "gl/context/dirty.h"
 #include "gl/context/error.h"
 #include "gl/context/share_group.h"
+#include "gl/context_desc.h"
 #include "gl/dispatch/api.h"
 #include "gl/dispatch/table.h"
 #include "gl/draw/cache.h"
@@ -12,7 +13,7 @@
 #include "gl/query/bindings.h"
 #include "gl/state/state.h"
 #include "gl/texture/bindings.h"
-#include "gl/window_api.h"
+#include "tepui/hal.h"
 
 namespace tepui::gl {
 

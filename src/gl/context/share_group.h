@@ -32,6 +32,8 @@ struct SharedObjects {
     NameTable<AssemblyProgram> assembly_programs;
     NameTable<AtiShader> ati_shaders;
     NameTable<Object> shaders_and_programs;
+    NameTable<Object> memory_objects;
+    NameTable<Object> semaphores;
     std::unordered_map<std::string, std::string> named_strings; // by path
 };
 

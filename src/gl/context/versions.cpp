@@ -1,6 +1,7 @@
 #include "gl/context/versions.h"
 
 #include "gl/fixed/compatibility.h"
+#include "gl/window_api.h"
 #include "util/log.h"
 
 #include <cctype>

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "gl/context_desc.h"
 #include "gl/dispatch/profile.h"
-#include "gl/window_api.h"
+#include "tepui/hal.h"
 
 namespace tepui::gl {
 

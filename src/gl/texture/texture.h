@@ -64,6 +64,8 @@ public:
     // Replaces all images by one and its mipmaps, for good. They are in its storage, from its level and layer
     // on, or else in a new one. A proxy gets no storage, and stays mutable.
     void define_immutable(Context& context, Image first, unsigned levels, bool is_proxy = false);
+    // Replaces all images by one that has a storage already, or by none.
+    void define_external(Context& context, const Image& image);
 
     bool is_base_complete() const;
     // The last level that a filter with mipmaps would use. The base level must be complete.
@@ -100,8 +102,11 @@ public:
     StorageRange range;
     unsigned storage_levels = 0; // GL_TEXTURE_IMMUTABLE_LEVELS, which a view inherits
     TexelBuffer texels;
+    bool has_linear_tiling = false; // for a storage in a memory object
 
 private:
+    // Moves the images out of a storage that others share.
+    void orphan(Context& context);
     Image& slot(unsigned face, unsigned level);
     bool has_mipmaps_up_to(unsigned last) const;
     bool is_mipmap_of(const Image& base, const Image& image, unsigned levels_below) const;
