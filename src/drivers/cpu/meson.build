@@ -1,3 +1,5 @@
+is_x86 = host_machine.cpu_family() == 'x86_64'
+
 subdir('simd')
 subdir('x86')
 subdir('texel')
@@ -34,7 +36,6 @@ libcpu = static_library(
     'geometry/positions_first.cpp',
     'geometry/tessellation_stage.cpp',
     'geometry/tessellator.cpp',
-    'geometry/triangles.cpp',
     'geometry/vertex_format.cpp',
     'geometry/vertex_routine.cpp',
     'program/captures.cpp',
@@ -47,10 +48,22 @@ libcpu = static_library(
     'queue/shared_timeline.cpp',
     'queue/steps.cpp',
     'raster/batcher.cpp',
-    'raster/planes.cpp',
-    'raster/rasterizer.cpp',
     'raster/tile.cpp',
   ),
   include_directories: includes,
 )
 core_parts += libcpu
+
+# The files that include wide.h. Only they and libcpu may call what they define.
+wide_sources = files(
+  'geometry/triangles.cpp',
+  'raster/planes.cpp',
+  'raster/rasterizer.cpp',
+)
+# GCC warns of how it passes vectors that are wider than the registers, which never cross a file.
+libcpu_baseline = static_library('cpu_baseline', wide_sources, include_directories: includes, cpp_args: '-Wno-psabi')
+if is_x86
+  core_parts += static_library('cpu_avx2', wide_sources, include_directories: includes, cpp_args: '-DTEPUI_WIDE_AVX2')
+else
+  core_parts += libcpu_baseline
+endif

@@ -100,11 +100,7 @@ struct Survey {
     uint32_t survivor_count = 0;
 
     void append_survivors(uint32_t first, unsigned lanes) {
-        constexpr uint64_t kEachByte = 0x0101010101010101;
-        const uint64_t packed = _pext_u64(0x0706050403020100, _pdep_u64(lanes, kEachByte) * 0xff);
-        const __m128i numbers = _mm_cvtepu8_epi16(_mm_cvtsi64_si128(static_cast<int64_t>(packed)));
-        store(&survivors[survivor_count],
-              _mm_add_epi16(numbers, _mm_set1_epi16(static_cast<int16_t>(first))));
+        store(&survivors[survivor_count], positions_of(lanes) + static_cast<uint16_t>(first));
         survivor_count += std::popcount(lanes);
     }
 };

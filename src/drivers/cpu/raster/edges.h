@@ -29,16 +29,14 @@ struct Edges {
 
         // Steps are whole pixels, so rounding down to pixels keeps every sign. Doubles hold the products
         // exactly, and an edge farther than the limit has one sign in the whole tile.
-        const __m256d limit = _mm256_set1_pd(1 << 30);
+        constexpr int32_t kLimit = 1 << 30;
         for (unsigned sample = 0; sample < kSamples; ++sample) {
             const SamplePosition position = sample_position(kSamples, sample);
-            const __m256d along_x = to_double(tile_x * kSubpixels + position.x - x);
-            const __m256d along_y = to_double(tile_y * kSubpixels + position.y - y);
-            const __m256d value = _mm256_fmadd_pd(
-                to_double(per_x), along_x, _mm256_fmadd_pd(to_double(per_y), along_y, to_double(bias)));
-            const __m256d in_pixels = _mm256_floor_pd(value * (1.0 / kSubpixels));
-            at_corner[sample] =
-                I4(_mm256_cvttpd_epi32(_mm256_max_pd(_mm256_min_pd(in_pixels, limit), -limit)));
+            const D4 along_x = to_double(tile_x * kSubpixels + position.x - x);
+            const D4 along_y = to_double(tile_y * kSubpixels + position.y - y);
+            const D4 value = exact_multiply_add(
+                to_double(per_x), along_x, exact_multiply_add(to_double(per_y), along_y, to_double(bias)));
+            at_corner[sample] = floor_within(value * (1.0 / kSubpixels), kLimit);
         }
     }
 };

@@ -57,7 +57,7 @@ struct Row {
 
     void read(const uint8_t* texels) {
         if constexpr (kBytes == 2) {
-            words[0] = I8(_mm256_cvtepu16_epi32(load<__m128i>(texels)));
+            words[0] = widen(load<H8>(texels));
         } else if constexpr (kBytes == 4) {
             words[0] = load<I8>(texels);
         } else {
@@ -70,9 +70,7 @@ struct Row {
 
     void write(uint8_t* texels) const {
         if constexpr (kBytes == 2) {
-            const auto low_halves = __m256i(words[0] & 0xffff);
-            store(texels, _mm_packus_epi32(_mm256_castsi256_si128(low_halves),
-                                           _mm256_extracti128_si256(low_halves, 1)));
+            store(texels, low_halves(words[0]));
         } else if constexpr (kBytes == 4) {
             store(texels, words[0]);
         } else {

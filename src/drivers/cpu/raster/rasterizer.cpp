@@ -46,10 +46,6 @@ struct StampTables {
 };
 constexpr StampTables kStamps;
 
-uint64_t bits_between(int begin, int end) {
-    return _bzhi_u64(~uint64_t{0}, end - begin) << begin;
-}
-
 struct Workspace {
     Batcher::List list;
     alignas(64) std::array<uint8_t, Tile::kBytes> planes;
