@@ -12,6 +12,10 @@ namespace tepui::cpu {
 
 namespace {
 
+// Programs wait in loops with a timeout of a microsecond, and each time that one wakes it takes a worker's
+// CPU. Both APIs let a timeout be rounded up.
+constexpr uint64_t kShortestWait = 4'000'000;
+
 hal::Capabilities describe_capabilities() {
     using enum hal::Feature;
     return {
@@ -150,7 +154,8 @@ public:
         const auto is_over = [&] {
             return any ? std::ranges::any_of(points, is_reached) : std::ranges::all_of(points, is_reached);
         };
-        if (!is_over() && (timeout_ns == 0 || !workers::wait_until(is_over, timeout_ns)))
+        if (!is_over() &&
+            (timeout_ns == 0 || !workers::wait_until(is_over, std::max(timeout_ns, kShortestWait))))
             return hal::WaitResult::Timeout;
         return scheduler_->lost ? hal::WaitResult::DeviceLost : hal::WaitResult::Reached;
     }

@@ -13,6 +13,7 @@ libcpu = static_library(
   files(
     'command/attachments.cpp',
     'command/binding_state.cpp',
+    'command/draw_joiner.cpp',
     'command/encoder.cpp',
     'command/graphics_state.cpp',
     'command/queries.cpp',
@@ -31,6 +32,7 @@ libcpu = static_library(
     'geometry/clipper.cpp',
     'geometry/delivery.cpp',
     'geometry/geometry_stage.cpp',
+    'geometry/joined_draws.cpp',
     'geometry/planner.cpp',
     'geometry/points_and_lines.cpp',
     'geometry/positions_first.cpp',

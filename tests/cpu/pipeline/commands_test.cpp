@@ -1,6 +1,7 @@
 #include "cpu/pipeline/canvas.h"
 
 #include <gtest/gtest.h>
+#include <random>
 
 namespace tepui::test {
 namespace {
@@ -60,6 +61,46 @@ TEST(Assembly, IndicesAndVerticesOutOfRangeStayInsideTheirBuffers) {
     canvas.finish();
     // The last vertex, then the second, then the first.
     EXPECT_EQ(canvas.count_red(6), 100);
+}
+
+// A predicate between the draws keeps them apart.
+std::vector<Vec4> draw_at_random(Topology topology, bool indexed, bool last_provokes, bool apart) {
+    std::minstd_rand random(static_cast<unsigned>(topology) + 1);
+    Canvas canvas({.interpolation = ir::Interpolation::Flat});
+    std::vector<TestVertex> vertices;
+    std::vector<uint16_t> indices;
+    for (int index = 0; index < 100; ++index) {
+        vertices.push_back(Canvas::at(50 + random() % 40, 50 + random() % 40, index + 1));
+        indices.push_back(random() % 90);
+    }
+    canvas.add_colors();
+    canvas.set_vertices(vertices);
+    canvas.encoder->set_index_buffer({canvas.upload(indices)});
+    canvas.encoder->set_raster({.cull = hal::Face::Front, .provoking_vertex_last = last_provokes});
+    for (int draw = 0; draw < 400; ++draw) {
+        const uint32_t count = random() % (draw % 100 ? 9 : 60);
+        const uint32_t first = random() % 100;
+        canvas.encoder->draw({topology, indexed, first, count, draw % 10});
+        if (apart)
+            canvas.encoder->set_predicate({});
+    }
+    canvas.finish();
+    std::vector<Vec4> pixels;
+    for (int y = 0; y < Canvas::kHeight; ++y)
+        pixels.insert(pixels.end(), &canvas.pixel(0, y), &canvas.pixel(Canvas::kWidth, y));
+    EXPECT_LT(canvas.count_red(0), Canvas::kWidth * Canvas::kHeight);
+    return pixels;
+}
+
+TEST(Assembly, JoinedDrawsGiveThePictureOfSeparateOnes) {
+    for (unsigned index = 0; index < 2 * static_cast<unsigned>(Topology::Patches); ++index) {
+        const auto topology = static_cast<Topology>(index / 2);
+        const bool indexed = index % 2;
+        const bool last_provokes = index % 3 == 0;
+        EXPECT_TRUE(draw_at_random(topology, indexed, last_provokes, false) ==
+                    draw_at_random(topology, indexed, last_provokes, true))
+            << index;
+    }
 }
 
 TEST(Commands, IndirectDrawsAreReadAtEachSubmit) {

@@ -2,6 +2,9 @@
 
 #include "util/bits.h"
 
+#include <algorithm>
+#include <cstring>
+
 namespace tepui::cpu {
 
 namespace {
@@ -23,6 +26,8 @@ void BindingState::bind_program(Program* program) {
 
 void BindingState::set_constants(uint32_t offset, std::span<const uint8_t> bytes) {
     grow(constants_, offset + bytes.size());
+    if (std::equal(bytes.begin(), bytes.end(), constants_.begin() + offset))
+        return;
     std::copy(bytes.begin(), bytes.end(), constants_.begin() + offset);
     stale_ |= kConstantsBit;
 }
@@ -31,8 +36,14 @@ void BindingState::set_slots(ir::ResourceKind kind, uint32_t first,
                              std::span<const hal::Descriptor> descriptors) {
     std::vector<Descriptor>& table = slots_[static_cast<unsigned>(kind)];
     grow(table, first + descriptors.size());
-    for (const hal::Descriptor& descriptor : descriptors)
-        table[first++] = make_descriptor(kind, descriptor);
+    bool changed = false;
+    for (const hal::Descriptor& descriptor : descriptors) {
+        const Descriptor made = make_descriptor(kind, descriptor);
+        changed |= std::memcmp(&table[first], &made, sizeof(made)) != 0;
+        table[first++] = made;
+    }
+    if (!changed)
+        return;
     stale_ |= 1 << static_cast<unsigned>(kind);
     images_changed_ |= kind >= ir::ResourceKind::Texture;
 }
@@ -61,8 +72,17 @@ const Bindings* BindingState::take_snapshot(Arena& arena) {
 std::span<const ImageClasses> BindingState::classes(const ImageList& images) {
     classes_.clear();
     for (const DescriptorIndex& index : images)
-        classes_.push_back(classes_of(current_.tables[index.table][index.element].image));
+        classes_.push_back(classes_at(index));
     return classes_;
+}
+
+bool BindingState::has_classes(const ImageList& images, std::span<const ImageClasses> expected) const {
+    return std::ranges::equal(images, expected, {},
+                              [this](DescriptorIndex index) { return classes_at(index); });
+}
+
+ImageClasses BindingState::classes_at(DescriptorIndex index) const {
+    return classes_of(current_.tables[index.table][index.element].image);
 }
 
 } // namespace tepui::cpu

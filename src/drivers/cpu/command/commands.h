@@ -75,6 +75,23 @@ struct IndirectCommands {
     const uint8_t* count_word; // or null
 };
 
+struct DrawRange {
+    uint32_t first;
+    uint32_t count;
+    int32_t base_vertex;
+};
+
+// Small draws that differ only in their vertices. Their item is one indexed list that stands for them all,
+// and its count is the sum of theirs.
+struct JoinedDraws {
+    static constexpr uint32_t kMostVertices = 1024;
+
+    const DrawRange* begin;
+    const DrawRange* end;
+    hal::Topology topology;
+    bool indexed;
+};
+
 struct CapturedCount {
     const uint8_t* counter;
     uint32_t offset;
@@ -123,7 +140,8 @@ struct PassItem {
     hal::Draw draw;
     bool is_captured = false;
     Predicate predicate;
-    // These two replace the draw's numbers.
+    // These three replace the draw's numbers.
+    const JoinedDraws* joined = nullptr;
     const IndirectCommands* indirect = nullptr;
     const CapturedCount* captured_count = nullptr;
     const PassItem* by_viewport = nullptr; // its shading in each, if the program names them

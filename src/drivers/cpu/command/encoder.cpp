@@ -49,8 +49,8 @@ void Encoder::set_vertex_layout(const hal::VertexLayout& layout) {
 }
 
 void Encoder::set_vertex_buffers(uint32_t first, std::span<const hal::VertexBuffer> buffers) {
-    std::ranges::copy(buffers, recording_.graphics.vertex_buffers.begin() + first);
-    recording_.stale.set(Stale::VertexInputs);
+    for (const hal::VertexBuffer& buffer : buffers)
+        update(recording_.graphics.vertex_buffers[first++], buffer, Stale::VertexInputs);
 }
 
 void Encoder::set_index_buffer(const hal::IndexBuffer& buffer) {
@@ -112,12 +112,14 @@ void Encoder::barrier(const hal::Barrier& barrier) {
         resumed.attachments[index] = {attachment.surface, std::exchange(attachment.resolve, {})};
     }
     recording_.pass = &resumed;
+    recording_.joiner.close();
 }
 
 PassItem& Encoder::append_item() {
     PassItem* item = arena_.make<PassItem>();
     PassItem* last = std::exchange(recording_.last_item, item);
     (last ? last->next : recording_.pass->items) = item;
+    recording_.joiner.close();
     return *item;
 }
 
@@ -136,6 +138,7 @@ void Encoder::clear(const hal::Clear& clear) {
 
 void Encoder::set_predicate(const hal::Predicate& predicate) {
     recording_.predicate = {address_of(predicate.word), predicate.inverted};
+    recording_.joiner.close();
 }
 
 void Encoder::begin_capture(std::span<const hal::CaptureBuffer> buffers) {
@@ -158,21 +161,31 @@ void Encoder::end_capture(std::span<const hal::BufferRange> counters) {
     recording_.is_capturing = false;
 }
 
+template <typename V, typename Key>
+const V* Encoder::find_variant(RecentVariants<V>& recent, VariantCache<V>& cache, const Key& key,
+                               const ImageList& images) {
+    BindingState& resources = bindings(BindPoint::Graphics);
+    const std::span<const ImageClasses> classes = resources.classes(images);
+    if (const V* variant = recent.find(*resources.program(), key, classes))
+        return variant;
+    const Ref<V> variant = cache.get(*resources.program(), key, classes);
+    variants_.emplace_back(variant);
+    recent.add(*variant);
+    return variant.get();
+}
+
 void Encoder::refresh_draw_state() {
     Recording& r = recording_;
-    BindingState& resources = bindings(BindPoint::Graphics);
-    Program& program = *resources.program();
+    Program& program = *bindings(BindPoint::Graphics).program();
     if (r.stale.has(Stale::VertexVariant)) {
-        const VertexKey key = r.graphics.vertex_key(program);
-        r.vertex = keep(program.vertex_variants.get(program, key, resources.classes(program.vertex_images)),
-                        r.vertex);
+        r.vertex = find_variant(r.recent_vertex_variants, program.vertex_variants,
+                                r.graphics.vertex_key(program), program.vertex_images);
     }
     if (r.stale.has(Stale::FragmentVariant)) {
         const bool counts_samples = r.counters && r.counters->counts(hal::QueryType::SamplesPassed);
         const FragmentKey key = r.graphics.fragment_key(program, r.pass->layout, counts_samples);
         r.fragment =
-            keep(program.fragment_variants.get(program, key, resources.classes(program.fragment_images)),
-                 r.fragment);
+            find_variant(r.recent_fragment_variants, program.fragment_variants, key, program.fragment_images);
     }
     if (r.stale.has(Stale::DrawState) || r.draw_state->vertex != r.vertex ||
         r.draw_state->fragment != r.fragment) {
@@ -197,10 +210,10 @@ PassItem& Encoder::append_draw(hal::Topology topology) {
     if (resources.take_images_changed()) {
         if (!r.stale.has(Stale::VertexVariant))
             r.stale.set(Stale::VertexVariant,
-                        !std::ranges::equal(resources.classes(program.vertex_images), r.vertex->classes));
+                        !resources.has_classes(program.vertex_images, r.vertex->classes));
         if (!r.stale.has(Stale::FragmentVariant))
             r.stale.set(Stale::FragmentVariant,
-                        !std::ranges::equal(resources.classes(program.fragment_images), r.fragment->classes));
+                        !resources.has_classes(program.fragment_images, r.fragment->classes));
     }
     if (!r.stale.empty())
         refresh_draw_state();
@@ -219,9 +232,17 @@ PassItem& Encoder::append_draw(hal::Topology topology) {
     return item;
 }
 
+[[gnu::noinline]] void Encoder::append_direct_draw(const hal::Draw& draw) {
+    PassItem& item = append_draw(draw.topology);
+    item.draw = draw;
+    recording_.joiner.open(item);
+}
+
 void Encoder::draw(const hal::Draw& draw) {
-    append_draw(draw.topology).draw = draw;
-    recording_.pass->vertex_count += uint64_t{draw.count} * draw.instance_count;
+    Recording& r = recording_;
+    r.pass->vertex_count += uint64_t{draw.count} * draw.instance_count;
+    if (!r.stale.empty() || bindings(BindPoint::Graphics).is_stale() || !r.joiner.join(draw, arena_))
+        append_direct_draw(draw);
 }
 
 void Encoder::draw_indirect(const hal::IndirectDraw& draw) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "drivers/cpu/command/binding_state.h"
+#include "drivers/cpu/command/draw_joiner.h"
 #include "drivers/cpu/command/graphics_state.h"
+#include "drivers/cpu/command/recent_variants.h"
 
 namespace tepui::cpu {
 
@@ -74,10 +76,13 @@ private:
         Flags<Stale> stale = Flags<Stale>::all();
         PassCommand* pass = nullptr;
         PassItem* last_item = nullptr;
+        DrawJoiner joiner;
         const Counters* counters = nullptr;
         const Counters* paused_counters = nullptr;
         Predicate predicate;
         bool is_capturing = false;
+        RecentVariants<VertexVariant> recent_vertex_variants;
+        RecentVariants<FragmentVariant> recent_fragment_variants;
         const VertexVariant* vertex = nullptr;
         const FragmentVariant* fragment = nullptr;
         const DrawState* draw_state = nullptr; // one for each viewport that the program can name
@@ -121,15 +126,13 @@ private:
         append<BarrierCommand>(hal::Barrier{hal::PipelineStage::Transfer, hal::PipelineStage::Fragment});
     }
 
-    template <typename V>
-    const V* keep(const Ref<V>& variant, const V* current) {
-        if (variant.get() != current)
-            variants_.emplace_back(variant);
-        return variant.get();
-    }
+    template <typename V, typename Key>
+    const V* find_variant(RecentVariants<V>& recent, VariantCache<V>& cache, const Key& key,
+                          const ImageList& images);
 
     PassItem& append_item();
     PassItem& append_draw(hal::Topology topology);
+    void append_direct_draw(const hal::Draw& draw);
     DispatchCommand& append_dispatch();
     void refresh_draw_state();
     void set_counters(const Counters& counters);

@@ -1,3 +1,4 @@
+#include "drivers/cpu/geometry/joined_draws.h"
 #include "drivers/cpu/geometry/later_stages.h"
 #include "util/bits.h"
 #include "util/worker_pool.h"
@@ -27,6 +28,7 @@ struct Workspace {
     std::array<uint16_t, kCacheEntries> cache;
     std::array<uint16_t, kMostVectors> vectors;
     std::array<AttributeStream, hal::kMaxVertexAttributes> attributes;
+    JoinedIndices joined_indices;
     alignas(64) std::array<uint8_t, (kIndexedVertices + simd::kMaxLanes) * kLargestVertex> vertices;
 
     // The place of a vertex among the first `count` of `indices`, to which it is added if it is new.
@@ -45,9 +47,9 @@ static_assert(sizeof(Workspace) <= Task::kScratchBytes);
 
 class Assembler {
 public:
-    Assembler(Chunk& chunk, const Segment& segment, Workspace& workspace)
+    Assembler(Chunk& chunk, const Segment& segment, const IndexStream& indices, Workspace& workspace)
         : setup_(chunk, *segment.item, segment.item->draw.topology), segment_(segment), item_(*segment.item),
-          workspace_(workspace), batch_(workspace.batch), variant_(*setup_.state.vertex) {
+          indices_(indices), workspace_(workspace), batch_(workspace.batch), variant_(*setup_.state.vertex) {
         setup_.run_count = segment.run_count;
         setup_.first_id = segment.run_primitive_id;
         setup_.id_shift = polygon_shift(item_.draw.topology);
@@ -129,7 +131,7 @@ private:
 
     uint32_t index_at(uint32_t position) const {
         const uint64_t place = uint64_t{segment_.run_first} + position;
-        return item_.draw.indexed ? segment_.base_vertex + item_.inputs->indices[place] : place;
+        return item_.draw.indexed ? segment_.base_vertex + indices_[place] : place;
     }
 
     void shade(uint32_t vertices, VertexPart part) {
@@ -169,7 +171,7 @@ private:
             return assemble_shared(topology, most, [first](uint32_t position) { return first + position; });
         }
 
-        const IndexStream indices = item_.inputs->indices;
+        const IndexStream indices = indices_;
         const uint32_t base = segment_.base_vertex;
         const auto triangles_of = [&]<typename Index>(Index) {
             return assemble_shared(hal::Topology::Triangles, most, [=](uint32_t position) {
@@ -242,15 +244,24 @@ private:
     Setup setup_;
     const Segment& segment_;
     const PassItem& item_;
+    const IndexStream& indices_;
     Workspace& workspace_;
     PrimitiveBatch& batch_;
     const VertexVariant& variant_;
     VertexJob job_;
 };
 
+void assemble_joined_draws(Chunk& chunk, Segment segment, Workspace& workspace) {
+    const IndexStream indices = list_joined_draws(*segment.item, workspace.joined_indices);
+    segment.run_count = indices.count;
+    segment.primitive_count = primitive_count(segment.item->draw.topology, indices.count);
+    Assembler(chunk, segment, indices, workspace).run();
+}
+
 } // namespace
 
 void process_geometry(Chunk& chunk, void* scratch) {
+    Workspace& workspace = *static_cast<Workspace*>(scratch);
     for (const Segment& segment : chunk.segments) {
         if (const TileClear* clear = segment.item->clear) {
             Primitive& marker = chunk.add(clear->box, sizeof(Primitive));
@@ -258,8 +269,10 @@ void process_geometry(Chunk& chunk, void* scratch) {
             marker.shape = Shape::Clear;
         } else if (segment.item->capture_change) {
             chunk.captured.push_back({segment.item});
+        } else if (segment.item->joined) {
+            assemble_joined_draws(chunk, segment, workspace);
         } else {
-            Assembler(chunk, segment, *static_cast<Workspace*>(scratch)).run();
+            Assembler(chunk, segment, segment.item->inputs->indices, workspace).run();
         }
     }
     chunk.sort_into_bins();

@@ -45,8 +45,10 @@ uint32_t count_draws(const PassItem& item) {
     return indirect.count_word ? std::min(indirect.count, read_word(indirect.count_word)) : indirect.count;
 }
 
-// The stipple runs on along a strip, so one job draws all of it.
+// The stipple runs on along a strip, so one job draws all of it. Joined draws are few, and not yet counted.
 bool is_indivisible(const PassItem& item) {
+    if (item.joined)
+        return true;
     const hal::Topology topology = item.draw.topology;
     return item.shading.state->raster.line_stipple != hal::LineStipple{} &&
            vertices_per_primitive(topology) == 2 && topology != hal::Topology::Lines;
@@ -98,7 +100,8 @@ bool Planner::next_run() {
         return false;
 
     uint32_t end = draw_.count;
-    if (const IndexStream& indices = rest_.item->inputs->indices; draw_.indexed && indices.restart) {
+    const IndexStream& indices = rest_.item->inputs->indices;
+    if (draw_.indexed && indices.restart && !rest_.item->joined) {
         for (end = position_; end < draw_.count && indices[uint64_t{draw_.first} + end] != *indices.restart;)
             ++end;
     }

@@ -11,6 +11,13 @@ constexpr unsigned vertices_per_primitive(hal::Topology topology) {
     return topology == Points ? 1 : is_line ? 2 : 3;
 }
 
+// The one that gives the same kind of primitive, each with vertices of its own.
+constexpr hal::Topology list_topology(hal::Topology topology) {
+    using enum hal::Topology;
+    const unsigned corners = vertices_per_primitive(topology);
+    return corners == 1 ? Points : corners == 2 ? Lines : Triangles;
+}
+
 constexpr uint32_t primitive_count(hal::Topology topology, uint32_t vertices) {
     using enum hal::Topology;
     if (vertices < vertices_per_primitive(topology))

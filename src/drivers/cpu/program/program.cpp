@@ -28,6 +28,12 @@ bool is_buffer(ir::ResourceKind kind) {
     return kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer;
 }
 
+bool sees_ends_of_draws(const compiler::ShaderUsage& vertex, const compiler::ShaderUsage& fragment) {
+    using enum ir::Builtin;
+    return vertex.writes_memory || vertex.system_values.has_any({BaseVertex, IndexedBaseVertex, DrawIndex}) ||
+           fragment.system_values.has(PrimitiveId) || fragment.input_mask(ir::builtin_location(PrimitiveId));
+}
+
 } // namespace
 
 Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_sets_(desc.changing_sets) {
@@ -54,6 +60,7 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
         fragment_effects = FragmentEffects(*fragment.shader, fragment.usage);
     for (const compiler::IoUsage& input : vertex.usage.inputs)
         attributes |= 1u << input.location;
+    tells_draws_apart = has_later_stages() || sees_ends_of_draws(vertex.usage, fragment.usage);
 }
 
 // A record holds what the stage after it reads.

@@ -123,6 +123,8 @@ public:
     CapturePlan captures;
     FragmentEffects fragment_effects;
     bool positions_first = false;
+    bool tells_draws_apart =
+        false;               // it could draw two draws otherwise than one that has the vertices of both
     uint32_t attributes = 0; // a bit for each location that is read
     uint32_t constants_size = 0;
     std::array<uint32_t, kSlotTables> slot_counts{};
