@@ -7,6 +7,17 @@ guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-
 private_link_args = guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
 plugin_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'plugin.map'
 
+# A plug-in that needs LLVM holds a hidden copy of the parts that it uses, so it never meets the host's.
+llvm = dependency('', required: false)
+llvm_config = find_program('llvm-config-19', 'llvm-config', version: ['>= 19', '< 20'], required: get_option('llvm'))
+if llvm_config.found()
+  llvm_archives = run_command(llvm_config, '--link-static', '--libfiles', 'passes', 'native', 'amdgpu', check: true)
+  llvm = declare_dependency(
+    compile_args: ['-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip()],
+    link_args: llvm_archives.stdout().split() + ['-lz', '-lzstd', '-Wl,--gc-sections'],
+  )
+endif
+
 subdir('util')
 subdir('format')
 subdir('compiler')
