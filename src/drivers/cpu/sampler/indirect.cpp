@@ -19,7 +19,11 @@ using simd::Value;
 struct Signature {
     uint64_t sources; // a bit for each component of each ir::ImageSource
     struct Options {
-        ir::ImageShape shape;
+        ir::Dim dim;
+        ir::Scalar texel;
+        bool arrayed;
+        bool multisampled;
+        bool shadow;
         uint8_t op;
         ir::AtomicOp atomic : 4;
         uint8_t components_used : 4;
@@ -59,7 +63,12 @@ constexpr unsigned kBucketBits = 12;
 constinit std::atomic<Entry*> buckets[1 << kBucketBits]{};
 
 Signature signature_of(const ImageRequest& request, unsigned lanes) {
-    Signature signature{.options = {.shape = request.image.shape,
+    const ir::ImageShape& shape = request.image.shape;
+    Signature signature{.options = {.dim = shape.dim,
+                                    .texel = shape.texel,
+                                    .arrayed = shape.arrayed,
+                                    .multisampled = shape.multisampled,
+                                    .shadow = shape.shadow,
                                     .op = static_cast<uint8_t>(request.op),
                                     .atomic = request.image.atomic,
                                     .components_used = request.components_used,
@@ -82,7 +91,8 @@ Ref<Routine> compile(const Key& key) {
     const Value call = b.argument();
     ImageRequest request{
         .op = static_cast<ir::Op>(options.op),
-        .image = {.shape = options.shape,
+        .image = {.shape = {options.dim, options.texel, options.arrayed, options.multisampled,
+                            options.shadow},
                   .gather_component = options.gather_component,
                   .atomic = options.atomic},
         .classes = key.classes,
