@@ -11,6 +11,7 @@ from pathlib import Path
 
 MEMBER_TYPES = {"uint": "uint32_t", "hex": "uint32_t", "int": "int32_t", "bool": "bool", "float": "float"}
 WIDEST_FIELD = 32
+ADDRESS = "address"
 
 NUMBER = r"(?:0x[0-9a-f]+|\d+)"
 RECORD = re.compile(r"record (\w+) (\d+)(?: in (\w+))?")
@@ -40,6 +41,8 @@ class Record:
 @dataclass
 class Table:
     namespace: str = ""
+    includes: list[str] = field(default_factory=list)
+    borrowed: list[str] = field(default_factory=list)
     enums: dict[str, dict[str, int]] = field(default_factory=dict)
     records: list[Record] = field(default_factory=list)
 
@@ -50,10 +53,11 @@ def parse_field(line: str, record: Record, table: Table) -> Field:
     name, start, width, fixed, kind, shift, minus = found.groups()
     value = None if fixed is None else int(fixed, 0)
     new = Field(name, int(start), int(width), kind or "uint", value, int(shift or 0), int(minus or 0))
-    if new.type not in MEMBER_TYPES and new.type not in table.enums:
+    if new.type not in [*MEMBER_TYPES, *table.enums, *table.borrowed, ADDRESS]:
         raise ValueError(f"there is no type {new.type}")
-    if not 0 < new.width <= WIDEST_FIELD or new.start + new.width > record.bits:
-        raise ValueError(f"{name} is wider than {WIDEST_FIELD} bits, or outside its record")
+    widest = 2 * WIDEST_FIELD - new.shift if new.type == ADDRESS else WIDEST_FIELD
+    if not 0 < new.width <= widest or new.start + new.width > record.bits:
+        raise ValueError(f"{name} is wider than {widest} bits, or outside its record")
     for old in record.fields:
         if old.start < new.start + new.width and new.start < old.start + old.width:
             raise ValueError(f"{name} overlaps {old.name}")
@@ -73,6 +77,9 @@ def parse(path: Path) -> Table:
                 current[found[1]] = int(found[2], 0)
             elif line.startswith("namespace "):
                 table.namespace = line.split()[1]
+            elif line.startswith("uses "):
+                table.includes.append(line.split()[1])
+                table.borrowed += parse(path.with_name(f"{table.includes[-1]}.table")).enums
             elif line.startswith("enum "):
                 current = table.enums[line.split()[1]] = {}
             elif found := RECORD.fullmatch(line):
@@ -98,17 +105,25 @@ def field_data(record: Record, item: Field) -> str:
     start = f'"{item.name}", {item.start}, {item.width}'
     if item.fixed is not None:
         return f"{{{start}, BitField::Fixed, 0, 0, 0, {item.fixed}u, {{}}}}"
-    kind, names = (item.type.title(), "{}") if item.type in MEMBER_TYPES else ("Enum", f"k{item.type}Names")
     offset = f"offsetof({record.name}, {item.name})"
+    if item.type == ADDRESS:
+        low = WIDEST_FIELD - item.shift
+        halves = [(item.start, low, item.shift, 0), (item.start + low, item.width - low, 0, 4)]
+        return ", ".join(
+            f'{{"{item.name}", {first}, {width}, BitField::Hex, {shift}, 0, {offset} + {byte}, 0, {{}}}}'
+            for first, width, shift, byte in halves
+        )
+    kind, names = (item.type.title(), "{}") if item.type in MEMBER_TYPES else ("Enum", f"k{item.type}Names")
     return f"{{{start}, BitField::{kind}, {item.shift}, {item.minus}, {offset}, 0, {names}}}"
 
 
 def record_lines(record: Record) -> list[str]:
     name = record.name
     members = [item for item in record.fields if item.fixed is None]
+    types = MEMBER_TYPES | {ADDRESS: "uint64_t"}
     return [
         f"struct {name} {{",
-        *(f"    {MEMBER_TYPES.get(item.type, item.type)} {item.name}{{}};" for item in members),
+        *(f"    {types.get(item.type, item.type)} {item.name}{{}};" for item in members),
         f"    static constexpr unsigned kBits = {record.bits}, kBytes = {(record.bits + 7) // 8};",
         "    static const BitLayout kLayout;",
         "};",
@@ -120,7 +135,8 @@ def record_lines(record: Record) -> list[str]:
 
 
 def header(table: Table) -> str:
-    lines = ["#pragma once", '#include "util/bit_layout.h"', f"namespace {table.namespace} {{"]
+    includes = [f'#include "{name}_table.h"' for name in table.includes]
+    lines = ["#pragma once", '#include "util/bit_layout.h"', *includes, f"namespace {table.namespace} {{"]
     for name, values in table.enums.items():
         lines += enum_lines(name, values)
     for record in table.records:
