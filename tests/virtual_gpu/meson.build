@@ -5,10 +5,11 @@ virtual_gpu_shim = shared_module('virtual_gpu_shim', 'shim/shim.cpp', dependenci
 model_options = ['optimization=2']
 libvirtual_gpu = static_library(
   'virtual_gpu',
-  files('host/fault.cpp', 'host/kernel.cpp', 'host/memory.cpp', 'host/usage.cpp'),
+  files('host/fault.cpp', 'host/kernel.cpp', 'host/memory.cpp', 'host/sync_ioctls.cpp', 'host/usage.cpp'),
   include_directories: test_includes,
   dependencies: libdrm.partial_dependency(compile_args: true),
   link_with: libutil,
+  override_options: model_options,
 )
 
 subdir('core')

@@ -22,12 +22,34 @@ PASSING_PERCENT = 90
 HEADING = (
     "# What Mesa's driver used in the cases that it passed on the model. bin/calibrate writes this file.\n"
 )
+DEQP_VK = Path(os.environ.get("DEQP_DIR", "")) / "external/vulkancts/modules/vulkan/deqp-vk"
+MEASURES = ("instructions", "bytes", "spills")
 
 
-def piglit_commands() -> dict[str, list[str]]:
+@dataclass
+class NativeMesa:
+    """Drivers that Debian ships for this machine. The variables turn off what the model lacks."""
+
+    vulkan_manifest: str
+    variables: dict[str, str]
+
+
+NATIVE = {
+    "intel": NativeMesa("intel_icd", {"INTEL_DEBUG": "noccs,nohiz,nofc"}),
+    "amd": NativeMesa(
+        "radeon_icd",
+        {
+            "AMD_DEBUG": "nongg,nodcc,nohyperz,nofmask,nodpbb",
+            "RADV_DEBUG": "nongg,nodcc,nohiz,nofmask,nofastclears,nobinning",
+        },
+    ),
+}
+
+
+def piglit_commands(piglit: Path) -> dict[str, list[str]]:
     commands = {}
     for profile in "quick_gl", "quick_shader":
-        with gzip.open(mesa_root.PIGLIT / "tests" / f"{profile}.xml.gz") as listing:
+        with gzip.open(piglit / "tests" / f"{profile}.xml.gz") as listing:
             for test in ElementTree.parse(listing).getroot():
                 if (option := test.find("option[@name='command']")) is not None:
                     commands[test.attrib["name"]] = [
@@ -49,42 +71,55 @@ class Bench:
         self.results = self.build / "calibration" / self.gpu
         self.shim = self.build / "calibration" / "shim-arm64.so"
         self.results.mkdir(parents=True, exist_ok=True)
-        mesa_root.prepare()
-        mesa_root.compile_shim(MODELS / "shim", self.shim)
+        self.host = self.build / "tests/virtual_gpu/virtual-gpu"
+        self.piglit = NATIVE_PIGLIT if self.gpu in NATIVE else mesa_root.PIGLIT
+        if self.gpu in NATIVE:
+            mesa_root.prepare("amd64-mesa")
+        else:
+            mesa_root.prepare("arm64", "amd64")
+            mesa_root.compile_shim(MODELS / "shim", self.shim)
 
     def file(self, case: str, suffix: str) -> Path:
         return self.results / (re.sub(r"[^\w.@-]", "_", case) + suffix)
 
-    def command(self, program: list[str], record: Path) -> list[str | Path]:
-        variables = {
-            "LD_PRELOAD": self.shim,
-            "LD_LIBRARY_PATH": mesa_root.PIGLIT / "lib",
-            "__EGL_VENDOR_LIBRARY_FILENAMES": mesa_root.ROOT / "usr/share/glvnd/egl_vendor.d/50_mesa.json",
-            "MESA_LOADER_DRIVER_OVERRIDE": self.gpu,
+    def variables(self, root: Path) -> dict[str, str | Path]:
+        return {
+            "__EGL_VENDOR_LIBRARY_FILENAMES": root / "usr/share/glvnd/egl_vendor.d/50_mesa.json",
             "MESA_SHADER_CACHE_DISABLE": "true",
             "PIGLIT_PLATFORM": "surfaceless_egl",
             "PIGLIT_NO_WINDOW": "1",
-            "PIGLIT_SOURCE_DIR": mesa_root.PIGLIT,
+            "PIGLIT_SOURCE_DIR": self.piglit,
         }
+
+    def native_launcher(self, mesa: NativeMesa) -> list[str | Path]:
+        root = mesa_root.NATIVE_ROOT
+        manifest = next(root.glob(f"usr/share/vulkan/icd.d/{mesa.vulkan_manifest}.*json"))
+        variables = self.variables(root)
+        variables |= {"LD_LIBRARY_PATH": root / "usr/lib/x86_64-linux-gnu", "VK_DRIVER_FILES": manifest}
+        for name, value in mesa.variables.items():
+            variables[name] = ",".join(filter(None, [value, os.environ.get(name)]))
+        return [self.gpu, "env", *(f"{name}={value}" for name, value in variables.items())]
+
+    def emulator(self) -> list[str | Path]:
+        variables = self.variables(mesa_root.ROOT)
+        variables |= {"LD_PRELOAD": self.shim, "LD_LIBRARY_PATH": self.piglit / "lib"}
+        variables["MESA_LOADER_DRIVER_OVERRIDE"] = self.gpu
         settings = [word for name, value in variables.items() for word in ("-E", f"{name}={value}")]
-        host = self.build / "tests/virtual_gpu/virtual-gpu"
-        emulator: list[str | Path] = [
-            mesa_root.EMULATOR,
-            "-L",
-            mesa_root.ROOT,
-            "-cpu",
-            "cortex-a53",
-            *settings,
-        ]
-        guest: list[str | Path] = [mesa_root.PIGLIT / "bin" / program[0], *program[1:]]
-        return [host, "--no-preload", "--record", record, self.gpu, *emulator, *guest]
+        machine: list[str | Path] = ["-L", mesa_root.ROOT, "-cpu", "cortex-a53"]
+        return ["--no-preload", self.gpu, mesa_root.EMULATOR, *machine, *settings]
+
+    def command(self, program: list[str], record: Path) -> list[str | Path]:
+        """The program is one of piglit's, unless its path is absolute."""
+        launcher = self.native_launcher(NATIVE[self.gpu]) if self.gpu in NATIVE else self.emulator()
+        return [self.host, "--record", record, *launcher, self.piglit / "bin" / program[0], *program[1:]]
 
     def run(self, case: str, program: list[str]) -> str:
         record, log = self.file(case, ".features"), self.file(case, ".log")
         record.unlink(missing_ok=True)
         with log.open("w") as output:
             command = ["timeout", str(SECONDS_PER_CASE), *self.command(program, record)]
-            process = subprocess.run(command, cwd=mesa_root.PIGLIT, stdout=output, stderr=output, check=False)
+            folder = DEQP_VK.parent if case.startswith("dEQP") else self.piglit
+            process = subprocess.run(command, cwd=folder, stdout=output, stderr=output, check=False)
         verdict = verdict_of(log.read_text(errors="replace"), process.returncode)
         if verdict != "pass":
             record.unlink(missing_ok=True)
@@ -93,28 +128,30 @@ class Bench:
     def features(self, case: str) -> set[str]:
         return set(listed(self.file(case, ".features")))
 
-    def count_on_tepui(self, program: list[str]) -> int:
-        """The instructions that Tepui's driver draws with, or 0 if the case does not pass."""
+    def count_on_tepui(self, program: list[str]) -> Counter[str]:
+        """The code that Tepui's driver draws with, or none if the case does not pass."""
         record = self.results / "tepui.features"
         record.unlink(missing_ok=True)
-        host = [self.build / "tests/virtual_gpu/virtual-gpu", "--record", record, self.gpu]
+        host = [self.host, "--record", record, self.gpu]
         native = [self.build / "tepui-run", NATIVE_PIGLIT / "bin" / program[0], *program[1:]]
         variables = {"TEPUI_DEVICE": self.gpu, "PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_NO_WINDOW": "1"}
         command = [str(word) for word in (*host, *native)]
         process = subprocess.run(
-            command, cwd=mesa_root.PIGLIT, env=os.environ | variables, capture_output=True, check=False
+            command, cwd=self.piglit, env=os.environ | variables, capture_output=True, check=False
         )
-        return instructions_in(record) if process.returncode == 0 else 0
+        return code_in(record) if process.returncode == 0 else Counter()
 
 
-def instructions_in(record: Path) -> int:
+def code_in(record: Path) -> Counter[str]:
     text = record.read_text() if record.exists() else ""
-    return sum(map(int, re.findall(r"^# (\d+) instructions", text, re.MULTILINE)))
+    return +Counter({unit: sum(map(int, re.findall(rf"# (\d+) {unit}", text))) for unit in MEASURES})
 
 
 def verdict_of(output: str, status: int) -> str:
     if "virtual GPU: " in output:
         return "fault"
+    if "dEQP Core" in output:
+        return "pass" if "  Pass (" in output else "skip" if "  NotSupported (" in output else "fail"
     results = re.findall(r'^PIGLIT: \{"result": "(\w+)"', output, re.MULTILINE)
     if results[-1:] == ["skip"]:
         return "skip"
@@ -131,7 +168,9 @@ def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
     cases = [case for case in every_case if re.search(arguments.match, case)][:: arguments.every]
     if not cases:
         sys.exit(f"no case of {MODELS / bench.gpu / 'cases.txt'} matches")
-    commands = piglit_commands()
+    commands = piglit_commands(bench.piglit)
+    quiet = ["--deqp-log-filename=/dev/null", "--deqp-shadercache=disable"]
+    commands |= {case: [str(DEQP_VK), "-n", case, *quiet] for case in cases if case.startswith("dEQP")}
 
     def run(case: str) -> str:
         if arguments.again and bench.features(case):
@@ -159,7 +198,7 @@ def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
 
 def compare_counts(bench: Bench, arguments: argparse.Namespace) -> int:
     """Only the cases that both drivers pass are counted."""
-    commands = piglit_commands()
+    commands = piglit_commands(bench.piglit)
     counts = []
     for case in listed(arguments.count):
         program = commands.get(case)
@@ -168,17 +207,17 @@ def compare_counts(bench: Bench, arguments: argparse.Namespace) -> int:
             program = [runner, str(Path(case).resolve()), "-auto", "-fbo"]
         record = bench.file(case, ".features")
         ours = bench.count_on_tepui(program)
-        if ours and not (arguments.again and instructions_in(record)):
+        if ours and not (arguments.again and code_in(record)):
             bench.run(case, program)
-        if ours and (theirs := instructions_in(record)):
+        if ours and (theirs := code_in(record)):
             counts.append((ours, theirs))
-            print(f"{ours:6} {theirs:6}  {case}", flush=True)
+            print(f"{ours['instructions']:6} {theirs['instructions']:6}  {case}", flush=True)
     if not counts:
         sys.exit("no case passes on both drivers")
-    ours, theirs = map(sum, zip(*counts, strict=True))
-    print(
-        f"{bench.gpu}: over {len(counts)} cases, {ours} instructions to Mesa's {theirs}: {ours / theirs:.2f}x"
-    )
+    for unit in MEASURES:
+        mine, mesas = (sum(pair[side][unit] for pair in counts) for side in range(2))
+        ratio = f": {mine / mesas:.2f}x" if mesas else ""
+        print(f"{bench.gpu}: over {len(counts)} cases, {mine} {unit} to Mesa's {mesas}{ratio}")
     return 0
 
 
@@ -197,7 +236,7 @@ def main() -> int:
     bench = Bench(arguments.build.resolve(), arguments.gpu)
     if arguments.run:
         command = bench.command(arguments.run, Path(os.devnull))
-        return subprocess.run(command, cwd=mesa_root.PIGLIT, check=False).returncode
+        return subprocess.run(command, cwd=bench.piglit, check=False).returncode
     return (compare_counts if arguments.count else calibrate)(bench, arguments)
 
 

@@ -1,4 +1,4 @@
-"""Unpacks Mesa's arm64 drivers, piglit's programs and an emulator, from Debian, into a private folder."""
+"""Unpacks Mesa's drivers, and for arm64 piglit's programs and an emulator, from Debian, into a private folder."""
 
 import fcntl
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tepui" / "calibration"
 ROOT = CACHE / "arm64"
+NATIVE_ROOT = CACHE / "amd64-mesa"
 PIGLIT = ROOT / "usr/lib/aarch64-linux-gnu/piglit"
 EMULATOR = CACHE / "amd64/usr/bin/qemu-aarch64"
 
@@ -16,16 +17,19 @@ BACKPORTS = "bookworm-backports"
 SOURCE = (
     "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian {} main\n"
 )
+# By folder, whose name starts with the architecture.
 PACKAGES = {
     "arm64": ["libegl-mesa0", "libegl1", "libgles2", "libgl1", "piglit", "glmark2-es2-drm", "libc6-dev"],
     "amd64": ["qemu-user"],
+    "amd64-mesa": ["libegl-mesa0", "mesa-vulkan-drivers"],
 }
 
 
-def download(architecture: str, folder: Path) -> list[Path]:
+def download(name: str, folder: Path) -> list[Path]:
     """Apt resolves the packages against an empty system, with lists of its own."""
-    for name in "lists/partial", "archives/partial":
-        (folder / name).mkdir(parents=True, exist_ok=True)
+    architecture = name.partition("-")[0]
+    for part in "lists/partial", "archives/partial":
+        (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "status").touch()
     (folder / "sources.list").write_text(SOURCE.format("bookworm") + SOURCE.format(BACKPORTS))
     settings = {
@@ -41,17 +45,17 @@ def download(architecture: str, folder: Path) -> list[Path]:
     apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
     fetch = ["install", "--download-only", "--no-install-recommends", "--target-release", BACKPORTS]
     subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, *fetch, *PACKAGES[architecture]], check=True)
+    subprocess.run([*apt, *fetch, *PACKAGES[name]], check=True)
     return sorted((folder / "archives").glob("*.deb"))
 
 
-def unpack(architecture: str) -> None:
-    target, downloads = CACHE / architecture, CACHE / f"{architecture}-apt"
+def unpack(name: str) -> None:
+    target, downloads = CACHE / name, CACHE / f"{name}-apt"
     done = target / ".unpacked"
     if done.exists():
         return
-    print(f"unpacking {', '.join(PACKAGES[architecture])} into {target}", file=sys.stderr)
-    for package in download(architecture, downloads):
+    print(f"unpacking {', '.join(PACKAGES[name])} into {target}", file=sys.stderr)
+    for package in download(name, downloads):
         subprocess.run(["dpkg", "--extract", package, target], check=True)
     for link in target.glob("lib/**/*"):
         if link.is_symlink() and (pointed := link.readlink()).is_absolute():
@@ -61,12 +65,12 @@ def unpack(architecture: str) -> None:
     done.touch()
 
 
-def prepare() -> None:
+def prepare(*names: str) -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for architecture in PACKAGES:
-            unpack(architecture)
+        for name in names:
+            unpack(name)
 
 
 def compile_shim(source: Path, library: Path) -> None:

@@ -3,10 +3,13 @@
 #include "virtual_gpu/shim/protocol.h"
 
 #include <cstdio>
+#include <poll.h>
 
 namespace tepui::virtual_gpu {
 
 namespace {
+
+constexpr int kSilentMilliseconds = 50;
 
 // A program that goes away in the middle of an ioctl has broken no rule.
 struct Disconnected {};
@@ -42,6 +45,9 @@ private:
 void answer(Kernel& kernel, int socket) {
     Message request{};
     int unused = -1;
+    pollfd next = {socket, POLLIN};
+    if (kernel.may_be_polled_in_memory() && poll(&next, 1, kSilentMilliseconds) == 0)
+        kernel.finish();
     require(receive_message(socket, request, unused));
     if (request.verb == Verb::Map) {
         const Buffer* buffer = kernel.buffer_to_map(request.address, request.size);
@@ -58,7 +64,8 @@ void record(const Usage& usage, const std::string& path) {
     if (std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "a")) {
         for (const std::string& feature : usage.features())
             std::fprintf(file, "%s\n", feature.c_str());
-        std::fprintf(file, "# %zu instructions\n", usage.instruction_count());
+        const auto& [instructions, bytes, spills] = usage.code_totals();
+        std::fprintf(file, "# %zu instructions\n# %zu bytes\n# %zu spills\n", instructions, bytes, spills);
         std::fclose(file);
     }
 }

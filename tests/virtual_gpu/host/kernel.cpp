@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <drm.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,14 +15,10 @@ namespace tepui::virtual_gpu {
 namespace {
 
 constexpr uint32_t kFirstAddress = 0x100000;
-constexpr uint32_t kMemorySize = 1 << 30;
 constexpr size_t kLargestArgument = 1024;
 constexpr size_t kMostQueuedJobs = 32;
-
-template <typename Argument>
-Argument& as(void* argument) {
-    return *static_cast<Argument*>(argument);
-}
+constexpr size_t kMostPoisonedBytes = 16 << 20;
+constexpr char kDiscardVariable[] = "TEPUI_VIRTUAL_GPU_DISCARD";
 
 ino_t inode_of(int fd) {
     struct stat status = {};
@@ -44,10 +40,11 @@ void report_version(const Gpu& gpu, Caller& caller, drm_version& version) {
     report("A virtual GPU", version.desc, version.desc_len);
 }
 
-uint64_t capability(uint64_t which) {
+uint64_t capability(const Gpu& gpu, uint64_t which) {
     switch (which) {
     case DRM_CAP_PRIME: return DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
     case DRM_CAP_SYNCOBJ: return 1;
+    case DRM_CAP_SYNCOBJ_TIMELINE: return gpu.has_timelines;
     default: return 0;
     }
 }
@@ -71,7 +68,8 @@ void Caller::give_fd(int fd, uint64_t address) {
     write(address, &copy, sizeof(copy));
 }
 
-Kernel::Kernel(const Gpu& gpu, Caller& process) : caller(process), gpu_(gpu) {
+Kernel::Kernel(const Gpu& gpu, Caller& process)
+    : caller(process), gpu_(gpu), discards_jobs_(std::getenv(kDiscardVariable)) {
     model_ = gpu.create_model(*this);
 }
 
@@ -100,8 +98,9 @@ void Kernel::shared_ioctl(unsigned number, void* argument, uint64_t address) {
     switch (number) {
     case _IOC_NR(DRM_IOCTL_VERSION): return report_version(gpu_, caller, as<drm_version>(argument));
     case _IOC_NR(DRM_IOCTL_GET_CAP):
-        as<drm_get_cap>(argument).value = capability(as<drm_get_cap>(argument).capability);
+        as<drm_get_cap>(argument).value = capability(gpu_, as<drm_get_cap>(argument).capability);
         return;
+    case _IOC_NR(DRM_IOCTL_GET_CLIENT): as<drm_client>(argument).auth = true; return;
     case _IOC_NR(DRM_IOCTL_GEM_CLOSE):
         buffer(as<drm_gem_close>(argument).handle);
         handles_.erase(as<drm_gem_close>(argument).handle);
@@ -114,56 +113,15 @@ void Kernel::shared_ioctl(unsigned number, void* argument, uint64_t address) {
     }
 }
 
-void Kernel::sync_ioctl(unsigned number, void* argument, uint64_t address) {
-    auto& transfer = as<drm_syncobj_handle>(argument);
-    switch (number) {
-    case _IOC_NR(DRM_IOCTL_SYNCOBJ_CREATE): {
-        auto& create = as<drm_syncobj_create>(argument);
-        create.handle = next_handle_++;
-        sync_objects_[create.handle] = create.flags & DRM_SYNCOBJ_CREATE_SIGNALED ? 0 : SyncObject();
-        return;
-    }
-    case _IOC_NR(DRM_IOCTL_SYNCOBJ_DESTROY):
-        sync_object(as<drm_syncobj_destroy>(argument).handle);
-        sync_objects_.erase(as<drm_syncobj_destroy>(argument).handle);
-        return;
-    case _IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT): {
-        const auto& request = as<drm_syncobj_wait>(argument);
-        for (uint32_t handle : caller.read_array<uint32_t>(request.handles, request.count_handles)) {
-            if (!sync_object(handle))
-                throw Refusal{request.flags & DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT ? ETIME : EINVAL};
-            wait(*sync_object(handle), request.timeout_nsec == 0, ETIME);
-        }
-        return;
-    }
-    // A sync file is signalled before it leaves, so each one that arrives is signalled too.
-    case _IOC_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD): {
-        if (transfer.flags != DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE ||
-            !sync_object(transfer.handle))
-            throw Refusal{EINVAL};
-        run_until(*sync_object(transfer.handle));
-        const int file = eventfd(1, EFD_CLOEXEC);
-        caller.give_fd(file, address + offsetof(drm_syncobj_handle, fd));
-        close(file);
-        return;
-    }
-    case _IOC_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE):
-        if (transfer.flags != DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE)
-            throw Refusal{EINVAL};
-        return signal_after(transfer.handle, 0);
-    default: fault("ioctl 0x%x is unknown", number);
-    }
-}
-
 uint32_t Kernel::find_free_addresses(uint32_t size) {
     std::erase_if(by_address_, [](const auto& entry) { return entry.second->has_one_owner(); });
-    uint32_t address = kFirstAddress;
+    uint64_t address = kFirstAddress;
     for (const auto& [start, neighbour] : by_address_) {
         if (address + size + kPageSize <= start)
             break;
         address = start + neighbour->bytes.size() + kPageSize;
     }
-    return address + size <= kMemorySize ? address : 0;
+    return address + size <= gpu_.memory_size ? address : 0;
 }
 
 uint32_t Kernel::add_buffer(int fd, uint32_t size) {
@@ -176,22 +134,24 @@ uint32_t Kernel::add_buffer(int fd, uint32_t size) {
     return next_handle_++;
 }
 
-uint32_t Kernel::create_buffer(uint64_t size) {
+uint32_t Kernel::create_buffer(uint64_t size, Contents contents) {
     if (size == 0)
         fault("a buffer object has no size");
-    const int fd = size < kMemorySize ? memfd_create("buffer object", MFD_CLOEXEC) : -1;
+    const int fd = size < gpu_.memory_size ? memfd_create("buffer object", MFD_CLOEXEC) : -1;
     size = align_up(size, kPageSize);
     if (fd < 0 || ftruncate(fd, static_cast<off_t>(size)) != 0)
         throw Refusal{ENOMEM};
     const uint32_t handle = add_buffer(fd, size);
-    std::fill_n(reinterpret_cast<uint32_t*>(buffer(handle)->bytes.data()), size / sizeof(kPoison), kPoison);
+    const size_t poisoned = contents == Contents::Poison ? std::min(size, kMostPoisonedBytes) : 0;
+    std::fill_n(reinterpret_cast<uint32_t*>(buffer(handle)->bytes.data()), poisoned / sizeof(kPoison),
+                kPoison);
     return handle;
 }
 
 uint32_t Kernel::import_buffer(int callers_fd) {
     const int fd = caller.take_fd(callers_fd);
     const off_t size = lseek(fd, 0, SEEK_END);
-    if (size <= 0 || size >= kMemorySize || size % kPageSize) {
+    if (size <= 0 || size >= gpu_.memory_size || size % kPageSize) {
         close(fd);
         throw Refusal{fd < 0 ? EBADF : EINVAL};
     }
@@ -212,55 +172,37 @@ Ref<Buffer> Kernel::buffer(uint32_t handle) const {
 }
 
 const Buffer* Kernel::buffer_to_map(uint64_t offset, uint64_t size) const {
-    const auto found = offset < kMemorySize ? by_address_.find(offset) : by_address_.end();
+    const auto found = offset < gpu_.memory_size ? by_address_.find(offset) : by_address_.end();
     return found != by_address_.end() && size <= found->second->bytes.size() ? found->second.get() : nullptr;
 }
 
-uint64_t Kernel::queue(std::unique_ptr<Job> job, std::vector<Ref<Buffer>> buffers) {
+uint64_t Kernel::queue(std::unique_ptr<Job> job, Memory memory) {
     ++last_queued_;
-    for (const Ref<Buffer>& listed : buffers)
-        listed->last_job = last_queued_;
-    queued_.push_back({std::move(job), Memory(std::move(buffers))});
+    for (const Mapping& listed : memory.mappings())
+        listed.buffer->last_job = last_queued_;
+    queued_.push_back({std::move(job), std::move(memory)});
     if (queued_.size() > kMostQueuedJobs)
         run_until(last_queued_ - kMostQueuedJobs);
     return last_queued_;
 }
 
 void Kernel::run_until(uint64_t job) {
-    while (last_queued_ - queued_.size() < job) {
+    while (last_finished() < job) {
         const Queued next = std::move(queued_.front());
         queued_.pop_front();
-        next.job->run(next.memory);
+        if (!discards_jobs_)
+            next.job->run(next.memory);
     }
 }
 
 void Kernel::wait(uint64_t job, bool is_poll, int busy_error) {
     if (job > last_queued_)
         fault("a wait for job %lu, which has not been submitted, would never end", job);
-    if (is_poll && job > last_polled_ && job > last_queued_ - queued_.size()) {
+    if (is_poll && job > last_polled_ && job > last_finished()) {
         last_polled_ = job;
         throw Refusal{busy_error};
     }
     run_until(job);
-}
-
-const Kernel::SyncObject& Kernel::sync_object(uint32_t handle) const {
-    const auto found = sync_objects_.find(handle);
-    if (found == sync_objects_.end())
-        fault("there is no sync object %u", handle);
-    return found->second;
-}
-
-void Kernel::depend_on(uint32_t handle) const {
-    if (handle && !sync_object(handle))
-        fault("a job depends on sync object %u, which has no fence", handle);
-}
-
-void Kernel::signal_after(uint32_t handle, uint64_t job) {
-    if (!handle)
-        return;
-    sync_object(handle);
-    sync_objects_[handle] = job;
 }
 
 } // namespace tepui::virtual_gpu

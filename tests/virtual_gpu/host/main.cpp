@@ -53,16 +53,30 @@ FeatureSet calibrated_features(const Gpu& gpu) {
     return features;
 }
 
-// What libdrm reads of a platform device.
+void describe_pci_device(const fs::path& folder, const PciDevice& pci) {
+    const std::pair<const char*, unsigned> numbers[] = {{"vendor", pci.vendor},
+                                                        {"device", pci.device},
+                                                        {"subsystem_vendor", pci.vendor},
+                                                        {"subsystem_device", pci.device},
+                                                        {"revision", pci.revision}};
+    for (const auto& [name, number] : numbers)
+        std::ofstream(folder / name) << strprintf("0x%04x\n", number);
+    std::ofstream(folder / "uevent", std::ios::app) << "PCI_SLOT_NAME=0000:00:02.0\n";
+}
+
+// What libdrm reads of a device.
 void create_tree(const std::string& root, const Gpu& gpu) {
     const fs::path node = root + kNodePath, sysfs = root + kSysfsPath;
     fs::create_directories(node.parent_path());
     fs::create_directories(sysfs / "device/drm" / node.filename());
-    fs::create_symlink("/sys/bus/platform", sysfs / "device/subsystem");
+    fs::create_symlink(gpu.compatible ? "/sys/bus/platform" : "/sys/bus/pci", sysfs / "device/subsystem");
     std::ofstream(node).flush();
     std::ofstream(sysfs / "uevent") << "DEVNAME=dri/" << node.filename().string() << "\n";
-    std::ofstream(sysfs / "device/uevent") << "DRIVER=" << gpu.kernel_driver << "\nOF_FULLNAME=/soc/gpu\n"
-                                           << "OF_COMPATIBLE_0=" << gpu.compatible << "\nOF_COMPATIBLE_N=1\n";
+    std::ofstream(sysfs / "device/uevent") << "DRIVER=" << gpu.kernel_driver << "\n";
+    if (!gpu.compatible)
+        return describe_pci_device(sysfs / "device", gpu.pci);
+    std::ofstream(sysfs / "device/uevent", std::ios::app)
+        << "OF_FULLNAME=/soc/gpu\nOF_COMPATIBLE_0=" << gpu.compatible << "\nOF_COMPATIBLE_N=1\n";
 }
 
 int listen_in(const std::string& root) {

@@ -2,6 +2,7 @@
 
 #include "virtual_gpu/host/fault.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,8 +20,13 @@ std::span<uint8_t> map_file(int fd, uint32_t size) {
     return {static_cast<uint8_t*>(mapping), size};
 }
 
-bool holds(const Buffer& buffer, uint32_t address, size_t size) {
-    return address >= buffer.address && address - buffer.address + size <= buffer.bytes.size();
+bool holds(const Mapping& mapping, uint64_t address, size_t size) {
+    return address >= mapping.address && size <= mapping.size &&
+           address - mapping.address <= mapping.size - size;
+}
+
+std::span<uint8_t> bytes_from(const Mapping& mapping, uint64_t address) {
+    return mapping.buffer->bytes.subspan(mapping.offset, mapping.size).subspan(address - mapping.address);
 }
 
 } // namespace
@@ -33,31 +39,46 @@ Buffer::~Buffer() {
     close(fd);
 }
 
-const Buffer& Memory::find(uint32_t address, size_t size, const char* what) const {
-    if (last_found_ && holds(*last_found_, address, size))
-        return *last_found_;
-    for (const Ref<Buffer>& buffer : buffers_) {
-        if (holds(*buffer, address, size))
-            return *(last_found_ = buffer.get());
+Memory::Memory(const std::vector<Ref<Buffer>>& buffers) {
+    for (const Ref<Buffer>& buffer : buffers)
+        mappings_.push_back({buffer->address, buffer, 0, buffer->bytes.size(), buffer->is_read_only});
+    std::ranges::sort(mappings_, {}, &Mapping::address);
+}
+
+Memory Memory::of(std::vector<Mapping> mappings) {
+    std::ranges::sort(mappings, {}, &Mapping::address);
+    for (size_t index = 1; index < mappings.size(); ++index) {
+        if (holds(mappings[index - 1], mappings[index].address, 1))
+            fault("two buffers overlap at 0x%lx", mappings[index].address);
     }
-    fault("%s: %zu bytes at 0x%x are outside the job's buffers", what, size, address);
+    Memory memory;
+    memory.mappings_ = std::move(mappings);
+    return memory;
 }
 
-std::span<const uint8_t> Memory::rest(uint32_t address, const char* what) const {
-    const Buffer& buffer = find(address, 1, what);
-    return buffer.bytes.subspan(address - buffer.address);
+const Mapping& Memory::find(uint64_t address, size_t size, const char* what) const {
+    if (last_found_ < mappings_.size() && holds(mappings_[last_found_], address, size))
+        return mappings_[last_found_];
+    const auto after = std::ranges::upper_bound(mappings_, address, {}, &Mapping::address);
+    if (after == mappings_.begin() || !holds(after[-1], address, size))
+        fault("%s: %zu bytes at 0x%lx are outside the job's buffers", what, size, address);
+    last_found_ = after - 1 - mappings_.begin();
+    return after[-1];
 }
 
-std::span<const uint8_t> Memory::readable(uint32_t address, size_t size, const char* what) const {
-    const Buffer& buffer = find(address, size, what);
-    return buffer.bytes.subspan(address - buffer.address, size);
+std::span<const uint8_t> Memory::rest(uint64_t address, const char* what) const {
+    return bytes_from(find(address, 1, what), address);
 }
 
-std::span<uint8_t> Memory::writable(uint32_t address, size_t size, const char* what) const {
-    const Buffer& buffer = find(address, size, what);
-    if (buffer.is_read_only)
-        fault("%s: 0x%x is in a read-only buffer", what, address);
-    return buffer.bytes.subspan(address - buffer.address, size);
+std::span<const uint8_t> Memory::readable(uint64_t address, size_t size, const char* what) const {
+    return bytes_from(find(address, size, what), address).first(size);
+}
+
+std::span<uint8_t> Memory::writable(uint64_t address, size_t size, const char* what) const {
+    const Mapping& mapping = find(address, size, what);
+    if (mapping.is_read_only)
+        fault("%s: 0x%lx is in a read-only buffer", what, address);
+    return bytes_from(mapping, address).first(size);
 }
 
 } // namespace tepui::virtual_gpu

@@ -31,6 +31,11 @@ void Usage::note_field(const BitLayout& layout, const BitField& field, uint32_t 
 }
 
 void Usage::note(const BitLayout& layout, const void* bytes, size_t first_bit) {
+    const std::string_view text(static_cast<const char*>(bytes), layout.bytes());
+    if (first_bit == 0 &&
+        !record_hashes_.insert(std::hash<std::string_view>()(text) + reinterpret_cast<size_t>(&layout))
+             .second)
+        return;
     note(layout.name);
     std::vector<uint8_t> unknown(layout.bytes());
     for (unsigned bit = 0; bit < layout.bits; bit += 8)
@@ -45,10 +50,13 @@ void Usage::note(const BitLayout& layout, const void* bytes, size_t first_bit) {
     }
 }
 
-void Usage::note_shader(std::span<const uint8_t> code, size_t instructions) {
+void Usage::note_shader(std::span<const uint8_t> code, size_t instructions, size_t spills) {
     const std::string_view text(reinterpret_cast<const char*>(code.data()), code.size());
-    if (shader_hashes_.insert(std::hash<std::string_view>()(text)).second)
-        instruction_count_ += instructions;
+    if (shader_hashes_.insert(std::hash<std::string_view>()(text)).second) {
+        code_totals_.instructions += instructions;
+        code_totals_.bytes += code.size();
+        code_totals_.spills += spills;
+    }
 }
 
 FeatureSet read_features(const std::string& path) {

@@ -10,6 +10,10 @@ namespace tepui::virtual_gpu {
 
 using FeatureSet = std::set<std::string, std::less<>>;
 
+struct CodeTotals {
+    size_t instructions = 0, bytes = 0, spills = 0;
+};
+
 // The features of the hardware that a run has used: "Record", "Record.field" for a field that was not zero,
 // "Record.field=Enumerator", and whatever else a model names.
 class Usage {
@@ -23,8 +27,8 @@ public:
     void note(const BitLayout& layout, const void* bytes, size_t first_bit = 0);
 
     // For each shader that a job uses. Equal code counts once.
-    void note_shader(std::span<const uint8_t> code, size_t instructions);
-    size_t instruction_count() const { return instruction_count_; }
+    void note_shader(std::span<const uint8_t> code, size_t instructions, size_t spills = 0);
+    const CodeTotals& code_totals() const { return code_totals_; }
 
     template <typename Record>
     Record decode(const void* bytes, size_t first_bit = 0) {
@@ -37,8 +41,9 @@ private:
 
     FeatureSet features_;
     std::set<size_t> shader_hashes_;
-    size_t instruction_count_ = 0;
+    CodeTotals code_totals_;
     std::optional<FeatureSet> allowed_;
+    std::set<size_t> record_hashes_;                  // spares checking a record again
     std::set<std::pair<const void*, uint32_t>> seen_; // spares building the names again
 };
 

@@ -26,6 +26,7 @@ using namespace tepui::virtual_gpu;
 
 constexpr unsigned kDrmIoctlType = 'd';
 constexpr size_t kLongestFault = 1024;
+constexpr useconds_t kRetryMicroseconds = 1000;
 
 pthread_mutex_t exchange_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -122,6 +123,9 @@ int exchange(int node, Message message, const void* payload, int& fd) {
     pthread_mutex_unlock(&exchange_lock);
     if (!is_alive)
         end_program("the host has gone, or an ioctl holds a bad pointer");
+    // The answer depends on another thread, which needs the lock.
+    if (message.value == EAGAIN)
+        usleep(kRetryMicroseconds);
     if (message.value)
         errno = static_cast<int>(message.value);
     return message.value ? -1 : 0;
@@ -149,6 +153,15 @@ int shim_access(const char* path, int mode) {
 
 ssize_t shim_readlink(const char* path, char* target, size_t size) {
     return NEXT(readlink)(Redirected(path), target, size);
+}
+
+char* shim_realpath(const char* path, char* resolved) {
+    char* found = canonicalize_file_name(Redirected(path));
+    if (!found || !resolved)
+        return found;
+    snprintf(resolved, PATH_MAX, "%s", found);
+    free(found);
+    return resolved;
 }
 
 int shim_stat(const char* path, struct stat* status) {
@@ -195,6 +208,8 @@ EXPORT(opendir, opendir)
 EXPORT(access, access)
 EXPORT(readlink, readlink)
 EXPORT(readlink, __readlink_chk)
+EXPORT(realpath, realpath)
+EXPORT(realpath, __realpath_chk)
 EXPORT(ioctl, ioctl)
 
 } // extern "C"
