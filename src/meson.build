@@ -18,6 +18,10 @@ if llvm_config.found()
   )
 endif
 
+# Everything is installed in one folder, which works wherever it is moved. install/ points the system at it.
+private_folder = get_option('prefix') / get_option('libdir') / 'tepui'
+installed = {'install': true, 'install_dir': private_folder, 'install_rpath': '$ORIGIN:' + private_folder}
+
 subdir('util')
 subdir('format')
 subdir('compiler')
@@ -26,7 +30,7 @@ subdir('drivers/cpu')
 subdir('drm')
 subdir('device')
 
-libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args)
+libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args, kwargs: installed)
 
 # A hardware driver's folder adds its static library here. Each becomes a plug-in.
 hardware_drivers = {}
@@ -40,7 +44,7 @@ plugins = []
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
     plugins += shared_module('tepui_' + name, link_whole: library, link_with: libtepui_core,
-                             link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports])
+                             link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports], kwargs: installed)
   endif
 endforeach
 
@@ -48,7 +52,7 @@ subdir('linker')
 subdir('gl')
 
 libtepui_gl = shared_library('tepui_gl', link_whole: gl_parts, link_with: libtepui_core,
-                             link_args: private_link_args)
+                             link_args: private_link_args, kwargs: installed)
 
 subdir('winsys')
 subdir('gl_winsys')

@@ -6,5 +6,6 @@ libegl_tepui = shared_library(
   include_directories: includes,
   dependencies: [gl_winsys, with_x11 ? dependency('x11') : []],
   link_args: guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  kwargs: installed,
 )
 egl_manifest = import('fs').copyfile('tepui_egl.json')

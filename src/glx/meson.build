@@ -7,5 +7,6 @@ if with_x11
     include_directories: includes,
     dependencies: [gl_winsys, dependency('x11'), dependency('x11-xcb'), dependency('glproto')],
     link_args: guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+    kwargs: installed,
   )
 endif

@@ -11,7 +11,8 @@ tepui_compile = executable(
   include_directories: includes,
   link_with: [libglsl, liblinker, libspirv, libcpu_shader, target_libraries],
 )
-tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core)
+tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core,
+                        link_args: '-static-libstdc++', kwargs: installed)
 
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.
 tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libvulkan_tepui, plugins]

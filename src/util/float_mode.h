@@ -4,29 +4,36 @@
 
 namespace tepui {
 
-// While it lives, this thread rounds to nearest, keeps denormals and traps on nothing, whatever the
-// application chose. Pass a result that is not in memory through `settle` before the scope ends.
-class DefaultFloatMode {
+// While it lives, this thread rounds to nearest and traps on nothing, whatever the application chose. The
+// application then gets back its own mode and flags. Pass a result that is not in memory through `settle`
+// before the scope ends.
+template <bool kFlushesDenormals>
+class FloatMode {
 public:
-    DefaultFloatMode(const DefaultFloatMode&) = delete;
-    DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+    FloatMode(const FloatMode&) = delete;
+    FloatMode& operator=(const FloatMode&) = delete;
 
 #ifdef __x86_64__
-    DefaultFloatMode() {
+    // Every API call pays for this. Reading the register is slower than loading the value that it has.
+    FloatMode() {
         asm volatile("stmxcsr %0" : "=m"(saved_) : : "memory");
-        if (must_switch())
-            load(kDefault);
+        if ((saved_ & ~kStatusBits) != kMode) [[unlikely]]
+            load(kMode);
     }
-    ~DefaultFloatMode() {
-        if (must_switch())
-            load(saved_);
+    ~FloatMode() {
+        load(saved_);
     }
 #else
-    DefaultFloatMode() {
+    FloatMode() {
         std::fegetenv(&saved_);
         std::fesetenv(FE_DFL_ENV);
+#ifdef __aarch64__
+        constexpr unsigned long kFlushToZero = 1 << 24;
+        if constexpr (kFlushesDenormals)
+            asm volatile("msr fpcr, %0" : : "r"(kFlushToZero) : "memory");
+#endif
     }
-    ~DefaultFloatMode() {
+    ~FloatMode() {
         std::fesetenv(&saved_);
     }
 #endif
@@ -40,13 +47,12 @@ public:
 
 private:
 #ifdef __x86_64__
-    static constexpr unsigned kDefault = 0x1f80;
     static constexpr unsigned kStatusBits = 0x3f;
+    static constexpr unsigned kExceptionMasks = 0x1f80;
+    static constexpr unsigned kFlushToZero = 0x8040; // results and operands
+    static constexpr unsigned kMode = kExceptionMasks | (kFlushesDenormals ? kFlushToZero : 0);
 
-    bool must_switch() const {
-        return (saved_ & ~kStatusBits) != kDefault;
-    }
-    static void load(unsigned mode) {
+    static void load(const unsigned& mode) {
         asm volatile("ldmxcsr %0" : : "m"(mode) : "memory");
     }
 
@@ -55,5 +61,10 @@ private:
     std::fenv_t saved_;
 #endif
 };
+
+// For API calls and the compiler.
+using DefaultFloatMode = FloatMode<false>;
+// For the jobs of the worker pool.
+using JobFloatMode = FloatMode<true>;
 
 } // namespace tepui

@@ -1,8 +1,18 @@
 libutil = static_library(
   'util',
-  files('arena.cpp', 'bit_layout.cpp', 'log.cpp', 'options.cpp', 'worker_pool.cpp'),
+  files(
+    'arena.cpp',
+    'bit_layout.cpp',
+    'config_file.cpp',
+    'cpu_quota.cpp',
+    'log.cpp',
+    'options.cpp',
+    'settings.cpp',
+    'text.cpp',
+    'worker_pool.cpp',
+  ),
   include_directories: includes,
-  dependencies: [threads, xxhash],
+  dependencies: [threads, xxhash, dependency('expat')],
 )
 core_parts += libutil
 

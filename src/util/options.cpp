@@ -1,12 +1,12 @@
 #include "util/options.h"
 
+#include "util/cpu_quota.h"
 #include "util/log.h"
+#include "util/settings.h"
+#include "util/text.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
 #include <sched.h>
-#include <strings.h>
 
 namespace tepui {
 
@@ -25,14 +25,9 @@ constexpr Switch kSwitches[] = {
 #undef X
 };
 
-std::string_view environment(const char* name) {
-    const char* value = secure_getenv(name);
-    return value ? value : "";
-}
-
 uint32_t read_debug_switches() {
     std::string complaints;
-    const uint32_t switches = parse_debug_switches(environment("TEPUI_DEBUG"), complaints);
+    const uint32_t switches = parse_debug_switches(setting(Text::DebugSwitches), complaints);
     if (!complaints.empty())
         log_message("%sTEPUI_DEBUG=help lists the switches", complaints.c_str());
     if (switches & 1u << static_cast<unsigned>(Debug::Help)) {
@@ -44,34 +39,28 @@ uint32_t read_debug_switches() {
 }
 
 unsigned read_thread_count() {
-    const std::string_view text = environment("TEPUI_THREADS");
-    if (!text.empty()) {
-        unsigned count = 0;
-        const char* end = text.data() + text.size();
-        if (std::from_chars(text.data(), end, count).ptr == end && count >= 1 && count <= kMostThreads)
-            return count;
-        log_message("ignoring TEPUI_THREADS=%s: it is not a number from 1 to %u", text.data(), kMostThreads);
-    }
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    if (const std::optional<unsigned> chosen = setting(Number::Threads))
+        return std::max(*chosen, 1u);
+    // Room for the largest machines, which one set is too small for.
+    cpu_set_t allowed[8];
+    if (sched_getaffinity(0, sizeof(allowed), allowed) != 0)
         return 1;
-    return std::clamp<unsigned>(CPU_COUNT(&allowed), 1, kMostThreads);
+    const std::optional<unsigned> quota =
+        cpu_quota(read_text_file("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
+    return std::min({static_cast<unsigned>(CPU_COUNT_S(sizeof(allowed), allowed)),
+                     quota.value_or(kMostThreads), kMostThreads});
 }
 
 } // namespace
 
 uint32_t parse_debug_switches(std::string_view list, std::string& complaints) {
     uint32_t switches = 0;
-    while (!list.empty()) {
-        const std::string_view word = list.substr(0, list.find_first_of(", \t\r\n"));
-        list.remove_prefix(std::min(list.size(), word.size() + 1));
-        const Switch* found = std::ranges::find_if(kSwitches, [&](const Switch& entry) {
-            return entry.name.size() == word.size() &&
-                   strncasecmp(entry.name.data(), word.data(), word.size()) == 0;
-        });
+    for (const std::string_view word : split(list, ", \t\r\n")) {
+        const Switch* found =
+            std::ranges::find_if(kSwitches, [&](const Switch& entry) { return same_word(entry.name, word); });
         if (found != std::end(kSwitches))
             switches |= 1u << (found - kSwitches);
-        else if (!word.empty())
+        else
             complaints += "unknown switch '" + std::string(word) + "'\n";
     }
     return switches;
@@ -88,7 +77,7 @@ unsigned thread_count() {
 }
 
 std::string_view requested_device() {
-    return environment("TEPUI_DEVICE");
+    return setting(Text::Device);
 }
 
 } // namespace tepui

@@ -10,6 +10,7 @@ namespace tepui {
 #define TEPUI_DEBUG_SWITCHES(X)                                                                              \
     X(Help, "help", "list these switches")                                                                   \
     X(Errors, "errors", "print each API error with its cause")                                               \
+    X(Hud, "hud", "draw a graph of frame times over each window")                                            \
     X(Source, "source", "print GLSL source as it is compiled")                                               \
     X(Ir, "ir", "print the IR after the front end, after linking and as the back end gets it")               \
     X(Passes, "passes", "print the IR after each pass that changes it")                                      \
@@ -20,6 +21,7 @@ namespace tepui {
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")                                    \
     X(Avx2, "avx2", "generate 8 lanes, whatever the CPU has")                                                \
     X(Avx512, "avx512", "generate 16 lanes: AVX-512, or else pairs of AVX2 vectors")                         \
+    X(Llvm, "llvm", "run the CPU driver as on a CPU without AVX2, with code from LLVM")                      \
     X(Interpret16, "interpret16", "run 16 lanes in the SIMD IR's interpreter, to test them on any CPU")
 
 enum class Debug : uint8_t {
@@ -34,10 +36,10 @@ bool debug(Debug which);
 // One bit per Debug value in a comma-separated list. Each unknown name adds a line to `complaints`.
 uint32_t parse_debug_switches(std::string_view list, std::string& complaints);
 
-// TEPUI_THREADS, or else the number of CPUs that the process may use.
+// How many threads run jobs at once: the setting, or else the CPUs that affinity and control groups allow.
 unsigned thread_count();
 
-// TEPUI_DEVICE, or an empty string.
+// The driver that the user has named, or an empty string.
 std::string_view requested_device();
 
 } // namespace tepui

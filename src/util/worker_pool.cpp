@@ -1,6 +1,7 @@
 #include "util/worker_pool.h"
 
 #include "util/blocked_signals.h"
+#include "util/float_mode.h"
 #include "util/options.h"
 
 #include <algorithm>
@@ -8,8 +9,8 @@
 #include <condition_variable>
 #include <mutex>
 #include <pthread.h>
+#include <utility>
 #include <vector>
-#include <xmmintrin.h>
 
 namespace tepui {
 
@@ -23,21 +24,6 @@ constexpr auto kSpinTime = std::chrono::microseconds(80);
 // A job can be long, so a thread that must return soon runs none.
 constexpr uint64_t kShortestHelpingWait = 500'000'000;
 constexpr uint64_t kLongestTimeout = uint64_t{1} << 60;
-
-// While it lives, the thread rounds to nearest, flushes denormals and masks floating-point exceptions. The
-// application then gets back its own mode and flags.
-class JobFloatMode {
-public:
-    JobFloatMode() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | kDenormalsAreZero); }
-    JobFloatMode(const JobFloatMode&) = delete;
-    JobFloatMode& operator=(const JobFloatMode&) = delete;
-    ~JobFloatMode() { _mm_setcsr(saved_); }
-
-private:
-    static constexpr unsigned kDenormalsAreZero = 1 << 6;
-
-    unsigned saved_ = _mm_getcsr();
-};
 
 } // namespace
 

@@ -1,5 +1,7 @@
-// What the loader calls: the table of commands, each behind a guard that lets no exception out.
+// What the loader calls: the table of commands, each behind a guard that lets no exception out and
+// keeps the caller's floating-point state.
 
+#include "util/float_mode.h"
 #include "vulkan/commands/command_buffer.h"
 #include "vulkan/device.h"
 #include "vulkan/instance.h"
@@ -18,6 +20,7 @@ struct Guard;
 template <typename Result, typename First, typename... Rest, Result (*function)(First, Rest...)>
 struct Guard<function> {
     static VKAPI_ATTR Result VKAPI_CALL call(First first, Rest... rest) {
+        const DefaultFloatMode float_mode;
         try {
             return function(first, rest...);
         } catch (...) {

@@ -90,6 +90,7 @@ libvulkan_tepui = shared_library(
   dependencies: vulkan_needs,
   link_with: libtepui_core,
   link_args: guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'icd.map'],
+  kwargs: installed,
 )
 
 vulkan_manifest = configure_file(

@@ -1,6 +1,7 @@
 #include "gl/dispatch/normalize.h"
 #include "gl/dispatch/slots.h"
 #include "gl/window_api.h"
+#include "util/float_mode.h"
 #include "util/half.h"
 
 #include <algorithm>
@@ -40,6 +41,7 @@ struct Stubs<Result(Context&, Args...)> {
         Context* context = current_context;
         if (!context)
             return Result();
+        const DefaultFloatMode float_mode;
         const CallScope scope(*context->shared);
         try {
             return enter<Result(Context&, Args...)>(*context, slot)(*context, args...);
