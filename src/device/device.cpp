@@ -4,6 +4,7 @@
 #include "drivers/cpu/driver.h"
 #include "util/log.h"
 #include "util/options.h"
+#include "util/settings.h"
 
 #include <algorithm>
 
@@ -35,10 +36,7 @@ Ref<hal::Device> open_requested_plugin() {
     return open_plugin(requested_device(), reason);
 }
 
-} // namespace
-
-std::vector<Adapter> list_adapters() {
-    const std::string_view requested = requested_device();
+std::vector<Adapter> list_adapters(std::string_view requested) {
     std::vector<Adapter> adapters;
     std::string reasons;
     for (const Driver& driver : kDrivers) {
@@ -64,8 +62,15 @@ std::vector<Adapter> list_adapters() {
     return adapters;
 }
 
+} // namespace
+
+std::vector<Adapter> list_adapters() {
+    return list_adapters(requested_device());
+}
+
 Ref<hal::Device> open_default() {
-    const std::vector<Adapter> adapters = list_adapters();
+    const std::vector<Adapter> adapters =
+        list_adapters(setting(Flag::AlwaysSoftware) ? "cpu" : requested_device());
     return adapters.empty() ? nullptr : adapters.front().open();
 }
 

@@ -14,7 +14,7 @@ struct Adapter {
 // been logged.
 std::vector<Adapter> list_adapters();
 
-// The first adapter's device, or null.
+// GL's device, or null: the first adapter's, or the CPU's under LIBGL_ALWAYS_SOFTWARE.
 Ref<hal::Device> open_default();
 
 } // namespace tepui::device

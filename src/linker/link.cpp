@@ -35,6 +35,7 @@ Language common_language(Units units, const Options& options) {
             fail("GLSL ES shaders cannot be linked with desktop GLSL shaders");
         if (unit->es && unit->version != language.version)
             fail("GLSL ES shaders of versions %u and %u cannot be linked", language.version, unit->version);
+        language.workarounds |= unit->workarounds;
         language.version = std::max(language.version, unit->version);
     }
     return language;
@@ -114,12 +115,33 @@ void resolve_lengths(ir::Shader& shader) {
     });
 }
 
+// Shared and fetched outputs are left alone: they hold what others wrote.
+void zero_variables(const Stage& stage) {
+    const auto zero = [](ir::Variable& variable) {
+        if (variable.initializer.empty() && !variable.type->contains_opaque())
+            variable.initializer.resize(variable.type->scalar_count());
+    };
+    for (ir::Variable* global : stage.variables(Mode::shader_temp))
+        zero(*global);
+    for (ir::Variable* output : stage.variables(Mode::shader_out)) {
+        if (output->static_use && output->builtin == Builtin::None && !output->fetched &&
+            !stage.is(ir::Stage::TessControl))
+            zero(*output);
+    }
+    for (const auto& function : stage.shader->functions) {
+        for (const auto& local : function->locals)
+            zero(*local);
+    }
+}
+
 // What the shader still reads afterwards is active.
-void prepare(Stage& stage) {
+void prepare(Stage& stage, Language language) {
     for (ir::Variable* output : stage.variables(Mode::shader_out))
         output->static_use = stage.written_outputs.contains(output);
     stage.update_derefs();
     resolve_lengths(*stage.shader);
+    if (language.workarounds.has(glsl::Workaround::ZeroVariables))
+        zero_variables(stage);
     std::string error;
     if (!compiler::prepare(*stage.shader, error))
         fail("in the %s shader: %s", stage.name(), error.c_str());
@@ -158,7 +180,7 @@ void link_program(Units units, const Options& options, const Limits& limits, Pro
     list_inputs_and_outputs(stages, program);
 
     for (Stage& stage : stages)
-        prepare(stage);
+        prepare(stage, language);
     if (Stage* vertex = find_stage(stages, ir::Stage::Vertex))
         assign_attributes(*vertex, language, options, limits.language, program);
     lay_out_uniforms(stages, limits, program);

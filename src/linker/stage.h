@@ -13,6 +13,7 @@ struct Language {
     unsigned version = 0;
     bool es = false;
     bool spirv = false;
+    glsl::Workarounds workarounds;
 };
 
 // Whether an input or output is an array with an element for each vertex.

@@ -94,6 +94,8 @@ void check_qualifiers(const ir::Variable& output, const ir::Variable& input, boo
     if (input.invariant != output.invariant && !(input.invariant && all_invariant) &&
         is_up_to(kSameInvarianceVersion, 100))
         fail("varying '%s' is invariant in one stage and not in the other", name);
+    if (language.workarounds.has(glsl::Workaround::InterpolationMismatch))
+        return;
     const bool is_per_sample = std::max(input.sampling, output.sampling) == ir::Sampling::Sample;
     if ((input.sampling != output.sampling &&
          is_up_to(is_per_sample ? kSameSampleVersion : kSameCentroidVersion, 0)) ||
@@ -156,7 +158,8 @@ void match_interface(Stage& producer, Stage& consumer, Language language,
                      std::span<const CapturedRange> captures) {
     if (language.es)
         check_builtin_invariance(producer, consumer);
-    check_color_interpolation(producer, consumer);
+    if (!language.workarounds.has(glsl::Workaround::InterpolationMismatch))
+        check_color_interpolation(producer, consumer);
     match_blocks(producer, consumer);
     for (const Varying& varying : pair_varyings(*producer.shader, consumer.shader.get())) {
         // Fixed-function state decides later whether the compatibility outputs are read.

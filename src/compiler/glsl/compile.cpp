@@ -57,6 +57,7 @@ Unit compile(std::span<const std::string_view> strings, ir::Stage stage, const O
     unit.log = source.take_log();
     unit.version = language.version;
     unit.es = language.es;
+    unit.workarounds = options.workarounds;
     return unit;
 }
 

@@ -56,6 +56,19 @@ struct Limits {
     int output_resources = 32;
 };
 
+// Departures from the specifications that some programs need. docs/configuration.md describes them.
+enum class Workaround : uint8_t {
+    CompatibilityShaders,
+    AllExtensions,
+    LateExtensionDirectives,
+    BuiltinRedeclaration,
+    InterpolationMismatch,
+    ZeroVariables,
+    AbsoluteRoots,
+    InvariantPosition,
+};
+using Workarounds = Flags<Workaround>;
+
 struct Options {
     bool es_context = false;   // a source without #version is ES 1.00, not 1.10
     bool core_context = false; // refuses the compatibility profile
@@ -70,6 +83,8 @@ struct Options {
     const void* context = nullptr;
     std::span<const std::string> include_paths; // absolute
     Limits limits;
+    unsigned default_desktop_version = 0; // of a source without #version, in place of 1.10
+    Workarounds workarounds;
 };
 
 // One compiled shader object, for the linker. Nothing is optimised, and calls to other shaders of the stage
@@ -83,6 +98,7 @@ struct Unit {
     std::string log;                    // lines of "STRING:LINE(COLUMN): error: message", and warnings
     unsigned version = 0;
     bool es = false;
+    Workarounds workarounds; // the linker applies some
     // To be called before main; or null.
     ir::Function* global_initializer = nullptr;
     // Global arrays declared without a size. Their type has the largest index used, plus one.

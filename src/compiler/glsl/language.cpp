@@ -79,7 +79,8 @@ Language::Language(const Options& context_options, ir::Stage shader_stage)
     : options(context_options), stage(shader_stage) {}
 
 void Language::select_version(Offset offset, unsigned number, std::string_view profile) {
-    version = number ? number : options.es_context ? 100 : 110;
+    const unsigned desktop_default = options.default_desktop_version ? options.default_desktop_version : 110;
+    version = number ? number : options.es_context ? 100 : desktop_default;
     es = version == 100 || profile == "es";
     const std::span<const unsigned> known = es ? std::span<const unsigned>(kEsVersions) : kDesktopVersions;
     if (std::find(known.begin(), known.end(), version) == known.end())
@@ -91,14 +92,17 @@ void Language::select_version(Offset offset, unsigned number, std::string_view p
     if (!profile.empty() && !(takes_profile && (es || profile == "core" || profile == "compatibility")))
         fail(offset, "%s has no profile '%s'", version_name(version, es).c_str(),
              std::string(profile).c_str());
-    if (profile == "compatibility" && options.core_context)
+    const bool is_forced = needs(Workaround::CompatibilityShaders);
+    if (profile == "compatibility" && options.core_context && !is_forced)
         fail(offset, "the compatibility profile is not supported by this context");
-    compatibility = !es && (version < 140 || profile == "compatibility" ||
+    compatibility = !es && (version < 140 || is_forced || profile == "compatibility" ||
                             (version == 140 && find_extension("GL_ARB_compatibility")));
 
     // Programs use rectangle textures without asking, as the first version of that extension allowed.
     if (const Extension rectangles = find_extension("GL_ARB_texture_rectangle"))
         set_enabled(rectangles, true);
+    if (needs(Workaround::AllExtensions))
+        set_enabled(kNoExtension, true);
 }
 
 bool Language::offers(std::string_view extension_name) const {

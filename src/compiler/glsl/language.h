@@ -58,6 +58,7 @@ public:
     // Changes whenever the answers of has() may.
     unsigned generation() const { return generation_; }
 
+    bool needs(Workaround workaround) const { return options.workarounds.has(workaround); }
     bool is_enabled(Extension extension) const { return enabled_[extension]; }
     bool has(const Availability& feature) const;
     // Fails with a message that says where `what` is available.

@@ -1,5 +1,11 @@
 #include "gl/context/versions.h"
 
+#include "util/log.h"
+#include "util/settings.h"
+#include "util/text.h"
+
+#include <algorithm>
+
 namespace tepui::gl {
 namespace {
 
@@ -32,6 +38,21 @@ bool is_supported(const hal::Device& device, const Extension& extension) {
             device.format_features(extension.format).has(hal::FormatFeature::Filtered));
 }
 
+// Each word is an extension's name, after a '-' to hide it, or perhaps a '+' to claim it.
+void apply_override(Profile::Extensions& chosen) {
+    for (std::string_view word : split(setting(Text::GlExtensions), " ,\t\r\n")) {
+        const bool is_hidden = word.starts_with('-');
+        word.remove_prefix(is_hidden || word.starts_with('+'));
+        const Extension* row = std::ranges::find_if(
+            kExtensions, [&](const Extension& each) { return same_word(extension_name(each.name), word); });
+        if (row != std::end(kExtensions))
+            chosen.set(static_cast<size_t>(row->name), !is_hidden);
+        else if (!is_hidden)
+            log_message("the extension override cannot add %s, which is not implemented",
+                        std::string(word).c_str());
+    }
+}
+
 } // namespace
 
 Profile::Extensions choose_extensions(const hal::Device& device, Flavor flavor, unsigned version) {
@@ -41,6 +62,7 @@ Profile::Extensions choose_extensions(const hal::Device& device, Flavor flavor, 
             version >= (kDesktop.has(flavor) ? row.desktop : row.es) && is_supported(device, row))
             chosen.set(static_cast<size_t>(row.name));
     }
+    apply_override(chosen);
     return chosen;
 }
 

@@ -3,8 +3,10 @@
 #include "gl/fixed/compatibility.h"
 #include "gl/window_api.h"
 #include "util/log.h"
+#include "util/settings.h"
+#include "util/text.h"
 
-#include <cctype>
+#include <atomic>
 #include <cstdlib>
 #include <utility>
 
@@ -66,18 +68,32 @@ struct Override {
 };
 
 Override read_override(Api api) {
-    const char* text = getenv(api == Api::Es ? "MESA_GLES_VERSION_OVERRIDE" : "MESA_GL_VERSION_OVERRIDE");
-    if (!text || !isdigit(text[0]) || text[1] != '.' || !isdigit(text[2]))
+    const std::string_view text = trimmed(setting(api == Api::Es ? Text::GlesVersion : Text::GlVersion));
+    if (text.empty())
         return {};
-    return {static_cast<unsigned>(10 * (text[0] - '0') + text[2] - '0'), text + 3};
+    if (text.size() >= 3 && text[1] == '.') {
+        const std::optional<uint64_t> major = parse_number(text.substr(0, 1)),
+                                      minor = parse_number(text.substr(2, 1));
+        if (major && minor)
+            return {static_cast<unsigned>(10 * *major + *minor), trimmed(text.substr(3))};
+    }
+    static std::atomic<bool> was_reported;
+    if (!was_reported.exchange(true))
+        log_message("ignoring the version override '%s': it is not like 3.3, 3.3COMPAT or 3.3FC",
+                    text.data());
+    return {};
+}
+
+const char* setting_or(Text which, const char* otherwise) {
+    const std::string_view text = setting(which);
+    return text.empty() ? otherwise : text.data();
 }
 
 unsigned language_of(Api api, unsigned version) {
-    const char* forced = getenv("MESA_GLSL_VERSION_OVERRIDE");
     if (api == Api::Es1)
         return 0;
-    if (api != Api::Es && forced && atoi(forced) > 0)
-        return atoi(forced);
+    if (const unsigned forced = setting(Number::GlslVersion).value_or(0); forced && api != Api::Es)
+        return forced;
     // From some version on, the two have one number.
     const std::span<const Version> versions =
         api == Api::Es ? std::span<const Version>(kEsVersions) : kDesktopVersions;
@@ -99,8 +115,8 @@ Flavor flavor_of(Api api) {
 
 const char* find_string(const Context& context, GLenum name) {
     switch (context.profile.knows(name) ? name : GL_NONE) {
-    case GL_VENDOR: return "Tepui";
-    case GL_RENDERER: return context.capabilities.name.c_str();
+    case GL_VENDOR: return setting_or(Text::GlVendor, "Tepui");
+    case GL_RENDERER: return setting_or(Text::GlRenderer, context.capabilities.name.c_str());
     case GL_VERSION: return context.version_string.c_str();
     case GL_SHADING_LANGUAGE_VERSION: return context.language_string.c_str();
     case GL_PROGRAM_ERROR_STRING_ARB: return context.compatibility->assembly.error.c_str();
@@ -128,10 +144,11 @@ ContextDesc with_overrides(ContextDesc desc) {
     if (desc.api != Api::Compatibility && desc.api != Api::Core)
         return desc;
     const Override forced = read_override(desc.api);
-    desc.options.forward_compatible |= forced.suffix == "FC";
+    desc.options.forward_compatible |= same_word(forced.suffix, "FC");
+    desc.options.forward_compatible &= !setting(Flag::CompatibilityProfile);
     if (desc.options.forward_compatible)
         desc.api = Api::Core;
-    else if (forced.suffix == "COMPAT")
+    else if (same_word(forced.suffix, "COMPAT") || setting(Flag::CompatibilityProfile))
         desc.api = Api::Compatibility;
     return desc;
 }

@@ -8,7 +8,7 @@ namespace tepui::gl {
 
 using Features = Flags<hal::Feature, uint64_t>;
 
-// A request as MESA_GL_VERSION_OVERRIDE changes it.
+// A request as the user's settings change it.
 ContextDesc with_overrides(ContextDesc desc);
 
 // The highest version of an API, with every extension that the device can support.

@@ -6,6 +6,7 @@
 #include "gl/program/objects.h"
 #include "util/log.h"
 #include "util/options.h"
+#include "util/settings.h"
 
 #include <algorithm>
 
@@ -23,6 +24,24 @@ const std::string* find_named_string(const void* context, const std::string& pat
     return found == strings.end() ? nullptr : &found->second;
 }
 
+glsl::Workarounds chosen_workarounds() {
+    using enum glsl::Workaround;
+    constexpr std::pair<Flag, glsl::Workaround> kSettings[] = {
+        {Flag::CompatibilityShaders, CompatibilityShaders},
+        {Flag::AllGlslExtensions, AllExtensions},
+        {Flag::LateExtensionDirectives, LateExtensionDirectives},
+        {Flag::BuiltinRedeclaration, BuiltinRedeclaration},
+        {Flag::InterpolationMismatch, InterpolationMismatch},
+        {Flag::ZeroVariables, ZeroVariables},
+        {Flag::AbsoluteRoots, AbsoluteRoots},
+        {Flag::InvariantPosition, InvariantPosition},
+    };
+    glsl::Workarounds workarounds;
+    for (const auto& [flag, workaround] : kSettings)
+        workarounds.set(workaround, setting(flag));
+    return workarounds;
+}
+
 glsl::Options compiler_options(const Context& context, std::span<const std::string> include_paths) {
     const Profile& profile = context.profile;
     return {.es_context = profile.is_es(),
@@ -33,7 +52,9 @@ glsl::Options compiler_options(const Context& context, std::span<const std::stri
             .find_named_string = find_named_string,
             .context = &context,
             .include_paths = include_paths,
-            .limits = shader_limits(context)};
+            .limits = shader_limits(context),
+            .default_desktop_version = setting(Number::DefaultGlslVersion).value_or(0),
+            .workarounds = chosen_workarounds()};
 }
 
 glsl::Unit compile_logged(std::span<const std::string_view> strings, ir::Stage stage,

@@ -25,6 +25,13 @@ Value alu(BuiltinCall& call) {
                       {call.values.data(), call.function.parameters.size()});
 }
 
+template <Op kOp>
+Value root(BuiltinCall& call) {
+    if (call.c.language.needs(Workaround::AbsoluteRoots))
+        call.values[0] = call.b.fabs(call[0]);
+    return alu<kOp>(call);
+}
+
 template <Op kFloat, Op kInt, Op kUint>
 Value swapped(BuiltinCall& call) {
     std::swap(call.values[0], call.values[1]);
@@ -176,8 +183,8 @@ constexpr FunctionRow kRows[] = {
     {"log", "T(T)", "f", kAlways, lib<library::log>},
     {"exp2", "T(T)", "f", kAlways, alu<fexp2>},
     {"log2", "T(T)", "f", kAlways, alu<flog2>},
-    {"sqrt", "T(T)", "fd", kAlways, alu<fsqrt>},
-    {"inversesqrt", "T(T)", "fd", kAlways, alu<frsq>},
+    {"sqrt", "T(T)", "fd", kAlways, root<fsqrt>},
+    {"inversesqrt", "T(T)", "fd", kAlways, root<frsq>},
 
     {"abs", "T(T)", "fd", kAlways, alu<fabs>},
     {"abs", "T(T)", "il", kGpuShader4, alu<iabs>},

@@ -239,7 +239,7 @@ private:
     void run_extension(const Token& directive, Line line) {
         if (line.size() != 4 || !line[0].name || !line[1].is(TokenKind::Colon))
             fail(directive.offset, "#extension takes a name, a ':' and a behavior");
-        if (language_.es && !result_.tokens.empty())
+        if (language_.es && !result_.tokens.empty() && !language_.needs(Workaround::LateExtensionDirectives))
             fail(directive.offset, "#extension must come before all declarations");
         const Token& name = line[0];
         const std::string_view behavior = line[2].text;

@@ -80,7 +80,10 @@ private:
 void mark_exact_arithmetic(const Context& c) {
     std::vector<Root> roots;
     for (const Symbol* symbol : c.variables) {
-        if (symbol->is_precise || (symbol->variable->invariant && symbol->storage == Storage::Out))
+        const bool is_invariant =
+            symbol->variable->invariant || (symbol->variable->builtin == ir::Builtin::Position &&
+                                            c.language.needs(Workaround::InvariantPosition));
+        if (symbol->is_precise || (is_invariant && symbol->storage == Storage::Out))
             roots.push_back(symbol->variable);
     }
     for (const Function* function : c.functions) {

@@ -37,6 +37,8 @@ void check_qualifiers(const Context& c, const Qualifiers& qualifiers, Storage st
 void redeclare_builtin(Context& c, const Qualifiers& qualifiers, const Type* type, Symbol& symbol) {
     const char* name = symbol.name->c_str();
     const Keywords allowed = redeclarable_qualifiers(c, symbol);
+    if (allowed.empty() && type == symbol.type && c.language.needs(Workaround::BuiltinRedeclaration))
+        return;
     if (allowed.empty() || !c.scopes.is_global())
         c.fail("the built-in '%s' cannot be redeclared here", name);
     allow_only(c, qualifiers, allowed, "this built-in");
