@@ -1,12 +1,13 @@
 #include "util/options.h"
 
-#include "util/cpu_quota.h"
+#include "util/control_group.h"
 #include "util/log.h"
 #include "util/settings.h"
 #include "util/text.h"
 
 #include <algorithm>
 #include <sched.h>
+#include <unistd.h>
 
 namespace tepui {
 
@@ -45,10 +46,8 @@ unsigned read_thread_count() {
     cpu_set_t allowed[8];
     if (sched_getaffinity(0, sizeof(allowed), allowed) != 0)
         return 1;
-    const std::optional<unsigned> quota =
-        cpu_quota(read_text_file("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
-    return std::min({static_cast<unsigned>(CPU_COUNT_S(sizeof(allowed), allowed)),
-                     quota.value_or(kMostThreads), kMostThreads});
+    const uint64_t cpus = CPU_COUNT_S(sizeof(allowed), allowed);
+    return std::min<uint64_t>({cpus, ControlGroups::of_this_process().cpus(), kMostThreads});
 }
 
 } // namespace
@@ -74,6 +73,13 @@ bool debug(Debug which) {
 unsigned thread_count() {
     static const unsigned count = read_thread_count();
     return count;
+}
+
+uint64_t usable_memory() {
+    static const uint64_t bytes =
+        std::min(static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+                 ControlGroups::of_this_process().memory_bytes());
+    return bytes;
 }
 
 std::string_view requested_device() {

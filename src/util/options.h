@@ -39,6 +39,9 @@ uint32_t parse_debug_switches(std::string_view list, std::string& complaints);
 // How many threads run jobs at once: the setting, or else the CPUs that affinity and control groups allow.
 unsigned thread_count();
 
+// The machine's memory in bytes, or the control group's limit if that is less.
+uint64_t usable_memory();
+
 // The driver that the user has named, or an empty string.
 std::string_view requested_device();
 

@@ -2,7 +2,9 @@
 
 #include "util/blocked_signals.h"
 #include "util/float_mode.h"
+#include "util/fork.h"
 #include "util/options.h"
+#include "util/settings.h"
 
 #include <algorithm>
 #include <chrono>
@@ -23,12 +25,14 @@ using Lock = std::unique_lock<std::mutex>;
 constexpr auto kSpinTime = std::chrono::microseconds(80);
 // A job can be long, so a thread that must return soon runs none.
 constexpr uint64_t kShortestHelpingWait = 500'000'000;
+// Jobs compile shaders, whatever stack the process gives its own threads.
+constexpr size_t kStackBytes = size_t{8} << 20;
 constexpr uint64_t kLongestTimeout = uint64_t{1} << 60;
 
 } // namespace
 
 // The right to run jobs is a seat, which comes with its scratch memory.
-class WorkerPool {
+class WorkerPool final : ForkParticipant {
 public:
     // Never destroyed: workers may still be running when the process exits.
     static WorkerPool& instance() {
@@ -76,26 +80,55 @@ public:
         return true;
     }
 
+    void begin_submitting() {
+        Lock lock(mutex_);
+        waiters_.wait(lock, [this] { return !is_forking_; });
+        ++submitters_;
+    }
+
+    void end_submitting() {
+        Lock lock(mutex_);
+        work_if_alone(lock);
+        if (--submitters_ == 0 && is_forking_)
+            waiters_.notify_all();
+    }
+
 private:
-    WorkerPool() : seat_count_(thread_count()) {
+    WorkerPool()
+        : ForkParticipant(ForkRank::Workers), seat_count_(thread_count()),
+          most_workers_(setting(Number::Threads) == 0u ? 0 : seat_count_) {
         for (unsigned seat = 0; seat < seat_count_; ++seat)
             free_seats_.push_back(operator new (Task::kScratchBytes, std::align_val_t{4096}));
-        pthread_atfork([] { instance().before_fork(); }, [] { instance().mutex_.unlock(); },
-                       [] { instance().after_fork_in_child(); });
+        take_part_in_forks();
     }
 
     // The child inherits no threads, so it must inherit no half-done work either.
-    void before_fork() {
+    void before_fork() override {
         Lock lock(mutex_);
-        waiters_.wait(lock, [this] { return unfinished_tasks_ == 0 && free_seats_.size() == seat_count_; });
+        is_forking_ = true;
+        work_if_alone(lock);
+        waiters_.wait(lock, [this] {
+            return submitters_ == 0 && unfinished_tasks_ == 0 && free_seats_.size() == seat_count_;
+        });
         lock.release();
     }
 
-    void after_fork_in_child() {
-        new (&sleepers_) std::condition_variable;
-        new (&waiters_) std::condition_variable;
-        worker_count_ = sleeping_workers_ = waking_workers_ = 0;
+    void after_fork(bool is_child) override {
+        if (is_child) {
+            new (&sleepers_) std::condition_variable;
+            new (&waiters_) std::condition_variable;
+            worker_count_ = sleeping_workers_ = waking_workers_ = 0;
+        }
+        is_forking_ = false;
+        waiters_.notify_all();
         mutex_.unlock();
+    }
+
+    bool has_orphaned_work() { return worker_count_ == 0 && find_task(); }
+
+    void work_if_alone(Lock& lock) {
+        if (has_orphaned_work() && !free_seats_.empty())
+            work(lock, [] { return true; });
     }
 
     // A new task wakes one thread, which calls the others after its first job. By then a caller that submits
@@ -104,7 +137,7 @@ private:
         while (waking_workers_ < std::min(wanted, free_seats_.size())) {
             if (sleeping_workers_ > waking_workers_)
                 sleepers_.notify_one();
-            else if (worker_count_ == seat_count_ || !start_worker())
+            else if (worker_count_ == most_workers_ || !start_worker())
                 break;
             ++waking_workers_;
         }
@@ -119,8 +152,12 @@ private:
 
     bool start_worker() {
         const BlockedSignals blocked;
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, kStackBytes);
         pthread_t thread;
-        const bool started = pthread_create(&thread, nullptr, worker_main, this) == 0;
+        const bool started = pthread_create(&thread, &attributes, worker_main, this) == 0;
+        pthread_attr_destroy(&attributes);
         if (started) {
             pthread_detach(thread);
             ++worker_count_;
@@ -151,7 +188,7 @@ private:
         free_seats_.pop_back();
         count_idle_seats();
 
-        while (!done()) {
+        while (!done() || has_orphaned_work()) {
             if (Task* task = find_task())
                 run_jobs(lock, *task, scratch);
             else if (!spin(lock))
@@ -222,12 +259,15 @@ private:
     }
 
     const unsigned seat_count_;
+    const unsigned most_workers_;
     std::mutex mutex_;
     std::condition_variable sleepers_;
     std::condition_variable waiters_;
     std::vector<void*> free_seats_;
     Task* tasks_ = nullptr;
     unsigned unfinished_tasks_ = 0;
+    unsigned submitters_ = 0;
+    bool is_forking_ = false;
     unsigned worker_count_ = 0;
     unsigned sleeping_workers_ = 0; // with those that are starting or waking
     unsigned waking_workers_ = 0;
@@ -247,6 +287,14 @@ bool workers::wait_until(FunctionRef<bool()> condition, uint64_t timeout_ns) {
 
 void workers::notify() {
     WorkerPool::instance().notify();
+}
+
+workers::Submitting::Submitting() {
+    WorkerPool::instance().begin_submitting();
+}
+
+workers::Submitting::~Submitting() {
+    WorkerPool::instance().end_submitting();
 }
 
 } // namespace tepui

@@ -45,6 +45,17 @@ void start(Task& task, uint32_t job_count, uint64_t order);
 bool wait_until(FunctionRef<bool()> condition, uint64_t timeout_ns = kNoTimeout);
 void notify();
 
+// Held by a thread that brings new work, and so never in a job, before any lock that a task takes. A fork
+// waits for the pool to fall idle, so this first waits for the fork. At its end it runs the work itself if
+// there are no workers, because the user wants none or the system refuses them.
+class Submitting {
+public:
+    Submitting();
+    Submitting(const Submitting&) = delete;
+    Submitting& operator=(const Submitting&) = delete;
+    ~Submitting();
+};
+
 } // namespace workers
 
 } // namespace tepui

@@ -1,4 +1,5 @@
 #include "compiler/ir/type.h"
+#include "util/fork.h"
 
 #include <algorithm>
 #include <array>
@@ -104,7 +105,7 @@ Type::Summary summarize(const Type& type) {
 }
 
 const Type* intern(Type type) {
-    static std::mutex mutex;
+    static constinit ProcessMutex mutex(ForkRank::Leaf);
     static auto* const types = new std::unordered_set<Type, TypeHash>;
     type.summary = summarize(type);
     const std::lock_guard lock(mutex);

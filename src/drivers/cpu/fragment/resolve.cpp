@@ -2,6 +2,7 @@
 
 #include "drivers/cpu/job.h"
 #include "drivers/cpu/texel/codec.h"
+#include "util/fork.h"
 
 #include <map>
 #include <mutex>
@@ -52,7 +53,7 @@ Ref<Routine> generate(Format to, Format from, unsigned samples) {
 } // namespace
 
 const Routine& resolve_routine(Format to, Format from, unsigned samples) {
-    static std::mutex mutex;
+    static constinit ProcessMutex mutex(ForkRank::Cache);
     static auto* const routines = new std::map<std::tuple<Format, Format, unsigned>, Ref<Routine>>;
     const std::lock_guard lock(mutex);
     Ref<Routine>& routine = (*routines)[{to, from, samples}];

@@ -57,6 +57,7 @@ void Queue::submit(const hal::Submit& submit) {
     for (const Point& signal : submission.signals)
         signal.timeline->note_submitted(signal.value);
 
+    const workers::Submitting submitting;
     const std::lock_guard lock(scheduler_->mutex);
     pending_.push_back(std::move(submission));
     ++unfinished_submits_;

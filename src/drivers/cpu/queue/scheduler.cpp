@@ -15,6 +15,7 @@ void Scheduler::advance() {
 void Timeline::signal(uint64_t value) {
     // A waiter may drop the timeline, and the device, as soon as it sees the value.
     const Ref<Scheduler> scheduler = scheduler_;
+    const workers::Submitting submitting;
     const std::lock_guard lock(scheduler->mutex);
     raise(value);
     scheduler->advance();

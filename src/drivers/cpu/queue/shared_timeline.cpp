@@ -43,6 +43,7 @@ struct Watcher : RefCounted {
         SharedCounters& counters = counters_in(*memory);
         for (uint32_t seen = counters.changes; !is_stopped; seen = counters.changes) {
             {
+                const workers::Submitting submitting;
                 const std::lock_guard lock(scheduler->mutex);
                 scheduler->advance();
                 workers::notify();

@@ -1,6 +1,7 @@
 #include "drivers/cpu/x86/code_memory.h"
 
 #include "util/bits.h"
+#include "util/fork.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -10,8 +11,8 @@
 #include <list>
 #include <mutex>
 #include <optional>
-#include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <vector>
 
@@ -31,13 +32,16 @@ struct Gap {
 
 struct CodeMemory::Chunk {
     explicit Chunk(size_t bytes) : size(bytes), gaps{{0, bytes}} {
-        const int error = debug(Debug::Perf) ? map_anonymously() : map_memfd();
-        if (error) {
-            unmap(writable);
-            unmap(executable);
-            log_message("cannot map memory for generated code: %s", std::strerror(error));
-            throw std::bad_alloc();
-        }
+        if (!debug(Debug::Perf) && map_memfd())
+            return;
+        unmap(writable);
+        unmap(executable);
+        if (map_anonymously())
+            return;
+        log_message("cannot map memory for generated code: %s", std::strerror(errno));
+        unmap(writable);
+        unmap(executable);
+        throw std::bad_alloc();
     }
     Chunk(const Chunk&) = delete;
     ~Chunk() {
@@ -45,26 +49,28 @@ struct CodeMemory::Chunk {
         unmap(executable);
     }
 
-    // Both give an errno, or zero.
-    int map_memfd() {
-        const int file = memfd_create("tepui-code", MFD_CLOEXEC);
+    // Growing a file past the process's limit would raise a signal that ends it.
+    bool map_memfd() {
+        rlimit largest_file{};
+        getrlimit(RLIMIT_FSIZE, &largest_file);
+        const int file = size <= largest_file.rlim_cur ? memfd_create("tepui-code", MFD_CLOEXEC) : -1;
         if (file < 0)
-            return errno;
+            return false;
         if (ftruncate(file, static_cast<off_t>(size)) == 0) {
             writable = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
             executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
         }
-        const int error = writable == MAP_FAILED || executable == MAP_FAILED ? errno : 0;
         close(file);
-        return error;
+        return writable != MAP_FAILED && executable != MAP_FAILED;
     }
 
-    // perf reads its map of names only for anonymous memory, which some security policies forbid to run.
-    int map_anonymously() {
+    // Some security policies forbid running such memory. But it takes no file descriptor, and perf reads its
+    // map of names for no other kind.
+    bool map_anonymously() {
         executable = mmap(nullptr, size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
         if (executable != MAP_FAILED)
             writable = mremap(executable, 0, size, MREMAP_MAYMOVE);
-        return writable == MAP_FAILED || mprotect(writable, size, PROT_READ | PROT_WRITE) != 0 ? errno : 0;
+        return writable != MAP_FAILED && mprotect(writable, size, PROT_READ | PROT_WRITE) == 0;
     }
 
     void unmap(void*& mapping) const {
@@ -111,24 +117,23 @@ struct CodeMemory::Chunk {
     size_t users = 0;
 };
 
-struct CodeMemory::Heap {
+struct CodeMemory::Heap final : ForkParticipant {
     // Never destroyed: routines may be freed while the process exits.
     static Heap& get() {
         static Heap& heap = *new Heap;
         return heap;
     }
 
-    Heap() {
-        pthread_atfork([] { get().mutex.lock(); }, after_fork, after_fork);
-    }
+    Heap() : ForkParticipant(ForkRank::Leaf) { take_part_in_forks(); }
+
+    void before_fork() override { mutex.lock(); }
 
     // The pages are shared with the other process, which may still run what this one frees.
-    static void after_fork() {
-        Heap& heap = get();
-        heap.chunks.remove_if([](const Chunk& chunk) { return chunk.users == 0; });
-        for (Chunk& chunk : heap.chunks)
+    void after_fork(bool) override {
+        chunks.remove_if([](const Chunk& chunk) { return chunk.users == 0; });
+        for (Chunk& chunk : chunks)
             chunk.unmap(chunk.writable);
-        heap.mutex.unlock();
+        mutex.unlock();
     }
 
     std::mutex mutex;
