@@ -4,9 +4,9 @@
 #include "drivers/cpu/queue/queue.h"
 #include "drivers/cpu/queue/shared_timeline.h"
 #include "util/log.h"
+#include "util/options.h"
 
 #include <algorithm>
-#include <unistd.h>
 
 namespace tepui::cpu {
 
@@ -66,7 +66,7 @@ hal::Capabilities describe_capabilities() {
                      Timestamps,
                      SharedMemory,
                      SharedTimelines},
-        .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+        .memory_size = usable_memory(),
         .max_image_size = 1 << (hal::kMaxMipLevels - 1),
         .max_image_size_3d = 2048,
         .max_image_layers = 2048,

@@ -1,5 +1,6 @@
 #include "drivers/cpu/resource/resources.h"
 #include "util/bits.h"
+#include "util/options.h"
 
 #include <cstdlib>
 #include <fcntl.h>
@@ -77,8 +78,9 @@ private:
 
 } // namespace
 
+// The kernel would grant more than a control group allows, and kill the process once it used the pages.
 Ref<hal::Memory> allocate_memory(uint64_t size) {
-    if (size > kMaxAllocation)
+    if (size > usable_memory())
         return {};
     Ref<hal::Memory> memory;
     if (size < kHugePageSize)
@@ -97,7 +99,7 @@ Ref<hal::Memory> allocate_shareable(uint64_t size) {
         int fd = memfd_create("tepui-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
         ~File() { close(fd); }
     } const file;
-    if (size > kMaxAllocation || ftruncate(file.fd, static_cast<off_t>(size + kMemorySlack)) != 0 ||
+    if (size > usable_memory() || ftruncate(file.fd, static_cast<off_t>(size + kMemorySlack)) != 0 ||
         fcntl(file.fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)
         return {};
     return import_memory(file.fd, size);
