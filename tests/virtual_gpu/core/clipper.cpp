@@ -13,11 +13,14 @@ constexpr double kSmallestW = 1e-20;
 struct Plane {
     std::array<double, 4> normal;
     double offset = 0;
+    PlaneDistances corners{};
 
     double distance(const ClipVertex& vertex) const {
         double sum = offset;
         for (unsigned axis = 0; axis < 4; ++axis)
             sum += normal[axis] * vertex.position[axis];
+        for (unsigned corner = 0; corner < 3; ++corner)
+            sum += corners[corner] * vertex.weights[corner];
         return sum;
     }
 };
@@ -33,7 +36,10 @@ ClipVertex cut(const Plane& plane, const ClipVertex& inside, const ClipVertex& o
     return vertex;
 }
 
-std::vector<ClipVertex> clip_to(const Plane& plane, const std::vector<ClipVertex>& vertices) {
+void clip_to(const Plane& plane, std::vector<ClipVertex>& vertices) {
+    const auto is_inside = [&](const ClipVertex& vertex) { return plane.distance(vertex) >= 0; };
+    if (std::all_of(vertices.begin(), vertices.end(), is_inside))
+        return;
     std::vector<ClipVertex> kept;
     for (size_t index = 0; index < vertices.size(); ++index) {
         const ClipVertex& from = vertices[index];
@@ -45,27 +51,25 @@ std::vector<ClipVertex> clip_to(const Plane& plane, const std::vector<ClipVertex
         if (from_inside != (plane.distance(to) >= 0) && !closes_line)
             kept.push_back(from_inside ? cut(plane, from, to) : cut(plane, to, from));
     }
-    return kept;
+    vertices = std::move(kept);
 }
 
 } // namespace
 
-std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, const DepthRange& depths) {
-    const Plane planes[] = {
-        {{0, 0, 1, -depths.near}},   {{0, 0, -1, depths.far}}, {{1, 0, 0, kGuardBand}},
-        {{-1, 0, 0, kGuardBand}},    {{0, 1, 0, kGuardBand}},  {{0, -1, 0, kGuardBand}},
-        {{0, 0, 0, 1}, -kSmallestW},
+std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, std::span<const PlaneDistances> planes) {
+    constexpr Plane kFixedPlanes[] = {
+        {{1, 0, 0, kGuardBand}},  {{-1, 0, 0, kGuardBand}},    {{0, 1, 0, kGuardBand}},
+        {{0, -1, 0, kGuardBand}}, {{0, 0, 0, 1}, -kSmallestW},
     };
     for (const ClipVertex& vertex : vertices) {
         if (!std::all_of(vertex.position.begin(), vertex.position.end(),
                          [](double value) { return std::isfinite(value); }))
             return {};
     }
-    for (const Plane& plane : planes) {
-        const auto is_inside = [&](const ClipVertex& vertex) { return plane.distance(vertex) >= 0; };
-        if (!std::all_of(vertices.begin(), vertices.end(), is_inside))
-            vertices = clip_to(plane, vertices);
-    }
+    for (const PlaneDistances& distances : planes)
+        clip_to({.corners = distances}, vertices);
+    for (const Plane& plane : kFixedPlanes)
+        clip_to(plane, vertices);
     return vertices;
 }
 

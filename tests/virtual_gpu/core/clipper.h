@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 namespace tepui::virtual_gpu {
@@ -11,12 +12,10 @@ struct ClipVertex {
     std::array<double, 3> weights{}; // of the unclipped primitive's vertices
 };
 
-struct DepthRange {
-    double near = 0;
-    double far = 1;
-};
+// How far each of the unclipped primitive's vertices is inside a plane.
+using PlaneDistances = std::array<double, 3>;
 
-// Cuts a line or a convex polygon to what lies before the eye, inside the guard band and the depth range.
-std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, const DepthRange& depths);
+// Cuts a line or a convex polygon to what lies before the eye, and inside the guard band and the planes.
+std::vector<ClipVertex> clip(std::vector<ClipVertex> vertices, std::span<const PlaneDistances> planes);
 
 } // namespace tepui::virtual_gpu

@@ -1,11 +1,16 @@
 #include "virtual_gpu/core/pixel_tests.h"
 
-#include "util/log.h"
+#include "format/channel.h"
+#include "format/convert.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tepui::virtual_gpu {
 namespace {
+
+constexpr uint32_t kSignBit = 1u << 31;
+constexpr size_t kLargestTexel = 16;
 
 uint8_t apply(hal::StencilOp op, uint8_t value, uint8_t reference) {
     using enum hal::StencilOp;
@@ -23,7 +28,7 @@ uint8_t apply(hal::StencilOp op, uint8_t value, uint8_t reference) {
 }
 
 float factor(hal::BlendFactor which, unsigned channel, const Rgba& source, const Rgba& destination,
-             const Rgba& constant) {
+             const Rgba& constant, const Rgba& second) {
     using enum hal::BlendFactor;
     switch (which) {
     case Zero: return 0;
@@ -41,8 +46,44 @@ float factor(hal::BlendFactor which, unsigned channel, const Rgba& source, const
     case ConstantAlpha: return constant[3];
     case OneMinusConstantAlpha: return 1 - constant[3];
     case SourceAlphaSaturate: return channel == 3 ? 1 : std::min(source[3], 1 - destination[3]);
-    default: internal_error("no model blends with a second source");
+    case Source1Color: return second[channel];
+    case OneMinusSource1Color: return 1 - second[channel];
+    case Source1Alpha: return second[3];
+    case OneMinusSource1Alpha: return 1 - second[3];
     }
+    return 0;
+}
+
+Rgba clamped(Rgba color, ChannelType type) {
+    if (type == ChannelType::Unorm || type == ChannelType::Snorm) {
+        for (float& channel : color)
+            channel =
+                std::isnan(channel) ? 0 : std::clamp(channel, type == ChannelType::Snorm ? -1.0f : 0, 1.0f);
+    }
+    return color;
+}
+
+uint8_t apply(hal::LogicOp op, uint8_t source, uint8_t destination) {
+    const int rows[] = {source & destination, source & ~destination, ~source & destination,
+                        ~(source | destination)};
+    int result = 0;
+    for (unsigned row : SetBits(static_cast<unsigned>(op)))
+        result |= rows[row];
+    return result;
+}
+
+Rgba blend_with_texel(const ColorWrite& state, const Rgba& source, const Rgba& second_source,
+                      const uint8_t* texel) {
+    const FormatInfo& info = describe(state.format);
+    const Rgba stored = unpack_color(state.format, texel).floats();
+    Rgba destination{0, 0, 0, 1};
+    for (unsigned channel = 0; channel < 4; ++channel) {
+        if (info.color[channel].bits && state.stored[channel] <= Swizzle::W)
+            destination[static_cast<unsigned>(state.stored[channel])] = stored[channel];
+    }
+    const ChannelType type = info.color[0].type;
+    return blend(state.blend.color, state.blend.alpha, clamped(source, type), destination,
+                 clamped(state.constant, type), clamped(second_source, type));
 }
 
 } // namespace
@@ -51,6 +92,15 @@ bool compare(hal::CompareOp op, double incoming, double stored) {
     // The value is a set of three outcomes: less, equal and greater.
     const unsigned outcome = incoming < stored ? 0 : incoming == stored ? 1 : 2;
     return static_cast<unsigned>(op) >> outcome & 1;
+}
+
+uint32_t ordered_depth(float depth) {
+    const auto bits = std::bit_cast<uint32_t>(depth == 0 ? 0.0f : depth);
+    return bits & kSignBit ? ~bits : bits | kSignBit;
+}
+
+float depth_of_ordered(uint32_t ordered) {
+    return std::bit_cast<float>(ordered & kSignBit ? ordered & ~kSignBit : ~ordered);
 }
 
 bool test_depth_stencil(const hal::DepthStencilState& state, hal::Face face, uint32_t depth,
@@ -73,14 +123,14 @@ bool test_depth_stencil(const hal::DepthStencilState& state, hal::Face face, uin
 }
 
 Rgba blend(const hal::BlendEquation& color, const hal::BlendEquation& alpha, const Rgba& source,
-           const Rgba& destination, const Rgba& constant) {
+           const Rgba& destination, const Rgba& constant, const Rgba& second_source) {
     Rgba result;
     for (unsigned channel = 0; channel < 4; ++channel) {
         const hal::BlendEquation& equation = channel < 3 ? color : alpha;
         const float incoming =
-            source[channel] * factor(equation.source, channel, source, destination, constant);
-        const float stored =
-            destination[channel] * factor(equation.destination, channel, source, destination, constant);
+            source[channel] * factor(equation.source, channel, source, destination, constant, second_source);
+        const float stored = destination[channel] * factor(equation.destination, channel, source, destination,
+                                                           constant, second_source);
         switch (equation.op) {
         case hal::BlendOp::Add: result[channel] = incoming + stored; break;
         case hal::BlendOp::Subtract: result[channel] = incoming - stored; break;
@@ -90,6 +140,30 @@ Rgba blend(const hal::BlendEquation& color, const hal::BlendEquation& alpha, con
         }
     }
     return result;
+}
+
+void write_color(const ColorWrite& state, Rgba source, Rgba second_source, uint8_t* texel) {
+    const FormatInfo& info = describe(state.format);
+    if (state.blend.enabled && !state.logic_op && !info.is_integer())
+        source = blend_with_texel(state, source, second_source, texel);
+    Rgba arranged{};
+    std::array<uint8_t, kLargestTexel> kept{};
+    for (unsigned index = 0; index < 4; ++index) {
+        const auto from = static_cast<unsigned>(state.stored[index]);
+        arranged[index] = from < 4 ? source[from] : static_cast<float>(state.stored[index] == Swizzle::One);
+        if (from >= 4 || state.blend.write_mask >> from & 1)
+            continue;
+        const Channel& channel = info.color[index];
+        for (unsigned bit = channel.offset; bit < channel.offset + channel.bits; ++bit)
+            kept[bit / 8] |= 1 << bit % 8;
+    }
+    std::array<uint8_t, kLargestTexel> packed{};
+    pack_color(state.format, Color::from_floats(arranged), packed.data());
+    for (unsigned byte = 0; byte < info.block_bytes; ++byte) {
+        const uint8_t value =
+            state.logic_op ? apply(*state.logic_op, packed[byte], texel[byte]) : packed[byte];
+        texel[byte] = (texel[byte] & kept[byte]) | (value & ~kept[byte]);
+    }
 }
 
 } // namespace tepui::virtual_gpu

@@ -6,6 +6,8 @@
 namespace tepui::virtual_gpu {
 namespace {
 
+using Position = std::array<double, 4>;
+
 constexpr int64_t kOne = 256; // a pixel, in fixed point
 
 // What is linear across the screen. The weights are divided by w.
@@ -45,9 +47,9 @@ struct Gradient {
     double dy = 0;
 };
 
-class Scanner {
+class Scanner final : public Interpolator {
 public:
-    Scanner(const RasterSetup& setup, std::span<const WindowVertex> vertices,
+    Scanner(const RasterSetup& setup, std::span<const Position> vertices,
             FunctionRef<void(const Quad&)> shade)
         : setup_(setup), vertices_(vertices), shade_(shade) {}
 
@@ -77,12 +79,77 @@ public:
         polygon({moved(from, -x, -y), moved(to, -x, -y), moved(to, x, y), moved(from, x, y)});
     }
 
+    // A clipped triangle.
+    void face(std::vector<ScreenVertex> corners) {
+        int64_t area = 0, largest = 0;
+        for (size_t last = 2; last < corners.size(); ++last) {
+            const int64_t part = cross(snap(corners[0]), snap(corners[last - 1]), snap(corners[last]));
+            area += part;
+            if (std::abs(part) > largest && find_gradients({corners[0], corners[last - 1], corners[last]}))
+                largest = std::abs(part);
+        }
+        is_positive_ = area > 0;
+        if (is_positive_ ? setup_.cull_positive : setup_.cull_negative)
+            return;
+        const double bias = depth_bias();
+        for (ScreenVertex& corner : corners)
+            corner.values[Depth] += bias;
+        const hal::PolygonMode mode = setup_.polygon_mode[is_positive_];
+        if (mode == hal::PolygonMode::Fill)
+            return polygon(corners);
+        for (size_t index = 0; index < corners.size(); ++index) {
+            const ScreenVertex &from = corners[index], &to = corners[(index + 1) % corners.size()];
+            if (!is_drawn_edge(from, to))
+                continue;
+            if (mode == hal::PolygonMode::Line)
+                line(from, to);
+            else
+                point(from);
+        }
+    }
+
+    Fragment at(double x, double y) const override {
+        const auto value = [&](size_t index) {
+            return gradients_[index].start + gradients_[index].dx * (x - origin_x_) +
+                   gradients_[index].dy * (y - origin_y_);
+        };
+        Fragment fragment;
+        const double inverse_w = value(InverseW);
+        for (size_t corner = 0; corner < vertices_.size(); ++corner) {
+            const double weight = value(Weight0 + corner);
+            fragment.weights[corner] = static_cast<float>(weight / inverse_w);
+            fragment.linear_weights[corner] = static_cast<float>(weight * vertices_[corner][3]);
+        }
+        fragment.z = value(Depth);
+        fragment.inverse_w = static_cast<float>(inverse_w);
+        fragment.point_coord = {static_cast<float>(value(PointS)), static_cast<float>(value(PointT))};
+        return fragment;
+    }
+
+private:
+    double depth_bias() const {
+        const Gradient& depth = gradients_[Depth];
+        const double bias =
+            setup_.depth_bias + setup_.depth_bias_slope * std::max(std::abs(depth.dx), std::abs(depth.dy));
+        const double limit = setup_.depth_bias_clamp;
+        return limit > 0 ? std::min(bias, limit) : limit < 0 ? std::max(bias, limit) : bias;
+    }
+
+    // Along an edge, the opposite vertex has no weight. An edge that clipping has made is drawn.
+    bool is_drawn_edge(const ScreenVertex& from, const ScreenVertex& to) const {
+        for (unsigned edge = 0; edge < 3; ++edge) {
+            const unsigned opposite = Weight0 + (edge + 2) % 3;
+            if (from.values[opposite] == 0 && to.values[opposite] == 0)
+                return setup_.edges >> edge & 1;
+        }
+        return true;
+    }
+
     void polygon(const std::vector<ScreenVertex>& corners) {
         for (size_t last = 2; last < corners.size(); ++last)
             triangle({corners[0], corners[last - 1], corners[last]});
     }
 
-private:
     static ScreenVertex moved(ScreenVertex vertex, double x, double y) {
         vertex.x += x;
         vertex.y += y;
@@ -97,22 +164,23 @@ private:
 
     void triangle(const std::array<ScreenVertex, 3>& vertices) {
         std::array<Point, 3> corners{snap(vertices[0]), snap(vertices[1]), snap(vertices[2])};
-        const int64_t area = cross(corners[0], corners[1], corners[2]);
-        const bool is_polygon = vertices_.size() == 3;
-        if (area == 0 || (is_polygon && (area > 0 ? setup_.cull_positive : setup_.cull_negative)))
+        if (!find_gradients(vertices))
             return;
-        find_gradients(vertices, corners, area);
-        Gradient& depth = gradients_[Depth];
-        if (is_polygon)
-            depth.start += setup_.depth_bias +
-                           setup_.depth_bias_slope * std::max(std::abs(depth.dx), std::abs(depth.dy));
-        if (area < 0)
+        if (cross(corners[0], corners[1], corners[2]) < 0)
             std::swap(corners[1], corners[2]);
-        scan(corners, {.is_positive = area > 0 || !is_polygon, .dz_dx = depth.dx, .dz_dy = depth.dy});
+        const Gradient& depth = gradients_[Depth];
+        scan(corners,
+             {.is_positive = is_positive_, .dz_dx = depth.dx, .dz_dy = depth.dy, .interpolator = this});
     }
 
-    void find_gradients(const std::array<ScreenVertex, 3>& vertices, const std::array<Point, 3>& corners,
-                        int64_t area) {
+    // False if the triangle has no area.
+    bool find_gradients(const std::array<ScreenVertex, 3>& vertices) {
+        const std::array<Point, 3> corners{snap(vertices[0]), snap(vertices[1]), snap(vertices[2])};
+        const int64_t area = cross(corners[0], corners[1], corners[2]);
+        if (area == 0)
+            return false;
+        origin_x_ = double(corners[0].x) / kOne;
+        origin_y_ = double(corners[0].y) / kOne;
         const Point first{corners[1].x - corners[0].x, corners[1].y - corners[0].y};
         const Point second{corners[2].x - corners[0].x, corners[2].y - corners[0].y};
         for (unsigned index = 0; index < LinearCount; ++index) {
@@ -122,6 +190,7 @@ private:
             gradients_[index] = {start, (along_first * second.y - along_second * first.y) * kOne / area,
                                  (along_second * first.x - along_first * second.x) * kOne / area};
         }
+        return true;
     }
 
     void scan(const std::array<Point, 3>& corners, Quad quad) {
@@ -143,9 +212,11 @@ private:
                 }
                 if (!any)
                     continue;
-                for (int index = 0; index < 4; ++index)
-                    interpolate(quad.fragments[index], quad.x + index % 2 + 0.5 - double(corners[0].x) / kOne,
-                                quad.y + (index >> 1) + 0.5 - double(corners[0].y) / kOne);
+                for (unsigned index = 0; index < 4; ++index) {
+                    const uint32_t covered = quad.fragments[index].coverage;
+                    quad.fragments[index] = quad.at(index, {});
+                    quad.fragments[index].coverage = covered;
+                }
                 shade_(quad);
             }
         }
@@ -162,26 +233,12 @@ private:
         return mask;
     }
 
-    // x and y are measured from the first corner.
-    void interpolate(Fragment& fragment, double x, double y) const {
-        const auto value = [&](size_t index) {
-            return gradients_[index].start + gradients_[index].dx * x + gradients_[index].dy * y;
-        };
-        const double inverse_w = value(InverseW);
-        for (size_t corner = 0; corner < vertices_.size(); ++corner) {
-            const double weight = value(Weight0 + corner);
-            fragment.weights[corner] = static_cast<float>(weight / inverse_w);
-            fragment.linear_weights[corner] = static_cast<float>(weight * vertices_[corner].w);
-        }
-        fragment.z = value(Depth);
-        fragment.inverse_w = static_cast<float>(inverse_w);
-        fragment.point_coord = {static_cast<float>(value(PointS)), static_cast<float>(value(PointT))};
-    }
-
     const RasterSetup& setup_;
-    std::span<const WindowVertex> vertices_;
+    std::span<const Position> vertices_;
     FunctionRef<void(const Quad&)> shade_;
     std::array<Gradient, LinearCount> gradients_;
+    double origin_x_ = 0, origin_y_ = 0; // where the gradients start
+    bool is_positive_ = true;
 };
 
 ScreenVertex project(const ClipVertex& vertex) {
@@ -192,26 +249,39 @@ ScreenVertex project(const ClipVertex& vertex) {
 
 } // namespace
 
-void rasterize(const RasterSetup& setup, std::span<const WindowVertex> vertices,
-               FunctionRef<void(const Quad&)> shade) {
+void rasterize(const RasterSetup& setup, std::span<const Position> positions,
+               std::span<const PlaneDistances> planes, FunctionRef<void(const Quad&)> shade) {
     std::vector<ClipVertex> unclipped;
-    for (const auto& [x, y, z, w] : vertices) {
-        ClipVertex vertex{{x * w, y * w, z * w, w}};
+    for (const Position& position : positions) {
+        ClipVertex vertex{position};
         vertex.weights[unclipped.size()] = 1;
         unclipped.push_back(vertex);
     }
     std::vector<ScreenVertex> corners;
-    for (const ClipVertex& vertex : clip(std::move(unclipped), setup.clip_depths))
+    for (const ClipVertex& vertex : clip(std::move(unclipped), planes))
         corners.push_back(project(vertex));
-    if (corners.size() < vertices.size())
+    if (corners.size() < positions.size())
         return;
-    Scanner scanner(setup, vertices, shade);
-    if (vertices.size() == 1)
+    Scanner scanner(setup, positions, shade);
+    if (positions.size() == 1)
         scanner.point(corners[0]);
-    else if (vertices.size() == 2)
+    else if (positions.size() == 2)
         scanner.line(corners[0], corners[1]);
     else
-        scanner.polygon(corners);
+        scanner.face(std::move(corners));
+}
+
+void rasterize(const RasterSetup& setup, std::span<const WindowVertex> vertices,
+               FunctionRef<void(const Quad&)> shade) {
+    std::array<Position, 3> positions;
+    std::array<PlaneDistances, 2> planes{};
+    for (size_t corner = 0; corner < vertices.size(); ++corner) {
+        const auto& [x, y, z, w] = vertices[corner];
+        positions[corner] = {x * w, y * w, z * w, w};
+        planes[0][corner] = (z - setup.clip_depths.near) * w;
+        planes[1][corner] = (setup.clip_depths.far - z) * w;
+    }
+    rasterize(setup, std::span(positions).first(vertices.size()), planes, shade);
 }
 
 } // namespace tepui::virtual_gpu

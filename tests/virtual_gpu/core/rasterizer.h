@@ -16,6 +16,11 @@ struct WindowVertex {
     double w = 1;
 };
 
+struct DepthRange {
+    double near = 0;
+    double far = 1;
+};
+
 // From the pixel's corner.
 struct SamplePosition {
     double x = 0.5;
@@ -36,6 +41,9 @@ struct RasterSetup {
     bool cull_negative = false;
     double depth_bias = 0; // of triangles, in window coordinates
     double depth_bias_slope = 0;
+    double depth_bias_clamp = 0;                    // 0 is none
+    std::array<hal::PolygonMode, 2> polygon_mode{}; // for negative areas, and positive ones
+    uint8_t edges = 0b111; // that those modes draw, by the corner at which they start
     double point_size = 1;
     double line_width = 1;
     LineShape line_shape = LineShape::Parallelogram;
@@ -51,6 +59,15 @@ struct Fragment {
     std::array<float, 2> point_coord{}; // grows with x and y
 };
 
+// Gives a primitive's values anywhere in the window.
+class Interpolator {
+public:
+    virtual Fragment at(double x, double y) const = 0;
+
+protected:
+    ~Interpolator() = default;
+};
+
 // Two by two pixels from even coordinates, row by row. At least one has coverage.
 struct Quad {
     int32_t x = 0;
@@ -59,7 +76,13 @@ struct Quad {
     double dz_dx = 0;
     double dz_dy = 0;
     std::array<Fragment, 4> fragments;
+    const Interpolator* interpolator = nullptr; // lasts as long as the call that is given the quad
 
+    // Without coverage. The position may be outside the pixel.
+    Fragment at(unsigned fragment, const SamplePosition& position) const {
+        return interpolator->at(x + static_cast<int>(fragment % 2) + position.x,
+                                y + static_cast<int>(fragment / 2) + position.y);
+    }
     double depth_at(unsigned fragment, const SamplePosition& sample) const {
         return fragments[fragment].z + dz_dx * (sample.x - 0.5) + dz_dy * (sample.y - 0.5);
     }
@@ -68,5 +91,8 @@ struct Quad {
 // Clips, culls and scans a point, a line or a triangle.
 void rasterize(const RasterSetup& setup, std::span<const WindowVertex> vertices,
                FunctionRef<void(const Quad&)> shade);
+// The same, for positions that are window coordinates times w, and with planes in place of `clip_depths`.
+void rasterize(const RasterSetup& setup, std::span<const std::array<double, 4>> positions,
+               std::span<const PlaneDistances> planes, FunctionRef<void(const Quad&)> shade);
 
 } // namespace tepui::virtual_gpu
