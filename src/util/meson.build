@@ -8,6 +8,7 @@ libutil = static_library(
     'fork.cpp',
     'log.cpp',
     'options.cpp',
+    'private_library.cpp',
     'settings.cpp',
     'text.cpp',
     'worker_pool.cpp',
