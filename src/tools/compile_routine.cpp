@@ -17,7 +17,7 @@ struct Environment final : ShaderEnvironment {
         return {set == ir::kSlotSet ? static_cast<uint32_t>(kind) : kSlotTables + set % hal::kMaxSets,
                 binding};
     }
-    ImageClasses classes(DescriptorIndex) const override { return {kUnknownClass, kUnknownClass}; }
+    ImageClasses classes(const DescriptorRange&) const override { return {kUnknownClass, kUnknownClass}; }
 };
 
 // For each vector of invocations, it holds their mask and then each component of each location.

@@ -86,7 +86,6 @@ public:
         }
     }
 
-private:
     void raise(Instr* instr, Uniformity level) {
         if (levels_[instr->id] < level) {
             levels_[instr->id] = level;
@@ -94,6 +93,7 @@ private:
         }
     }
 
+private:
     void raise_all(std::span<Phi*> phis, Uniformity level) {
         for (Phi* phi : phis)
             raise(phi, level);
@@ -124,9 +124,12 @@ private:
 
 } // namespace
 
-UniformityAnalysis::UniformityAnalysis(const Shader& shader) : levels_(shader.value_count) {
+UniformityAnalysis::UniformityAnalysis(const Shader& shader, std::span<Instr* const> divergent)
+    : levels_(shader.value_count) {
     Propagation propagation(levels_);
     for_each_instr(shader, [&](Instr* instr) { propagation.seed(instr); });
+    for (Instr* value : divergent)
+        propagation.raise(value, Uniformity::Divergent);
     propagation.finish();
 }
 

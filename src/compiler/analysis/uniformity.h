@@ -15,7 +15,8 @@ enum class Uniformity : uint8_t {
 // It does not know of instructions that were created after it.
 class UniformityAnalysis {
 public:
-    explicit UniformityAnalysis(const ir::Shader& shader);
+    // The driver may know of values that differ between its lanes although the APIs would have them agree.
+    explicit UniformityAnalysis(const ir::Shader& shader, std::span<ir::Instr* const> divergent = {});
 
     Uniformity of(const ir::Instr* value) const { return levels_[value->id]; }
 

@@ -43,6 +43,13 @@ struct DescriptorIndex {
     bool operator==(const DescriptorIndex&) const = default;
 };
 
+struct DescriptorRange {
+    DescriptorIndex first;
+    uint32_t count = 1;
+
+    bool operator==(const DescriptorRange&) const = default;
+};
+
 // A class is an interned number for all that generated code depends on in a view or a sampler.
 constexpr uint32_t kNullClass = 0;
 constexpr uint32_t kUnknownClass = ~0u; // not known until the code runs

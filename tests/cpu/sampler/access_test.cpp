@@ -1,4 +1,5 @@
 #include "cpu/sampler/reference.h"
+#include "drivers/cpu/resource/image.h"
 #include "drivers/cpu/transfer/images.h"
 #include "format/channel.h"
 #include "format/convert.h"
@@ -185,6 +186,37 @@ TEST(Access, StoresOnlyActiveLanesInside) {
     }
 }
 
+// A swap of two lanes leaves the quick way for the general one.
+TEST(Access, RowsOfEverySizeMoveWhole) {
+    Random random(8);
+    for (const Format format : {R8_UINT, R16_UINT, R32_UINT, R32G32_UINT, R32G32B32A32_UINT}) {
+        for (const unsigned swap : {0, 1}) {
+            const hal::ImageDesc desc{.format = format, .extent = {kLanes + 2, 1}};
+            const GuardedImage from(desc, random);
+            const GuardedImage to(desc, random);
+            const unsigned bytes = describe(format).block_bytes;
+            std::vector<uint8_t> expected(to.texel(0, 0, 0, 0), to.texel(0, kLanes + 2, 0, 0));
+            std::memcpy(&expected[bytes], from.texel(0, 1, 0, 0), kLanes * bytes);
+
+            const Ref<hal::View> source = create_view(from.get(), {.format = format});
+            const Ref<hal::View> target = create_view(to.get(), {.format = format});
+            Invocations in{.op = ir::Op::image_load, .descriptor = {.view = source.get()}};
+            for (unsigned lane = 0; lane < kLanes; ++lane) {
+                in.set(ImageSource::Coord, 0, lane, 1 + (lane ^ swap));
+                in.set(ImageSource::Coord, 1, lane, 0);
+            }
+            const Operand texels = in.run(random.pick({8, 16}));
+            for (unsigned i = 0; i < 4 * kLanes; ++i)
+                in.set(ImageSource::Data, i % 4, i / 4, texels[i % 4][i / 4]);
+            in.op = ir::Op::image_store;
+            in.descriptor.view = target.get();
+            in.run(random.pick({8, 16}));
+            EXPECT_EQ(std::memcmp(expected.data(), to.texel(0, 0, 0, 0), expected.size()), 0)
+                << describe(format).name;
+        }
+    }
+}
+
 TEST(Access, AtomicsGiveTheOldValue) {
     TexelBuffer buffer(ir::Op::image_atomic);
     buffer.in.image.atomic = ir::AtomicOp::IMin;
@@ -230,6 +262,27 @@ TEST(Access, BlocksThatShadersMayWriteAreDecodedAsTheyAreRead) {
     EXPECT_EQ(lane_of(result, 3), Color::from_floats({0, 0, 0, 1}));
     EXPECT_EQ(lane_of(result, 4), Color::from_floats({1, 0, 0, 1}));
     EXPECT_EQ(lane_of(result, 5), Color::from_floats({0, 0, 1, 1}));
+}
+
+TEST(Transfer, BandsTogetherDoWhatOneCopyDoes) {
+    Random random(9);
+    const hal::ImageDesc desc{.format = BC1_RGB_UNORM_BLOCK, .extent = {1000, 301}};
+    const GuardedImage from(desc, random);
+    const auto region = [&](const GuardedImage& image) {
+        return hal::ImageRegion{.image = image.get(), .extent = desc.extent};
+    };
+    const auto decoded_column = [&](uint32_t bands) {
+        const GuardedImage to(desc, random);
+        for (uint32_t band = bands; band-- > 0;)
+            copy_image(region(to), region(from), {band, bands});
+        const Surface texels = static_cast<Image*>(to.get())->surface(0, Image::Copy::Decoded);
+        std::vector<uint8_t> column;
+        for (uint32_t y = 0; y < texels.height; ++y)
+            column.push_back(texels.data[y * texels.row_pitch + 40]);
+        return column;
+    };
+    ASSERT_GT(count_bands(region(from)), 1);
+    EXPECT_EQ(decoded_column(count_bands(region(from))), decoded_column(1));
 }
 
 TEST(Transfer, OneAspectLeavesTheOtherAlone) {

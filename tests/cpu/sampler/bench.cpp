@@ -48,6 +48,10 @@ constexpr Case kCases[] = {
     {.name = "bilinear, cube", .dim = ir::Dim::Cube},
     {.name = "bilinear, sRGB", .format = Format::R8G8B8A8_SRGB},
     {.name = "bilinear, half floats", .format = Format::R16G16B16A16_SFLOAT},
+    {.name = "bilinear, half floats, texel centres",
+     .texels_per_pixel = 1,
+     .format = Format::R16G16B16A16_SFLOAT},
+    {.name = "bilinear, one float", .format = Format::R32_SFLOAT},
 };
 
 // A square of pixels, quad by quad.
@@ -137,6 +141,6 @@ int main(int argc, char** argv) {
     }
     for (size_t i = 0; i < best.size(); ++i) {
         if (best[i])
-            std::printf("%-28s %5.2f\n", kCases[i].name, best[i]);
+            std::printf("%-38s %5.2f\n", kCases[i].name, best[i]);
     }
 }

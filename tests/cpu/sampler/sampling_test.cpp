@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <gtest/gtest.h>
 
 namespace tepui::cpu::test {
@@ -175,21 +176,48 @@ TEST(Sampling, UnknownClassesGiveTheSameBits) {
 // A vector whose lanes all hit texel centres skips the filter, which must not show.
 TEST(Sampling, TexelCentresGiveTheSameBitsBesideAnyQuad) {
     Random random(0);
-    const GuardedImage image({.format = R8G8B8A8_UNORM, .extent = {5, 3}}, random);
-    const Ref<hal::View> view = create_view(image.get(), {.format = R8G8B8A8_UNORM});
-    const Ref<hal::Sampler> sampler =
-        create_sampler({hal::Filter::Linear, hal::Filter::Linear, {}, {Wrap::ClampToEdge}});
-    Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
-        in.set_float(ImageSource::Coord, 0, lane, (lane % 5 + 0.5f) / 5);
-        const unsigned row = lane / 5;
-        in.set_float(ImageSource::Coord, 1, lane, (row + 0.5f) / 3);
+    for (const Format format :
+         {R8G8B8A8_UNORM, R8_UNORM, R8G8B8A8_SRGB, R16G16B16A16_SFLOAT, R32_SFLOAT, R16_UNORM}) {
+        const GuardedImage image({.format = format, .extent = {6, 3}}, random);
+        if (format == R32_SFLOAT)
+            *reinterpret_cast<float*>(image.texel(0, 2, 1, 0)) = INFINITY;
+        const Ref<hal::View> view = create_view(image.get(), {.format = format});
+        const Ref<hal::Sampler> sampler =
+            create_sampler({hal::Filter::Linear, hal::Filter::Linear, {}, {Wrap::ClampToEdge}});
+        Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
+        for (unsigned lane = 0; lane < kLanes; ++lane) {
+            in.set_float(ImageSource::Coord, 0, lane, (lane % 6 + 0.5f) / 6);
+            const unsigned row = lane / 6;
+            in.set_float(ImageSource::Coord, 1, lane, (row + 0.5f) / 3);
+        }
+        const Operand centred = in.run(16);
+        in.set_float(ImageSource::Coord, 0, kLanes - 1, 0.2f);
+        const Operand filtered = in.run(16);
+        for (unsigned i = 0; i < 4 * (kLanes - 1); ++i)
+            ASSERT_EQ(centred[i % 4][i / 4], filtered[i % 4][i / 4]) << describe(format).name;
     }
-    const Operand centred = in.run(16);
-    in.set_float(ImageSource::Coord, 0, kLanes - 1, 0.2f);
-    const Operand filtered = in.run(16);
-    for (unsigned i = 0; i < 4 * (kLanes - 1); ++i)
-        ASSERT_EQ(centred[i % 4][i / 4], filtered[i % 4][i / 4]);
+}
+
+TEST(Sampling, FiltersDecodeEverySrgbCodeCloselyAndBothEndsExactly) {
+    Random random(0);
+    const GuardedImage image({.format = R8G8B8A8_SRGB, .extent = {2, 2}}, random);
+    const Ref<hal::View> view = create_view(image.get(), {.format = R8G8B8A8_SRGB});
+    const Ref<hal::Sampler> sampler = create_sampler({hal::Filter::Linear, hal::Filter::Linear});
+    Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
+    for (unsigned i = 0; i < 2 * kLanes; ++i)
+        in.set_float(ImageSource::Coord, i % 2, i / 2, random.between(0, 1));
+    const auto decoded = [](double code) {
+        const double x = code / UINT8_MAX;
+        return x <= 0.04045 ? x / 12.92 : std::pow((x + 0.055) / 1.055, 2.4);
+    };
+    for (int code = 0; code <= UINT8_MAX; ++code) {
+        for (unsigned row = 0; row < 2; ++row)
+            std::memset(image.texel(0, 0, row, 0), code, 2 * sizeof(uint32_t));
+        const double tolerance = code % UINT8_MAX ? std::min(decoded(code + 0.07) - decoded(code), 1e-4) : 0;
+        const Operand result = in.run(8);
+        for (const uint32_t bits : result[code % 3])
+            ASSERT_NEAR(std::bit_cast<float>(bits), code == UINT8_MAX ? 1 : decoded(code), tolerance) << code;
+    }
 }
 
 // All quads but the first get the worst values that there are, and may not disturb it.

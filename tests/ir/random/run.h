@@ -11,7 +11,7 @@ struct Environment final : cpu::ShaderEnvironment {
     cpu::DescriptorIndex locate(ir::ResourceKind, uint32_t, uint32_t binding) const override {
         return {0, binding};
     }
-    cpu::ImageClasses classes(cpu::DescriptorIndex) const override { return {}; }
+    cpu::ImageClasses classes(const cpu::DescriptorRange&) const override { return {}; }
 };
 
 // What running a program leaves.

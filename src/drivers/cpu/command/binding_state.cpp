@@ -15,6 +15,16 @@ void grow(std::vector<T>& vector, size_t size) {
         vector.resize(size);
 }
 
+ImageClasses shared_classes(std::span<const Descriptor> descriptors) {
+    ImageClasses shared = classes_of(descriptors[0].image);
+    for (const Descriptor& descriptor : descriptors.subspan(1)) {
+        const ImageClasses own = classes_of(descriptor.image);
+        shared.view = own.view == shared.view ? own.view : kUnknownClass;
+        shared.sampler = own.sampler == shared.sampler ? own.sampler : kUnknownClass;
+    }
+    return shared;
+}
+
 } // namespace
 
 void BindingState::bind_program(Program* program) {
@@ -71,18 +81,18 @@ const Bindings* BindingState::take_snapshot(Arena& arena) {
 
 std::span<const ImageClasses> BindingState::classes(const ImageList& images) {
     classes_.clear();
-    for (const DescriptorIndex& index : images)
-        classes_.push_back(classes_at(index));
+    for (const DescriptorRange& range : images)
+        classes_.push_back(classes_at(range));
     return classes_;
 }
 
 bool BindingState::has_classes(const ImageList& images, std::span<const ImageClasses> expected) const {
     return std::ranges::equal(images, expected, {},
-                              [this](DescriptorIndex index) { return classes_at(index); });
+                              [this](const DescriptorRange& range) { return classes_at(range); });
 }
 
-ImageClasses BindingState::classes_at(DescriptorIndex index) const {
-    return classes_of(current_.tables[index.table][index.element].image);
+ImageClasses BindingState::classes_at(const DescriptorRange& range) const {
+    return shared_classes({current_.tables[range.first.table] + range.first.element, range.count});
 }
 
 } // namespace tepui::cpu

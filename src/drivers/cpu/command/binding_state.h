@@ -27,7 +27,7 @@ private:
     static constexpr uint32_t kSetsBit = kConstantsBit << 1;
 
     const Bindings* take_snapshot(Arena& arena);
-    ImageClasses classes_at(DescriptorIndex index) const;
+    ImageClasses classes_at(const DescriptorRange& range) const;
 
     Program* program_ = nullptr;
     std::vector<uint8_t> constants_;

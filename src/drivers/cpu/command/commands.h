@@ -189,11 +189,12 @@ struct DispatchCommand : Command {
     const Counters* counters = nullptr;
 };
 
-// A transfer or a query's update: plain code, on one thread.
+// A transfer or a query's update: plain code, in parts that may run at once.
 struct HostCommand : Command {
     HostCommand() : Command(Kind::Host) {}
 
-    void (*run)(const HostCommand&) = nullptr;
+    void (*run)(const HostCommand&, uint32_t part) = nullptr;
+    uint32_t parts = 1;
 };
 
 struct BarrierCommand : Command {

@@ -263,12 +263,14 @@ void Encoder::draw_captured(const hal::CapturedDraw& draw) {
         arena_.make<CapturedCount>(CapturedCount{address_of(draw.counter), draw.offset, draw.stride});
 }
 
-DispatchCommand& Encoder::append_dispatch() {
+DispatchCommand& Encoder::append_dispatch(uint32_t known_width) {
     BindingState& resources = bindings(BindPoint::Compute);
     Program& program = *resources.program();
     const Bindings* snapshot = resources.snapshot(arena_);
+    const ComputeKey key =
+        known_width >= program.most_abreast ? ComputeKey{program.most_abreast} : ComputeKey{};
     const Ref<ComputeVariant> variant =
-        program.compute_variants.get(program, ComputeKey{}, resources.classes(program.compute_images));
+        program.compute_variants.get(program, key, resources.classes(program.compute_images));
     variants_.emplace_back(variant);
 
     DispatchCommand& command = append<DispatchCommand>();
@@ -280,11 +282,11 @@ DispatchCommand& Encoder::append_dispatch() {
 }
 
 void Encoder::dispatch(const hal::Extent3D& workgroups) {
-    append_dispatch().workgroups = {workgroups.width, workgroups.height, workgroups.depth};
+    append_dispatch(workgroups.width).workgroups = {workgroups.width, workgroups.height, workgroups.depth};
 }
 
 void Encoder::dispatch_indirect(const hal::BufferRange& command) {
-    append_dispatch().indirect = address_of(command);
+    append_dispatch(0).indirect = address_of(command);
 }
 
 } // namespace tepui::cpu

@@ -111,13 +111,25 @@ private:
 
     // Inside a pass, the work follows the whole pass.
     template <typename Work>
-    void append_host(const Work& work) {
+    void append_parts(uint32_t parts, const Work& work) {
         struct Closure : HostCommand {
             explicit Closure(const Work& captured) : work(captured) {}
             Work work;
         };
-        append<Closure>(work).run = [](const HostCommand& self) { static_cast<const Closure&>(self).work(); };
+        Closure& command = append<Closure>(work);
+        command.parts = parts;
+        command.run = [](const HostCommand& self, uint32_t part) {
+            static_cast<const Closure&>(self).work(part);
+        };
     }
+
+    template <typename Work>
+    void append_host(const Work& work) {
+        append_parts(1, [work](uint32_t) { work(); });
+    }
+
+    template <typename Work>
+    void append_bands(const hal::ImageRegion& region, const Work& work);
 
     template <typename Work>
     void append_query_work(const Work& work) {
@@ -133,7 +145,7 @@ private:
     PassItem& append_item();
     PassItem& append_draw(hal::Topology topology);
     void append_direct_draw(const hal::Draw& draw);
-    DispatchCommand& append_dispatch();
+    DispatchCommand& append_dispatch(uint32_t known_width);
     void refresh_draw_state();
     void set_counters(const Counters& counters);
 

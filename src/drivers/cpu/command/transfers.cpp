@@ -17,20 +17,26 @@ void Encoder::fill_buffer(const hal::BufferRange& to, uint32_t word) {
     });
 }
 
+template <typename Work>
+void Encoder::append_bands(const hal::ImageRegion& region, const Work& work) {
+    const uint32_t count = count_bands(region);
+    append_parts(count, [work, count](uint32_t index) { work(Band{index, count}); });
+}
+
 void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) {
-    append_host([to, from] { cpu::copy_image(to, from); });
+    append_bands(from, [to, from](Band band) { cpu::copy_image(to, from, band); });
 }
 
 void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
-    append_host([to, from] { cpu::copy_buffer_to_image(to, from); });
+    append_bands(to, [to, from](Band band) { cpu::copy_buffer_to_image(to, from, band); });
 }
 
 void Encoder::copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
-    append_host([to, from] { cpu::copy_image_to_buffer(to, from); });
+    append_bands(from, [to, from](Band band) { cpu::copy_image_to_buffer(to, from, band); });
 }
 
 void Encoder::clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) {
-    append_host([region, value] { cpu::clear_image(region, value); });
+    append_bands(region, [region, value](Band band) { cpu::clear_image(region, value, band); });
 }
 
 } // namespace tepui::cpu

@@ -3,7 +3,7 @@
 #include "drivers/cpu/job.h"
 #include "drivers/cpu/raster/tile_layout.h"
 #include "drivers/cpu/routine.h"
-#include "drivers/cpu/texel/codec.h"
+#include "drivers/cpu/texel/memory.h"
 #include "util/bits.h"
 
 #include <algorithm>

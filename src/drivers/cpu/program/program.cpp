@@ -4,6 +4,7 @@
 #include "compiler/pipeline.h"
 #include "drivers/cpu/geometry/positions_first.h"
 #include "drivers/cpu/geometry/tessellator.h"
+#include "drivers/cpu/shader/compute.h"
 
 #include <algorithm>
 
@@ -12,6 +13,8 @@ namespace tepui::cpu {
 namespace {
 
 constexpr uint32_t kTypicalPatchPrimitives = 64;
+// Each binding of an array reads the classes of all its elements.
+constexpr uint32_t kLongestSpecialisedArray = 32;
 
 std::atomic<uint32_t> programs_created = 0;
 
@@ -44,6 +47,7 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
         by_stage[static_cast<unsigned>(shader->stage)]->shader = std::move(shader);
     if (compute.shader) {
         lower(compute, compute_images);
+        most_abreast = most_workgroups_abreast(*compute.shader, vector_lanes());
         return;
     }
 
@@ -127,14 +131,13 @@ void Program::lower(ProgramStage& stage, ImageList& images) {
         if (instr->op != ir::Op::resource)
             return;
         const ir::Immediates& resource = instr->as<ir::Intrinsic>()->imm;
-        const std::optional<uint64_t> element = ir::constant_bits(instr->source(0));
         const bool may_change = resource.set < hal::kMaxSets && changing_sets_ >> resource.set & 1;
-        if (is_buffer(resource.resource) || !element || may_change)
+        if (is_buffer(resource.resource) || may_change)
             return;
-        DescriptorIndex index = locate(resource.resource, resource.set, resource.binding);
-        index.element += std::min<uint64_t>(*element, resource.count - 1);
-        if (std::ranges::find(images, index) == images.end())
-            images.push_back(index);
+        const DescriptorRange range =
+            reachable_descriptors(*instr, locate(resource.resource, resource.set, resource.binding));
+        if (range.count <= kLongestSpecialisedArray && std::ranges::find(images, range) == images.end())
+            images.push_back(range);
     });
 }
 

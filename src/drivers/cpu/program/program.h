@@ -64,22 +64,25 @@ private:
 };
 
 struct ComputeKey {
-    uint8_t unused = 0;
+    uint8_t abreast = 1; // the workgroups that share a vector
 };
 
 class ComputeVariant final : public Variant {
 public:
-    ComputeVariant(const Program& owner, const ComputeKey&, std::span<const ImageClasses> image_classes)
-        : Variant(owner, image_classes) {}
+    ComputeVariant(const Program& owner, const ComputeKey& state, std::span<const ImageClasses> image_classes)
+        : Variant(owner, image_classes), key(state) {}
 
     const Routine& routine() const;
+
+    const ComputeKey key;
 
 private:
     LazyRoutine routine_;
 };
 
-// The views and samplers that a variant's shaders name by constant indices.
-using ImageList = std::vector<DescriptorIndex>;
+// The views and samplers that a variant is specialised for. A range of several has the classes that all of
+// them share.
+using ImageList = std::vector<DescriptorRange>;
 
 struct ProgramStage {
     std::unique_ptr<ir::Shader> shader; // lowered; null if the program has no such stage
@@ -123,6 +126,7 @@ public:
     CapturePlan captures;
     FragmentEffects fragment_effects;
     bool positions_first = false;
+    uint8_t most_abreast = 1;
     bool tells_draws_apart =
         false;               // it could draw two draws otherwise than one that has the vertices of both
     uint32_t attributes = 0; // a bit for each location that is read

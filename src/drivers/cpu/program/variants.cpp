@@ -19,8 +19,8 @@ public:
         return variant_.program.locate(kind, set, binding);
     }
 
-    ImageClasses classes(DescriptorIndex index) const override {
-        const auto found = std::ranges::find(images_, index);
+    ImageClasses classes(const DescriptorRange& range) const override {
+        const auto found = std::ranges::find(images_, range);
         if (found == images_.end())
             return {kUnknownClass, kUnknownClass};
         return variant_.classes[found - images_.begin()];
@@ -107,7 +107,7 @@ const Routine& ComputeVariant::routine() const {
     return routine_.get([&] {
         return generate(program, "workgroups", [&](simd::Builder& b) {
             build_compute_routine(b, *program.compute.shader,
-                                  VariantEnvironment(*this, program.compute_images));
+                                  VariantEnvironment(*this, program.compute_images), key.abreast);
         });
     });
 }

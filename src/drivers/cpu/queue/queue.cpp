@@ -25,6 +25,10 @@ bool does_nothing(const PassCommand& pass) {
     });
 }
 
+bool has_parts(const Command& command) {
+    return command.kind == Command::Kind::Host && static_cast<const HostCommand&>(command).parts > 1;
+}
+
 void lose(Scheduler& scheduler) {
     if (!scheduler.lost.exchange(true))
         log_message("the device is lost: there was no memory to run its commands");
@@ -162,9 +166,10 @@ bool Queue::issue_round(const PassCommand& pass) {
 }
 
 // One step takes all host commands up to the next pass or dispatch, and waits for the barriers among them.
+// A command of several parts is a step by itself.
 const Command* Queue::issue_host_commands(const Command* first) {
     const Command* last = first;
-    for (const Command* command = first; command; command = command->next) {
+    for (const Command* command = first; command && !has_parts(*command); command = command->next) {
         if (command->kind == Command::Kind::Host)
             last = command;
         else if (command->kind != Command::Kind::Barrier)

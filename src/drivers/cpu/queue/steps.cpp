@@ -17,7 +17,7 @@ class RoundStep final : public Step {
 public:
     RoundStep(const PassCommand& pass, Planner& planner, bool is_first, ChunkPool& pool,
               CaptureWriter& capture)
-        : round_{&pass, tile_height_log2(pass.layout), is_first, false}, pool_(pool), capture_(capture) {
+        : round_{&pass, tile_height_log2(pass), is_first, false}, pool_(pool), capture_(capture) {
         for (size_t bytes = 0; bytes < kRoundBytes && !planner.done();) {
             if (pool.empty())
                 pool.push_back(std::make_unique<Chunk>());
@@ -79,7 +79,7 @@ public:
             dispatch_.counters->add(hal::QueryType::ComputeInvocations,
                                     total_ * info.workgroup_invocations());
         }
-        per_job_ = divide_up(total_, kMostDispatchJobs);
+        per_job_ = align_up(divide_up(total_, kMostDispatchJobs), uint64_t{dispatch_.variant->key.abreast});
         return total_ ? divide_up(total_, per_job_) : 0;
     }
 
@@ -110,13 +110,13 @@ class HostStep final : public Step {
 public:
     HostStep(const Command* first, const Command* end) : first_(first), end_(end) {}
 
-    uint32_t count_jobs() override { return 1; }
+    uint32_t count_jobs() override { return static_cast<const HostCommand*>(first_)->parts; }
 
-    void run(uint32_t, void*) override {
+    void run(uint32_t job, void*) override {
         for (const Command* command = first_; command != end_; command = command->next) {
             if (command->kind == Command::Kind::Host) {
                 const auto& host = static_cast<const HostCommand&>(*command);
-                host.run(host);
+                host.run(host, job);
             }
         }
     }

@@ -26,7 +26,7 @@ using ChunkPool = std::vector<std::unique_ptr<Chunk>>;
 std::unique_ptr<Step> make_round_step(const PassCommand& pass, Planner& planner, bool is_first,
                                       ChunkPool& pool, CaptureWriter& capture);
 std::unique_ptr<Step> make_dispatch_step(const DispatchCommand& dispatch);
-// Host commands from `first` up to `end`, in order.
+// Host commands from `first` up to `end`, in order; or the parts of one.
 std::unique_ptr<Step> make_host_step(const Command* first, const Command* end);
 
 } // namespace tepui::cpu

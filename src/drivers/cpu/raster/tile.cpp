@@ -2,6 +2,7 @@
 
 #include "drivers/cpu/fragment/resolve.h"
 #include "util/bits.h"
+#include "util/options.h"
 
 namespace tepui::cpu {
 
@@ -9,6 +10,8 @@ namespace {
 
 constexpr int kCachedBytes = 64 << 10;
 constexpr int kShortestTileLog2 = 4;
+// Tiles differ much in cost, so it takes this many to keep the threads level.
+constexpr unsigned kTilesPerThread = 8;
 
 Box relative_to(const Box& box, int x, int y) {
     return {box.x0 - x, box.y0 - y, box.x1 - x, box.y1 - y};
@@ -16,11 +19,15 @@ Box relative_to(const Box& box, int x, int y) {
 
 } // namespace
 
-int tile_height_log2(const TileLayout& layout) {
+int tile_height_log2(const PassCommand& pass) {
     const int row_bytes =
-        layout.offset(kAttachments) / kPlaneBytes * kTileWidth * static_cast<int>(sizeof(uint32_t));
+        pass.layout.offset(kAttachments) / kPlaneBytes * kTileWidth * static_cast<int>(sizeof(uint32_t));
+    const int64_t rows = int64_t{divide_up(pass.area.x1 - pass.area.x0, kTileWidth)} *
+                         (pass.area.y1 - pass.area.y0) * pass.layers;
+    const int64_t fewest_tiles = thread_count() > 1 ? kTilesPerThread * thread_count() : 0;
     int height_log2 = std::countr_zero<unsigned>(kMaxTileHeight);
-    while (height_log2 > kShortestTileLog2 && row_bytes << height_log2 > kCachedBytes)
+    while (height_log2 > kShortestTileLog2 &&
+           (row_bytes << height_log2 > kCachedBytes || rows >> height_log2 < fewest_tiles))
         --height_log2;
     return height_log2;
 }

@@ -12,8 +12,8 @@ struct Round {
     bool is_last;
 };
 
-// The tallest tile whose planes stay in cache.
-int tile_height_log2(const TileLayout& layout);
+// The tallest tile whose planes stay in cache, and of which there are enough for all threads.
+int tile_height_log2(const PassCommand& pass);
 
 // A tile's attachments while one job renders it. Each is loaded or cleared when first needed, and stored only
 // if it changed. Sets of attachments have a bit for each.

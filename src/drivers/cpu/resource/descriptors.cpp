@@ -24,14 +24,15 @@ bool decodes_late(const hal::View& view) {
            format.color[0].type != describe(image.format).color[0].type;
 }
 
-ViewClass classify(const hal::View& view, bool is_power_of_two) {
+ViewClass classify(const hal::View& view, bool is_power_of_two, bool is_one_row) {
     const hal::ViewDesc& desc = view.desc();
     ViewClass result{.format = decoded_format(desc.format),
                      .reads_stencil = desc.aspect == hal::Aspect::Stencil,
                      .is_buffer = desc.dim == ir::Dim::Buffer,
                      .decodes_late = decodes_late(view),
                      .has_mipmaps = desc.level_count > 1,
-                     .is_power_of_two = is_power_of_two};
+                     .is_power_of_two = is_power_of_two,
+                     .is_one_row = is_one_row};
     for (unsigned i = 0; i < 4; ++i)
         result.swizzles |= static_cast<unsigned>(desc.swizzle[i]) << ViewClass::kSwizzleBits * i;
     return result;
@@ -48,6 +49,7 @@ SamplerClass classify(const hal::SamplerDesc& desc) {
                         .anisotropic = desc.max_anisotropy > 1,
                         .minifies_late = desc.minifies_late,
                         .reduction = desc.reduction,
+                        .shifts_lod = desc.lod_bias != 0 || desc.min_lod > 0,
                         .exists = 1};
     for (unsigned i = 0; i < desc.wrap.size(); ++i)
         result.wraps |= static_cast<unsigned>(desc.wrap[i]) << SamplerClass::kWrapBits * i;
@@ -97,7 +99,8 @@ private:
                                      std::has_single_bit(first_level.height) &&
                                      (!data.depth_shrinks || std::has_single_bit(depth));
         first_level.format = desc().format;
-        data.class_number = std::bit_cast<uint32_t>(classify(*this, is_power_of_two));
+        data.class_number =
+            std::bit_cast<uint32_t>(classify(*this, is_power_of_two, first_level.height == 1));
         data.level_count = desc().level_count;
         data.samples = samples;
         data.sample_pitch = first_level.sample_pitch;
@@ -171,11 +174,6 @@ Descriptor make_descriptor(ir::ResourceKind kind, const hal::Descriptor& descrip
     }
     return {.image = {descriptor.view ? &static_cast<View*>(descriptor.view)->data : nullptr,
                       descriptor.sampler ? &static_cast<Sampler*>(descriptor.sampler)->data : nullptr}};
-}
-
-ImageClasses classes_of(const ImageDescriptor& descriptor) {
-    return {descriptor.view ? descriptor.view->class_number : kNullClass,
-            descriptor.sampler ? descriptor.sampler->class_number : kNullClass};
 }
 
 } // namespace tepui::cpu

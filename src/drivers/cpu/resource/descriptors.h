@@ -11,13 +11,14 @@ constexpr unsigned kSubtexelBits = 8;
 constexpr unsigned kTexelUnit = 1 << kSubtexelBits;
 
 struct ViewClass {
-    Format format : 15;     // never compressed; Undefined for a null view
+    Format format : 14;     // never compressed; Undefined for a null view
     unsigned swizzles : 12; // three bits each
     bool reads_stencil : 1;
     bool is_buffer : 1;
     bool decodes_late : 1; // its decoded copy cannot be trusted: see decode_texel
     bool has_mipmaps : 1;
     bool is_power_of_two : 1; // in all three dimensions
+    bool is_one_row : 1;
 
     static constexpr unsigned kSwizzleBits = 3;
     Swizzle swizzle(unsigned component) const {
@@ -37,7 +38,8 @@ struct SamplerClass {
     bool anisotropic : 1;
     bool minifies_late : 1;
     hal::Reduction reduction : 2;
-    unsigned exists : 6; // 1, so that no class is kNullClass
+    bool shifts_lod : 1; // by a bias, or a lower limit above 0
+    unsigned exists : 5; // 1, so that no class is kNullClass
 
     static constexpr unsigned kWrapBits = 4;
     hal::Wrap wrap(unsigned axis) const { return static_cast<hal::Wrap>(wraps >> kWrapBits * axis & 15); }
@@ -74,5 +76,10 @@ struct SamplerData {
     float max_anisotropy;
     Color border;
 };
+
+inline ImageClasses classes_of(const ImageDescriptor& descriptor) {
+    return {descriptor.view ? descriptor.view->class_number : kNullClass,
+            descriptor.sampler ? descriptor.sampler->class_number : kNullClass};
+}
 
 } // namespace tepui::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/cpu/bindings.h"
+#include "drivers/cpu/resource/descriptors.h"
 #include "tepui/hal.h"
 
 // The CPU driver's memory, images, views and samplers.
@@ -29,7 +29,6 @@ Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
 Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc);
 
 Descriptor make_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor);
-ImageClasses classes_of(const ImageDescriptor& descriptor);
 
 // The first level of a view that is an attachment: rows of texels, in a plane for each sample. Depth and
 // stencil share a texel, as the format's description has them.

@@ -2,6 +2,7 @@
 #include "drivers/cpu/sampler/cube.h"
 #include "drivers/cpu/sampler/operations.h"
 #include "drivers/cpu/shader/lanes.h"
+#include "drivers/cpu/texel/memory.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -62,7 +63,8 @@ Components emit_fetch(const Texture& texture) {
     simd::Builder& b = texture.b;
     const Location location = locate(texture);
     const bool may_change = texture.request.op == ir::Op::image_load;
-    Words words = texture.load(location.offsets, may_change ? simd::Load::Ordered : simd::Load::Constant);
+    Words words =
+        texture.load_coherent(location.offsets, may_change ? simd::Load::Ordered : simd::Load::Constant);
     for (unsigned i = 0; i < word_count(texture.format); ++i)
         words[i] = b.select(location.inside, words[i], b.imm(0));
     return texture.swizzle(texture.unpack(words));
@@ -76,17 +78,8 @@ void emit_store(const Texture& texture) {
     std::replace(color.begin(), color.end(), Value{}, b.imm(0));
     const Words words = pack_texel(b, texture.view.format, color);
     const Location location = locate(texture);
-    const LaneArray offsets(b, {location.offsets});
-    std::array<std::optional<LaneArray>, 4> data;
-    for (unsigned i = 0; i < word_count(texture.format); ++i)
-        data[i].emplace(b, translation::Lanes{words[i]});
-    translation::for_each_lane(b, b.mask_and(location.inside, texture.request.active), [&](Value lane) {
-        const Value offset = offsets.read(lane);
-        for (unsigned i = 0; i < word_count(texture.format); ++i) {
-            b.store_scalar({texture.texels(), 4 * i, offset},
-                           std::min<unsigned>(texture.format.block_bytes, 4), data[i]->read(lane));
-        }
-    });
+    store_texels(b, texture.format.block_bytes, texture.texels(), location.offsets, words,
+                 b.mask_and(location.inside, texture.request.active), texture.run_length());
 }
 
 Components emit_atomic(const Texture& texture) {

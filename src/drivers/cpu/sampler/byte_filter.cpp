@@ -1,6 +1,8 @@
 #include "drivers/cpu/sampler/byte_filter.h"
 
 #include "drivers/cpu/shader/lanes.h"
+#include "drivers/cpu/texel/memory.h"
+#include "drivers/cpu/texel/srgb.h"
 #include "util/bits.h"
 
 namespace tepui::cpu {
@@ -88,9 +90,9 @@ Value complement(simd::Builder& b, Value fractions, uint32_t bytes) {
 
 bool can_filter_bytes(const Texture& texture, const Axis& x, const Axis& y) {
     const Channel red = texture.channels[0];
-    return red.type == ChannelType::Unorm && red.bits == 8 && !texture.format.srgb &&
-           !texture.view.decodes_late && std::has_single_bit(texture.format.block_bytes) && !x.has_border() &&
-           !y.has_border() && !texture.source(ir::ImageSource::Comparator) &&
+    return red.type == ChannelType::Unorm && red.bits == 8 && !texture.view.decodes_late &&
+           std::has_single_bit(texture.format.block_bytes) && !x.has_border() && !y.has_border() &&
+           !texture.source(ir::ImageSource::Comparator) &&
            texture.sampler.reduction == hal::Reduction::Average;
 }
 
@@ -104,7 +106,7 @@ Components filter_bytes(const Texture& texture, const Level& level, const Axis& 
                           texture.row_offset(level, y.taps(v)[1].index)};
     Footprints footprints = load_footprints(texture, {b.iadd(rows[0], column), b.iadd(rows[1], column)});
     if (x.wrap() == hal::Wrap::Repeat) {
-        const Value seam = b.ilt(b.shl(x.last(), kSubtexelBits), u);
+        const Value seam = x.is_at_seam(u);
         const ComponentVariables mended(b, footprints);
         b.if_rarely(b.any(seam), [&] {
             mended.set(
@@ -119,15 +121,24 @@ Components filter_bytes(const Texture& texture, const Level& level, const Axis& 
         complement(b, b.umax(spread_fraction(b, v, 0x01010101), b.imm(0x01010101)), 0x00010001);
     const Value column_weights = complement(b, spread_fraction(b, u, 0x00010001), 1);
 
-    // The multiplier takes signed texels, so they lose 128 here and get it back in the conversion.
-    constexpr float kUnit = 1.0f / UINT8_MAX;
     const Words channels = separate_channels(texture, footprints);
     Components color;
     unsigned count = 0;
     for (const unsigned channel : SetBits(texture.needed_channels())) {
-        const Value columns = b.dot8(row_weights, b.ixor(channels[count++], b.imm(0x80808080)));
+        const Value bytes = channels[count++];
+        const bool is_srgb = texture.format.srgb && channel < 3;
+        // The multiplier takes signed texels, so they lose 128 here and get it back in the conversion.
+        const float unit = (is_srgb ? 1 / kSrgbToeSlope : 1) / UINT8_MAX;
+        const Value columns = b.dot8(row_weights, b.ixor(bytes, b.imm(0x80808080)));
         color[channel] = b.fma(b.i2f(b.dot16(columns, column_weights)),
-                               b.imm_float(kUnit / (kTexelUnit * kTexelUnit)), b.imm_float(128 * kUnit));
+                               b.imm_float(unit / (kTexelUnit * kTexelUnit)), b.imm_float(128 * unit));
+        if (is_srgb) {
+            const std::array rows_above_toe = srgb_above_toe(b, bytes);
+            const Value top = b.dot16(rows_above_toe[0], column_weights);
+            const Value bottom = b.dot16(rows_above_toe[1], column_weights);
+            const Value above_toe = b.fma(b.i2f(b.isub(bottom, top)), y.weight(v), b.i2f(top));
+            color[channel] = b.fma(above_toe, b.imm_float(kSrgbAboveToeUnit / kTexelUnit), color[channel]);
+        }
     }
     return color;
 }

@@ -2,7 +2,7 @@
 
 #include "drivers/cpu/sampler/wrap.h"
 
-// Bilinear filtering of 8-bit normalised channels, in integers and without rounding.
+// Bilinear filtering of 8-bit normalised channels, in integers. Only the decoding of sRGB rounds.
 namespace tepui::cpu {
 
 bool can_filter_bytes(const Texture& texture, const Axis& x, const Axis& y);

@@ -18,8 +18,9 @@ struct ImageRequest {
     // Vectors, by ir::ImageSource and component; empty where absent.
     std::array<Components, static_cast<size_t>(ir::ImageSource::Count)> sources{};
     uint8_t components_used = 0xf;
-    bool has_quads = false; // in a fragment shader, so that implicit derivatives exist
-    bool is_scalar = false; // a comparison's result alone, without the view's swizzle
+    bool has_quads = false;  // in a fragment shader, so that implicit derivatives exist
+    bool is_scalar = false;  // a comparison's result alone, without the view's swizzle
+    bool is_uniform = false; // every source is the same in all lanes
     // The lanes that store. All lanes may read, whatever coordinates they hold, and stay inside the image.
     simd::Value active;
 

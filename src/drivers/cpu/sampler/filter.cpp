@@ -37,7 +37,10 @@ public:
 
     Components nearest() const {
         const Tap y = texture_.axes > 1 ? axis(1).nearest() : Tap{};
-        return read(axis(0).nearest(), y, texture_.axes > 2 ? axis(2).nearest() : layer(point_.face));
+        const Tap z = texture_.axes > 2 ? axis(2).nearest() : layer(point_.face);
+        if (is_like_a_screen() && !texture_.view.has_mipmaps)
+            return read_centre(axis(0).nearest(), y, z);
+        return read(axis(0).nearest(), y, z);
     }
 
     Components linear() const {
@@ -72,11 +75,32 @@ private:
         return {b_.umin(index, b_.isub(level_.size[2], b_.imm(1)))};
     }
 
+    Value row_start(const Tap& y, const Tap& z) const {
+        return b_.iadd(texture_.row_offset(level_, y.index), texture_.plane_offset(level_, z.index));
+    }
+
+    Value offset_of(const Tap& x, const Tap& y, const Tap& z) const {
+        return b_.iadd(row_start(y, z), texture_.column_offset(x.index));
+    }
+
     Components read(const Tap& x, const Tap& y, const Tap& z) const {
-        const Value row =
-            b_.iadd(texture_.row_offset(level_, y.index), texture_.plane_offset(level_, z.index));
-        const Components texel =
-            texture_.unpack(texture_.load(b_.iadd(row, texture_.column_offset(x.index))));
+        return decode(texture_.load(offset_of(x, y, z)), x, y, z);
+    }
+
+    // Whether it is likely to be drawn texel for pixel, as windows, text and screen effects are.
+    bool is_like_a_screen() const {
+        return texture_.shape.dim != ir::Dim::Cube && texture_.axes == 2 && !texture_.view.is_one_row &&
+               (axis(0).wrap() == hal::Wrap::ClampToEdge ||
+                (texture_.may_be_infinite() && !texture_.view.has_mipmaps));
+    }
+
+    Components read_centre(const Tap& x, const Tap& y, const Tap& z) const {
+        return decode(texture_.load_coherent(offset_of(x, y, z)), x, y, z);
+    }
+
+    // Applies the border and the comparison.
+    Components decode(const Words& words, const Tap& x, const Tap& y, const Tap& z) const {
+        const Components texel = texture_.unpack(words);
         Value inside = b_.mask(true);
         for (const Value mask : {x.inside, y.inside, z.inside})
             inside = mask ? b_.mask_and(inside, mask) : inside;
@@ -86,8 +110,8 @@ private:
             const Value border = texture_.sampler_field(offsetof(SamplerData, border) + 4 * i);
             color[i] = b_.select(inside, texel[i], clamp_to_channel(b_, texture_.channels[i], border));
         }
-        const Value comparator = texture_.source(ir::ImageSource::Comparator);
-        if (comparator && texture_.sampler.compares) {
+        if (texture_.compares()) {
+            const Value comparator = texture_.source(ir::ImageSource::Comparator);
             const Value reference = clamp_to_channel(b_, texture_.channels[0], comparator);
             const Value passes = compare(b_, texture_.sampler.compare_op, reference, color[0]);
             color[0] = b_.select(passes, b_.imm_float(1), b_.imm(0));
@@ -99,40 +123,59 @@ private:
         return {read(x[0], y[0], z), read(x[1], y[0], z), read(x[0], y[1], z), read(x[1], y[1], z)};
     }
 
+    // One load for each lane brings both texels. Past a clamped edge the second has no weight.
+    std::array<Words, 2> load_neighbours(const Tap& y, const Tap& z) const {
+        const Axis x = axis(0);
+        const Value u = x.position();
+        const std::array taps = x.taps(u);
+        const Value offsets = offset_of(taps[0], y, z);
+        if (texture_.view.decodes_late)
+            return {texture_.load(offsets), texture_.load(offset_of(taps[1], y, z))};
+        const std::array pair = texture_.load_pairs(offsets);
+        if (x.has_border())
+            return {pair[0], select(b_, b_.ieq(taps[0].index, taps[1].index), pair[0], pair[1])};
+        if (x.wrap() != hal::Wrap::Repeat)
+            return pair;
+        const ComponentVariables second(b_, pair[1]);
+        const Value seam = x.is_at_seam(u);
+        b_.if_rarely(b_.any(seam), [&] {
+            const Words first_of_row = texture_.load(row_start(y, z));
+            second.set(select(b_, seam, first_of_row, pair[1]));
+        });
+        return {pair[0], second.get()};
+    }
+
     Components filter_row(const Tap& y, const Tap& z) const {
         const Axis x = axis(0);
         const Value u = x.position();
-        const Components left = read(x.taps(u)[0], y, z);
-        return blend(texture_, left, read(x.taps(u)[1], y, z), x.weight(u));
+        const auto [left, right] = load_neighbours(y, z);
+        const Components from = decode(left, x.taps(u)[0], y, z);
+        return blend(texture_, from, decode(right, x.taps(u)[1], y, z), x.weight(u));
     }
 
-    // Windows, text and screen effects draw texel for pixel, with a linear filter that then has nothing to
-    // do.
-    Components filter_plane_of_bytes(const Axis& x, const Axis& y, const Tap& z) const {
-        const auto filter = [&] {
-            return filter_bytes(texture_, level_, x, y, texture_.plane_offset(level_, z.index));
-        };
-        if (texture_.shape.dim == ir::Dim::Cube || texture_.axes != 2 || x.wrap() != hal::Wrap::ClampToEdge)
-            return filter();
-        const Value u = x.position();
+    Components filter_square(const Tap& z) const {
+        const Axis y = axis(1);
+        if (!z.inside && can_filter_bytes(texture_, axis(0), y))
+            return filter_bytes(texture_, level_, axis(0), y, texture_.plane_offset(level_, z.index));
         const Value v = y.position();
-        const ComponentVariables color(b_, texture_.zeros());
-        const Value fractions = b_.iand(b_.ior(u, v), b_.imm(kTexelUnit - 1));
-        b_.if_else(
-            b_.any(b_.ilt(b_.imm(0), fractions)), [&] { color.set(filter()); },
-            [&] { color.set(read(x.taps(u)[0], y.taps(v)[0], z)); });
-        return color.get();
+        const Components top = filter_row(y.taps(v)[0], z);
+        return y.is_single_texel() ? top : blend(texture_, top, filter_row(y.taps(v)[1], z), y.weight(v));
     }
 
     Components filter_plane(const Tap& z) const {
         if (texture_.axes == 1)
             return filter_row({}, z);
-        const Axis y = axis(1);
-        if (!z.inside && can_filter_bytes(texture_, axis(0), y))
-            return filter_plane_of_bytes(axis(0), y, z);
-        const Value v = y.position();
-        const Components top = filter_row(y.taps(v)[0], z);
-        return blend(texture_, top, filter_row(y.taps(v)[1], z), y.weight(v));
+        // Filters decode sRGB in another way than single reads.
+        if (!is_like_a_screen() || texture_.format.srgb)
+            return filter_square(z);
+        const Value u = axis(0).position();
+        const Value v = axis(1).position();
+        const ComponentVariables color(b_, texture_.zeros());
+        const Value fractions = b_.iand(b_.ior(u, v), b_.imm(kTexelUnit - 1));
+        b_.if_else(
+            b_.any(b_.ilt(b_.imm(0), fractions)), [&] { color.set(filter_square(z)); },
+            [&] { color.set(read_centre(axis(0).taps(u)[0], axis(1).taps(v)[0], z)); });
+        return color.get();
     }
 
     // The texel that is missing at a corner of the cube is the mean of the other three.
@@ -163,15 +206,14 @@ private:
     // Most lanes are away from the edges, where a face filters as any other plane does.
     Components filter_cube() const {
         const Components within_face = filter_plane(layer(point_.face));
-        const Value u = open_axis(0).position();
-        const Value v = open_axis(1).position();
-        const Value end = b_.shl(axis(0).last(), kSubtexelBits);
-        Value at_edge = b_.ult(end, b_.umax(u, v));
+        Value at_edge = b_.mask_or(axis(0).is_past_edge(), axis(1).is_past_edge());
         if (point_.nearest_lanes)
             at_edge = b_.mask_and_not(at_edge, point_.nearest_lanes);
 
         const ComponentVariables color(b_, within_face);
         b_.if_rarely(b_.any(at_edge), [&] {
+            const Value u = open_axis(0).position();
+            const Value v = open_axis(1).position();
             const Square square = read_seamless_square();
             const Components top = blend(texture_, square[0], square[1], axis(0).weight(u));
             const Components bottom = blend(texture_, square[2], square[3], axis(0).weight(u));
@@ -204,6 +246,9 @@ Components blend(const Texture& texture, const Components& from, const Component
     for (unsigned i = 0; i < 4; ++i) {
         if (from[i] && reduction == hal::Reduction::Average) {
             result[i] = b.fma(b.fsub(to[i], from[i]), weight, from[i]);
+            // A texel without weight may be anything, and infinity would not survive a blend with itself.
+            if (texture.may_be_infinite())
+                result[i] = b.select(b.flt(b.imm(0), weight), result[i], from[i]);
         } else if (from[i]) {
             const Value first = b.select(b.flt(weight, b.imm_float(1)), from[i], to[i]);
             const Value second = b.select(b.flt(b.imm(0), weight), to[i], from[i]);

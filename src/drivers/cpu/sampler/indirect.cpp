@@ -34,9 +34,11 @@ struct Signature {
     } options;
 };
 
+// Plain words, which stay in registers from the call to the comparison.
 struct Key {
-    std::array<uint64_t, 2> signature;
-    ImageClasses classes;
+    uint64_t sources;
+    uint64_t options;
+    uint64_t classes;
 
     bool operator==(const Key&) const = default;
 };
@@ -85,8 +87,8 @@ simd::Address vector_address(Value call, size_t first, unsigned index) {
     return {call, static_cast<int64_t>(first + index * sizeof(Vector))};
 }
 
-Ref<Routine> compile(const Key& key) {
-    const auto [sources, options] = std::bit_cast<Signature>(key.signature);
+[[gnu::noinline]] Ref<Routine> compile(Key key) {
+    const auto options = std::bit_cast<Signature::Options>(key.options);
     simd::Builder b(options.quads * simd::kQuadLanes);
     const Value call = b.argument();
     ImageRequest request{
@@ -95,7 +97,7 @@ Ref<Routine> compile(const Key& key) {
                             options.shadow},
                   .gather_component = options.gather_component,
                   .atomic = options.atomic},
-        .classes = key.classes,
+        .classes = std::bit_cast<ImageClasses>(key.classes),
         .view = b.load_scalar({call, offsetof(Call, descriptor.view)}, sizeof(void*), Load::Constant),
         .sampler = b.load_scalar({call, offsetof(Call, descriptor.sampler)}, sizeof(void*), Load::Constant),
         .components_used = options.components_used,
@@ -103,7 +105,7 @@ Ref<Routine> compile(const Key& key) {
         .is_scalar = options.is_scalar,
         .active = b.sign_mask(b.load({call, offsetof(Call, active)}, Load::Constant))};
     unsigned count = 0;
-    for (const unsigned i : SetBits(sources))
+    for (const unsigned i : SetBits(key.sources))
         request.sources[i / 4][i % 4] = b.load(vector_address(call, sizeof(Call), count++), Load::Constant);
     const Components results = emit_image_op(b, request);
     for (unsigned i = 0; i < 4; ++i)
@@ -112,11 +114,10 @@ Ref<Routine> compile(const Key& key) {
 }
 
 // Threads that race may each add the routine.
-const Routine& find_routine(const Key& key) {
+const Routine& find_routine(Key key) {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-    uint64_t hash = 0;
-    for (const uint64_t word : std::bit_cast<std::array<uint64_t, 3>>(key))
-        hash = (std::rotl(hash, 32) ^ word) * kGoldenRatio;
+    const uint64_t hash =
+        (key.sources ^ std::rotl(key.options, 16) ^ key.classes * kGoldenRatio) * kGoldenRatio;
     std::atomic<Entry*>& bucket = buckets[hash >> (64 - kBucketBits)];
     Entry* const first = bucket.load(std::memory_order_acquire);
     for (const Entry* entry = first; entry; entry = entry->next) {
@@ -132,7 +133,8 @@ const Routine& find_routine(const Key& key) {
 // No exception can pass through generated code, so without memory for a routine the access reads zero.
 void run_call(Call* call, void*) {
     try {
-        find_routine({call->signature, classes_of(call->descriptor)}).run(call);
+        const auto classes = std::bit_cast<uint64_t>(classes_of(call->descriptor));
+        find_routine({call->signature[0], call->signature[1], classes}).run(call);
     } catch (const std::bad_alloc&) {
         call->results = {};
     }

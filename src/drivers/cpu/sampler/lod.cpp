@@ -105,8 +105,13 @@ Value sampler_lod(const Texture& texture, size_t offset) {
     return to_fixed(texture.b, texture.sampler_field(offset));
 }
 
+// A constant for most samplers, so that a constant LOD of 0 needs no code for other levels.
+Value lod_shift(const Texture& texture, size_t offset) {
+    return texture.sampler.shifts_lod ? sampler_lod(texture, offset) : texture.b.imm(0);
+}
+
 Value lowest_lod(const Texture& texture) {
-    const Value lowest = sampler_lod(texture, offsetof(SamplerData, min_lod));
+    const Value lowest = lod_shift(texture, offsetof(SamplerData, min_lod));
     const Value shader_limit = texture.source(ImageSource::MinLod);
     return shader_limit ? texture.b.imax(to_fixed(texture.b, shader_limit), lowest) : lowest;
 }
@@ -115,7 +120,7 @@ Value lowest_lod(const Texture& texture) {
 
 Lod compute_lod(const Texture& texture) {
     simd::Builder& b = texture.b;
-    Lod lod{.value = sampler_lod(texture, offsetof(SamplerData, lod_bias))};
+    Lod lod{.value = lod_shift(texture, offsetof(SamplerData, lod_bias))};
     if (const Value bias = texture.source(ImageSource::Bias))
         lod.value = b.iadd(lod.value, to_fixed(b, bias));
     if (const Value given = texture.source(ImageSource::Lod))
@@ -140,7 +145,7 @@ Value level_of(const Texture& texture, const Lod& lod) {
         return zero;
     const Value max_lod = sampler_lod(texture, offsetof(SamplerData, max_lod));
     const Value highest = b.imin(b.imax(max_lod, zero), b.shl(texture.last_level(), kLodBits));
-    const Value level = b.imin(b.imax(lod.value, b.imax(lowest_lod(texture), zero)), highest);
+    const Value level = b.umin(b.imax(lod.value, b.imax(lowest_lod(texture), zero)), highest);
     if (texture.sampler.mip_filter == hal::MipFilter::Linear)
         return texture.sampler.minifies_late ? b.select(is_magnified(texture, lod), zero, level) : level;
     return b.and_not(b.iadd(level, b.imm(kLodUnit / 2 - 1)), b.imm(kLodUnit - 1));

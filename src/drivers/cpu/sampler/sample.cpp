@@ -90,17 +90,15 @@ Components blend_levels(const Texture& texture, const SamplePoint& point, Value 
 
     const ComponentVariables color(b, last);
     b.if_(b.any(blends), [&] {
-        const Components blended = blend(texture, finer.get(), last, lod_to_float(b, fraction));
-        // Blending an infinite texel with itself would not give it back.
-        color.set(texture.channels[0].type == ChannelType::Unorm ? blended
-                                                                 : select(b, blends, blended, last));
+        // A lane without a fraction has read the same level twice.
+        color.set(blend(texture, finer.get(), last, lod_to_float(b, fraction)));
     });
     return color.get();
 }
 
 Components filter_mipmaps(const Texture& texture, const SamplePoint& point, const Lod& lod) {
     const Value level = level_of(texture, lod);
-    if (texture.sampler.mip_filter == hal::MipFilter::Linear && texture.view.has_mipmaps &&
+    if (texture.sampler.mip_filter == hal::MipFilter::Linear && !texture.b.is_constant(level) &&
         !texture.is_integer())
         return blend_levels(texture, point, level);
     return filter_level(texture, find_level(texture, texture.b.shr(level, kLodBits)), point);

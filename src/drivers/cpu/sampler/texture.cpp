@@ -1,5 +1,6 @@
 #include "drivers/cpu/sampler/texture.h"
 
+#include "drivers/cpu/texel/memory.h"
 #include "util/bits.h"
 
 #include <cstddef>
@@ -148,7 +149,7 @@ Value Texture::column_offset(Value x) const {
 }
 
 Value Texture::row_offset(const Level& level, Value y) const {
-    return y ? b.imul(y, level.row_pitch) : b.imm(0);
+    return y && !view.is_one_row ? b.imul(y, level.row_pitch) : b.imm(0);
 }
 
 Value Texture::plane_offset(const Level& level, Value z) const {
@@ -159,6 +160,18 @@ Words Texture::load(Value offsets, Load kind) const {
     if (view.decodes_late)
         return load_decoding(*this, offsets);
     return load_texels(b, format.block_bytes, texels(), offsets, kind);
+}
+
+Words Texture::load_coherent(Value offsets, Load kind) const {
+    if (view.decodes_late)
+        return load_decoding(*this, offsets);
+    if (request.is_uniform)
+        return load_one_texel(b, format.block_bytes, texels(), offsets, kind);
+    return load_texel_runs(b, format.block_bytes, texels(), offsets, kind, run_length());
+}
+
+std::array<Words, 2> Texture::load_pairs(Value offsets) const {
+    return load_texel_pairs(b, format.block_bytes, texels(), offsets);
 }
 
 Components Texture::unpack(const Words& words) const {

@@ -53,10 +53,17 @@ struct Texture {
     bool is_layered() const {
         return shape.arrayed || shape.dim == ir::Dim::Cube || shape.dim == ir::Dim::D3;
     }
+    // The lanes that usually lie side by side in a row.
+    unsigned run_length() const { return request.has_quads ? 2 : simd::kQuadLanes; }
     bool is_unnormalized() const { return sampler.unnormalized || shape.dim == ir::Dim::Rect; }
     bool is_integer() const {
         return channels[0].type == ChannelType::Uint || channels[0].type == ChannelType::Sint;
     }
+    bool may_be_infinite() const {
+        return (channels[0].type == ChannelType::Float || channels[0].type == ChannelType::Ufloat) &&
+               !compares();
+    }
+    bool compares() const { return source(ir::ImageSource::Comparator) && sampler.compares; }
     // One bit for each of `channels` that exists and that the result depends on.
     unsigned needed_channels() const;
     // Zero in those channels, and empty in the rest.
@@ -71,6 +78,10 @@ struct Texture {
     simd::Value plane_offset(const Level& level, simd::Value z) const;
 
     Words load(simd::Value offsets, simd::Load kind = simd::Load::Constant) const;
+    // As `load`, and quicker where neighbouring lanes read neighbouring texels.
+    Words load_coherent(simd::Value offsets, simd::Load kind = simd::Load::Constant) const;
+    // The texels at the offsets, and whatever follows each in memory.
+    std::array<Words, 2> load_pairs(simd::Value offsets) const;
     Components unpack(const Words& words) const;
     // Adds the channels that the format lacks, and applies the view's swizzle.
     Components swizzle(const Components& color) const;

@@ -38,6 +38,7 @@ Axis::Axis(const Texture& texture, const Level& level, const SamplePoint& point,
       wraps_by_mask_(wrap == Wrap::Repeat && texture.view.is_power_of_two), size_(level.size[axis]),
       extent_(b_.i2f(fixed_size())), coord_(point.coords[axis]),
       scale_(texture.is_unnormalized() ? b_.imm_float(kTexel) : extent_) {
+    is_single_texel_ = axis == 1 && texture.view.is_one_row && !has_border();
     const Value texel = b_.fdiv(b_.imm_float(kTexel), scale_);
     if (const Value offset = texture.source(ir::ImageSource::Offset, axis))
         coord_ = b_.fma(b_.i2f(offset), texel, coord_);
@@ -80,7 +81,7 @@ Value Axis::limit(Value position, bool border) const {
 }
 
 Tap Axis::tap_with_border(Value index) const {
-    const Value bounded = b_.umin(index, last());
+    const Value bounded = b_.umin(b_.imax(index, b_.imm(0)), last());
     return {bounded, b_.ieq(bounded, index)};
 }
 
@@ -94,6 +95,8 @@ Tap Axis::nearest_to(Value coord, bool border) const {
 }
 
 Tap Axis::nearest() const {
+    if (is_single_texel_)
+        return {b_.imm(0)};
     return nearest_to(coord_, has_border());
 }
 
@@ -106,6 +109,8 @@ std::array<Tap, 2> Axis::gathered() const {
 }
 
 Value Axis::position() const {
+    if (is_single_texel_)
+        return b_.imm(0);
     const Value coord = fold(coord_);
     Value position = b_.fma(coord, scale_, b_.imm_float(-kHalfTexel));
     if (point_.nearest_lanes) {
@@ -120,6 +125,15 @@ Value Axis::position() const {
     if (wraps_by_mask_)
         return b_.iand(fixed, b_.isub(fixed_size(), b_.imm(1)));
     return b_.umin(fixed, b_.iadd(fixed, fixed_size()));
+}
+
+Value Axis::is_past_edge() const {
+    const Value position = b_.f2i_round(b_.fma(coord_, scale_, b_.imm_float(-kHalfTexel)));
+    return b_.ult(b_.shl(last(), kSubtexelBits), position);
+}
+
+Value Axis::is_at_seam(Value position) const {
+    return wrap_ == Wrap::Repeat ? b_.ilt(b_.shl(last(), kSubtexelBits), position) : b_.mask(false);
 }
 
 std::array<Tap, 2> Axis::taps(Value position) const {

@@ -27,6 +27,8 @@ public:
 
     hal::Wrap wrap() const { return wrap_; }
     bool has_border() const;
+    // As the rows of a table of colours are: every coordinate gives the same.
+    bool is_single_texel() const { return is_single_texel_; }
     simd::Value last() const;
 
     Tap nearest() const;
@@ -36,6 +38,10 @@ public:
     // For linear filters: the first texel's index in fixed point, whose fraction is the weight of the second.
     // It lies in the level, or at most a texel outside where there is a border.
     simd::Value position() const;
+    // Whether that position, as if there were no edges, has a texel outside the level.
+    simd::Value is_past_edge() const;
+    // The lanes whose second texel is the first of a repeating row.
+    simd::Value is_at_seam(simd::Value position) const;
     // A second texel without weight is the first again.
     std::array<Tap, 2> taps(simd::Value position) const;
     simd::Value weight(simd::Value position) const;
@@ -51,6 +57,7 @@ private:
     const SamplePoint& point_;
     hal::Wrap wrap_;
     bool wraps_by_mask_;
+    bool is_single_texel_;
     simd::Value size_;
     simd::Value extent_; // the size in fixed point, as a float
     simd::Value coord_;

@@ -1,5 +1,6 @@
 #include "drivers/cpu/shader/compute.h"
 
+#include "compiler/ir/builder.h"
 #include "drivers/cpu/shader/context.h"
 #include "util/bits.h"
 
@@ -10,26 +11,54 @@ namespace {
 using namespace translation;
 using ir::Builtin;
 
-// Runs the body for 0 to count - 1, and at least once.
-void count_up(simd::Builder& b, Value count, FunctionRef<void(Value)> body) {
+// Runs the body for the multiples of `step` below `count`, and at least once.
+void count_up(simd::Builder& b, Value count, unsigned step, FunctionRef<void(Value)> body) {
     if (uint64_t constant = 0; b.is_constant(count, &constant) && constant == 1)
         return body(b.scalar(0));
     const simd::Variable counter = b.variable(b.scalar(0));
     b.do_while([&] {
         const Value index = b.get(counter);
         body(index);
-        b.set(counter, b.s_add(index, b.scalar(1)));
+        b.set(counter, b.s_add(index, b.scalar(step)));
         return b.s_ult(b.get(counter), count);
     });
 }
 
-// A workgroup is cut into vectors in the order of LocalInvocationIndex, and each vector is a subgroup.
+bool loads(const ir::Instr& instr, Builtin builtin) {
+    return instr.op == ir::Op::load_system_value && instr.as<ir::Intrinsic>()->imm.builtin == builtin;
+}
+
+std::vector<ir::Instr*> readers_of_workgroup_x(const ir::Shader& shader) {
+    std::vector<ir::Instr*> readers;
+    ir::for_each_instr(shader.entry->body, [&](ir::Instr* instr) {
+        for (const ir::Use* use = instr->first_use; use && loads(*instr, Builtin::WorkgroupId);
+             use = use->next) {
+            const ir::Swizzle* swizzle = use->user->as<ir::Swizzle>();
+            if (!swizzle || swizzle->components > 1 || swizzle->lanes[0] == 0)
+                readers.push_back(swizzle ? use->user : instr);
+        }
+    });
+    return readers;
+}
+
+bool works_with_other_invocations(const ir::Instr& instr) {
+    using enum Builtin;
+    return instr.op == ir::Op::barrier || instr.op == ir::Op::atomic_memory ||
+           instr.op == ir::Op::image_atomic || instr.effect() == ir::Effect::Convergent ||
+           loads(instr, SubgroupInvocation) || loads(instr, SubgroupId) || loads(instr, SubgroupCount);
+}
+
+// A workgroup is cut into vectors in the order of LocalInvocationIndex, and each vector is a subgroup. Or a
+// vector has the same row of several workgroups that are abreast.
 class ComputeRoutine final : public StageInterface {
 public:
-    ComputeRoutine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment)
-        : b_(b), shader_(shader), environment_(environment),
-          invocations_(shader.info.workgroup_invocations()), vectors_(divide_up(invocations_, b.lanes())),
-          plan_(shader, vectors_ > 1) {}
+    ComputeRoutine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
+                   unsigned abreast)
+        : b_(b), shader_(shader), environment_(environment), abreast_(abreast),
+          own_lanes_(b.lanes() / abreast), invocations_(shader.info.workgroup_invocations()),
+          vectors_(divide_up(invocations_, own_lanes_)),
+          plan_(shader, vectors_ > 1,
+                abreast > 1 ? readers_of_workgroup_x(shader) : std::vector<ir::Instr*>()) {}
 
     void emit() {
         const uint32_t scratch_size = scratch_bytes(shader_, b_.lanes()) * (plan_.cut_count() ? vectors_ : 1);
@@ -39,7 +68,7 @@ public:
                                    simd::Load::Invariant);
         const Value count = job_word(offsetof(ComputeJob, count));
         b_.if_(count, [&] {
-            count_up(b_, count, [&](Value workgroup) {
+            count_up(b_, count, abreast_, [&](Value workgroup) {
                 workgroup_ = workgroup;
                 if (plan_.cut_count())
                     run_in_turns();
@@ -56,7 +85,8 @@ public:
         const unsigned axis = std::min(component, 2u);
         switch (builtin) {
         case Builtin::LocalInvocationIndex: return local_index();
-        case Builtin::WorkgroupId: return b_.splat(workgroup_id(axis));
+        case Builtin::WorkgroupId:
+            return b_.iadd(b_.splat(workgroup_id(axis)), axis == 0 ? place_abreast() : b_.imm(0));
         case Builtin::WorkgroupCount:
             return b_.splat(job_word(offsetof(ComputeJob, workgroup_count) + axis * kWordBytes));
         case Builtin::SubgroupId: return b_.splat(vector_);
@@ -75,14 +105,24 @@ private:
         return axis == 0 ? b_.s_add(first, workgroup_) : first;
     }
 
+    Value place_abreast() const { return b_.shr(b_.lane_index(), std::countr_zero(own_lanes_)); }
+
     Value local_index() const {
-        return b_.iadd(b_.splat(b_.s_mul(vector_, b_.scalar(b_.lanes()))), b_.lane_index());
+        return b_.iadd(b_.splat(b_.s_mul(vector_, b_.scalar(own_lanes_))),
+                       b_.iand(b_.lane_index(), b_.imm(own_lanes_ - 1)));
+    }
+
+    Value active_lanes() const {
+        if (abreast_ > 1)
+            return b_.ilt(place_abreast(),
+                          b_.splat(b_.s_sub(job_word(offsetof(ComputeJob, count)), workgroup_)));
+        return invocations_ % b_.lanes() ? b_.ilt(local_index(), b_.imm(invocations_)) : b_.mask(true);
     }
 
     void for_each_vector(FunctionRef<void()> body) {
-        count_up(b_, b_.scalar(vectors_), [&](Value vector) {
+        count_up(b_, b_.scalar(vectors_), 1, [&](Value vector) {
             vector_ = vector;
-            active_ = invocations_ % b_.lanes() ? b_.ilt(local_index(), b_.imm(invocations_)) : b_.mask(true);
+            active_ = active_lanes();
             body();
         });
     }
@@ -113,6 +153,8 @@ private:
     simd::Builder& b_;
     const ir::Shader& shader_;
     const ShaderEnvironment& environment_;
+    unsigned abreast_;
+    unsigned own_lanes_; // of each workgroup
     uint32_t invocations_;
     uint32_t vectors_;
     Plan plan_;
@@ -126,8 +168,21 @@ private:
 
 } // namespace
 
-void build_compute_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment) {
-    ComputeRoutine(b, shader, environment).emit();
+void build_compute_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
+                           unsigned abreast) {
+    ComputeRoutine(b, shader, environment, abreast).emit();
+}
+
+unsigned most_workgroups_abreast(const ir::Shader& shader, unsigned lanes) {
+    const uint32_t width = shader.info.workgroup_size[0];
+    // Four lanes in a row are enough for loads and stores to move them together.
+    const bool is_narrow = width < simd::kQuadLanes || shader.info.workgroup_invocations() < lanes;
+    if (!is_narrow || !std::has_single_bit(width) || shader.info.shared_size)
+        return 1;
+    bool can_tell = false;
+    ir::for_each_instr(shader.entry->body,
+                       [&](const ir::Instr* instr) { can_tell |= works_with_other_invocations(*instr); });
+    return can_tell ? 1 : lanes / width;
 }
 
 } // namespace tepui::cpu

@@ -13,6 +13,11 @@ struct ComputeJob {
 };
 
 // Shared memory and the state of waiting invocations live in the routine's frame.
-void build_compute_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment);
+void build_compute_routine(simd::Builder& b, const ir::Shader& shader, const ShaderEnvironment& environment,
+                           unsigned abreast = 1);
+
+// How many workgroups can share each vector, so that its lanes lie along x although one workgroup is
+// narrower. It is 1 if the invocations could tell.
+unsigned most_workgroups_abreast(const ir::Shader& shader, unsigned lanes);
 
 } // namespace tepui::cpu

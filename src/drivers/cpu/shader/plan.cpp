@@ -53,8 +53,9 @@ Contents& Contents::operator+=(const Contents& other) {
     return *this;
 }
 
-Plan::Plan(const ir::Shader& shader, bool barriers_yield)
-    : shader_(shader), barriers_yield_(barriers_yield), uniformity_(shader), slots_(shader.value_count) {
+Plan::Plan(const ir::Shader& shader, bool barriers_yield, std::span<ir::Instr* const> divergent)
+    : shader_(shader), barriers_yield_(barriers_yield), uniformity_(shader, divergent),
+      slots_(shader.value_count) {
     whole_shader_ = visit(shader.entry->body);
     if (whole_shader_.has_barrier) {
         std::vector<unsigned> cuts_before(shader.value_count);

@@ -33,7 +33,7 @@ struct ConstructPlan {
 class Plan {
 public:
     // Barriers are ignored unless the workgroup has several vectors.
-    Plan(const ir::Shader& shader, bool barriers_yield);
+    Plan(const ir::Shader& shader, bool barriers_yield, std::span<ir::Instr* const> divergent = {});
 
     bool is_uniform(const ir::Instr* value) const {
         return uniformity_.of(value) != compiler::Uniformity::Divergent;

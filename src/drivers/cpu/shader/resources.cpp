@@ -4,6 +4,8 @@
 #include "drivers/cpu/sampler/emit.h"
 #include "util/bits.h"
 
+#include <algorithm>
+
 namespace tepui::cpu::translation {
 
 namespace {
@@ -30,12 +32,7 @@ DescriptorIndex locate(const Context& context, const ir::Instr* resource) {
 }
 
 ImageClasses classes_of(const Context& context, const ir::Instr* resource) {
-    const std::optional<uint32_t> element = constant_element(resource);
-    if (!element)
-        return {kUnknownClass, kUnknownClass};
-    DescriptorIndex index = locate(context, resource);
-    index.element += *element;
-    return context.environment.classes(index);
+    return context.environment.classes(reachable_descriptors(*resource, locate(context, resource)));
 }
 
 Value descriptor_pointer(const Context& context, const ir::Instr* resource, Value element) {
@@ -122,7 +119,10 @@ Operand emit_image(Context& context, const ir::ImageOp& instr) {
         .classes = {classes_of(context, image).view, classes_of(context, sampler ? sampler : image).sampler},
         .components_used = components_used(instr),
         .has_quads = context.shader.stage == ir::Stage::Fragment,
-        .is_scalar = instr.get(ImageSource::Comparator) && instr.components == 1};
+        .is_scalar = instr.get(ImageSource::Comparator) && instr.components == 1,
+        .is_uniform =
+            std::ranges::all_of(std::span(instr.sources, instr.source_count),
+                                [&](const ir::Use& use) { return context.plan.is_uniform(use.value); })};
     for (unsigned bit :
          SetBits(instr.present.bits & ~Flags<ImageSource>{ImageSource::Image, ImageSource::Sampler}.bits)) {
         const ir::Instr* source = instr.get(static_cast<ImageSource>(bit));
@@ -161,3 +161,10 @@ Operand emit_image(Context& context, const ir::ImageOp& instr) {
 }
 
 } // namespace tepui::cpu::translation
+
+tepui::cpu::DescriptorRange tepui::cpu::reachable_descriptors(const ir::Instr& resource,
+                                                              DescriptorIndex first) {
+    const std::optional<uint32_t> element = translation::constant_element(&resource);
+    first.element += element.value_or(0);
+    return {first, element ? 1 : translation::last_element(&resource) + 1};
+}

@@ -6,12 +6,14 @@
 
 namespace tepui::cpu {
 
+// Of a `resource` instruction whose array starts at `first`.
+DescriptorRange reachable_descriptors(const ir::Instr& resource, DescriptorIndex first);
+
 // What a shader's code is specialised for.
 class ShaderEnvironment {
 public:
     virtual DescriptorIndex locate(ir::ResourceKind kind, uint32_t set, uint32_t binding) const = 0;
-    // Of an element that the shader names with a constant index.
-    virtual ImageClasses classes(DescriptorIndex index) const = 0;
+    virtual ImageClasses classes(const DescriptorRange& range) const = 0;
 
     uint32_t constants_size = 0;
 

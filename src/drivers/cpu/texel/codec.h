@@ -24,11 +24,4 @@ simd::Value unpack_channel(simd::Builder& b, Channel channel, const Words& words
 // Clamps, rounds and encodes sRGB. Bits past the texel's end are zero, and an X channel is all ones.
 Words pack_texel(simd::Builder& b, Format format, const Components& color);
 
-// Reads a texel a lane from base + offsets (unsigned bytes), which the caller has bounded. It may read up to
-// kMemorySlack bytes past each.
-Words load_texels(simd::Builder& b, unsigned bytes, simd::Value base, simd::Value offsets, simd::Load kind);
-
-// Exchanges lanes and vectors within each quad, as a 4x4 matrix.
-Words transpose_quads(simd::Builder& b, const Words& rows);
-
 } // namespace tepui::cpu

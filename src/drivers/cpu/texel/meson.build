@@ -1,6 +1,6 @@
 libcpu_texel = static_library(
   'cpu_texel',
-  files('load.cpp', 'pack.cpp', 'srgb.cpp', 'unpack.cpp'),
+  files('memory.cpp', 'pack.cpp', 'srgb.cpp', 'unpack.cpp'),
   include_directories: includes,
   link_with: libformat,
 )

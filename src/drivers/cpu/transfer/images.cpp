@@ -11,6 +11,8 @@ namespace tepui::cpu {
 namespace {
 
 constexpr unsigned kMaxBlockBytes = 32;
+// Copying this much takes about as long as waking a thread.
+constexpr uint64_t kBandBytes = 256 << 10;
 
 // A box of blocks in an image or a buffer, of which a copy touches some bytes each.
 struct Blocks {
@@ -26,6 +28,16 @@ struct Blocks {
 const Image& image_of(const hal::ImageRegion& region) {
     return static_cast<const Image&>(*region.image);
 }
+
+// Rows of blocks, in every plane.
+struct Rows {
+    uint32_t first;
+    uint32_t end;
+
+    Rows(const hal::Extent3D& blocks, Band band)
+        : first(blocks.height * band.index / band.count), end(blocks.height * (band.index + 1) / band.count) {
+    }
+};
 
 // Its depth counts planes: one for each sample of each layer.
 hal::Extent3D extent_in_blocks(const hal::ImageRegion& region) {
@@ -77,49 +89,59 @@ void copy_row(const Blocks& to, uint8_t* target, const Blocks& from, const uint8
     }
 }
 
-void copy_blocks(const Blocks& to, const Blocks& from, const hal::Extent3D& extent) {
+void copy_blocks(const Blocks& to, const Blocks& from, const hal::Extent3D& extent, Band band) {
+    const Rows rows(extent, band);
     for (uint32_t plane = 0; plane < extent.depth; ++plane) {
-        for (uint32_t y = 0; y < extent.height; ++y)
+        for (uint32_t y = rows.first; y < rows.end; ++y)
             copy_row(to, to.row(y, plane), from, from.row(y, plane), extent.width);
     }
 }
 
 // Brings the decoded copy of a compressed image up to date with the blocks that were written.
-void decode_written(const hal::ImageRegion& region, const hal::Extent3D& blocks) {
+void decode_written(const hal::ImageRegion& region, const hal::Extent3D& blocks, Band band) {
     const Format format = region.image->desc().format;
     const FormatInfo& info = describe(format);
     if (!info.is_compressed())
         return;
     const hal::Extent3D level = region.image->level_extent(region.level);
     const uint32_t width = std::min(blocks.width * info.block_width, level.width - region.offset.x);
-    const uint32_t height = std::min(blocks.height * info.block_height, level.height - region.offset.y);
+    const Rows rows(blocks, band);
+    const uint32_t top = rows.first * info.block_height;
+    const uint32_t height = std::min(rows.end * info.block_height, level.height - region.offset.y) - top;
     const Blocks stored = blocks_of(region);
     const Blocks decoded = blocks_of(region, Image::Copy::Decoded);
     for (uint32_t plane = 0; plane < blocks.depth; ++plane) {
-        convert({decoded_format(format), decoded.row(0, plane), decoded.row_pitch},
-                {format, stored.row(0, plane), stored.row_pitch}, width, height);
+        convert({decoded_format(format), decoded.row(top, plane), decoded.row_pitch},
+                {format, stored.row(rows.first, plane), stored.row_pitch}, width, height);
     }
 }
 
 } // namespace
 
-void copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) {
-    copy_blocks(blocks_of(to), blocks_of(from), extent_in_blocks(from));
-    decode_written(to, extent_in_blocks(from));
+uint32_t count_bands(const hal::ImageRegion& region) {
+    const hal::ImageDesc& desc = region.image->desc();
+    const uint64_t bytes = uint64_t{region.extent.width} * region.extent.height * region.extent.depth *
+                           desc.samples * describe(decoded_format(desc.format)).block_bytes;
+    return std::max<uint64_t>(std::min<uint64_t>(bytes / kBandBytes, extent_in_blocks(region).height), 1);
 }
 
-void copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
+void copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from, Band band) {
+    copy_blocks(blocks_of(to), blocks_of(from), extent_in_blocks(from), band);
+    decode_written(to, extent_in_blocks(from), band);
+}
+
+void copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from, Band band) {
     const Blocks target = blocks_of(to);
-    copy_blocks(target, blocks_of(from, target), extent_in_blocks(to));
-    decode_written(to, extent_in_blocks(to));
+    copy_blocks(target, blocks_of(from, target), extent_in_blocks(to), band);
+    decode_written(to, extent_in_blocks(to), band);
 }
 
-void copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
+void copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from, Band band) {
     const Blocks source = blocks_of(from);
-    copy_blocks(blocks_of(to, source), source, extent_in_blocks(from));
+    copy_blocks(blocks_of(to, source), source, extent_in_blocks(from), band);
 }
 
-void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) {
+void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value, Band band) {
     const Format format = region.image->desc().format;
     const FormatInfo& info = describe(format);
     std::array<uint8_t, kMaxBlockBytes> texel{};
@@ -135,8 +157,9 @@ void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) {
     const hal::Extent3D extent = extent_in_blocks(region);
     if (!extent.height || !extent.depth)
         return;
-    copy_blocks(target, {.data = texel.data() + chosen_aspect(region).offset / 8}, {extent.width, 1, 1});
-    copy_blocks(target, {.data = target.data, .block_pitch = target.block_pitch}, extent);
+    uint8_t* first_row = target.row(Rows(extent, band).first, 0);
+    copy_row(target, first_row, {}, texel.data() + chosen_aspect(region).offset / 8, extent.width);
+    copy_blocks(target, {.data = first_row, .block_pitch = target.block_pitch}, extent, band);
 }
 
 } // namespace tepui::cpu

@@ -126,7 +126,7 @@ Value Selector::select_vector(const Source& source) {
     case Op::shl: return shift_vector(Opcode::vpsllvd, Opcode::vpslld, source);
     case Op::shr: return shift_vector(Opcode::vpsrlvd, Opcode::vpsrld, source);
     case Op::sar: return shift_vector(Opcode::vpsravd, Opcode::vpsrad, source);
-    case Op::half_to_float: return widen_halves(use(a));
+    case Op::half_to_float: return widen_halves(a);
     case Op::float_to_half: {
         const Value halves = emit_vector({.op = Opcode::vcvtps2ph, .rm = use(a), .imm = ToEven});
         return emit_vector({.op = Opcode::vpmovzxwd, .rm = halves});
@@ -166,14 +166,20 @@ Value Selector::splat(Value scalar) {
     return emit_vector({.op = Opcode::vpbroadcastd, .rm = emit_vector({.op = Opcode::vmovd, .rm = scalar})});
 }
 
-Value Selector::widen_halves(Value lanes) {
+Value Selector::widen_halves(Id lanes) {
     Value packed = 0;
     if (program_.is_wide()) {
-        packed = emit_vector({.op = Opcode::vpmovdw, .rm = lanes});
+        packed = emit_vector({.op = Opcode::vpmovdw, .rm = use(lanes)});
     } else {
-        constexpr uint32_t kLowHalves[] = {0x05040100, 0x0d0c0908};
+        constexpr uint32_t kHalves[2][2] = {{0x05040100, 0x0d0c0908}, {0x07060302, 0x0f0e0b0a}};
         constexpr int32_t kEvenPairs = 0b10'00;
-        packed = emit_vector({.op = Opcode::vpshufb, .a = lanes, .rm = vector_constant(kLowHalves)});
+        // The shuffle does the work of a mask or a shift that picked the half.
+        const Source* picked = local(lanes);
+        const bool is_low = picked && picked->op == Op::iand && bits(picked->args[1]) == UINT16_MAX;
+        const bool is_high = picked && picked->op == Op::shr && bits(picked->args[1]) == 16;
+        packed = emit_vector({.op = Opcode::vpshufb,
+                              .a = use(is_low || is_high ? picked->args[0] : lanes),
+                              .rm = vector_constant(kHalves[is_high])});
         packed = emit_vector({.op = Opcode::vpermq, .rm = packed, .imm = kEvenPairs});
     }
     return emit_vector({.op = Opcode::vcvtph2ps, .rm = packed});

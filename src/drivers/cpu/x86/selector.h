@@ -37,7 +37,7 @@ private:
 
     Value shift_vector(Opcode by_lane, Opcode by_immediate, const Source& source);
     Value splat(Value scalar);
-    Value widen_halves(Value lanes);
+    Value widen_halves(Id lanes);
     Value blend(const Source& source);
     Value choose(const Source& source);
     Value compare_doubles(const Source& source);
