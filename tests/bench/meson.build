@@ -1,0 +1,1 @@
+test('bench', python, args: ['-B', files('bench_test.py')])
