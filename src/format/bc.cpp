@@ -23,11 +23,12 @@ Rgba expand_565(unsigned color) {
             static_cast<uint8_t>(replicate_bits(color & 31, 5, 8)), 255};
 }
 
-Rgba mix(const Rgba& a, unsigned a_parts, const Rgba& b, unsigned b_parts) {
-    const unsigned parts = a_parts + b_parts;
+template <unsigned kAParts, unsigned kBParts>
+Rgba mix(const Rgba& a, const Rgba& b) {
+    constexpr unsigned kParts = kAParts + kBParts;
     Rgba result;
     for (unsigned i = 0; i < 4; ++i)
-        result[i] = (a[i] * a_parts + b[i] * b_parts + parts / 2) / parts;
+        result[i] = (a[i] * kAParts + b[i] * kBParts + kParts / 2) / kParts;
     return result;
 }
 
@@ -37,36 +38,49 @@ void decode_colors(const FormatInfo& format, uint64_t bits, DecodedBlock& texels
     const unsigned second = bits >> 16 & 0xffff;
     std::array<Rgba, 4> palette{expand_565(first), expand_565(second)};
     if (first > second || format.block_bytes > kHalfBlockBytes) {
-        palette[2] = mix(palette[0], 2, palette[1], 1);
-        palette[3] = mix(palette[0], 1, palette[1], 2);
+        palette[2] = mix<2, 1>(palette[0], palette[1]);
+        palette[3] = mix<1, 2>(palette[0], palette[1]);
     } else {
-        palette[2] = mix(palette[0], 1, palette[1], 1);
+        palette[2] = mix<1, 1>(palette[0], palette[1]);
         palette[3][3] = format.color[3].bits ? 0 : 255;
     }
+
+#pragma GCC unroll 16
     for (unsigned i = 0; i < kBlockTexels; ++i)
         texels.rgba8[i] = palette[bits >> (32 + 2 * i) & 3];
 }
 
-// One channel between two endpoints, scaled so that 1.0 is `one`.
-std::array<int, kBlockTexels> decode_ramp(uint64_t bits, bool is_signed, int one) {
+// The divisor is a constant, because a block has eight of these divisions.
+template <int kSteps, int kLargest, int kOne>
+void interpolate(int first, int second, std::array<int, 8>& palette) {
+    constexpr int kDivisor = kSteps * kLargest;
+#pragma GCC unroll 8
+    for (int step = 0; step <= kSteps; ++step) {
+        const int sum = (first * (kSteps - step) + second * step) * kOne;
+        const int code = step == 0 ? 0 : step == kSteps ? 1 : step + 1;
+        palette[code] = (sum + (sum < 0 ? -kDivisor : kDivisor) / 2) / kDivisor;
+    }
+}
+
+// One channel between two endpoints, scaled so that 1.0 is kOne.
+template <bool kIsSigned, int kOne>
+std::array<int, kBlockTexels> decode_ramp(uint64_t bits) {
+    constexpr int kLargest = kIsSigned ? 127 : 255;
     const auto endpoint = [&](unsigned shift) {
-        return static_cast<int>(is_signed ? sign_extend(bits >> shift, 8) : bits >> shift & 0xff);
+        return static_cast<int>(kIsSigned ? sign_extend(bits >> shift, 8) : bits >> shift & 0xff);
     };
-    const int largest = is_signed ? 127 : 255;
-    const int steps = endpoint(0) > endpoint(8) ? 7 : 5;
-    const int first = std::max(endpoint(0), -largest);
-    const int second = std::max(endpoint(8), -largest);
+    const int first = std::max(endpoint(0), -kLargest);
+    const int second = std::max(endpoint(8), -kLargest);
 
     std::array<int, 8> palette{};
-    palette[6] = is_signed ? -one : 0;
-    palette[7] = one;
-    for (int step = 0; step <= steps; ++step) {
-        const int sum = (first * (steps - step) + second * step) * one;
-        const int divisor = steps * largest;
-        const int code = step == 0 ? 0 : step == steps ? 1 : step + 1;
-        palette[code] = (sum + (sum < 0 ? -divisor : divisor) / 2) / divisor;
-    }
+    palette[6] = kIsSigned ? -kOne : 0;
+    palette[7] = kOne;
+    if (endpoint(0) > endpoint(8))
+        interpolate<7, kLargest, kOne>(first, second, palette);
+    else
+        interpolate<5, kLargest, kOne>(first, second, palette);
     std::array<int, kBlockTexels> values;
+#pragma GCC unroll 16
     for (unsigned i = 0; i < kBlockTexels; ++i)
         values[i] = palette[bits >> (16 + 3 * i) & 7];
     return values;
@@ -77,7 +91,8 @@ void decode_rgtc(const FormatInfo& format, const uint8_t* block, DecodedBlock& t
     const unsigned channels = format.block_bytes / kHalfBlockBytes;
     for (unsigned channel = 0; channel < channels; ++channel) {
         const uint64_t bits = load_half_block(block + channel * kHalfBlockBytes);
-        const auto values = decode_ramp(bits, is_signed, is_signed ? INT16_MAX : UINT16_MAX);
+        const auto values =
+            is_signed ? decode_ramp<true, INT16_MAX>(bits) : decode_ramp<false, UINT16_MAX>(bits);
         for (unsigned i = 0; i < kBlockTexels; ++i)
             texels.channels16[i * channels + channel] = values[i];
     }
@@ -100,7 +115,7 @@ void decode_bc_block(Format format, const uint8_t* block, DecodedBlock& texels) 
         for (unsigned i = 0; i < kBlockTexels; ++i)
             texels.rgba8[i][3] = replicate_bits(alpha >> 4 * i & 15, 4, 8);
     } else if (format == Format::BC3_UNORM_BLOCK || format == Format::BC3_SRGB_BLOCK) {
-        const auto values = decode_ramp(alpha, false, UINT8_MAX);
+        const auto values = decode_ramp<false, UINT8_MAX>(alpha);
         for (unsigned i = 0; i < kBlockTexels; ++i)
             texels.rgba8[i][3] = values[i];
     }

@@ -41,8 +41,13 @@ public:
     }
 
     void convert(uint8_t* to, const uint8_t* from, uint32_t width) const {
-        if (is_copy_) {
-            std::memcpy(to, from, size_t{width} * to_.block_bytes);
+        // The row of a decoded block, whose copy is one instruction if the compiler knows its size.
+        constexpr size_t kBlockRowBytes = kBlockSide * sizeof(uint32_t);
+        const size_t bytes = size_t{width} * to_.block_bytes;
+        if (is_copy_ && bytes == kBlockRowBytes) {
+            std::memcpy(to, from, kBlockRowBytes);
+        } else if (is_copy_) {
+            std::memcpy(to, from, bytes);
         } else if (byte_swizzle_) {
             byte_swizzle_->convert_row(to, from, width);
         } else {

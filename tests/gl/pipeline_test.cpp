@@ -83,6 +83,55 @@ TEST_F(Pipeline, ADispatchWritesTheCommandOfADraw) {
     EXPECT_GL_ERROR(GL_INVALID_OPERATION, glMultiDrawArraysIndirect(GL_TRIANGLE_STRIP, nullptr, 2, 0));
 }
 
+TEST_F(Pipeline, NarrowWorkgroupsKeepTheirNumbersAndRunOnce) {
+    constexpr uint32_t kGroups = 37, kRows = 3, kLayers = 2;
+    for (const uint32_t width : {1, 2}) {
+        Words expected;
+        for (uint32_t group = 0; group < kGroups * kLayers; ++group) {
+            for (uint32_t index = 0; index < width * kRows; ++index)
+                expected.push_back(1 + index + (group % kGroups % 3 ? 100 : 0));
+        }
+        expected.push_back(0);
+        const GLuint buffer = make_buffer(GL_SHADER_STORAGE_BUFFER, Words(expected.size()));
+        glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+        use_shaders(
+            {{GL_COMPUTE_SHADER, "layout(local_size_y = 3, local_size_x = " + std::to_string(width) + R"() in;
+            buffer Block { uint words[]; };
+            void main() {
+                uint group = gl_WorkGroupID.z * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+                uint own = group * gl_WorkGroupSize.x * gl_WorkGroupSize.y + gl_LocalInvocationIndex;
+                words[own] += 1 + gl_LocalInvocationIndex;
+                if (gl_WorkGroupID.x % 3 != 0)
+                    words[own] += 100;
+            })"}});
+        glDispatchCompute(kGroups, 1, kLayers);
+        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+        Words words(expected.size());
+        glGetNamedBufferSubData(buffer, 0, words.size() * sizeof(uint32_t), words.data());
+        EXPECT_EQ(words, expected);
+    }
+}
+
+TEST_F(Pipeline, AnArrayOfSamplersMayHoldLikeOrUnlikeTextures) {
+    const GLuint program = use_shade("layout(binding = 0) uniform sampler2D images[2]; uniform int which;",
+                                     "texelFetch(images[which], ivec2(0), 0)");
+    glUniform1i(glGetUniformLocation(program, "which"), 1);
+    const auto bind = [](GLuint unit, GLenum format, std::array<float, 4> color) {
+        GLuint texture = 0;
+        glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+        glTextureStorage2D(texture, 1, format, 1, 1);
+        glClearTexImage(texture, 0, GL_RGBA, GL_FLOAT, color.data());
+        glBindTextureUnit(unit, texture);
+    };
+    for (const GLenum format : {GL_RGBA8, GL_RGBA16F}) {
+        bind(0, GL_RGBA8, {1, 0, 0, 1});
+        bind(1, format, {0, 1, 0, 1});
+        glClear(GL_COLOR_BUFFER_BIT);
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+        EXPECT_EQ(pixel(0), kGreen);
+    }
+}
+
 TEST_F(Pipeline, ADrawMayWriteTheBufferThatItReads) {
     const GLuint buffer = make_buffer(GL_DRAW_INDIRECT_BUFFER, Words{4, 1, 0, 0, 0});
     glBindBufferBase(GL_ATOMIC_COUNTER_BUFFER, 0, buffer);

@@ -45,6 +45,7 @@ libcpu = static_library(
     'program/program.cpp',
     'program/records.cpp',
     'program/variants.cpp',
+    'program/width.cpp',
     'queue/queue.cpp',
     'queue/scheduler.cpp',
     'queue/shared_timeline.cpp',

@@ -238,6 +238,27 @@ TEST(Transfer, CompressedBlocksAreDecodedForShaders) {
     in.set(ImageSource::Coord, 1, 1, 2);
     EXPECT_EQ(lane_of(in.run(8), 0), Color::from_floats({0, 0, 0, 1}));
     EXPECT_EQ(lane_of(in.run(8), 1), Color::from_floats({1, 0, 0, 1}));
+
+    // The level is decoded now, so a copy must keep it up to date.
+    copy_buffer_to_image({.image = image.get(), .extent = {4, 3}}, {.memory = memory.get()});
+    EXPECT_EQ(lane_of(in.run(8), 0), Color::from_floats({1, 0, 0, 1}));
+}
+
+TEST(Access, OnlyTheLevelsThatAreReadGetDecoded) {
+    Random random(10);
+    const GuardedImage image({.format = BC1_RGB_UNORM_BLOCK, .extent = {32, 32}, .levels = 4}, random);
+    const Ref<hal::View> view =
+        create_view(image.get(), {.format = BC1_RGB_UNORM_BLOCK, .first_level = 1, .level_count = 3});
+    const Ref<hal::Sampler> sampler = create_sampler({.mip_filter = hal::MipFilter::Nearest});
+    image.texel(3, 0, 0, 0)[1] = 0xf8;
+    Invocations in{.descriptor = {.view = view.get(), .sampler = sampler.get()}};
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+        in.set_float(ImageSource::Coord, 1, lane, 0);
+        in.set_float(ImageSource::Lod, 0, lane, lane == 5 ? 2 : 0);
+    }
+    EXPECT_EQ(lane_of(in.run(8), 5), Color::from_floats({1, 0, 0, 1}));
+    for (uint32_t level = 0; level < 4; ++level)
+        EXPECT_EQ(static_cast<Image*>(image.get())->is_decoded(level), level % 2 == 1) << level;
 }
 
 TEST(Access, BlocksThatShadersMayWriteAreDecodedAsTheyAreRead) {
@@ -268,17 +289,20 @@ TEST(Transfer, BandsTogetherDoWhatOneCopyDoes) {
     Random random(9);
     const hal::ImageDesc desc{.format = BC1_RGB_UNORM_BLOCK, .extent = {1000, 301}};
     const GuardedImage from(desc, random);
+    for (unsigned row = 0; row < desc.extent.height / 4; ++row)
+        std::memset(from.texel(0, 2, row, 0), static_cast<int>(row + 1), 2);
     const auto region = [&](const GuardedImage& image) {
         return hal::ImageRegion{.image = image.get(), .extent = desc.extent};
     };
     const auto decoded_column = [&](uint32_t bands) {
         const GuardedImage to(desc, random);
+        static_cast<Image*>(to.get())->decode_once(0);
         for (uint32_t band = bands; band-- > 0;)
             copy_image(region(to), region(from), {band, bands});
         const Surface texels = static_cast<Image*>(to.get())->surface(0, Image::Copy::Decoded);
         std::vector<uint8_t> column;
         for (uint32_t y = 0; y < texels.height; ++y)
-            column.push_back(texels.data[y * texels.row_pitch + 40]);
+            column.push_back(texels.data[y * texels.row_pitch + 34]);
         return column;
     };
     ASSERT_GT(count_bands(region(from)), 1);

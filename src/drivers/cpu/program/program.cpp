@@ -4,6 +4,7 @@
 #include "compiler/pipeline.h"
 #include "drivers/cpu/geometry/positions_first.h"
 #include "drivers/cpu/geometry/tessellator.h"
+#include "drivers/cpu/program/width.h"
 #include "drivers/cpu/shader/compute.h"
 
 #include <algorithm>
@@ -47,7 +48,8 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
         by_stage[static_cast<unsigned>(shader->stage)]->shader = std::move(shader);
     if (compute.shader) {
         lower(compute, compute_images);
-        most_abreast = most_workgroups_abreast(*compute.shader, vector_lanes());
+        compute.lanes = choose_lanes(*compute.shader);
+        most_abreast = most_workgroups_abreast(*compute.shader, compute.lanes);
         return;
     }
 
@@ -60,8 +62,10 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
             lower(*stage, stage == &fragment ? fragment_images : vertex_images);
     }
     describe_output();
-    if (fragment.shader)
+    if (fragment.shader) {
         fragment_effects = FragmentEffects(*fragment.shader, fragment.usage);
+        fragment.lanes = choose_lanes(*fragment.shader);
+    }
     for (const compiler::IoUsage& input : vertex.usage.inputs)
         attributes |= 1u << input.location;
     tells_draws_apart = has_later_stages() || sees_ends_of_draws(vertex.usage, fragment.usage);

@@ -87,7 +87,8 @@ using ImageList = std::vector<DescriptorRange>;
 struct ProgramStage {
     std::unique_ptr<ir::Shader> shader; // lowered; null if the program has no such stage
     compiler::ShaderUsage usage;
-    VertexFormat outputs; // of the vertex, evaluation and geometry stages
+    unsigned lanes = vector_lanes(); // the stages before rasterisation keep this
+    VertexFormat outputs;            // of the vertex, evaluation and geometry stages
 };
 
 class Program final : public hal::Program {

@@ -31,8 +31,9 @@ private:
     const ImageList& images_;
 };
 
-Ref<Routine> generate(const Program& program, const char* kind, FunctionRef<void(simd::Builder&)> build) {
-    simd::Builder b(vector_lanes());
+Ref<Routine> generate(const Program& program, const ProgramStage& stage, const char* kind,
+                      FunctionRef<void(simd::Builder&)> build) {
+    simd::Builder b(stage.lanes);
     build(b);
     return compile_routine(b, strprintf("program %u %s", program.number, kind));
 }
@@ -43,7 +44,7 @@ const Routine& VertexVariant::routine(VertexPart part) const {
     constexpr const char* kNames[] = {"vertices", "positions", "varyings"};
     const auto index = static_cast<unsigned>(part);
     return routines_[index].get([&] {
-        return generate(program, kNames[index], [&](simd::Builder& b) {
+        return generate(program, program.vertex, kNames[index], [&](simd::Builder& b) {
             const VariantEnvironment environment(*this, program.vertex_images);
             build_vertex_routine(b, *program.vertex.shader, environment, program.vertex.outputs, key, part);
         });
@@ -52,7 +53,7 @@ const Routine& VertexVariant::routine(VertexPart part) const {
 
 const Routine& VertexVariant::routine(ir::Stage stage) const {
     return later_routines_[static_cast<unsigned>(stage) - 1].get([&] {
-        return generate(program, ir::stage_name(stage).data(), [&](simd::Builder& b) {
+        return generate(program, program.vertex, ir::stage_name(stage).data(), [&](simd::Builder& b) {
             const VariantEnvironment environment(*this, program.vertex_images);
             if (stage == ir::Stage::TessControl)
                 return build_compute_routine(b, *program.control.shader, environment);
@@ -94,18 +95,19 @@ FragmentVariant::FragmentVariant(const Program& owner, const FragmentKey& state,
 
 const Routine& FragmentVariant::routine(Batch batch) const {
     return routines_[static_cast<unsigned>(batch)].get([&] {
-        return generate(program, batch == Batch::Quads ? "quads" : "spans", [&](simd::Builder& b) {
-            const VariantEnvironment environment(*this, program.fragment_images);
-            const FragmentShader shader{program.fragment.shader.get(), environment, program.fragment_effects,
-                                        program.vertex_format()};
-            build_fragment_routine(b, shader, key, batch);
-        });
+        return generate(program, program.fragment, batch == Batch::Quads ? "quads" : "spans",
+                        [&](simd::Builder& b) {
+                            const VariantEnvironment environment(*this, program.fragment_images);
+                            const FragmentShader shader{program.fragment.shader.get(), environment,
+                                                        program.fragment_effects, program.vertex_format()};
+                            build_fragment_routine(b, shader, key, batch);
+                        });
     });
 }
 
 const Routine& ComputeVariant::routine() const {
     return routine_.get([&] {
-        return generate(program, "workgroups", [&](simd::Builder& b) {
+        return generate(program, program.compute, "workgroups", [&](simd::Builder& b) {
             build_compute_routine(b, *program.compute.shader,
                                   VariantEnvironment(*this, program.compute_images), key.abreast);
         });

@@ -18,15 +18,17 @@ public:
         std::array<const Primitive*, kCapacity> primitives;
     };
 
-    Batcher(Tile& tile, List& memory) : list(memory), tile_(tile), quads_per_vector_(vector_lanes() / 4) {}
+    Batcher(Tile& tile, List& memory) : list(memory), tile_(tile) {}
 
     // Runs what was collected under another.
     void use(const Shading& shading) {
         if (shading != shading_) {
             flush();
             shading_ = shading;
-            // A list is shaded a sample at a time, which would mix the primitives of an interlocked pixel.
             const FragmentVariant& variant = *shading.state->fragment;
+            quads_per_vector_ = variant.program.fragment.lanes / simd::kQuadLanes;
+            // A list is shaded a sample at a time, which would mix the primitives of an interlocked pixel.
+
             run_length_ =
                 variant.key.per_sample && variant.program.fragment_effects.is_interlocked ? 1 : kRunLength;
         }
@@ -53,7 +55,7 @@ private:
     void run(Batch batch, const void* data, const Primitive* const* primitives, uint32_t length);
 
     Tile& tile_;
-    const uint32_t quads_per_vector_;
+    uint32_t quads_per_vector_ = 0;
     uint32_t run_length_ = kRunLength;
     Shading shading_;
 };

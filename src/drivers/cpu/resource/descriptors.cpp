@@ -5,6 +5,7 @@
 #include "format/convert.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 namespace tepui::cpu {
@@ -30,6 +31,7 @@ ViewClass classify(const hal::View& view, bool is_power_of_two, bool is_one_row)
                      .reads_stencil = desc.aspect == hal::Aspect::Stencil,
                      .is_buffer = desc.dim == ir::Dim::Buffer,
                      .decodes_late = decodes_late(view),
+                     .has_decoded_copy = describe(desc.format).is_compressed() && !decodes_late(view),
                      .has_mipmaps = desc.level_count > 1,
                      .is_power_of_two = is_power_of_two,
                      .is_one_row = is_one_row};
@@ -108,6 +110,7 @@ private:
         data.quad_size = {width, width, height, height};
         data.texels = first_level.data;
         data.owner = this;
+        data.decoded_offsets.fill(kNotDecoded);
     }
 };
 
@@ -136,6 +139,11 @@ Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format, 
 
 Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) {
     return make_ref<Sampler>(desc);
+}
+
+void decode_level(const ViewData& view, uint32_t level) {
+    static_cast<const Image*>(view.owner->image())->decode_once(view.owner->desc().first_level + level);
+    std::atomic_ref(view.decoded_offsets[level]).store(view.offsets[level], std::memory_order_release);
 }
 
 void decode_texel(const ViewData& view, uint32_t offset, void* texel) {

@@ -11,11 +11,12 @@ constexpr unsigned kSubtexelBits = 8;
 constexpr unsigned kTexelUnit = 1 << kSubtexelBits;
 
 struct ViewClass {
-    Format format : 14;     // never compressed; Undefined for a null view
+    Format format : 13;     // never compressed; Undefined for a null view
     unsigned swizzles : 12; // three bits each
     bool reads_stencil : 1;
     bool is_buffer : 1;
-    bool decodes_late : 1; // its decoded copy cannot be trusted: see decode_texel
+    bool decodes_late : 1;     // its decoded copy cannot be trusted: see decode_texel
+    bool has_decoded_copy : 1; // which it does trust: see decode_level
     bool has_mipmaps : 1;
     bool is_power_of_two : 1; // in all three dimensions
     bool is_one_row : 1;
@@ -63,7 +64,15 @@ struct ViewData {
     alignas(sizeof(LevelTable)) LevelTable offsets; // of the view's first layer, from `texels`
     LevelTable row_pitches;
     LevelTable layer_pitches;
+    // Of a view with a decoded copy: `offsets` for the levels that it knows to be decoded, and else
+    // kNotDecoded.
+    mutable LevelTable decoded_offsets;
 };
+
+constexpr uint32_t kNotDecoded = ~0u;
+
+// Makes one of the view's levels readable.
+void decode_level(const ViewData& view, uint32_t level);
 
 // Decodes, from its block, the texel that a view's decoded copy would have at this offset.
 void decode_texel(const ViewData& view, uint32_t offset, void* texel);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <new>
 
 namespace tepui::cpu {
 namespace {
@@ -31,12 +32,11 @@ uint64_t limited_product(uint64_t bytes, uint32_t count) {
 
 Image::Image(const hal::ImageDesc& desc) : hal::Image(desc) {
     assert(desc.levels <= hal::kMaxMipLevels);
-    lay_out(Copy::Stored);
-    if (describe(desc.format).is_compressed())
-        lay_out(Copy::Decoded);
-    else
-        layouts_[1] = layouts_[0];
-    size_ += kMemorySlack;
+    lay_out(stored_, Copy::Stored);
+    if (describe(desc.format).is_compressed()) {
+        decoded_ = std::make_unique<Storage>();
+        lay_out(*decoded_, Copy::Decoded);
+    }
 }
 
 Format Image::format_of(Copy copy) const {
@@ -50,32 +50,60 @@ hal::Extent3D Image::blocks_of(uint32_t level, Copy copy) const {
             texels.depth * desc().layers};
 }
 
-void Image::lay_out(Copy copy) {
+void Image::lay_out(Storage& storage, Copy copy) const {
     for (uint32_t level = 0; level < desc().levels; ++level) {
         const hal::Extent3D blocks = blocks_of(level, copy);
-        hal::LevelLayout& layout = layouts_[static_cast<size_t>(copy)][level];
-        layout.offset = size_;
+        hal::LevelLayout& layout = storage.levels[level];
+        layout.offset = storage.size;
         layout.row_pitch =
             row_pitch(uint64_t{blocks.width} * describe(format_of(copy)).block_bytes, blocks.height);
         layout.layer_pitch =
             limited_product(limited_product(layout.row_pitch, blocks.height), desc().samples);
-        size_ += align_up(limited_product(layout.layer_pitch, blocks.depth), kCacheLine);
+        storage.size += align_up(limited_product(layout.layer_pitch, blocks.depth), kCacheLine);
     }
+    storage.size += kMemorySlack;
 }
 
 hal::MemoryRequirements Image::requirements() const {
-    return {size_ > kMaxImageBytes ? kImpossibleSize : size_, kCacheLine};
+    const uint64_t largest = decoded_ ? decoded_->size : stored_.size;
+    return {largest > kMaxImageBytes ? kImpossibleSize : stored_.size, kCacheLine};
 }
 
 void Image::bind(Ref<hal::Memory> memory, uint64_t offset) {
-    memory_ = std::move(memory);
-    data_ = memory_->map() + offset;
+    if (decoded_) {
+        decoded_->memory = allocate_memory(decoded_->size);
+        if (!decoded_->memory)
+            throw std::bad_alloc();
+        decoded_->data = decoded_->memory->map();
+    }
+    stored_.memory = std::move(memory);
+    stored_.data = stored_.memory->map() + offset;
+}
+
+void Image::decode_once(uint32_t level) const {
+    const std::lock_guard lock(decoding_);
+    if (decoded_levels_ >> level & 1)
+        return;
+    const Surface from = surface(level, Copy::Stored);
+    const Surface to = surface(level, Copy::Decoded);
+    for (uint32_t layer = 0; layer < blocks_of(level, Copy::Stored).depth; ++layer) {
+        convert({to.format, to.data + layer * to.layer_pitch, to.row_pitch},
+                {from.format, from.data + layer * from.layer_pitch, from.row_pitch}, to.width, to.height);
+    }
+    decoded_levels_ |= 1 << level;
+}
+
+// The lock waits for a decoder that may have read the blocks before they were written.
+bool Image::is_decoded(uint32_t level) const {
+    const std::lock_guard lock(decoding_);
+    return decoded_levels_ >> level & 1;
 }
 
 Surface Image::surface(uint32_t level, Copy copy) const {
-    const hal::LevelLayout& layout = layouts_[static_cast<size_t>(copy)][level];
+    const Storage& storage = copy == Copy::Decoded && decoded_ ? *decoded_ : stored_;
+    const hal::LevelLayout& layout = storage.levels[level];
     const hal::Extent3D blocks = blocks_of(level, copy);
-    return {.data = data_ + layout.offset,
+    return {.data = storage.data + layout.offset,
             .row_pitch = static_cast<ptrdiff_t>(layout.row_pitch),
             .sample_pitch = static_cast<ptrdiff_t>(layout.row_pitch * blocks.height),
             .layer_pitch = static_cast<ptrdiff_t>(layout.layer_pitch),

@@ -20,14 +20,14 @@ struct Location {
     Value inside;
 };
 
-Level level_named(const Texture& texture) {
+Value level_named(const Texture& texture) {
     const Value number = texture.source(ImageSource::Lod);
-    return number ? texture.level(texture.b.umin(number, texture.last_level())) : texture.first_level();
+    return number ? texture.b.umin(number, texture.last_level()) : texture.b.imm(0);
 }
 
 Location locate(const Texture& texture) {
     simd::Builder& b = texture.b;
-    const Level level = level_named(texture);
+    const Level level = texture.make_readable(texture.level(level_named(texture)), level_named(texture));
     // The layer follows the other coordinates. For a cube it counts faces, in an array too.
     std::array<Value, 3> index;
     for (unsigned i = 0; i < texture.axes; ++i) {
@@ -106,7 +106,7 @@ Components emit_atomic(const Texture& texture) {
 
 Components emit_size(const Texture& texture) {
     simd::Builder& b = texture.b;
-    const Level level = level_named(texture);
+    const Level level = texture.level(level_named(texture));
     Components size;
     std::copy_n(level.size.begin(), texture.axes, size.begin());
     if (texture.shape.arrayed && texture.shape.dim == ir::Dim::Cube)

@@ -43,7 +43,7 @@ void choose_filter(const Texture& texture, const Lod& lod, SamplePoint& point) {
 }
 
 // Magnified textures are common. For them a predicted branch also spares the loads their wait for the LOD.
-Level find_level(const Texture& texture, Value numbers) {
+Level describe_level(const Texture& texture, Value numbers) {
     simd::Builder& b = texture.b;
     if (b.is_constant(numbers))
         return texture.level(numbers);
@@ -63,6 +63,10 @@ Level find_level(const Texture& texture, Value numbers) {
     const Words size = sizes.get();
     const auto [row_pitch, layer_pitch, offset, unused] = layout.get();
     return {{size[0], size[1], size[2]}, row_pitch, layer_pitch, offset};
+}
+
+Level find_level(const Texture& texture, Value numbers) {
+    return texture.make_readable(describe_level(texture, numbers), numbers);
 }
 
 // One copy of the code runs once, and again for the next level if any lane gives that some weight.
@@ -147,7 +151,8 @@ Components emit_gather(const Texture& texture) {
     constexpr unsigned kOrder[] = {2, 3, 1, 0};
     SamplePoint point = locate(texture);
     point.linear = true;
-    const std::array<Components, 4> square = gather_level(texture, texture.first_level(), point);
+    const std::array<Components, 4> square =
+        gather_level(texture, find_level(texture, texture.b.imm(0)), point);
     Components result;
     for (unsigned i = 0; i < 4; ++i) {
         const Components& texel = square[kOrder[i]];

@@ -1,5 +1,6 @@
 #include "drivers/cpu/sampler/texture.h"
 
+#include "drivers/cpu/shader/lanes.h"
 #include "drivers/cpu/texel/memory.h"
 #include "util/bits.h"
 
@@ -18,11 +19,13 @@ std::array<Channel, 4> visible_channels(const FormatInfo& format, ViewClass view
 }
 
 // Permutes, because a trip through scalar registers would triple the wait for the first texel's address.
-Value look_up(const Texture& texture, size_t table, Value numbers) {
+Value look_up(const Texture& texture, size_t table, Value numbers, Load kind = Load::Constant) {
     simd::Builder& b = texture.b;
+    if (uint64_t number = 0; b.is_constant(numbers, &number))
+        return b.load_splat({texture.request.view, static_cast<int64_t>(table + 4 * number)}, 4, kind);
     const auto part = [&](size_t first) {
         const simd::Address address(texture.request.view, static_cast<int64_t>(table + 4 * first));
-        return b.permute(b.load(address, Load::Constant), numbers);
+        return b.permute(b.load(address, kind), numbers);
     };
     if (b.lanes() == LevelTable().size())
         return part(0);
@@ -140,6 +143,26 @@ Level Texture::level(Value numbers) const {
     level.row_pitch = look_up(*this, offsetof(ViewData, row_pitches), numbers);
     level.layer_pitch = look_up(*this, offsetof(ViewData, layer_pitches), numbers);
     level.offset = look_up(*this, offsetof(ViewData, offsets), numbers);
+    return level;
+}
+
+// The offset is the flag too, so that no CPU can read the texels before it has seen that they are ready.
+Level Texture::make_readable(Level level, Value numbers) const {
+    if (!view.has_decoded_copy)
+        return level;
+    const auto find = [&] {
+        return look_up(*this, offsetof(ViewData, decoded_offsets), numbers, Load::Ordered);
+    };
+    const simd::Variable offsets = b.variable(find());
+    const Value is_missing = b.ieq(b.get(offsets), b.imm(kNotDecoded));
+    b.if_rarely(b.any(is_missing), [&] {
+        const translation::LaneArray levels(b, {numbers});
+        translation::for_each_lane(b, is_missing, [&](Value lane) {
+            b.call(b.scalar(reinterpret_cast<intptr_t>(&decode_level)), request.view, levels.read(lane));
+        });
+        b.set(offsets, find());
+    });
+    level.offset = b.get(offsets);
     return level;
 }
 

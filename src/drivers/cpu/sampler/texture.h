@@ -72,6 +72,8 @@ struct Texture {
     Level first_level() const;
     // The numbers are those of levels that the view has.
     Level level(simd::Value numbers) const;
+    // Call it before reading that level's texels.
+    Level make_readable(Level level, simd::Value numbers) const;
     // Parts of a texel's offset, for indices inside the level. An empty index is 0.
     simd::Value column_offset(simd::Value x) const;
     simd::Value row_offset(const Level& level, simd::Value y) const;

@@ -11,7 +11,8 @@ namespace {
 // The earliest preheader that the instruction can move to, or its own block.
 BlockId destination(const Function& function, const Instr& instr) {
     BlockId block = instr.block;
-    if (!instr.is_pure())
+    // A lane is read from memory, as it would be again after a spill.
+    if (!instr.is_pure() || instr.op == Op::lane)
         return block;
     BlockId last_operand = 0;
     for (Id arg : instr.args)

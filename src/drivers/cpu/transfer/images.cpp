@@ -101,7 +101,7 @@ void copy_blocks(const Blocks& to, const Blocks& from, const hal::Extent3D& exte
 void decode_written(const hal::ImageRegion& region, const hal::Extent3D& blocks, Band band) {
     const Format format = region.image->desc().format;
     const FormatInfo& info = describe(format);
-    if (!info.is_compressed())
+    if (!info.is_compressed() || !image_of(region).is_decoded(region.level))
         return;
     const hal::Extent3D level = region.image->level_extent(region.level);
     const uint32_t width = std::min(blocks.width * info.block_width, level.width - region.offset.x);
