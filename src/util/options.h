@@ -15,6 +15,7 @@ namespace tepui {
     X(Ir, "ir", "print the IR after the front end, after linking and as the back end gets it")               \
     X(Passes, "passes", "print the IR after each pass that changes it")                                      \
     X(Validate, "validate", "validate the IR after each pass")                                               \
+    X(Scaling, "scaling", "print how long the CPU driver's jobs would take with a core for each thread")     \
     X(Simd, "simd", "print the CPU driver's SIMD IR")                                                        \
     X(Code, "code", "print generated machine code")                                                          \
     X(Commands, "commands", "print the commands that a hardware driver submits")                             \

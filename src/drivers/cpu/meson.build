@@ -47,6 +47,7 @@ libcpu = static_library(
     'program/variants.cpp',
     'program/width.cpp',
     'queue/queue.cpp',
+    'queue/scaling.cpp',
     'queue/scheduler.cpp',
     'queue/shared_timeline.cpp',
     'queue/steps.cpp',

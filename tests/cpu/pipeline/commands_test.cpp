@@ -1,4 +1,5 @@
 #include "cpu/pipeline/canvas.h"
+#include "drivers/cpu/queue/scaling.h"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -101,6 +102,13 @@ TEST(Assembly, JoinedDrawsGiveThePictureOfSeparateOnes) {
                     draw_at_random(topology, indexed, last_provokes, true))
             << index;
     }
+}
+
+TEST(Scaling, ALongLastJobIsNotShared) {
+    const uint64_t times[] = {3, 3, 3, 3, 1, 8};
+    EXPECT_EQ(cpu::time_on_cores(times, 1), 21);
+    EXPECT_EQ(cpu::time_on_cores(times, 4), 11);
+    EXPECT_EQ(cpu::time_on_cores(times, 16), 8);
 }
 
 TEST(Commands, IndirectDrawsAreReadAtEachSubmit) {

@@ -3,6 +3,7 @@
 #include "drivers/cpu/command/encoder.h"
 #include "util/bits.h"
 #include "util/log.h"
+#include "util/options.h"
 
 #include <algorithm>
 
@@ -74,6 +75,8 @@ bool Queue::advance() {
         signalled |= retire();
         progressed = start_waiting_steps() || issue();
     }
+    if (signalled && debug(Debug::Scaling))
+        scheduler_->scaling.report();
     if (signalled)
         workers::notify();
     return signalled;
@@ -99,9 +102,10 @@ bool Queue::start_waiting_steps() {
         if (running.state != Running::State::Waiting || running.after > retired_steps_)
             continue;
         const uint32_t jobs = running.step->count_jobs();
-        running.state = jobs ? Running::State::Running : Running::State::Done;
         if (jobs)
-            workers::start(running, jobs, running.number);
+            running.start(Running::State::Running, jobs);
+        else
+            running.state = Running::State::Done;
         finished_one |= jobs == 0;
     }
     return finished_one;
@@ -200,13 +204,19 @@ void Queue::add_step(std::unique_ptr<Step> step, PipelineStage stage) {
     Running& running = steps_.emplace_back(*this, std::move(step));
     running.number = last_step_[index_of(stage)] = ++issued_steps_;
     running.after = waits_for_[index_of(stage)];
-    if (const uint32_t jobs = running.step->preparation_jobs()) {
-        running.state = Running::State::Preparing;
-        workers::start(running, jobs, running.number);
-    }
+    if (const uint32_t jobs = running.step->preparation_jobs())
+        running.start(Running::State::Preparing, jobs);
+}
+
+void Queue::Running::start(State phase, uint32_t jobs) {
+    state = phase;
+    if (debug(Debug::Scaling))
+        job_times.assign(jobs, 0);
+    workers::start(*this, jobs, number);
 }
 
 void Queue::Running::run(uint32_t job, void* scratch) {
+    const uint64_t start_time = job_times.empty() ? 0 : thread_time();
     try {
         if (state == State::Preparing)
             step->prepare(job, scratch);
@@ -215,11 +225,15 @@ void Queue::Running::run(uint32_t job, void* scratch) {
     } catch (const std::bad_alloc&) {
         lose(*queue.scheduler_);
     }
+    if (!job_times.empty())
+        job_times[job] = thread_time() - start_time;
 }
 
 void Queue::Running::finished() {
     Scheduler& scheduler = *queue.scheduler_;
     const std::lock_guard lock(scheduler.mutex);
+    if (!job_times.empty())
+        scheduler.scaling.add_step(job_times);
     state = state == State::Preparing ? State::Waiting : State::Done;
     scheduler.advance();
 }

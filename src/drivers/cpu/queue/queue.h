@@ -39,6 +39,7 @@ private:
         enum class State : uint8_t { Preparing, Waiting, Running, Done };
 
         Running(Queue& owner, std::unique_ptr<Step> work) : queue(owner), step(std::move(work)) {}
+        void start(State phase, uint32_t jobs);
         void run(uint32_t job, void* scratch) override;
         void finished() override;
 
@@ -47,6 +48,7 @@ private:
         uint64_t number = 0;
         uint64_t after = 0;
         State state = State::Waiting;
+        std::vector<uint64_t> job_times; // empty unless they are wanted
     };
 
     bool retire();

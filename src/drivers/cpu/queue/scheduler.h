@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/cpu/queue/scaling.h"
 #include "tepui/hal.h"
 
 #include <mutex>
@@ -12,6 +13,7 @@ class Queue;
 struct Scheduler : RefCounted {
     std::mutex mutex;
     std::vector<Queue*> queues;
+    Scaling scaling;
     std::atomic<bool> lost = false; // a job ran out of memory, so some work was not done
 
     // With the lock held: starts whatever can start, in every queue.
