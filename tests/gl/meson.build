@@ -10,7 +10,7 @@ test('gl', gl_test, protocol: 'gtest', env: tepui_env, depends: tepui_drivers)
 
 gl_core_test = executable(
   'gl_core_test',
-  files('contexts_test.cpp', 'pipeline_test.cpp'),
+  files('contexts_test.cpp', 'pipeline_test.cpp', 'streaming_test.cpp'),
   cpp_args: '-DEXTENSIONS_PAGE="@0@"'.format(meson.project_source_root() / 'docs/opengl-extensions.md'),
   include_directories: test_includes,
   dependencies: [gtest, dependency('egl'), dependency('opengl')],

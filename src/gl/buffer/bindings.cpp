@@ -78,8 +78,10 @@ std::span<IndexedBinding> bindings_to_change(Context& context, GLenum target) {
 void bind_indexed(Context& context, GLenum target, GLuint index, GLuint name, const BindingRange* range) {
     const std::span<IndexedBinding> bindings = bindings_to_change(context, target);
     check_index("the index", index, bindings.size());
-    bindings[index] = checked_binding(context, target, buffer_to_bind(context, name), range);
-    binding(context, target) = bindings[index].buffer;
+    Buffer* buffer = buffer_to_bind(context, name);
+    bindings[index] = checked_binding(context, target, buffer, range);
+    if (Ref<Buffer>& general = binding(context, target); general.get() != buffer)
+        general = buffer;
     context.dirty.set(Dirty::ShaderBuffers);
 }
 

@@ -48,8 +48,7 @@ void Buffer::mark_defined(uint64_t offset, uint64_t length) {
 void Buffer::replace_storage(Stream& stream, Ref<BufferStorage> storage) {
     const Ref<BufferStorage> old = std::exchange(storage_, std::move(storage));
     DirtyFlags users = kUsersOfBuffers;
-    if (old && storage_ && old->memory->size() == storage_->memory->size())
-        users.set(Dirty::Textures, old->is_texture);
+    users.set(Dirty::Textures, !old || old->is_texture);
     stream.invalidate(users);
     if (!std::exchange(is_adopted_, false))
         stream.buffers.recycle(old);
@@ -58,13 +57,15 @@ void Buffer::replace_storage(Stream& stream, Ref<BufferStorage> storage) {
 void Buffer::allocate(Stream& stream, uint64_t size) {
     if (size != size_ || is_adopted_ || (storage_ && !stream.is_done(storage_->usage.last_use)))
         replace_storage(stream, size ? stream.buffers.allocate(size) : nullptr);
-    size_ = size;
+    if (std::exchange(size_, size) != size)
+        stream.invalidate(kUsersOfBuffers);
     defined_begin_ = defined_end_ = 0;
 }
 
 void Buffer::adopt(Stream& stream, Ref<hal::Memory> pages) {
     size_ = pages->size();
     replace_storage(stream, make_ref<BufferStorage>(std::move(pages)));
+    stream.invalidate(kUsersOfBuffers);
     is_adopted_ = true;
 }
 

@@ -2,6 +2,9 @@
 
 #include "gl/command/resource.h"
 
+#include <deque>
+#include <map>
+
 namespace tepui::gl {
 
 // Part of a storage, for the host to fill or to read back.
@@ -18,8 +21,8 @@ class BufferPool {
 public:
     explicit BufferPool(hal::Device& device) : device_(device) {}
 
-    // No command uses the result.
-    Ref<BufferStorage> allocate(uint64_t size);
+    // No command uses the result, which may be a quarter larger.
+    Ref<BufferStorage> allocate(uint64_t least_size);
     // For storage that the caller is about to drop, and that commands may still use.
     void recycle(Ref<BufferStorage> storage);
     // Memory for one use, from a ring of chunks.
@@ -29,8 +32,10 @@ public:
     uint64_t recent_bytes = 0;
 
 private:
+    void drop_oldest();
+
     hal::Device& device_;
-    std::vector<Ref<BufferStorage>> spare_; // the oldest first
+    std::map<uint64_t, std::deque<Ref<BufferStorage>>> spare_; // by size, the oldest first
     uint64_t spare_bytes_ = 0;
     Ref<BufferStorage> chunk_;
     uint64_t chunk_used_ = 0;

@@ -5,7 +5,7 @@
 namespace tepui::gl {
 
 // Counts a stream's passes and transfers from 1. A submit signals the timeline with its last step, so a step
-// is also the value to wait for.
+// is also the value to wait for. Some steps have no commands.
 using Step = uint64_t;
 
 constexpr unsigned kDeviceStageCount = static_cast<unsigned>(hal::PipelineStage::Host);

@@ -10,7 +10,7 @@ namespace {
 
 using hal::PipelineStage;
 
-constexpr size_t kMaxBatchesInFlight = 4;
+constexpr size_t kMaxBatchesInFlight = 6;
 constexpr uint32_t kCountersInPool = 64;
 
 // A draw names its resources once in each step.
@@ -45,6 +45,8 @@ void Stream::release(DirtyFlags& owner) {
 void Stream::depend_on(Step earlier, hal::PipelineStages before, PipelineStage after) {
     if (earlier <= completed_)
         return;
+    if (earlier == early_step())
+        return batch_.early_readers.set(after);
     for (const unsigned stage : SetBits(before.bits)) {
         if (earlier < ordered_[stage][index_of(after)])
             continue;
@@ -54,14 +56,12 @@ void Stream::depend_on(Step earlier, hal::PipelineStages before, PipelineStage a
 }
 
 void Stream::note_use(Resource& resource) {
-    if (resource.usage.last_use <= submitted_)
-        keep(&resource);
-    resource.usage.last_use = step_;
+    keep(resource, resource.usage.last_use);
     if (resource.is_external)
         last_external_use_ = step_;
 }
 
-void Stream::read(Resource& resource, PipelineStage stage) {
+void Stream::begin_reading(Resource& resource, PipelineStage stage) {
     depend_on(resource.usage.last_write, resource.usage.write_stages, stage);
     note_use(resource);
     resource.usage.last_reads[index_of(stage)] = step_;
@@ -217,7 +217,29 @@ void Stream::record_outside_pass(Resource& to, Resource* from, PipelineStage sta
     end_step();
 }
 
+hal::Encoder& Stream::transfer_early(Resource& to, Resource* from) {
+    constexpr PipelineStage kStage = PipelineStage::Transfer;
+    if (!batch_.early_encoder)
+        batch_.early_encoder = device_->create_encoder();
+    batch_.has_early_step = true;
+    if (!is_done(to.usage.last_use) || (from && !is_done(from->usage.last_write)))
+        batch_.early_encoder->barrier({.after = kStage});
+    if (from) {
+        note_use(*from);
+        Step& last_read = from->usage.last_reads[index_of(kStage)];
+        last_read = std::max(last_read, early_step());
+    }
+    note_use(to);
+    to.usage.last_use = to.usage.last_write = early_step();
+    to.usage.write_stages = kStage;
+    Step& last_texture_write = last_texture_writes_[index_of(kStage)];
+    last_texture_write = std::max(last_texture_write, to.is_texture ? early_step() : 0);
+    return *batch_.early_encoder;
+}
+
 hal::Encoder& Stream::transfer(Resource& to, Resource* from) {
+    if (in_pass_ && to.usage.last_use <= early_step() && (!from || from->usage.last_write <= early_step()))
+        return transfer_early(to, from);
     record_outside_pass(to, from, PipelineStage::Transfer);
     return encoder();
 }
@@ -251,6 +273,9 @@ void Stream::retire_batches() {
         Batch& batch = idle_.emplace_back(std::move(in_flight_.front()));
         in_flight_.pop_front();
         batch.encoder->reset();
+        if (std::exchange(batch.has_early_step, false))
+            batch.early_encoder->reset();
+        batch.early_readers = {};
         batch.kept.clear();
     }
 }
@@ -259,23 +284,26 @@ void Stream::submit() {
     end_pass();
     retire_batches();
     buffers.recent_bytes = 0;
-    if (batch_.kept.empty() && step_ == submitted_ + 1)
+    if (batch_.kept.empty() && step_ == early_step() + 1)
         return;
     if (in_flight_.size() >= kMaxBatchesInFlight)
         wait(in_flight_.front().last_step);
     if (idle_.empty())
         idle_.push_back({device_->create_encoder()});
+    if (batch_.has_early_step && !batch_.early_readers.empty())
+        batch_.early_encoder->barrier({PipelineStage::Transfer, batch_.early_readers});
     // The spare step covers resources that were named for a draw that did not happen.
     batch_.last_step = step_;
     const Batch& batch = in_flight_.emplace_back(std::move(batch_));
     batch_ = std::move(idle_.back());
     idle_.pop_back();
-    submitted_ = step_++;
+    submitted_ = step_;
+    step_ = early_step() + 1;
     invalidate(DirtyFlags::all());
 
-    hal::Encoder* const encoder = batch.encoder.get();
+    hal::Encoder* const encoders[] = {batch.early_encoder.get(), batch.encoder.get()};
     const hal::TimelinePoint signal = submitted();
-    queue_->submit({.encoders = {&encoder, 1}, .signals = {&signal, 1}});
+    queue_->submit({.encoders = std::span(encoders).subspan(!batch.has_early_step), .signals = {&signal, 1}});
 }
 
 void Stream::finish() {
@@ -286,6 +314,8 @@ void Stream::finish() {
 
 void Stream::abandon_batch() noexcept {
     encoder().reset();
+    batch_.early_encoder = nullptr;
+    batch_.has_early_step = false;
     in_pass_ = false;
     open_counters_.clear();
     capture_counters_.reset();

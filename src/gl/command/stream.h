@@ -32,8 +32,18 @@ public:
     hal::Encoder& encoder() { return *batch_.encoder; }
     void keep(Ref<RefCounted> object) { batch_.kept.push_back(std::move(object)); }
 
+    // The same, once a batch, for an object that remembers the step of its last use.
+    void keep(RefCounted& object, Step& last_use) {
+        if (std::exchange(last_use, step_) <= submitted_)
+            keep(&object);
+    }
+
     // Says that the next draw reads a resource. If that needs a barrier, the open pass ends.
-    void read(Resource& resource, hal::PipelineStage stage);
+    void read(Resource& resource, hal::PipelineStage stage) {
+        const Usage& usage = resource.usage;
+        if (usage.last_reads[static_cast<unsigned>(stage)] != step_ || usage.last_write == step_)
+            begin_reading(resource, stage);
+    }
     // Says that the next draw or dispatch reads and writes it. The draws of one pass are not ordered among
     // themselves, since that is for glMemoryBarrier, which ends the pass.
     void store(Resource& resource, hal::PipelineStages stages);
@@ -66,14 +76,15 @@ public:
     void begin_dispatch();
     void end_dispatch();
 
-    // Gives the encoder for one transfer from `from`, which may be null.
+    // Gives the encoder for one transfer from `from`, which may be null. The open pass ends, unless the
+    // transfer can run ahead of the whole batch.
     hal::Encoder& transfer(Resource& to, Resource* from);
     void blit(ImageStorage& to, ImageStorage& from, const meta::Blit& blit);
 
     // The one that the next command belongs to.
     Step step() const { return step_; }
     // The last that has any commands.
-    Step last_step() const { return in_pass_ ? step_ : step_ - 1; }
+    Step last_step() const { return in_pass_ ? step_ : step_ - 1 > early_step() ? step_ - 1 : submitted_; }
     Step last_external_use() const { return last_external_use_; }
     hal::TimelinePoint submitted() const { return {timeline_.get(), submitted_}; }
     bool is_lost() const { return is_lost_; }
@@ -84,7 +95,8 @@ public:
     void submit();
     // Between commands, to bound the memory that a batch holds and to give the device work.
     void submit_if_full() {
-        if (buffers.recent_bytes > kMaxBatchBytes || encoder().wants_submit()) [[unlikely]]
+        if (buffers.recent_bytes > (in_pass_ ? kMaxBatchBytes : kMaxBytesOutsidePass) ||
+            encoder().wants_submit()) [[unlikely]]
             submit();
     }
     void finish();
@@ -94,13 +106,23 @@ public:
     BufferPool buffers;
 
 private:
-    static constexpr uint64_t kMaxBatchBytes = 32 << 20;
+    static constexpr uint64_t kMaxBatchBytes = 16 << 20;
+    // A submit then breaks no pass, and the device reads the uploads while they are still in the cache.
+    static constexpr uint64_t kMaxBytesOutsidePass = 2 << 20;
 
     struct Batch {
         Ref<hal::Encoder> encoder;
         meta::KeepAlive kept;
         Step last_step = 0;
+        Ref<hal::Encoder> early_encoder; // of the early step; null until a batch needs it
+        bool has_early_step = false;
+        hal::PipelineStages early_readers; // that wait for it
     };
+
+    // The first of each batch is kept for the transfers that run ahead of the others.
+    Step early_step() const { return submitted_ + 1; }
+    hal::Encoder& transfer_early(Resource& to, Resource* from);
+    void begin_reading(Resource& resource, hal::PipelineStage stage);
 
     void depend_on(Step earlier, hal::PipelineStages before, hal::PipelineStage after);
     void note_use(Resource& resource);
@@ -123,7 +145,7 @@ private:
     DirtyFlags no_owner_;
     DirtyFlags* owner_ = &no_owner_;
 
-    Step step_ = 1;
+    Step step_ = 2;
     Step submitted_ = 0;
     Step completed_ = 0;
     Step last_external_use_ = 0;

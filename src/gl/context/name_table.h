@@ -3,8 +3,10 @@
 #include "gl/dispatch/types.h"
 #include "util/ref.h"
 
+#include <bit>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 namespace tepui::gl {
 
@@ -36,13 +38,20 @@ public:
     }
     bool is_reserved(GLuint name) const { return objects_.contains(name); }
     void insert(Ref<Object> object) {
+        if (objects_.size() > shortcuts_.size())
+            shortcuts_.assign(std::bit_ceil(2 * objects_.size()), nullptr);
         const GLuint name = object->name;
+        shortcut(name) = nullptr;
         objects_[name] = std::move(object);
     }
     // Frees the name, if it is in use. The object's destructor may use the table.
-    void erase(GLuint name) { objects_.extract(name); }
+    void erase(GLuint name) {
+        shortcut(name) = nullptr;
+        objects_.extract(name);
+    }
     void erase_range(GLuint first, GLuint count) {
         if (count > objects_.size()) {
+            shortcuts_.assign(shortcuts_.size(), nullptr);
             std::erase_if(objects_, [&](const auto& entry) {
                 return entry.first >= first && entry.first - first < count;
             });
@@ -53,14 +62,22 @@ public:
     }
 
     Object* find_object(GLuint name) const {
-        const auto found = objects_.find(name);
-        return found == objects_.end() ? nullptr : found->second.get();
+        Object*& object = shortcut(name);
+        if (!object || object->name != name) [[unlikely]] {
+            const auto found = objects_.find(name);
+            object = found == objects_.end() ? nullptr : found->second.get();
+        }
+        return object;
     }
 
 protected:
     std::unordered_map<GLuint, Ref<Object>> objects_;
 
 private:
+    Object*& shortcut(GLuint name) const { return shortcuts_[name & (shortcuts_.size() - 1)]; }
+
+    // The object last found, by the low bits of its name. The map would cost two more misses of the cache.
+    mutable std::vector<Object*> shortcuts_{nullptr};
     GLuint last_generated_ = 0;
 };
 

@@ -32,27 +32,61 @@ private:
     bool locked_;
 };
 
+// Frequent functions that do no arithmetic on floats, or that set the mode themselves where they do. Saving
+// the application's mode would take them longer than their work.
+constexpr Slot kWithoutFloats[] = {
+    Slot::DrawArrays,
+    Slot::DrawElements,
+    Slot::DrawElementsBaseVertex,
+    Slot::DrawRangeElements,
+    Slot::DrawRangeElementsBaseVertex,
+    Slot::ActiveTexture,
+    Slot::BindTexture,
+    Slot::BindBuffer,
+    Slot::BindBufferBase,
+    Slot::BindBufferRange,
+    Slot::BindVertexArray,
+    Slot::VertexAttribPointer,
+    Slot::UseProgram,
+    Slot::Uniform1i,
+    Slot::Uniform1f,
+    Slot::Uniform4f,
+    Slot::Uniform3fv,
+    Slot::Uniform4fv,
+    Slot::UniformMatrix4fv,
+};
+
 template <typename Signature>
 struct Stubs;
 
 template <typename Result, typename... Args>
 struct Stubs<Result(Context&, Args...)> {
+    [[gnu::always_inline]] static Result run(Context& context, Args... args, Slot slot) noexcept {
+        const CallScope scope(*context.shared);
+        try {
+            return enter<Result(Context&, Args...)>(context, slot)(context, args...);
+        } catch (...) {
+            report_exception(context);
+            return Result();
+        }
+    }
+
     [[gnu::noinline]] static Result call(Args... args, Slot slot) noexcept {
         Context* context = current_context;
         if (!context)
             return Result();
         const DefaultFloatMode float_mode;
-        const CallScope scope(*context->shared);
-        try {
-            return enter<Result(Context&, Args...)>(*context, slot)(*context, args...);
-        } catch (...) {
-            report_exception(*context);
-            return Result();
-        }
+        return run(*context, args..., slot);
     }
 
     template <Slot slot>
     static Result stub(Args... args) {
+        // The other tables may first draw what waits.
+        if constexpr (std::ranges::count(kWithoutFloats, slot) != 0) {
+            if (Context* context = current_context;
+                context && context->dispatch == context->execute_table.data())
+                return run(*context, args..., slot);
+        }
         return call(args..., slot);
     }
 };

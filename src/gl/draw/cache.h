@@ -12,6 +12,13 @@ struct DrawCache {
     uint32_t converted_attributes = 0; // those of them that it also converts to floats
     uint32_t vertex_limit = 0;         // where the longest array in a buffer ends
     hal::IndexBuffer index_buffer;
+    // Another draw of this mode needs nothing but recording. So does one with indices of this type, if it
+    // takes them from the first `plain_indices` of the element buffer.
+    std::optional<GLenum> plain_mode;
+    GLenum plain_index_type = GL_NONE;
+    uint32_t plain_indices = 0;
+    uint8_t plain_draws = 0;                                         // counts them, and wraps
+    std::array<Format, hal::kMaxVertexAttributes> fetched_formats{}; // by location, one that the device has
     hal::Rect area;
     uint32_t samples = 1;
     uint8_t colors = 0; // a bit for each draw buffer that has an image

@@ -34,7 +34,7 @@ void dispatch(Context& context, Executable& executable, Resource* command, Recor
     if (command)
         stream.read(*command, hal::PipelineStage::Compute);
     set_shader_buffers(context, executable, kPoint);
-    stream.keep(executable.program);
+    stream.keep(*executable.program, executable.last_use);
     stream.encoder().bind_program(kPoint, executable.program.get());
     set_constants(context, executable, kPoint, true);
     stream.begin_dispatch();

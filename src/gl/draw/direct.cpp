@@ -1,10 +1,31 @@
 // The draws whose arguments are in the call.
 
 #include "gl/draw/draw.h"
-#include "gl/fixed/compatibility.h"
+#include "util/float_mode.h"
+
+#include <bit>
 
 namespace tepui::gl {
 namespace {
+
+constexpr Caps kRestarts{Cap::PrimitiveRestart, Cap::PrimitiveRestartFixedIndex};
+
+// Whether nothing has changed since the last draw, which proved the mode valid.
+[[gnu::always_inline]] inline bool is_plain(const Context& context, GLenum mode) {
+    return context.dirty.empty() && context.draw.plain_mode == mode && !needs_single_vertices(context);
+}
+
+// The stubs of plain draws leave the floating-point mode alone, so all that is not plain sets it.
+[[gnu::noinline]] void submit_if_full(Context& context) {
+    const DefaultFloatMode float_mode;
+    context.stream.submit_if_full();
+}
+
+[[gnu::always_inline]] inline void record_plain(Context& context, const hal::Draw& draw) {
+    context.stream.encoder().draw(draw);
+    if (++context.draw.plain_draws == 0) [[unlikely]]
+        submit_if_full(context);
+}
 
 DrawCall checked_arrays(const Context& context, GLenum mode, GLint first, GLsizei count) {
     check_primitive_mode(context, mode);
@@ -19,6 +40,18 @@ DrawCall checked_elements(const Context& context, GLenum mode, GLsizei count, GL
     index_size_of(type);
     check_not_negative("the count", count);
     return {mode, 0, static_cast<uint32_t>(count), type, indices, base_vertex};
+}
+
+// These two stay apart, so that a plain draw saves no registers for them.
+[[gnu::noinline]] void draw_checked_arrays(Context& context, GLenum mode, GLint first, GLsizei count) {
+    const DefaultFloatMode float_mode;
+    draw(context, checked_arrays(context, mode, first, count));
+}
+
+[[gnu::noinline]] void draw_checked_elements(Context& context, GLenum mode, GLsizei count, GLenum type,
+                                             const void* indices, GLint base_vertex) {
+    const DefaultFloatMode float_mode;
+    draw(context, checked_elements(context, mode, count, type, indices, base_vertex));
 }
 
 void draw_instances(Context& context, DrawCall call, GLsizei instance_count, GLuint base_instance) {
@@ -52,7 +85,12 @@ GLenum mode_at(const GLenum* modes, GLint stride, GLsizei index) {
 } // namespace
 
 void api::DrawArrays(Context& context, GLenum mode, GLint first, GLsizei count) {
-    draw(context, checked_arrays(context, mode, first, count));
+    const auto start = static_cast<uint32_t>(first);
+    const auto vertices = static_cast<uint32_t>(count);
+    if (is_plain(context, mode) && first >= 0 && count > 0 && start + vertices <= context.draw.vertex_limit)
+        record_plain(context, {kPrimitiveModes[mode].topology, false, start, vertices});
+    else
+        draw_checked_arrays(context, mode, first, count);
 }
 
 void api::DrawArraysInstancedBaseInstance(Context& context, GLenum mode, GLint first, GLsizei count,
@@ -67,7 +105,17 @@ void api::DrawArraysInstanced(Context& context, GLenum mode, GLint first, GLsize
 
 void api::DrawElementsBaseVertex(Context& context, GLenum mode, GLsizei count, GLenum type,
                                  const void* indices, GLint base_vertex) {
-    draw(context, checked_elements(context, mode, count, type, indices, base_vertex));
+    const DrawCache& cache = context.draw;
+    // Rotating leaves an offset that is not aligned out of range.
+    const uint64_t first = std::rotr(reinterpret_cast<uintptr_t>(indices), cache.index_buffer.index_size / 2);
+    const auto vertices = static_cast<uint32_t>(count);
+    if (is_plain(context, mode) && type == cache.plain_index_type &&
+        !context.state.enabled.has_any(kRestarts) && count > 0 && first < cache.plain_indices &&
+        vertices <= cache.plain_indices - first)
+        record_plain(context, {kPrimitiveModes[mode].topology, true, static_cast<uint32_t>(first), vertices,
+                               base_vertex});
+    else
+        draw_checked_elements(context, mode, count, type, indices, base_vertex);
 }
 
 void api::DrawElements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 
 namespace tepui::gl {
 namespace {
@@ -14,14 +15,25 @@ namespace {
 // A longer draw stops where its arrays do, so that a wrong count cannot take minutes.
 constexpr uint32_t kMaxVerticesPastArrays = 1 << 16;
 
-bool needs_single_vertices(const Context& context) {
-    return context.compatibility->lists.is_recording || context.compatibility->render_mode.mode != GL_RENDER;
+// If only the device knows the condition yet, the draw reads it there.
+bool is_ready_for_predicate(Context& context, GLenum mode) {
+    if (!context.render_condition || context.render_condition->passes)
+        return is_ready(context, mode);
+    Resource* const word = context.render_condition->word.get();
+    return is_prepared(context, mode, {&word, 1});
 }
 
 void record(Context& context, const hal::Draw& draw) {
     if (context.draw.has_limited_capture) [[unlikely]]
         reserve_captured_vertices(context, draw);
-    context.stream.encoder().draw(draw);
+    hal::Encoder& encoder = context.stream.encoder();
+    if (context.render_condition && !context.render_condition->passes) [[unlikely]] {
+        encoder.set_predicate(context.render_condition->predicate());
+        encoder.draw(draw);
+        encoder.set_predicate({});
+    } else {
+        encoder.draw(draw);
+    }
     context.stream.submit_if_full();
 }
 
@@ -32,11 +44,27 @@ struct IndexRange {
 
 template <typename Index>
 IndexRange find_range(const uint8_t* indices, uint32_t count, std::optional<uint32_t> restart) {
-    IndexRange range;
-    for (size_t position = 0; position < count; ++position) {
+    const auto index_at = [indices](size_t position) {
         Index index;
         std::memcpy(&index, indices + position * sizeof(Index), sizeof(Index));
-        if (index != restart)
+        return index;
+    };
+    // Whole groups, which the compiler makes vectors of.
+    constexpr size_t kGroup = 16 / sizeof(Index);
+    std::array<Index, kGroup> lowest;
+    std::array<Index, kGroup> highest{};
+    lowest.fill(std::numeric_limits<Index>::max());
+    size_t position = 0;
+    for (; !restart && position + kGroup <= count; position += kGroup) {
+        for (size_t lane = 0; lane < kGroup; ++lane) {
+            lowest[lane] = std::min(lowest[lane], index_at(position + lane));
+            highest[lane] = std::max(highest[lane], index_at(position + lane));
+        }
+    }
+    IndexRange range =
+        position ? IndexRange{std::ranges::min(lowest), std::ranges::max(highest)} : IndexRange{};
+    for (; position < count; ++position) {
+        if (const Index index = index_at(position); index != restart)
             range = {std::min<uint32_t>(range.lowest, index), std::max<uint32_t>(range.highest, index)};
     }
     return range;
@@ -68,8 +96,9 @@ void draw_client_indices(Context& context, const hal::Draw& draw, uint8_t index_
     record(context, draw);
 }
 
-void draw_buffered_indices(Context& context, GLenum mode, hal::Draw draw, uint8_t index_size,
-                           uint64_t offset) {
+void draw_buffered_indices(Context& context, const DrawCall& call, hal::Draw& draw) {
+    const uint8_t index_size = index_size_of(call.index_type);
+    const auto offset = reinterpret_cast<uintptr_t>(call.indices);
     Buffer& buffer = *context.vertex_array->element_buffer;
     draw.count = std::min<uint64_t>(draw.count, buffer.range(offset).size / index_size);
     if (draw.count == 0)
@@ -77,17 +106,22 @@ void draw_buffered_indices(Context& context, GLenum mode, hal::Draw draw, uint8_
     if (context.draw.client_attributes) {
         // Reading may submit the batch.
         const uint8_t* indices = buffer.read(context.stream) + offset;
-        if (!is_ready(context, mode) || !upload_indexed_vertices(context, indices, index_size, draw))
+        if (!is_ready_for_predicate(context, call.mode) ||
+            !upload_indexed_vertices(context, indices, index_size, draw))
             return;
     }
     // Draws from one buffer share the driver's binding of it.
     const bool shares_binding = offset % index_size == 0 && offset <= UINT32_MAX;
     draw.first = shares_binding ? offset / index_size : 0;
     set_index_buffer(context, buffer.range(shares_binding ? 0 : offset), index_size);
+    if (shares_binding && !context.draw.index_buffer.restart_index) {
+        context.draw.plain_index_type = call.index_type;
+        context.draw.plain_indices = std::min<uint64_t>(buffer.size() / index_size, UINT32_MAX);
+    }
     record(context, draw);
 }
 
-void draw_without_indices(Context& context, hal::Draw draw) {
+void draw_without_indices(Context& context, hal::Draw& draw) {
     const uint32_t in_arrays = context.draw.vertex_limit - std::min(draw.first, context.draw.vertex_limit);
     draw.count = std::min(draw.count, std::max(in_arrays, kMaxVerticesPastArrays));
     if (context.draw.client_attributes)
@@ -96,21 +130,23 @@ void draw_without_indices(Context& context, hal::Draw draw) {
 }
 
 void draw_now(Context& context, const DrawCall& call) {
-    if (!is_ready(context, call.mode) || call.count == 0 || call.instance_count == 0)
+    if (!is_ready_for_predicate(context, call.mode) || call.count == 0 || call.instance_count == 0)
         return;
-    const hal::Draw draw{kPrimitiveModes[call.mode].topology,
-                         call.index_type != GL_NONE,
-                         call.first,
-                         call.count,
-                         call.base_vertex,
-                         call.base_instance,
-                         call.instance_count,
-                         call.draw_index};
+    DrawCache& cache = context.draw;
+    if (!cache.client_attributes && !cache.has_limited_capture && !context.render_condition)
+        cache.plain_mode = call.mode;
+    hal::Draw draw{kPrimitiveModes[call.mode].topology,
+                   call.index_type != GL_NONE,
+                   call.first,
+                   call.count,
+                   call.base_vertex,
+                   call.base_instance,
+                   call.instance_count,
+                   call.draw_index};
     if (!draw.indexed)
         draw_without_indices(context, draw);
     else if (context.vertex_array->element_buffer)
-        draw_buffered_indices(context, call.mode, draw, index_size_of(call.index_type),
-                              reinterpret_cast<uintptr_t>(call.indices));
+        draw_buffered_indices(context, call, draw);
     else
         draw_client_indices(context, draw, index_size_of(call.index_type),
                             static_cast<const uint8_t*>(call.indices));
@@ -148,6 +184,7 @@ void set_index_buffer(Context& context, const hal::BufferRange& range, uint8_t i
     if (buffer == context.draw.index_buffer)
         return;
     context.draw.index_buffer = buffer;
+    context.draw.plain_indices = 0;
     context.stream.encoder().set_index_buffer(buffer);
 }
 

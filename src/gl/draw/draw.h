@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gl/draw/prepare.h"
+#include "gl/fixed/compatibility.h"
 
 namespace tepui::gl {
 
@@ -18,6 +19,11 @@ struct DrawCall {
 };
 
 void draw(Context& context, const DrawCall& call);
+
+// For a list, selection or feedback.
+inline bool needs_single_vertices(const Context& context) {
+    return context.compatibility->lists.is_recording || context.compatibility->render_mode.mode != GL_RENDER;
+}
 
 // Throws for a token that is no type of index.
 uint8_t index_size_of(GLenum type);

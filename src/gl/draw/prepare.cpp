@@ -64,7 +64,7 @@ void check_state(Context& context, DirtyFlags dirty) {
 void set_program(Context& context, DirtyFlags dirty) {
     Executable& executable = *context.draw.executable;
     if (dirty.has(Dirty::Program)) {
-        context.stream.keep(executable.program);
+        context.stream.keep(*executable.program, executable.last_use);
         context.stream.encoder().bind_program(hal::BindPoint::Graphics, executable.program.get());
     }
     const bool reads_state = dirty.has_any({Dirty::Program, Dirty::BuiltinUniforms});
@@ -120,6 +120,7 @@ bool apply(Context& context, const Pass* pass, DrawInputs inputs) {
 
 bool prepare_draw(Context& context, DrawInputs inputs) {
     context.stream.claim(context.dirty);
+    context.draw.plain_mode.reset();
     if (context.dirty.has(Dirty::VertexArrays))
         bound_vertex_array(context);
     if (!context.dirty.has(Dirty::Framebuffer)) {

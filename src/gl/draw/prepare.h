@@ -15,13 +15,19 @@ using DrawInputs = std::span<Resource* const>;
 bool prepare_draw(Context& context, DrawInputs inputs);
 
 // The same, with every error that depends on the state, for a mode that the context has.
-inline bool is_ready(Context& context, GLenum mode, DrawInputs inputs = {}) {
+inline bool is_prepared(Context& context, GLenum mode, DrawInputs inputs) {
     context.update(context.programs.rasterized_as, kPrimitiveModes[mode].rasterized_as, Dirty::FixedFunction);
     if ((!context.dirty.empty() || !inputs.empty()) && !prepare_draw(context, inputs))
         return false;
     if (!(context.draw.allowed_modes >> mode & 1)) [[unlikely]]
         refuse_mode(context, mode);
-    return passes_render_condition(context);
+    return true;
+}
+
+// The same, if conditional rendering lets the draw happen. Waiting for that may submit the batch.
+inline bool is_ready(Context& context, GLenum mode, DrawInputs inputs = {}) {
+    const bool passes = !context.render_condition || passes_render_condition(context);
+    return is_prepared(context, mode, inputs) && passes;
 }
 
 // Throws if the program and the framebuffer cannot be blended as the state says.

@@ -2,6 +2,7 @@
 
 #include "gl/capture/transform_feedback.h"
 #include "gl/draw/prepare.h"
+#include "gl/draw/slots.h"
 #include "util/bits.h"
 
 namespace tepui::gl {
@@ -23,13 +24,12 @@ hal::BufferRange use_buffer(Stream& stream, const IndexedBinding& binding, const
 } // namespace
 
 void set_shader_buffers(Context& context, const Executable& executable, hal::BindPoint point) {
-    const auto set = [&](ir::ResourceKind kind, std::span<const ResourceSlot> slots,
+    const auto set = [&](ir::ResourceKind kind, const std::vector<ResourceSlot>& slots,
                          std::span<const IndexedBinding> bindings) {
-        for (const ResourceSlot& slot : slots) {
-            const hal::Descriptor descriptor{use_buffer(context.stream, bindings[slot.unit()], slot,
-                                                        context.capabilities.max_buffer_range)};
-            context.stream.encoder().set_slots(point, kind, slot.index, {&descriptor, 1});
-        }
+        set_slots(context.stream, point, kind, slots, [&](const ResourceSlot& slot) {
+            return hal::Descriptor{use_buffer(context.stream, bindings[slot.unit()], slot,
+                                              context.capabilities.max_buffer_range)};
+        });
     };
     set(ir::ResourceKind::UniformBuffer, executable.uniform_buffers, context.uniform_buffers);
     set(ir::ResourceKind::StorageBuffer, executable.storage_buffers, context.storage_buffers);

@@ -104,6 +104,13 @@ Interleaved find_interleaved(const Context& context, const Feed& first, uint32_t
     return group;
 }
 
+bool can_fetch(Context& context, Format format, unsigned location) {
+    Format& known = context.draw.fetched_formats[location];
+    if (format != known && context.device->format_features(format).has(hal::FormatFeature::Vertex))
+        known = format;
+    return format == known;
+}
+
 // Gives the driver's buffer, unless that must wait for the draw.
 hal::VertexBuffer place(Context& context, const Feed& feed, unsigned location) {
     DrawCache& cache = context.draw;
@@ -112,7 +119,7 @@ hal::VertexBuffer place(Context& context, const Feed& feed, unsigned location) {
     const ArraySource& source = *feed.source;
     if (!source.buffer && !source.pointer)
         return {};
-    if (!context.device->format_features(feed.format).has(hal::FormatFeature::Vertex)) {
+    if (!can_fetch(context, feed.format, location)) {
         if (source.buffer) {
             source.buffer->check_unmapped();
             source.buffer->read(context.stream);
@@ -133,7 +140,7 @@ void set_vertex_input(Context& context) {
     DrawCache& cache = context.draw;
     if (context.vertex_array->element_buffer)
         use_buffer(stream, *context.vertex_array->element_buffer);
-    cache.index_buffer.index_size = 0;
+    cache.index_buffer.index_size = cache.plain_indices = 0;
     cache.client_attributes = cache.converted_attributes = 0;
 
     uint32_t locations = cache.executable->attributes;
@@ -146,7 +153,8 @@ void set_vertex_input(Context& context) {
         const hal::VertexBuffer buffer = place(context, feed, location);
         layout.attributes[location] = {cache.converted_attributes >> location & 1 ? kFloats : feed.format,
                                        static_cast<uint8_t>(location)};
-        stream.encoder().set_vertex_buffers(location, {&buffer, 1});
+        if (!(cache.client_attributes >> location & 1))
+            stream.encoder().set_vertex_buffers(location, {&buffer, 1});
         if (buffer.stride && !buffer.divisor)
             longest = std::max(longest, buffer.range.size / buffer.stride + 1);
     }

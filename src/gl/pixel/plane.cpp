@@ -8,8 +8,6 @@ namespace {
 
 using hal::Aspect;
 
-constexpr uint64_t kReadbackGranularity = 64 << 10; // so that the pool finds one of the size again
-
 Format buffer_format(Format format, Aspect aspect) {
     if (aspect != Aspect::Depth)
         return aspect == Aspect::Color ? format : Format::S8_UINT;
@@ -42,8 +40,7 @@ Plane Plane::blank(Stream& stream, const Image& image, Aspect aspect, const hal:
 Plane Plane::read(Stream& stream, const Image& image, Aspect aspect, const hal::Offset3D& offset,
                   const hal::Extent3D& extent) {
     Plane plane(image, aspect, extent);
-    const Ref<BufferStorage> buffer =
-        stream.buffers.allocate(align_up(plane.slice_pitch_ * extent.depth, kReadbackGranularity));
+    const Ref<BufferStorage> buffer = stream.buffers.allocate(plane.slice_pitch_ * extent.depth);
     stream.buffers.recycle(buffer);
     plane.staging_ = {buffer, {buffer->memory.get()}};
     stream.transfer(*buffer, image.storage.get())

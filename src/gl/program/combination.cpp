@@ -104,6 +104,8 @@ uint32_t location_mask(const ir::Variable& variable) {
 void describe_variable(Executable& executable, ir::Stage stage, const ir::Variable& variable) {
     if (stage == ir::Stage::Vertex && variable.mode == ir::Mode::shader_in && variable.location >= 0)
         executable.attributes |= location_mask(variable);
+    executable.numbers_primitives |=
+        variable.builtin == ir::Builtin::PrimitiveId || variable.builtin == ir::Builtin::VertexIndex;
     if (variable.mode != ir::Mode::shader_out)
         return;
     executable.writes_viewport_index |= variable.builtin == ir::Builtin::ViewportIndex;

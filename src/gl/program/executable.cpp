@@ -3,17 +3,20 @@
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
 
+#include <algorithm>
+#include <bitset>
+
 namespace tepui::gl {
 
 std::optional<unsigned> find_contested_unit(std::span<const TextureSlot> slots) {
-    if (slots.size() < 2)
-        return {};
-    std::array<const TextureSlot*, kMaxTextureUnits> users{};
+    std::bitset<kMaxTextureUnits> used;
     for (const TextureSlot& slot : slots) {
-        const TextureSlot* other = std::exchange(users[slot.unit()], &slot);
-        if (other &&
-            (other->target != slot.target || other->shadow != slot.shadow || other->scalar != slot.scalar))
-            return slot.unit();
+        if (used[slot.unit()]) {
+            const TextureSlot& first = *std::ranges::find(slots, slot.unit(), &TextureSlot::unit);
+            if (first.target != slot.target || first.shadow != slot.shadow || first.scalar != slot.scalar)
+                return slot.unit();
+        }
+        used[slot.unit()] = true;
     }
     return {};
 }

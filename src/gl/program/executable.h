@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gl/command/resource.h"
 #include "gl/context/name_table.h"
 #include "gl/state/builtin_uniforms.h"
 #include "gl/texture/target.h"
@@ -59,6 +60,7 @@ public:
     };
 
     Ref<hal::Program> program;
+    Step last_use = 0;
     std::vector<Constants> constants;
 
     std::vector<TextureSlot> samplers;
@@ -76,6 +78,7 @@ public:
     bool has_control_stage = false;
     bool has_fragment_stage = false;
     bool writes_viewport_index = false;
+    bool numbers_primitives = false; // or vertices, so that it sees where a draw starts
     // GL_POINTS, GL_LINES, GL_TRIANGLES or, for the input, their adjacency forms; nothing without the stage.
     std::optional<GLenum> tessellation_output;
     std::optional<GLenum> geometry_input;

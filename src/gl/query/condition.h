@@ -1,12 +1,10 @@
 #pragma once
 
-#include "gl/query/bindings.h"
-
 namespace tepui::gl {
 
-// Whether draws, dispatches, clears and blits have any effect.
-inline bool passes_render_condition(const ContextQueries& context) {
-    return context.render_condition.value_or(true);
-}
+class Context;
+
+// Whether draws, dispatches, clears and blits have any effect. It waits for the query if need be.
+bool passes_render_condition(Context& context);
 
 } // namespace tepui::gl

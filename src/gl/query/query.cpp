@@ -67,6 +67,10 @@ uint64_t Query::result(Stream& stream) {
     return kind.result == Result::Any || kind.is_overflow() ? sum_ != 0 : sum_;
 }
 
+const Stream::Counter* Query::only_counter(Stream& stream) const {
+    return terms_.size() == 1 && sum_ == 0 && !stream.is_done(last_step_) ? &terms_[0].counter : nullptr;
+}
+
 void resume_queries(Context& context) {
     context.stream.end_counting();
     for (const Ref<Query>& query : context.active_queries) {

@@ -34,6 +34,8 @@ public:
     void end(Stream& stream);
     bool is_available(Stream& stream);
     uint64_t result(Stream& stream);
+    // The counter that is the whole of a result that is still to come; or null.
+    const Stream::Counter* only_counter(Stream& stream) const;
 
     const QueryKind& kind;
     uint32_t index = 0; // the vertex stream

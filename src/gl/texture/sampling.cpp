@@ -109,8 +109,8 @@ bool can_sample(const Profile& profile, const Texture& texture, const SamplerPar
 
 } // namespace
 
-const Texture::Binding& Texture::binding(Context& context, const Sampler* sampler, float unit_lod_bias,
-                                         bool shadow) {
+Texture::Binding& Texture::binding(Context& context, const Sampler* sampler, float unit_lod_bias,
+                                   bool shadow) {
     const bool seamless = info().is_cube() && (context.state.has(Cap::SeamlessCubeMap) ||
                                                context.profile.is_at_least(kNever, 30));
     const Use use{sampler ? sampler->version : 0, unit_lod_bias, shadow, seamless};

@@ -178,6 +178,8 @@ hal::Aspect Texture::sampled_aspect() const {
 }
 
 bool Texture::is_complete(const SamplerParameters& sampler) const {
+    if (binding_ && binding_->storage && binding_->use.sampler_version == 0 && &sampler == &parameters)
+        return true;
     if (!is_base_complete())
         return false;
     if (info().is_multisampled())
@@ -214,6 +216,7 @@ void Texture::gather(Context& context, unsigned last) {
 
 void Texture::invalidate(Context& context) {
     binding_.reset();
+    unit_view.reset();
     context.stream.invalidate({Dirty::Textures, Dirty::FixedFunction});
 }
 

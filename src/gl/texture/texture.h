@@ -94,8 +94,29 @@ public:
         hal::View* view = nullptr;
         Ref<hal::Sampler> sampler;
         Use use;
+        Step last_use = 0; // of the sampler
     };
-    const Binding& binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow);
+    Binding& binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow);
+
+    // What an image unit last showed of it, or a sampler of its buffer. invalidate() drops it.
+    struct UnitView {
+        struct Key {
+            GLenum format = GL_NONE; // of an image unit, like the next three
+            GLint level = 0;
+            GLint layer = 0;
+            bool layered = false;
+            hal::BufferRange texels;
+
+            bool operator==(const Key&) const = default;
+        };
+
+        Key key;
+        Ref<hal::Memory> memory; // of the texels, so that no other takes its address
+        ImageStorage* storage = nullptr;
+        Ref<hal::View> view; // null if there is nothing to show
+        Step last_use = 0;
+    };
+    std::optional<UnitView> unit_view;
 
     const TextureTarget target;
     TextureParameters parameters;

@@ -69,13 +69,47 @@ void begin(Context& context, Immediate& immediate, GLenum mode) {
     choose_dispatch_table(context);
 }
 
+// Whether the shaders of the last draw cannot tell where one glBegin ends and the next starts.
+bool has_blind_shaders(const Context& context) {
+    const Executable* executable = context.draw.executable.get();
+    return is_rendering(context) && executable && !executable->numbers_primitives;
+}
+
+// Returns false after an error, which it reports.
+bool draw_waiting(Context& context, Immediate& immediate) {
+    VertexBatch& batch = immediate.batch;
+    bool is_drawn = true;
+    try {
+        const bool joins =
+            batch.primitives().size() > 1 &&
+            (can_join_primitives(context) || (immediate.drawn_mode && has_blind_shaders(context)));
+        if (joins)
+            immediate.joined.assign(context, batch.primitives());
+        const auto address = [&](unsigned attribute) -> const void* {
+            return batch.values(attribute).data();
+        };
+        draw_batch(context, {nullptr, batch.attributes(), address, immediate.joined.indices.data()},
+                   joins ? immediate.joined.runs : batch.primitives());
+    } catch (...) {
+        report_exception(context);
+        is_drawn = false;
+    }
+    batch.clear();
+    return is_drawn;
+}
+
 // With shaders, a draw has many errors, which must not come late.
 void end(Context& context, Immediate& immediate) {
     check_active(immediate);
     immediate.batch.end();
     immediate.is_active = false;
-    if (immediate.batch.size() >= kFullBatch || context.compatibility->lists.open || uses_shaders(context))
-        flush_immediate(context);
+    const GLenum mode = immediate.batch.primitives().back().mode;
+    if (immediate.batch.size() >= kFullBatch || context.compatibility->lists.open)
+        return flush_immediate(context);
+    if (!uses_shaders(context) || immediate.drawn_mode == mode)
+        return;
+    immediate.drawn_mode = draw_waiting(context, immediate) ? std::optional(mode) : std::nullopt;
+    choose_dispatch_table(context);
 }
 
 void set_attribute(Context& context, Immediate& immediate, unsigned attribute, const Vec4& value) {
@@ -132,20 +166,9 @@ void flush_immediate(Context& context) {
     Immediate& immediate = context.compatibility->immediate;
     if (!immediate.is_waiting() || immediate.is_active)
         return;
-    VertexBatch& batch = immediate.batch;
-    try {
-        const bool joins = batch.primitives().size() > 1 && can_join_primitives(context);
-        if (joins)
-            immediate.joined.assign(context, batch.primitives());
-        const auto address = [&](unsigned attribute) -> const void* {
-            return batch.values(attribute).data();
-        };
-        draw_batch(context, {nullptr, batch.attributes(), address, immediate.joined.indices.data()},
-                   joins ? immediate.joined.runs : batch.primitives());
-    } catch (...) {
-        report_exception(context);
-    }
-    batch.clear();
+    if (!immediate.batch.primitives().empty())
+        draw_waiting(context, immediate);
+    immediate.drawn_mode.reset();
     choose_dispatch_table(context);
 }
 

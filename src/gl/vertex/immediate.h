@@ -19,9 +19,12 @@ struct VertexCommand {
 
 // The batch outlasts glEnd, until a function that `table` lacks is called.
 struct Immediate {
-    bool is_waiting() const { return !batch.primitives().empty(); }
+    bool is_waiting() const { return !batch.primitives().empty() || drawn_mode; }
 
     bool is_active = false; // between glBegin and glEnd
+    // With shaders, a primitive of this mode has been drawn in the present state, and so others have no
+    // error.
+    std::optional<GLenum> drawn_mode;
     VertexBatch batch;
     JoinedRuns joined;
     DispatchTable table;

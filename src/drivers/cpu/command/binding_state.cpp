@@ -3,7 +3,7 @@
 #include "util/bits.h"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 namespace tepui::cpu {
 
@@ -46,11 +46,13 @@ void BindingState::set_slots(ir::ResourceKind kind, uint32_t first,
                              std::span<const hal::Descriptor> descriptors) {
     std::vector<Descriptor>& table = slots_[static_cast<unsigned>(kind)];
     grow(table, first + descriptors.size());
+    using Words = std::array<uint64_t, 2>;
     bool changed = false;
     for (const hal::Descriptor& descriptor : descriptors) {
-        const Descriptor made = make_descriptor(kind, descriptor);
-        changed |= std::memcmp(&table[first], &made, sizeof(made)) != 0;
-        table[first++] = made;
+        const auto words = std::bit_cast<Words>(make_descriptor(kind, descriptor));
+        const auto old =
+            std::bit_cast<Words>(std::exchange(table[first++], std::bit_cast<Descriptor>(words)));
+        changed |= (words[0] ^ old[0]) | (words[1] ^ old[1]);
     }
     if (!changed)
         return;

@@ -86,6 +86,8 @@ struct DrawRange {
 struct JoinedDraws {
     static constexpr uint32_t kMostVertices = 1024;
 
+    bool are_loose_triangles() const { return !indexed && topology == hal::Topology::Triangles; }
+
     const DrawRange* begin;
     const DrawRange* end;
     hal::Topology topology;

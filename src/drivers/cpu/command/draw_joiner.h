@@ -15,9 +15,11 @@ public:
 
     // Returns false if the draw needs an item of its own.
     bool join(const hal::Draw& draw, Arena& arena) {
-        if (draw.count >= room_ || draw.count > kLargestDraw || draw.topology != first_.topology ||
-            draw.indexed != first_.indexed || draw.instance_count != 1 ||
-            draw.first_instance != first_.first_instance)
+        // Comparing the two bytes one after the other makes one load of them, which stalls on their two
+        // stores.
+        if (draw.topology != first_.topology || draw.count >= room_ || draw.count > kLargestDraw ||
+            draw.instance_count != 1 || draw.first_instance != first_.first_instance ||
+            draw.indexed != first_.indexed)
             return false;
         if (next_ == end_ && !make_room(arena)) [[unlikely]]
             return false;

@@ -12,6 +12,10 @@ namespace {
 
 // Some thousands of draws, which are worth the store and load of the tiles that a submit costs.
 constexpr size_t kStreamingBytes = size_t{2} << 20;
+// About what a draw with new state takes, some draws ahead.
+constexpr size_t kPrefetchDistance = 2048;
+constexpr size_t kPrefetchBytes = 512;
+constexpr size_t kCacheLine = 64;
 
 } // namespace
 
@@ -117,6 +121,9 @@ void Encoder::barrier(const hal::Barrier& barrier) {
 
 PassItem& Encoder::append_item() {
     PassItem* item = arena_.make<PassItem>();
+    // Another core read these lines last, and each store behind one that waits for its line waits too.
+    for (size_t offset = kPrefetchDistance; offset < kPrefetchDistance + kPrefetchBytes; offset += kCacheLine)
+        __builtin_prefetch(reinterpret_cast<const uint8_t*>(item) + offset, 1);
     PassItem* last = std::exchange(recording_.last_item, item);
     (last ? last->next : recording_.pass->items) = item;
     recording_.joiner.close();

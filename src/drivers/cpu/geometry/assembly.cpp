@@ -165,11 +165,11 @@ private:
     uint32_t assemble(uint32_t most) {
         const hal::Topology topology = item_.draw.topology;
         const uint64_t first = segment_.run_first;
-        if (!item_.draw.indexed) {
-            if (topology == hal::Topology::Triangles)
-                return assemble_unshared_triangles(std::min(most, kUnsharedTriangles));
+        if (item_.joined ? item_.joined->are_loose_triangles()
+                         : !item_.draw.indexed && topology == hal::Topology::Triangles)
+            return assemble_unshared_triangles(std::min(most, kUnsharedTriangles));
+        if (!item_.draw.indexed)
             return assemble_shared(topology, most, [first](uint32_t position) { return first + position; });
-        }
 
         const IndexStream indices = indices_;
         const uint32_t base = segment_.base_vertex;
@@ -195,8 +195,12 @@ private:
             for (uint32_t triangle = 0; triangle < kUnsharedTriangles; ++triangle, offset += 3 * stride)
                 batch_.offsets[corner][triangle] = offset;
         }
-        std::iota(&workspace_.indices[0], &workspace_.indices[3 * kUnsharedTriangles],
-                  segment_.run_first + 3 * batch_.first);
+        if (item_.joined)
+            std::copy_n(&workspace_.joined_indices[size_t{3} * batch_.first], 3 * count,
+                        workspace_.indices.begin());
+        else
+            std::iota(&workspace_.indices[0], &workspace_.indices[3 * kUnsharedTriangles],
+                      segment_.run_first + 3 * batch_.first);
         batch_.count = count;
         return 3 * count;
     }
