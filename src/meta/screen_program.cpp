@@ -45,15 +45,20 @@ Deref* first_location(Builder& b, Mode mode, const Type* type) {
     return b.deref(variable);
 }
 
-Ref<hal::Program> create_screen_program(hal::Device& device, FunctionRef<void(Builder&)> emit_fragment) {
+Ref<hal::Program> create_program(hal::Device& device, std::initializer_list<StageSource> stages) {
     hal::ProgramDesc desc;
-    desc.shaders.push_back(build_shader(Stage::Vertex, [](Builder& b) { emit_vertex(b); }));
-    desc.shaders.push_back(build_shader(Stage::Fragment, emit_fragment));
+    for (const auto& [stage, emit] : stages)
+        desc.shaders.push_back(build_shader(stage, emit));
     std::string error;
     Ref<hal::Program> program = device.create_program(std::move(desc), error);
     if (!program)
         internal_error("the device cannot run a blit or a clear: %s", error.c_str());
     return program;
+}
+
+Ref<hal::Program> create_screen_program(hal::Device& device, FunctionRef<void(Builder&)> emit_fragment) {
+    return create_program(
+        device, {{Stage::Vertex, [](Builder& b) { emit_vertex(b); }}, {Stage::Fragment, emit_fragment}});
 }
 
 Ref<hal::Program> create_clear_program(hal::Device& device) {
