@@ -18,13 +18,6 @@ void push_descriptors(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipel
     read_descriptors(*PipelineLayout::from(layout)->sets[set], update, push);
 }
 
-void push_constants(VkCommandBuffer handle, hal::BindPoint point, uint32_t offset,
-                    std::span<const uint8_t> bytes) {
-    record(handle, [=](Replay& replay) {
-        std::ranges::copy(bytes, replay.change(point, Stale::Constants).constants.begin() + offset);
-    });
-}
-
 } // namespace
 
 void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline_handle) {
@@ -73,10 +66,15 @@ void CmdPushConstants(VkCommandBuffer handle, VkPipelineLayout, VkShaderStageFla
     if (uint64_t{offset} + size > kMaxPushConstantsSize)
         fail(VK_ERROR_UNKNOWN, "push constants are past the limit of %u bytes", kMaxPushConstantsSize);
     const std::span<const uint8_t> bytes = keep(handle, static_cast<const uint8_t*>(values), size);
-    if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
-        push_constants(handle, hal::BindPoint::Graphics, offset, bytes);
-    if (stages & VK_SHADER_STAGE_COMPUTE_BIT)
-        push_constants(handle, hal::BindPoint::Compute, offset, bytes);
+    record(handle, [=](Replay& replay) {
+        const auto push = [&](hal::BindPoint point) {
+            std::ranges::copy(bytes, replay.change(point, Stale::Constants).constants.begin() + offset);
+        };
+        if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
+            push(hal::BindPoint::Graphics);
+        if (stages & VK_SHADER_STAGE_COMPUTE_BIT)
+            push(hal::BindPoint::Compute);
+    });
 }
 
 void CmdBindIndexBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkIndexType type) {
