@@ -77,3 +77,19 @@ on_xvfb=(xvfb-run --auto-servernum --server-args '-screen 0 1280x720x24 -noreset
 has_display() {
     [[ -n ${DISPLAY:-} ]] && xwininfo -root >/dev/null 2>&1
 }
+
+# use_sanitized_build address|thread: from here on, `build` is a folder of clang's with those checks. The first
+# also has UBSan and the fuzzer's coverage. Assertions are on in both.
+use_sanitized_build() {
+    local options
+    case $1 in
+    address) options=('-Db_sanitize=address,undefined' '-Dcpp_args=-fsanitize=fuzzer-no-link -fno-sanitize=function') ;;
+    thread) options=(-Db_sanitize=thread) ;;
+    *) fail "there is no sanitizer named $1; --help lists them" ;;
+    esac
+    build=$root/build-$1
+    install_packages build sanitize
+    [[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} \
+        configure -Doptimization=1 -Ddebug=true -Db_ndebug=false -Db_lundef=false -Dllvm=disabled "${options[@]}"
+    export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
+}

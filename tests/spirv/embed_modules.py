@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 SECTION = re.compile(r"^\[(\w+)\]\n", re.MULTILINE)
@@ -36,14 +37,20 @@ def compile_module(glslang: str, assembler: str, name: str, source: str) -> byte
         return binary.read_bytes()
 
 
+def read_cases(path: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+    """Each case's name, whole source and notes."""
+    template, *rest = re.split(r"^=== (\S+)\n", path.read_text(), flags=re.MULTILINE)
+    for name, text in zip(rest[::2], rest[1::2], strict=True):
+        yield name, expand(template, text), NOTE.findall(text)
+
+
 def main() -> None:
     glslang, assembler, cases, output = sys.argv[1:]
-    template, *rest = re.split(r"^=== (\S+)\n", Path(cases).read_text(), flags=re.MULTILINE)
     rows = []
-    for name, text in zip(rest[::2], rest[1::2], strict=True):
-        binary = compile_module(glslang, assembler, name, expand(template, text))
+    for name, source, expected in read_cases(Path(cases)):
+        binary = compile_module(glslang, assembler, name, source)
         words = "".join(f"\\x{byte:02x}" for byte in binary)
-        notes = ", ".join(f"{{{json.dumps(key)}, {json.dumps(value)}}}" for key, value in NOTE.findall(text))
+        notes = ", ".join(f"{{{json.dumps(key)}, {json.dumps(value)}}}" for key, value in expected)
         rows.append(f'{{"{name}", {{"{words}", {len(binary)}}}, {{{notes}}}}},\n')
     Path(output).write_text("".join(rows))
 
