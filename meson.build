@@ -34,6 +34,7 @@ subdir('src')
 tepui_run = executable('tepui-run', 'src/tools/run.cpp', include_directories: includes, link_with: libtepui_core,
                        cpp_args: winsys_defines, link_args: '-static-libstdc++', link_depends: tepui_drivers,
                        kwargs: installed)
+subdir('install')
 if get_option('tests')
   subdir('tests')
 endif

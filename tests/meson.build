@@ -4,6 +4,6 @@ test_includes = [includes, include_directories('.')]
 test_options = ['optimization=0']
 
 foreach area : ['util', 'format', 'ir', 'passes', 'glsl', 'arb', 'spirv', 'linker', 'simd', 'cpu', 'winsys',
-                'gl', 'vulkan', 'virtual_gpu', 'drm', 'gles2_tier', 'bench', 'project']
+                'gl', 'vulkan', 'virtual_gpu', 'drm', 'gles2_tier', 'bench', 'project', 'guest', 'install', 'fuzz']
   subdir(area)
 endforeach

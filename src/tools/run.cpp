@@ -1,4 +1,4 @@
-// tepui-run runs a program on the libraries of the build folder that holds this file.
+// tepui-run runs a program on the libraries of the build folder or the installed folder that holds this file.
 // It first checks that they load, since the loaders would fall back to another driver without a word.
 
 #include "device/device.h"
@@ -27,42 +27,55 @@ constexpr const char* kLibraries[] = {
     "src/vulkan/libvulkan_tepui.so",
 };
 constexpr char kUsage[] = R"(Usage: tepui-run [--gpu NAME] PROGRAM [ARGUMENT...]
+       tepui-run --env
 Runs an OpenGL or Vulkan program on Tepui.
-  --gpu NAME   on the driver of that GPU, and a model of the GPU in place of the hardware
+  --gpu NAME   on the driver of that GPU, and a model of the GPU in place of the hardware (only in a build)
+  --env        prints the variables that choose Tepui, as NAME=VALUE lines
 )";
 constexpr char kVirtualGpu[] = "tests/virtual_gpu/virtual-gpu";
 constexpr char kEglManifest[] = "src/egl/tepui_egl.json";
 constexpr char kVulkanManifest[] = "src/vulkan/tepui_icd.json";
+constexpr char kGbmBackend[] = "src/gbm/tepui_gbm.so";
 
-bool can_load(const path& build) {
+using Variables = std::vector<std::pair<const char*, std::string>>;
+
+// Files are named by their place in a build. Once installed, they all lie in one folder.
+path locate(const path& folder, const path& file) {
+    return folder / (access((folder / "src").c_str(), F_OK) == 0 ? file : file.filename());
+}
+
+bool can_load(const path& folder) {
     for (const char* library : kLibraries) {
-        if (!dlopen((build / library).c_str(), RTLD_NOW)) {
+        if (!dlopen(locate(folder, library).c_str(), RTLD_NOW)) {
             log_message("cannot load %s", dlerror());
             return false;
         }
     }
     for (const char* manifest : {kEglManifest, kVulkanManifest}) {
-        if (access((build / manifest).c_str(), R_OK) != 0) {
-            log_message("cannot read %s: %s", (build / manifest).c_str(), std::strerror(errno));
+        if (const path file = locate(folder, manifest); access(file.c_str(), R_OK) != 0) {
+            log_message("cannot read %s: %s", file.c_str(), std::strerror(errno));
             return false;
         }
     }
     return !tepui::device::list_adapters().empty();
 }
 
-void set_environment(const path& build) {
-    std::string libraries = (build / "src/egl").string() + ":" + (build / "src/glx").string();
+Variables choosing_variables(const path& folder) {
+    const path egl = locate(folder, kEglManifest).parent_path();
+    std::string libraries = egl == folder ? egl.string() : egl.string() + ":" + (folder / "src/glx").string();
     if (const char* inherited = std::getenv("LD_LIBRARY_PATH"); inherited && *inherited)
         libraries.append(":").append(inherited);
-    const std::pair<const char*, std::string> variables[] = {
+    Variables variables = {
         {"LD_LIBRARY_PATH", libraries},
-        {"__EGL_VENDOR_LIBRARY_FILENAMES", build / kEglManifest},
+        {"__EGL_VENDOR_LIBRARY_FILENAMES", locate(folder, kEglManifest)},
         {"__GLX_VENDOR_LIBRARY_NAME", "tepui"},
-        {"VK_DRIVER_FILES", build / kVulkanManifest},
-        {"VK_ICD_FILENAMES", build / kVulkanManifest},
+        {"VK_DRIVER_FILES", locate(folder, kVulkanManifest)},
+        {"VK_ICD_FILENAMES", locate(folder, kVulkanManifest)},
     };
-    for (const auto& [name, value] : variables)
-        setenv(name, value.c_str(), true);
+    if (const path gbm = locate(folder, kGbmBackend); access(gbm.c_str(), R_OK) == 0)
+        variables.insert(variables.end(),
+                         {{"GBM_BACKEND", "tepui"}, {"GBM_BACKENDS_PATH", gbm.parent_path()}});
+    return variables;
 }
 
 int execute(char** command) {
@@ -103,6 +116,12 @@ int main(int count, char** arguments) {
         log_message("not starting %s, which would not run on Tepui", arguments[1]);
         return EX_UNAVAILABLE;
     }
-    set_environment(build);
-    return execute(arguments + 1);
+    const bool only_prints = first == "--env";
+    for (const auto& [name, value] : choosing_variables(build)) {
+        if (only_prints)
+            std::printf("%s=%s\n", name, value.c_str());
+        else
+            setenv(name, value.c_str(), true);
+    }
+    return only_prints ? EX_OK : execute(arguments + 1);
 }

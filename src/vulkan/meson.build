@@ -93,8 +93,9 @@ libvulkan_tepui = shared_library(
   kwargs: installed,
 )
 
+vulkan_api_version = '1.3.' + vulkan.version().split('.')[2]
 vulkan_manifest = configure_file(
   input: 'tepui_icd.json.in',
   output: 'tepui_icd.json',
-  configuration: {'API_VERSION': '1.3.' + vulkan.version().split('.')[2]},
+  configuration: {'FOLDER': '.', 'API_VERSION': vulkan_api_version},
 )
