@@ -17,6 +17,7 @@ tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes,
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.
 tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libvulkan_tepui, plugins]
 tepui_env = environment({
+  'TEPUI_CONFIG': '',
   '__EGL_VENDOR_LIBRARY_FILENAMES': egl_manifest.full_path(),
   '__GLX_VENDOR_LIBRARY_NAME': 'tepui',
   'VK_DRIVER_FILES': meson.project_build_root() / 'src/vulkan/tepui_icd.json',

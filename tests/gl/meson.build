@@ -1,7 +1,7 @@
 gl_test = executable(
   'gl_test',
   files('compatibility_test.cpp', 'fixed_stages_test.cpp', 'objects_test.cpp', 'program_test.cpp',
-        'textures_test.cpp'),
+        'settings_test.cpp', 'textures_test.cpp'),
   include_directories: test_includes,
   dependencies: [gtest, threads, dependency('egl'), dependency('opengl')],
   override_options: test_options,

@@ -79,6 +79,9 @@ class Manual(unittest.TestCase):
     def test_every_debug_switch_is_described(self):
         self.assert_lists("debugging.md", r'X\(\w+, "(\w+)"', "src/util/options.h")
 
+    def test_every_setting_is_described(self):
+        self.assert_lists("configuration.md", r'"(\w+)"', "src/util/settings.def")
+
     def test_every_build_option_is_described(self):
         self.assert_lists("building.md", r"option\('(\w+)'", "meson_options.txt")
 
