@@ -1,4 +1,4 @@
-# Every job calls a script that .ci/run also calls, and each script installs what it needs.
+# Every job calls a script that can be run by hand, and each script installs what it needs.
 stages: [lint, build, test]
 
 default:

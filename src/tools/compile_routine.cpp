@@ -50,6 +50,7 @@ public:
     Value load_input(const ir::Immediates& imm) override {
         return b_.load(place(imm.location, imm.component), Load::Ordered);
     }
+    Value load_attachment(const ir::Immediates& imm) override { return load_input(imm); }
     Value load_system_value(ir::Builtin builtin, unsigned component) override {
         return b_.load(place(ir::builtin_location(builtin), component), Load::Ordered);
     }

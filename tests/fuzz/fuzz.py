@@ -42,7 +42,12 @@ def replay(fuzzer: Path, target: str, work: Path) -> bool:
 def fuzz(fuzzer: Path, target: str, work: Path, seconds: int) -> bool:
     corpus, log, words = work / "corpus" / target, work / f"{target}.log", work / f"{target}.dict"
     corpus.mkdir(parents=True, exist_ok=True)
-    options = [*LIMITS, f"-max_total_time={seconds}", f"-artifact_prefix={work}/{target}-", "-print_final_stats=1"]
+    options = [
+        *LIMITS,
+        f"-max_total_time={seconds}",
+        f"-artifact_prefix={work}/{target}-",
+        "-print_final_stats=1",
+    ]
     if words.write_text(seeds.dictionary(target)):
         options.append(f"-dict={words}")
     with log.open("w") as output:
@@ -72,7 +77,9 @@ def main() -> int:
     for target in targets:
         write_seeds(fuzzer, target, work)
     with ThreadPoolExecutor(len(targets)) as pool:
-        results = list(pool.map(lambda target: fuzz(fuzzer, target, work, int(arguments.minutes * 60)), targets))
+        results = list(
+            pool.map(lambda target: fuzz(fuzzer, target, work, int(arguments.minutes * 60)), targets)
+        )
     return int(not all(results))
 
 

@@ -15,7 +15,14 @@ from embed_modules import compile_module, read_cases  # type: ignore[import-not-
 PLAIN = r'"(?:[^"\\\n]|\\.)*"'
 # Comments and characters are matched so that a quote inside one starts no string.
 TOKEN = re.compile(rf"""R"\((.*?)\)"|((?:{PLAIN}\s*)+)|//[^\n]*|'(?:[^'\\]|\\.)'""", re.DOTALL)
-STAGES = {"Vertex": "v", "TessControl": "t", "TessEvaluation": "e", "Geometry": "g", "Fragment": "f", "Compute": "c"}
+STAGES = {
+    "Vertex": "v",
+    "TessControl": "t",
+    "TessEvaluation": "e",
+    "Geometry": "g",
+    "Fragment": "f",
+    "Compute": "c",
+}
 STAGE_AND_VERSION = re.compile(rf'\{{({"|".join(STAGES)}),\s*(?:"(\d+[ \w]*)",\s*)?$')
 
 
@@ -44,7 +51,9 @@ def glsl_shaders() -> Iterator[str]:
 
 def glsl() -> Iterator[bytes]:
     shaders = list(glsl_shaders())
-    pairs = [first + second for first, second in zip(shaders, shaders[1:], strict=False) if first[1] != second[1]]
+    pairs = [
+        first + second for first, second in zip(shaders, shaders[1:], strict=False) if first[1] != second[1]
+    ]
     return (text.encode("latin-1", "replace") for text in shaders + pairs)
 
 
@@ -70,7 +79,12 @@ def ir_text() -> Iterator[bytes]:
 
 
 # The other targets derive theirs from GLSL's.
-SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {"glsl": glsl, "arb": arb, "spirv": spirv, "ir-text": ir_text}
+SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
+    "glsl": glsl,
+    "arb": arb,
+    "spirv": spirv,
+    "ir-text": ir_text,
+}
 FRONT_ENDS = {"glsl": "glsl", "arb": "arb", "ir-text": "ir"}
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv.pop(1))
-LIBRARIES = [path for path in (BUILD / "src").rglob("*tepui*.so*") if path.is_file() and path.suffix in (".so", ".0")]
+LIBRARIES = [
+    path for path in (BUILD / "src").rglob("*tepui*.so*") if path.is_file() and path.suffix in (".so", ".0")
+]
 # The approximate reciprocals and x87's transcendentals give other bits on Intel's CPUs than on AMD's.
 MAKERS_OWN = re.compile(r"\b(?:v?(?:rcp|rsqrt)(?:14|28)?[ps][sd]|f(?:sin|cos|sincos|ptan|patan|yl2x|2xm1))\b")
 
@@ -38,7 +40,9 @@ class Libraries(unittest.TestCase):
             self.assertEqual(MAKERS_OWN.findall(source.read_text()), [], source)
 
     def test_nor_has_the_cpu_driver(self):
-        code = output("objdump", "--disassemble", "--no-show-raw-insn", "--no-addresses", BUILD / "src/libtepui_core.so")
+        code = output(
+            "objdump", "--disassemble", "--no-show-raw-insn", "--no-addresses", BUILD / "src/libtepui_core.so"
+        )
         mnemonics = set(re.findall(r"^\t(\w+)", code, re.MULTILINE))
         self.assertIn("ret", mnemonics)
         self.assertEqual([name for name in mnemonics if MAKERS_OWN.match(name)], [])

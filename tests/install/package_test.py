@@ -41,7 +41,9 @@ class Packages(unittest.TestCase):
                 self.assertNotIn("not found", line)
                 if "tepui" in line:
                     self.assertIn(str(self.moved), line)
-        variables = dict(line.split("=", 1) for line in output(self.moved / "tepui-run", "--env").splitlines())
+        variables = dict(
+            line.split("=", 1) for line in output(self.moved / "tepui-run", "--env").splitlines()
+        )
         self.assertEqual(variables["VK_DRIVER_FILES"], f"{self.moved}/tepui_icd.json")
 
     def test_the_manifests_and_links_lead_to_the_libraries(self):
@@ -60,7 +62,9 @@ class Packages(unittest.TestCase):
         files = [str(path.relative_to(self.system)) for path in self.system.rglob("*") if not path.is_dir()]
         self.assertEqual([name for name in files if "tepui" not in name], [])
         self.assertIn("libexpat1", output("dpkg-deb", "--field", self.deb, "Depends"))
-        self.assertEqual(output("dpkg-deb", "--field", self.deb, "Provides", "Conflicts", "Replaces").strip(), "")
+        self.assertEqual(
+            output("dpkg-deb", "--field", self.deb, "Provides", "Conflicts", "Replaces").strip(), ""
+        )
 
 
 if __name__ == "__main__":
