@@ -67,7 +67,7 @@ struct RegisterWalk {
         if (instr.place == Place::Pool)
             return token_of(program.constants[allocation.pool[instr.offset / program.vector_bytes()]]);
         if (is_spill(instr))
-            return std::prev(slots.upper_bound(instr.offset))->second;
+            return slots.at(instr.offset);
         return instr.place == Place::Address ? registers[instr.base] + registers[instr.index]
                                              : registers[instr.rm];
     }
@@ -94,9 +94,9 @@ struct RegisterWalk {
             const Token first = registers[has(instr.op, trait::Tied) ? instr.d : instr.a];
             if (instr.temporary != kNoRegister)
                 registers[instr.temporary] = registers[instr.d] = 1;
-            trace.push_back(first + registers[instr.c] + (instr.op == Opcode::stash ? 0 : read_rm(instr)));
+            trace.push_back(first + registers[instr.c] + read_rm(instr));
             if (instr.def)
-                (instr.op == Opcode::stash ? slots[instr.offset] : registers[instr.d]) = mix(trace.size());
+                registers[instr.d] = mix(trace.size());
             if (has(instr.op, trait::Calls))
                 for (unsigned reg : SetBits(low_bits(kRegisterCount) & ~kCalleeSaved))
                     registers[reg] = 1;

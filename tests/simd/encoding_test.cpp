@@ -181,6 +181,8 @@ TEST_F(Encoding16, OperandsAreTheRightOnes) {
         {memory({.op = vstore64, .a = a}), "vmovlps qword ptr [r13 - 128], xmm17"},
         {memory({.op = vstore32, .a = a}), "vmovd dword ptr [r13 - 128], xmm17"},
         {memory({.op = vpextrd, .a = a, .imm = 3}), "vpextrd dword ptr [r13 - 128], xmm17, 3"},
+        {{.op = vpextrq_out, .d = 3, .a = a}, "vpextrq rbx, xmm17, 1"},
+        {{.op = vmovq_out, .d = 3, .a = a}, "vmovq rbx, xmm17"},
         {memory({.op = vpextrq, .a = a, .imm = 1}), "vpextrq qword ptr [r13 - 128], xmm17, 1"},
         {memory({.op = vstore_i32x4, .a = a, .imm = 3}), "vextracti32x4 xmmword ptr [r13 - 128], zmm17, 3"},
         {memory({.op = vpgatherdd, .d = d, .c = k(1), .temporary = k(2), .index = zmm(20)}),

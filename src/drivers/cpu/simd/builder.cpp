@@ -252,10 +252,9 @@ Value Builder::gather(Value base, Value offsets, Value mask, Load kind) {
 }
 
 std::array<Value, kMaxLanes> Builder::lanes_of(Value vector) {
-    const Value stash = state_->add(Instr(Op::stash, vector.id));
     std::array<Value, kMaxLanes> result;
     for (unsigned i = 0; i < lanes(); ++i)
-        result[i] = state_->add(with_immediate(Op::lane, i, stash));
+        result[i] = state_->add(with_immediate(Op::lane, i, vector));
     return result;
 }
 

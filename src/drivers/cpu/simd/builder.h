@@ -147,7 +147,7 @@ public:
     // Four bytes a lane from base + offsets, which are signed bytes. Lanes outside the mask read nothing and
     // give zero; without a mask all lanes read.
     Value gather(Value base, Value offsets, Value mask, Load kind);
-    // Every lane as a zero-extended scalar, by way of the stack. Lanes that are not used cost nothing.
+    // Every lane as a zero-extended scalar. Lanes that are not used cost nothing.
     std::array<Value, kMaxLanes> lanes_of(Value vector);
     // Sequentially consistent, on 4 or 8 bytes. Gives the old value.
     Value atomic(Atomic op, const Address& address, unsigned bytes, Value value, Value expected = {});

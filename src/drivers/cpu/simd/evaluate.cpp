@@ -155,7 +155,6 @@ Lanes Evaluator::vector() const {
     const uint64_t imm = instr.imm;
     switch (instr.op) {
     case Op::splat: return EACH(uint32_t, a[0]);
-    case Op::stash: return a;
     case Op::mask_to_vector: return EACH(uint32_t, a[0] >> i & 1 ? ~0u : 0);
     case Op::select: return EACH(uint32_t, a[0] >> i & 1 ? y : z);
     case Op::blend: return EACH(uint32_t, imm >> i & 1 ? y : x);

@@ -11,7 +11,7 @@ namespace {
 // The earliest preheader that the instruction can move to, or its own block.
 BlockId destination(const Function& function, const Instr& instr) {
     BlockId block = instr.block;
-    // A lane is read from memory, as it would be again after a spill.
+    // A vector takes one register or slot, and its lanes many.
     if (!instr.is_pure() || instr.op == Op::lane)
         return block;
     BlockId last_operand = 0;

@@ -118,8 +118,7 @@ private:
         for (size_t i = 0; i < predecessors.size(); ++i) {
             const Id input = function_.inputs(phi)[i];
             require_of(phi,
-                       is_available(input, predecessors[i]) && function_[input].type == function_[phi].type &&
-                           function_[input].op != Op::stash,
+                       is_available(input, predecessors[i]) && function_[input].type == function_[phi].type,
                        "has a wrong input");
         }
     }
@@ -144,8 +143,6 @@ bool has_valid_operands(const Function& function, const Instr& instr) {
             return false;
         const Instr& operand = function[arg];
         if (operand.type != type_named(expected) || info(operand.op).result == 'N')
-            return false;
-        if (!operand.is_constant() && (operand.op == Op::stash) != (instr.op == Op::lane))
             return false;
     }
     return has_valid_sizes(function, instr);

@@ -26,9 +26,7 @@ void Allocator::allocate(Instr instr) {
         out.rm = fetch(instr.rm, locked);
     }
 
-    if (values_[instr.def].bank == Bank::Memory) {
-        point_at(out, instr.def);
-    } else if (instr.def) {
+    if (instr.def) {
         out.d = place_result(instr, out, locked, tied_was_loaded);
         assign(out.d, instr.def, false);
         if (const Value group = values_[instr.def].group; group && values_[group].preferred == kNoRegister)

@@ -80,7 +80,7 @@ void Allocator::merge_predecessors(RegisterFile& entry, BlockId main) const {
 std::vector<Value> Allocator::rank_loop_inputs() {
     std::vector<Value> inputs;
     const auto count = [&](Value value, bool folds, uint32_t weight) {
-        if (!value || liveness_[value].block >= block_ || values_[value].bank == Bank::Memory)
+        if (!value || liveness_[value].block >= block_)
             return;
         if (!values_[value].benefit)
             inputs.push_back(value);

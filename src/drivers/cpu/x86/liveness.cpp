@@ -86,7 +86,7 @@ void Liveness::measure_pressure() {
     std::vector<Pressure> changes(starts_.back());
     for (Value value = 1; value < lifetimes_.size(); ++value) {
         const auto bank = static_cast<unsigned>(program_.values[value].bank);
-        if (bank < kRegisterBanks && lifetimes_[value].start) {
+        if (lifetimes_[value].start) {
             ++changes[lifetimes_[value].start][bank];
             --changes[lifetimes_[value].end][bank];
         }

@@ -61,8 +61,8 @@ constexpr Condition operator!(Condition condition) {
     return static_cast<Condition>(static_cast<unsigned>(condition) ^ 1);
 }
 
-// The kinds of register. A value in Memory is a vector that never has one.
-enum class Bank : uint8_t { General, Vector, Mask, Memory };
+// The kinds of register.
+enum class Bank : uint8_t { General, Vector, Mask };
 constexpr unsigned kRegisterBanks = 3;
 
 // Indexes Program::values. Zero is no value.

@@ -130,11 +130,12 @@ Value Selector::store_piece(const Source& source) {
 Value Selector::extract_quad(Value vector, unsigned quad) {
     if (quad == 0)
         return vector;
-    if (extracted_.vector != vector || extracted_.quad != quad) {
+    Value& extracted = extracted_[{vector, Extracted::Quad, quad}];
+    if (!extracted) {
         const Opcode extract = program_.is_wide() ? Opcode::vextracti32x4 : Opcode::vextracti128;
-        extracted_ = {vector, quad, emit_vector({.op = extract, .a = vector, .imm = int32_t(quad)})};
+        extracted = emit_vector({.op = extract, .a = vector, .imm = int32_t(quad)});
     }
-    return extracted_.result;
+    return extracted;
 }
 
 } // namespace tepui::cpu::x86

@@ -38,14 +38,26 @@ Value Selector::select_scalar(const Source& source) {
     case Op::any:
     case Op::all: return emit_scalar({.op = Opcode::setcc, .imm = int(test_mask(source))});
     case Op::first_lane: return emit_scalar({.op = Opcode::vmovd_out, .a = use(a)});
-    case Op::lane:
-        return emit_scalar({.op = Opcode::mov32, .rm = use(a), .offset = int(source.imm * simd::kLaneBytes)});
+    case Op::lane: return extract_lane(use(a), source.imm);
     case Op::mask_to_bits:
         if (program_.is_wide())
             return emit_scalar({.op = Opcode::kmovw_out, .rm = use(a)});
         return emit_scalar({.op = Opcode::vmovmskps, .rm = sign_bits(a)});
     default: internal_error("no x86 code for %s", info(source.op).name);
     }
+}
+
+// Lanes leave two at a time. A trip through memory is fewer instructions, but once a loop has about eight of
+// those, a Zen CPU no longer predicts which store each load depends on, and they take twice as long.
+Value Selector::extract_lane(Value vector, unsigned lane) {
+    const unsigned pair = lane / 2;
+    Value& both = extracted_[{vector, Extracted::Pair, pair}];
+    if (!both) {
+        const Value quad = extract_quad(vector, lane / simd::kQuadLanes);
+        both = emit_scalar({.op = pair % 2 ? Opcode::vpextrq_out : Opcode::vmovq_out, .a = quad});
+    }
+    return lane % 2 ? emit_scalar({.op = Opcode::shr_imm, .a = both, .imm = 32})
+                    : emit_scalar({.op = Opcode::mov32, .rm = both});
 }
 
 Value Selector::binary_scalar(Opcode op, const Source& source) {

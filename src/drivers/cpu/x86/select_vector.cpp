@@ -144,7 +144,6 @@ Value Selector::select_vector(const Source& source) {
         return emit_vector(
             {.op = Opcode::vpmovzxdq, .rm = emit_vector({.op = Opcode::vcvtpd2ps, .rm = use(a)})});
     case Op::splat: return splat(use(a));
-    case Op::stash: return emit(Bank::Memory, {.op = Opcode::stash, .a = use(a)});
     case Op::mask_to_vector:
         return program_.is_wide() ? emit_vector({.op = Opcode::vpmovm2d, .rm = use(a)}) : use(a);
     case Op::select: return choose(source);

@@ -11,7 +11,7 @@ void Selector::run() {
     for (block_ = 0; block_ < function_.blocks.size(); ++block_) {
         const simd::BasicBlock& source = function_.blocks[block_];
         Block& block = program_.blocks[block_];
-        extracted_ = {};
+        extracted_.clear();
         block.code.begin = program_.code.size();
         for (Id phi : source.phis)
             values_[phi] = program_.add_value(bank_of(function_[phi].type));

@@ -3,7 +3,9 @@
 #include "drivers/cpu/x86/machine.h"
 #include "util/hash.h"
 
+#include <map>
 #include <optional>
+#include <tuple>
 #include <unordered_map>
 
 namespace tepui::cpu::x86 {
@@ -28,6 +30,7 @@ private:
     Value select_mask(const Source& source);
     Value select_memory(const Source& source);
 
+    Value extract_lane(Value vector, unsigned lane);
     Value binary_scalar(Opcode op, const Source& source);
     Value shift_scalar(Opcode op, const Source& source);
     // Each sets the flags, and gives the condition under which the value is nonzero.
@@ -71,19 +74,15 @@ private:
     // For an instruction with no result.
     Value perform(const Instr& instr);
 
-    struct ExtractedQuad {
-        Value vector = 0;
-        unsigned quad = 0;
-        Value result = 0;
-    };
+    enum class Extracted : uint8_t { Pair, Quad };
 
     Program& program_;
     const simd::Function& function_;
     BlockId block_ = 0;
     std::vector<Value> values_;
     std::array<std::unordered_map<simd::Lanes, Value, HashBytes>, kRegisterBanks> constants_;
-    // The latest in this block, because a vector's pieces are stored one after another.
-    ExtractedQuad extracted_;
+    // The parts of vectors that this block has taken out, by their numbers.
+    std::map<std::tuple<Value, Extracted, unsigned>, Value> extracted_;
 };
 
 } // namespace tepui::cpu::x86
