@@ -4,7 +4,9 @@ gl_parts = []
 
 # We load into programs that bring their own libstdc++, and our workers may outlive a dlclose.
 guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-z,nodelete', '-Wl,-Bsymbolic']
-private_link_args = guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
+# The shader cache and program binaries tell builds apart by their ids.
+private_link_args = guest_link_args + ['-Wl,--build-id',
+                                       '-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
 plugin_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'plugin.map'
 
 # A plug-in that needs LLVM holds a hidden copy of the parts that it uses, so it never meets the host's.

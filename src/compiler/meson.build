@@ -7,7 +7,7 @@ subdir('backend')
 
 libpasses = static_library(
   'passes',
-  files('pass_table.cpp', 'pipeline.cpp'),
+  files('cached_passes.cpp', 'pass_table.cpp', 'pipeline.cpp'),
   include_directories: includes,
   link_with: [libopt, liblower],
 )

@@ -3,9 +3,9 @@
 #include "linker/binary.h"
 
 #include "compiler/ir/serialize.h"
+#include "util/digest.h"
 
 #include <cstring>
-#include <link.h>
 #include <xxhash.h>
 
 namespace tepui::linker {
@@ -14,28 +14,8 @@ namespace {
 
 using Checksum = uint64_t;
 
-// A hash of the notes of the library that holds this code. One of them is the build's id.
-uint64_t hash_build_notes() {
-    uint64_t hash = 0;
-    const auto visit = [](dl_phdr_info* library, size_t, void* result) {
-        const auto here = reinterpret_cast<uintptr_t>(&hash_build_notes);
-        uint64_t notes = 0;
-        bool is_ours = false;
-        for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
-            const uintptr_t start = library->dlpi_addr + segment.p_vaddr;
-            is_ours |= segment.p_type == PT_LOAD && here - start < segment.p_memsz;
-            if (segment.p_type == PT_NOTE)
-                notes = XXH3_64bits_withSeed(reinterpret_cast<const void*>(start), segment.p_memsz, notes);
-        }
-        *static_cast<uint64_t*>(result) = notes;
-        return static_cast<int>(is_ours);
-    };
-    dl_iterate_phdr(visit, &hash);
-    return hash;
-}
-
 Checksum checksum(std::span<const uint8_t> payload) {
-    static const uint64_t seed = hash_build_notes();
+    static const uint64_t seed = build_id([] {});
     return XXH3_64bits_withSeed(payload.data(), payload.size(), seed);
 }
 

@@ -22,5 +22,6 @@ tepui_env = environment({
   '__GLX_VENDOR_LIBRARY_NAME': 'tepui',
   'VK_DRIVER_FILES': meson.project_build_root() / 'src/vulkan/tepui_icd.json',
   'VK_ICD_FILENAMES': meson.project_build_root() / 'src/vulkan/tepui_icd.json',
+  'TEPUI_SHADER_CACHE_DIR': meson.project_build_root() / 'shader-cache',
 })
 tepui_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'src/egl', meson.project_build_root() / 'src/glx')

@@ -3,18 +3,21 @@ libutil = static_library(
   files(
     'arena.cpp',
     'bit_layout.cpp',
+    'cache_folder.cpp',
     'config_file.cpp',
     'control_group.cpp',
+    'digest.cpp',
     'fork.cpp',
     'log.cpp',
     'options.cpp',
     'private_library.cpp',
     'settings.cpp',
+    'shader_cache.cpp',
     'text.cpp',
     'worker_pool.cpp',
   ),
   include_directories: includes,
-  dependencies: [threads, xxhash, dependency('expat')],
+  dependencies: [threads, xxhash, dependency('expat'), dependency('zlib')],
 )
 core_parts += libutil
 

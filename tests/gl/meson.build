@@ -17,3 +17,12 @@ gl_core_test = executable(
   override_options: test_options,
 )
 test('gl_core', gl_core_test, protocol: 'gtest', env: tepui_env, depends: tepui_drivers)
+
+gl_cache_test = executable(
+  'gl_cache_test',
+  files('shader_cache_test.cpp'),
+  include_directories: test_includes,
+  dependencies: [gtest, dependency('egl'), dependency('opengl')],
+  override_options: test_options,
+)
+test('gl shader cache', gl_cache_test, protocol: 'gtest', env: tepui_env, depends: tepui_drivers)

@@ -7,12 +7,23 @@
 #include "util/log.h"
 #include "util/options.h"
 #include "util/settings.h"
+#include "util/shader_cache.h"
 
 #include <algorithm>
 
 namespace tepui::gl {
 
+struct CompiledShader::Deferred {
+    std::vector<std::string> source;
+    ir::Stage stage;
+    glsl::Options options;
+    Profile profile; // since the context may be gone by then
+};
+
 namespace {
+
+// A shorter source compiles in about the time that its entry takes.
+constexpr size_t kShortestCachedSource = 1024;
 
 bool has_extension(const void* context, std::string_view name) {
     return static_cast<const Context*>(context)->profile.has_extension(name);
@@ -68,7 +79,58 @@ glsl::Unit compile_logged(std::span<const std::string_view> strings, ir::Stage s
     return glsl::compile(strings, stage, options);
 }
 
+// None for a source that may include others. Naming each option makes a new one an error here.
+std::optional<Digest> shader_key(const Context& context, const Shader& shader, const glsl::Options& options) {
+    [[maybe_unused]] const auto& [es, core, desktop_version, es_version, by_profile, by_named_strings, owner,
+                                  paths, limits, default_version, workarounds] = options;
+    if (!context.shared->named_strings.empty())
+        return {};
+    static const uint64_t build = build_id([] {});
+    Digester key;
+    key.add_text("shader").add(build).add(shader.type).add_text(context.extension_string);
+    key.add(es)
+        .add(core)
+        .add(desktop_version)
+        .add(es_version)
+        .add(limits)
+        .add(default_version)
+        .add(workarounds);
+    for (const std::string& string : shader.source)
+        key.add_text(string);
+    return key.digest();
+}
+
+bool is_worth_caching(const Shader& shader) {
+    size_t length = 0;
+    for (const std::string& string : shader.source)
+        length += string.size();
+    return length >= kShortestCachedSource && shader_cache::is_enabled();
+}
+
 } // namespace
+
+CompiledShader::CompiledShader(glsl::Unit compiled) : unit_(std::move(compiled)) {}
+
+CompiledShader::CompiledShader(std::unique_ptr<Deferred> deferred) : deferred_(std::move(deferred)) {
+    glsl::Options& options = deferred_->options;
+    options.context = &deferred_->profile;
+    options.has_extension = [](const void* profile, std::string_view name) {
+        return static_cast<const Profile*>(profile)->has_extension(name);
+    };
+    options.find_named_string = [](const void*, const std::string&) -> const std::string* { return nullptr; };
+    options.include_paths = {};
+}
+
+CompiledShader::~CompiledShader() = default;
+
+const glsl::Unit& CompiledShader::unit() {
+    if (deferred_) {
+        const std::vector<std::string_view> strings(deferred_->source.begin(), deferred_->source.end());
+        unit_ = glsl::compile(strings, deferred_->stage, deferred_->options);
+        deferred_.reset();
+    }
+    return unit_;
+}
 
 ir::Stage check_shader_type(const Context& context, GLenum type) {
     const GLenum* found = std::ranges::find(kShaderTypes, type);
@@ -110,14 +172,32 @@ void Shader::take(glsl::Unit unit) {
         log_message("shader %u does not compile:\n%s", name, log.c_str());
 }
 
+// A shader's entry in the cache is its log, and says that it compiles.
 void compile(const Context& context, Shader& shader, std::span<const std::string> include_paths) {
     if (!shader.spirv.empty())
         invalid_operation("shader %u is SPIR-V", shader.name);
     if (shader.source.empty())
         return shader.take({.log = "error: the shader has no source\n"});
-    const std::vector<std::string_view> strings(shader.source.begin(), shader.source.end());
-    shader.take(compile_logged(strings, check_shader_type(context, shader.type),
-                               compiler_options(context, include_paths)));
+    const ir::Stage stage = check_shader_type(context, shader.type);
+    const glsl::Options options = compiler_options(context, include_paths);
+    const std::optional<Digest> key = shader_key(context, shader, options);
+    const bool is_cached = key && is_worth_caching(shader);
+    const auto log = is_cached ? shader_cache::find(*key) : std::nullopt;
+    if (log) {
+        using Deferred = CompiledShader::Deferred;
+        shader.compiled = make_ref<CompiledShader>(
+            std::make_unique<Deferred>(Deferred{shader.source, stage, options, context.profile}));
+        shader.log.assign(log->begin(), log->end());
+    } else {
+        const std::vector<std::string_view> strings(shader.source.begin(), shader.source.end());
+        shader.take(compile_logged(strings, stage, options));
+    }
+    if (!shader.compiled)
+        return;
+    shader.compiled->key = key;
+    shader.compiled->is_in_cache = is_cached;
+    if (is_cached && !log)
+        shader_cache::store(*key, {shader.log.begin(), shader.log.end()});
 }
 
 void api::ShaderSource(Context& context, GLuint name, GLsizei count, const GLchar* const* strings,

@@ -2,6 +2,7 @@
 
 #include "gl/context/shader_limits.h"
 #include "gl/dispatch/types.h"
+#include "util/digest.h"
 #include "util/ref.h"
 
 namespace tepui::gl {
@@ -11,9 +12,22 @@ class Context;
 // It outlives the next compilation of its shader object if a linked program holds it.
 class CompiledShader : public RefCounted {
 public:
-    explicit CompiledShader(glsl::Unit compiled) : unit(std::move(compiled)) {}
+    // All that compiling takes, for a shader that the cache knows to compile.
+    struct Deferred;
 
-    const glsl::Unit unit;
+    explicit CompiledShader(glsl::Unit compiled);
+    explicit CompiledShader(std::unique_ptr<Deferred> deferred);
+    ~CompiledShader() override;
+
+    // Compiles it if that was deferred.
+    const glsl::Unit& unit();
+
+    std::optional<Digest> key; // of all that it was made from, if the cache can use that
+    bool is_in_cache = false;
+
+private:
+    glsl::Unit unit_;
+    std::unique_ptr<Deferred> deferred_;
 };
 
 // By ir::Stage.

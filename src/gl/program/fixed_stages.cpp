@@ -50,8 +50,8 @@ LinkedProgram* find_or_link(const Context& context, ProgramsByKey<Key>& programs
     if (const auto found = programs.find(key); found != programs.end())
         return static_cast<LinkedProgram*>(found->second.get());
     const Ref<CompiledShader> compiled = compile_generated(context, stage, source());
-    place_attributes(*compiled->unit.shader);
-    const Ref<LinkedProgram> program = link_generated(context, compiled->unit);
+    place_attributes(*compiled->unit().shader);
+    const Ref<LinkedProgram> program = link_generated(context, compiled->unit());
     program->is_fixed_function = true;
     if (programs.size() >= kMaxPrograms)
         programs.clear();

@@ -2,6 +2,7 @@
 
 #include "gl/capture/transform_feedback.h"
 #include "gl/context/context.h"
+#include "gl/program/cached_link.h"
 #include "gl/program/selection.h"
 #include "gl/state/value.h"
 #include "linker/binary.h"
@@ -17,7 +18,7 @@ namespace tepui::gl {
 namespace {
 
 Ref<LinkedProgram> link_attached(const Context& context, Program& program) {
-    std::vector<const glsl::Unit*> units;
+    std::vector<CompiledShader*> shaders;
     for (const Ref<Shader>& shader : program.shaders) {
         if (!shader->compiled) {
             program.log = strprintf("error: shader %u is not compiled\n", shader->name);
@@ -28,9 +29,9 @@ Ref<LinkedProgram> link_attached(const Context& context, Program& program) {
             program.log = "error: SPIR-V shaders cannot be linked with GLSL shaders\n";
             return {};
         }
-        units.push_back(&shader->compiled->unit);
+        shaders.push_back(shader->compiled.get());
     }
-    return LinkedProgram::link(context, units, program.options, program.log);
+    return link_cached(context, shaders, program.options, program.log);
 }
 
 void start_link(const Context& context, Program& program) {
@@ -137,8 +138,8 @@ GLuint api::CreateShaderProgramv(Context& context, GLenum type, GLsizei count, c
     Program& program = get_program(context, CreateProgram(context));
     program.options.separable = true;
     if (shader.compiled) {
-        const glsl::Unit* const units[] = {&shader.compiled->unit};
-        finish_link(context, program, LinkedProgram::link(context, units, program.options, program.log));
+        CompiledShader* const shaders[] = {shader.compiled.get()};
+        finish_link(context, program, link_cached(context, shaders, program.options, program.log));
     }
     program.log += shader.log;
     return program.name;

@@ -1,4 +1,5 @@
 gl_sources += files(
+  'cached_link.cpp',
   'combination.cpp',
   'compiled_shader.cpp',
   'executable.cpp',

@@ -20,10 +20,6 @@ uint64_t checksum(const Digest& key, std::span<const uint8_t> shader) {
 
 } // namespace
 
-Digest digest_of(std::span<const uint8_t> bytes) {
-    return std::bit_cast<Digest>(XXH3_128bits(bytes.data(), bytes.size()));
-}
-
 PipelineCache::PipelineCache(Device& device, const VkPipelineCacheCreateInfo& info) {
     const VkPhysicalDeviceProperties properties = device.physical.properties();
     header_.vendorID = properties.vendorID;

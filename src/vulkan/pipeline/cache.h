@@ -1,15 +1,12 @@
 #pragma once
 
 #include "compiler/ir/shader.h"
+#include "util/digest.h"
 #include "vulkan/device.h"
 
 #include <map>
 
 namespace tepui::vk {
-
-using Digest = std::array<uint8_t, 16>;
-
-Digest digest_of(std::span<const uint8_t> bytes);
 
 // Prepared shaders, by a digest of all that they were made from. Any number of threads may use it at once.
 class PipelineCache : public Object<PipelineCache, VkPipelineCache> {

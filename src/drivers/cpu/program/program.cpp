@@ -1,5 +1,6 @@
 #include "drivers/cpu/program/program.h"
 
+#include "compiler/cached_passes.h"
 #include "compiler/ir/builder.h"
 #include "compiler/pipeline.h"
 #include "drivers/cpu/geometry/positions_first.h"
@@ -47,20 +48,15 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
     for (std::unique_ptr<ir::Shader>& shader : desc.shaders)
         by_stage[static_cast<unsigned>(shader->stage)]->shader = std::move(shader);
     if (compute.shader) {
-        lower(compute, compute_images);
+        lower(by_stage);
         compute.lanes = choose_lanes(*compute.shader);
         most_abreast = most_workgroups_abreast(*compute.shader, compute.lanes);
         return;
     }
 
     connect_later_stages();
-    ir::Shader& last = *last_stage_->shader;
-    store_captured_outputs(last);
-    compiler::link_stages(last, fragment.shader.get());
-    for (ProgramStage* stage : by_stage) {
-        if (stage->shader)
-            lower(*stage, stage == &fragment ? fragment_images : vertex_images);
-    }
+    store_captured_outputs(*last_stage_->shader);
+    lower(by_stage);
     describe_output();
     if (fragment.shader) {
         fragment_effects = FragmentEffects(*fragment.shader, fragment.usage);
@@ -120,9 +116,30 @@ void Program::describe_output() {
     }
 }
 
-void Program::lower(ProgramStage& stage, ImageList& images) {
-    const uint32_t declared_size = declared_constants_size(*stage.shader);
-    compiler::lower_for_backend(*stage.shader, {});
+void Program::lower(std::span<ProgramStage* const, ir::kStageCount> stages) {
+    std::vector<std::unique_ptr<ir::Shader>*> shaders;
+    std::array<uint32_t, ir::kStageCount> declared_sizes{};
+    for (unsigned index = 0; index < stages.size(); ++index) {
+        if (stages[index]->shader)
+            declared_sizes[index] = declared_constants_size(**shaders.emplace_back(&stages[index]->shader));
+    }
+    compiler::run_cached(shaders, "lowered for the CPU", [&] {
+        if (!compute.shader)
+            compiler::link_stages(*last_stage_->shader, fragment.shader.get());
+        for (const auto* shader : shaders)
+            compiler::lower_for_backend(**shader, {});
+    });
+    for (unsigned index = 0; index < stages.size(); ++index) {
+        ProgramStage& stage = *stages[index];
+        ImageList& images = &stage == &compute    ? compute_images
+                            : &stage == &fragment ? fragment_images
+                                                  : vertex_images;
+        if (stage.shader)
+            describe_resources(stage, declared_sizes[index], images);
+    }
+}
+
+void Program::describe_resources(ProgramStage& stage, uint32_t declared_size, ImageList& images) {
     stage.usage = compiler::gather_usage(*stage.shader);
     constants_size = std::max(constants_size, std::min(stage.usage.push_constant_bytes, declared_size));
 

@@ -141,7 +141,8 @@ public:
 private:
     void connect_later_stages();
     void describe_output();
-    void lower(ProgramStage& stage, ImageList& images);
+    void lower(std::span<ProgramStage* const, ir::kStageCount> stages);
+    void describe_resources(ProgramStage& stage, uint32_t declared_size, ImageList& images);
 
     ProgramStage* last_stage_ = &vertex;
     uint8_t changing_sets_;
