@@ -60,13 +60,14 @@ bool Node::map(BufferObject& object) {
     void* mapping = !placement ? MAP_FAILED
                                : mmap(nullptr, object.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd_,
                                       static_cast<off_t>(placement->map_offset));
-    if (mapping == MAP_FAILED) {
-        destroy(object);
-        return false;
+    if (mapping != MAP_FAILED) {
+        object.placement = *placement;
+        object.mapping = static_cast<uint8_t*>(mapping);
+        if (give_address(object))
+            return true;
     }
-    object.placement = *placement;
-    object.mapping = static_cast<uint8_t*>(mapping);
-    return true;
+    destroy(object);
+    return false;
 }
 
 void Node::destroy(const BufferObject& object) {
@@ -76,6 +77,7 @@ void Node::destroy(const BufferObject& object) {
     if (shared != shared_owners_.end() && --shared->second > 0)
         return;
     shared_owners_.erase(object.handle);
+    take_address(object);
     drmCloseBufferHandle(fd_, object.handle);
 }
 

@@ -50,6 +50,9 @@ protected:
     // Returns the handle, or 0.
     virtual uint32_t create_object(uint64_t size) = 0;
     virtual std::optional<Placement> locate(uint32_t handle) = 0;
+    // Where the driver chooses the GPU's addresses. Closing the node takes those that are left.
+    virtual bool give_address(BufferObject&) { return true; }
+    virtual void take_address(const BufferObject&) {}
 
 private:
     friend class Buffer;
