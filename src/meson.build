@@ -39,8 +39,10 @@ hardware_drivers = {}
 # And here the library that has its compile_offline, for tepui-compile.
 offline_compilers = {}
 subdir('drivers/gles2_tier')
+subdir('drivers/vulkan_tier')
 subdir('drivers/vc4')
 subdir('drivers/lima')
+subdir('drivers/amd')
 
 plugins = []
 foreach name, library : hardware_drivers

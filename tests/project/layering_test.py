@@ -34,6 +34,8 @@ MAY_USE = {
     "drivers/gles2_tier": SHARED_COMPILER | {"meta", "drm", "hal"},
     "drivers/vc4": GLES2_DRIVER,
     "drivers/lima": GLES2_DRIVER,
+    "drivers/vulkan_tier": GLES2_DRIVER,
+    "drivers/amd": GLES2_DRIVER | {"drivers/vulkan_tier"},
     "device": {"hal", "drm", "drivers/cpu/driver.h"},
     "winsys": {"drm", "hal"},
     "gl": COMPILER | {"linker", "meta", "hal"},
