@@ -4,6 +4,8 @@
 #include "linker/stage.h"
 #include "util/bits.h"
 
+#include <climits>
+
 namespace tepui::linker {
 
 namespace {
@@ -183,17 +185,25 @@ void replace_sprite_coords(Stage& fragment, uint8_t replaced) {
     }
 }
 
-// It comes last, so that stippled fragments still feed their neighbours' derivatives.
+// It comes last, so that stippled fragments still feed their neighbours' derivatives. A row is four bytes as
+// floats, which a GPU with no integers and 16-bit floats can take apart.
 void stipple(Stage& fragment) {
     Variable* rows =
-        declare(fragment, Mode::uniform, ir::array_type(ir::vector_type(ir::Scalar::Uint), kStippleSize),
-                "gl_PolygonStipple");
-    Builder builder = fragment.build_at_end();
+        declare(fragment, Mode::uniform, ir::array_type(floats(4), kStippleSize), "gl_PolygonStipple");
+    Builder b = fragment.build_at_end();
+    const Value place = b.ffloor(frag_coord(fragment, b));
     const Value cell =
-        builder.iand(builder.f2u(frag_coord(fragment, builder)), builder.imm(kStippleSize - 1));
-    const Value row = builder.load(builder.deref_array(builder.deref(rows), builder.channel(cell, 1)));
-    const Value bit = builder.iand(builder.ushr(row, builder.channel(cell, 0)), builder.imm(1));
-    builder.intrinsic(ir::Op::terminate, {builder.ieq(bit, builder.imm(0))});
+        b.fmul(b.ffract(b.fmul(place, b.imm_float(1.0 / kStippleSize))), b.imm_float(kStippleSize));
+    const Value row = b.load(b.deref_array(b.deref(rows), b.f2i(b.channel(cell, 1))));
+    Value byte = b.channel(row, 0), bit = b.channel(cell, 0);
+    for (unsigned index = 1; index < 4; ++index) {
+        const Value is_later = b.fge(bit, b.imm_float(CHAR_BIT));
+        byte = b.bcsel(is_later, b.channel(row, index), byte);
+        bit = b.bcsel(is_later, b.fsub(bit, b.imm_float(CHAR_BIT)), bit);
+    }
+    // The half keeps an inexact power from changing the bit.
+    const Value shifted = b.fmul(b.fadd(byte, b.imm_float(0.5)), b.fexp2(b.fsub(b.imm_float(-1), bit)));
+    b.intrinsic(ir::Op::terminate, {b.flt(b.ffract(shifted), b.imm_float(0.5))});
 }
 
 Value relates(Builder& builder, uint8_t relations, Value alpha, Value reference) {

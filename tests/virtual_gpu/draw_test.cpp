@@ -141,6 +141,62 @@ TEST_F(Gpu, ShadesFlatFromTheProvokingVertex) {
     EXPECT_EQ(pixel(0), kRed);
 }
 
+TEST_F(Gpu, DoesEveryLogicOperationOnOverlappingPrimitives) {
+    constexpr uint32_t kSource = 0x9c35ff6a, kDestination = 0xa5c301f0;
+    constexpr uint8_t kTwice[] = {0, 1, 2, 0, 1, 2};
+    use_color_program();
+    glEnable(GL_COLOR_LOGIC_OP);
+    for (unsigned table = 0; table < 16; ++table) {
+        const auto apply = [&](uint32_t d) {
+            return (table & 1 ? kSource & d : 0) | (table & 2 ? kSource & ~d : 0) |
+                   (table & 4 ? ~kSource & d : 0) | (table & 8 ? ~kSource & ~d : 0);
+        };
+        glLogicOp(GL_COPY);
+        glVertexAttrib4Nubv(1, reinterpret_cast<const GLubyte*>(&kDestination));
+        draw();
+        glLogicOp(GL_CLEAR + table);
+        glVertexAttrib4Nubv(1, reinterpret_cast<const GLubyte*>(&kSource));
+        draw();
+        glDrawElements(GL_TRIANGLES, 6, GL_UNSIGNED_BYTE, kTwice);
+        EXPECT_EQ(pixel(kSize - 1, kSize - 2), apply(kDestination)) << table;
+        EXPECT_EQ(pixel(1, 2), apply(apply(apply(kDestination)))) << table;
+    }
+}
+
+TEST_F(Gpu, OutlinesPolygonsByFaceAndEdgeFlag) {
+    const auto square = [](int left, int right) {
+        glBegin(GL_QUADS);
+        for (const auto [x, y] : {std::array{left, 1}, {right, 1}, {right, 7}, {left, 7}}) {
+            glEdgeFlag(x != right || y != 7);
+            glVertex2f((x + 0.5f) * 2 / kSize - 1, (y + 0.5f) * 2 / kSize - 1);
+        }
+        glEnd();
+    };
+    glPolygonMode(GL_FRONT, GL_LINE);
+    glColor3f(0, 1, 0);
+    square(1, 7);
+    square(14, 9);
+    EXPECT_EQ(pixel(4, 1), kGreen);
+    EXPECT_EQ(pixel(1, 4), kGreen);
+    EXPECT_EQ(pixel(7, 4), kGreen);
+    EXPECT_EQ(pixel(4, 7), kBlack) << "the flagged edge";
+    EXPECT_EQ(pixel(4, 4), kBlack) << "the diagonals";
+    EXPECT_EQ(pixel(11, 4), kGreen) << "the back";
+}
+
+TEST_F(Gpu, StipplesPolygons) {
+    std::array<uint8_t, 128> pattern{};
+    pattern[4 * 3 + 1] = 0x21;
+    pattern[4 * 3] = 0xfe;
+    glPolygonStipple(pattern.data());
+    glEnable(GL_POLYGON_STIPPLE);
+    glColor3f(0, 1, 0);
+    glRectf(-1, -1, 1, 1);
+    for (int x = 0; x < 16; ++x)
+        EXPECT_EQ(pixel(x, 3), x < 7 || x == 10 || x == 15 ? kGreen : kBlack) << x;
+    EXPECT_EQ(pixel(0, 2), kBlack);
+}
+
 TEST_F(Gpu, RefusesToLinkWhatTheHardwareLacks) {
     const std::string log = use_shaders(
         kPlainVertex,
@@ -165,6 +221,13 @@ TEST_F(Mali400, FindsArcTangentsWithoutSignBits) {
                             "3.1416 - 0.35, 0, 1)");
     draw();
     EXPECT_EQ(pixel(0), kBlack | 102 << 8 | 102);
+}
+
+TEST_F(Mali400, ScalesAProductOfPixelCoordinatesBeforeItOverflows) {
+    use_program("position",
+                "vec4(gl_FragCoord.x * floor(gl_FragCoord.y * 8192.0) * 0.000244140625, 0, 0, 0) / 112.5");
+    draw();
+    EXPECT_EQ(pixel(7, 1), 51u);
 }
 
 TEST_F(Mali400, SpillsVectorsAndComputesIntegersAsFloats) {

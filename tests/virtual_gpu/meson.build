@@ -39,11 +39,14 @@ virtual_gpu = executable(
 gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories: test_includes,
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],
                            override_options: test_options)
-# The Mali-400 has no flat shading, and each GPU has limits of its own.
-left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.ShadesFlat*:Gpu.RefusesToLink*'}
+# Each GPU has limits of its own.
+left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*'}
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
     test(name + '_draw', tepui_run, depends: virtual_gpu, timeout: 120,
          args: ['--gpu', name, gpu_draw_test, '--gtest_filter=-' + left_out.get(name, '')])
   endif
 endforeach
+if 'lima' in get_option('drivers')
+  test('lima_probes', tepui_run, depends: virtual_gpu, args: ['--gpu', 'lima', lima_probes])
+endif

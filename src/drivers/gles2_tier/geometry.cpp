@@ -1,5 +1,7 @@
 #include "drivers/gles2_tier/geometry.h"
 
+#include "drivers/gles2_tier/polygon_modes.h"
+#include "format/convert.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -17,9 +19,13 @@ bool is_list(hal::Topology topology) {
     return topology == Points || topology == Lines || topology == Triangles;
 }
 
+uint32_t corner_count(hal::Topology topology) {
+    return topology == Points ? 1 : topology < Triangles ? 2 : 3;
+}
+
 // Without the vertices of an unfinished primitive.
 uint32_t whole_count(hal::Topology topology, uint32_t count) {
-    const uint32_t corners = topology == Points ? 1 : topology < Triangles ? 2 : 3;
+    const uint32_t corners = corner_count(topology);
     return count < corners ? 0 : is_list(topology) ? count - count % corners : count;
 }
 
@@ -45,7 +51,9 @@ public:
     }
 
     void run() {
-        const bool is_native = draw_.topology <= TriangleFan &&
+        const bool is_emulated = (copies_flat_outputs() && draw_.topology != Points) ||
+                                 draws_one_at_a_time() || has_unfilled_polygons(state_, draw_.topology);
+        const bool is_native = !is_emulated && draw_.topology <= TriangleFan &&
                                (draw_.topology != LineLoop || draw_.count > 2) &&
                                (state_.raster.provoking_vertex_last || !state_.program->has_flat_inputs);
         if (is_native && !draw_.indexed && (is_list(draw_.topology) || draw_.count <= kMaxVertices))
@@ -55,6 +63,14 @@ public:
     }
 
 private:
+    bool copies_flat_outputs() const {
+        return state_.program->has_flat_inputs && !device_.geometry_limits.shades_flat;
+    }
+    bool draws_one_at_a_time() const {
+        return state_.logic_op && reads_destination(*state_.logic_op) &&
+               !device_.geometry_limits.has_logic_ops;
+    }
+
     // Nothing, if the GPU cannot read these vertices where they are.
     std::optional<Attribute> in_place(const VertexSource& source, int64_t first, uint32_t count) const {
         const std::optional<uint64_t> offset = offset_of(source, first);
@@ -161,30 +177,81 @@ private:
     }
 
     void draw_as_list() {
-        std::vector<uint32_t> run, list;
-        const bool provokes_last = state_.raster.provoking_vertex_last;
+        std::vector<uint32_t> run;
+        PrimitiveList list;
+        const auto end_run = [&] {
+            list.topology = append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
+                                           std::exchange(run, {}), list.vertices);
+            if (has_unfilled_polygons(state_, draw_.topology))
+                draw_unfilled(std::exchange(list.vertices, {}));
+        };
         for (uint64_t position = draw_.first; position < uint64_t{draw_.first} + draw_.count; ++position) {
             const uint32_t index = draw_.indexed ? index_at(position) : position;
             if (draw_.indexed && index == request_.indices.restart_index)
-                append_as_list(draw_.topology, provokes_last, std::exchange(run, {}), list);
+                end_run();
             else
                 run.push_back(draw_.indexed ? index + draw_.base_vertex : index);
         }
-        geometry_.topology = append_as_list(draw_.topology, provokes_last, run, list);
-        for (size_t done = 0; done < list.size(); done += kMaxVertices)
-            draw_part(std::span(list).subspan(done, std::min<size_t>(list.size() - done, kMaxVertices)));
+        end_run();
+        const uint32_t corners = corner_count(list.topology);
+        for (size_t end = corners; copies_flat_outputs() && end <= list.vertices.size(); end += corners)
+            list.provoking.resize(end, list.vertices[end - 1]);
+        draw_list(list);
+    }
+
+    void draw_unfilled(std::span<const uint32_t> triangles) {
+        const auto fetch = [&](unsigned location, uint32_t vertex) {
+            const VertexSource& source = request_.sources[location];
+            const hal::BufferRange& range = source.buffer.range;
+            const std::optional<uint64_t> offset =
+                locations_ >> location & 1 ? offset_of(source, vertex) : std::nullopt;
+            return offset ? unpack_color(source.format, range.memory->map() + range.offset + *offset)
+                          : Color::from_floats({0, 0, 0, 1});
+        };
+        apply_polygon_modes(state_, draw_.topology, triangles, fetch, [&](const PrimitiveList& list) {
+            State offset = state_;
+            offset.viewport.min_depth += list.depth_offset;
+            offset.viewport.max_depth += list.depth_offset;
+            Drawer(device_, offset, request_).draw_list(list);
+        });
+    }
+
+    void draw_list(const PrimitiveList& list) {
+        geometry_.topology = list.topology;
+        const size_t most = draws_one_at_a_time() ? corner_count(list.topology) : kMaxVertices;
+        for (size_t done = 0; done < list.vertices.size(); done += most) {
+            const size_t count = std::min(list.vertices.size() - done, most);
+            if (copies_flat_outputs())
+                draw_flat(std::span(list.vertices).subspan(done, count),
+                          std::span(list.provoking).subspan(done, count));
+            else
+                draw_part(std::span(list.vertices).subspan(done, count));
+        }
+    }
+
+    void copy_vertices(std::span<const uint32_t> list) {
+        geometry_.count = static_cast<uint32_t>(list.size());
+        geometry_.highest_index = geometry_.count - 1;
+        for (unsigned location : SetBits(locations_))
+            geometry_.attributes[location] = gather(request_.sources[location], geometry_.count,
+                                                    [=](uint32_t index) { return list[index]; });
+    }
+
+    void draw_flat(std::span<const uint32_t> list, std::span<const uint32_t> provoking_list) {
+        copy_vertices(provoking_list);
+        const Geometry provoking = geometry_;
+        copy_vertices(list);
+        geometry_.provoking = &provoking;
+        emit(geometry_.count, 0);
+        geometry_.provoking = nullptr;
     }
 
     void draw_part(std::span<const uint32_t> list) {
         const auto [lowest, highest] = std::ranges::minmax(list);
         const auto count = static_cast<uint32_t>(list.size());
         if (highest - lowest >= kMaxVertices) {
-            for (unsigned location : SetBits(locations_))
-                geometry_.attributes[location] =
-                    gather(request_.sources[location], count, [=](uint32_t index) { return list[index]; });
-            geometry_.highest_index = count - 1;
-            emit(count, 0);
-            return;
+            copy_vertices(list);
+            return emit(count, 0);
         }
         bind_vertices(lowest, highest - lowest + 1);
         geometry_.indices = device_.jobs.allocate(count * sizeof(uint16_t), kAlignment);

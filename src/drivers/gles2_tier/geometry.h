@@ -6,7 +6,8 @@
 namespace tepui::gles2_tier {
 
 // Gives the renderer a draw as one or more that its GPU can do. The host rewrites what the GPU lacks: quads,
-// polygons, a first provoking vertex, wide or restarting indices, too many vertices, and awkward attributes.
+// polygons and their modes, a first provoking vertex, wide or restarting indices, too many vertices, and
+// awkward attributes.
 void draw_geometry(Device& device, const State& state, const DrawRequest& request);
 
 // Appends the primitives of `vertices` to a list of points, lines or triangles, whose topology it returns.

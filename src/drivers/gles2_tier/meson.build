@@ -1,6 +1,6 @@
 libgles2_tier = static_library(
   'gles2_tier',
-  files('device.cpp', 'encoder.cpp', 'geometry.cpp', 'jobs.cpp', 'kernel_device.cpp', 'primitive_lists.cpp',
-        'replay.cpp', 'transfers.cpp'),
+  files('device.cpp', 'encoder.cpp', 'geometry.cpp', 'jobs.cpp', 'kernel_device.cpp', 'polygon_modes.cpp',
+        'primitive_lists.cpp', 'replay.cpp', 'transfers.cpp'),
   include_directories: includes,
 )

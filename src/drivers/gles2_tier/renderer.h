@@ -40,6 +40,16 @@ struct State {
     uint32_t flipped_height = 0;
 };
 
+// A logic operation's number is its truth table, with the result for two ones in the lowest bit.
+constexpr bool logic_result(hal::LogicOp op, bool source, bool destination) {
+    return static_cast<unsigned>(op) >> (2 * !source + !destination) & 1;
+}
+
+constexpr bool reads_destination(hal::LogicOp op) {
+    return logic_result(op, false, false) != logic_result(op, false, true) ||
+           logic_result(op, true, false) != logic_result(op, true, true);
+}
+
 struct Attribute {
     Format format = Format::Undefined; // Undefined reads (0, 0, 0, 1), and has no data
     Slice data;                        // of vertex 0, aligned for a channel
@@ -56,12 +66,18 @@ struct Geometry {
     uint32_t lowest_index = 0, highest_index = 0;
     // By location, of those that the program reads. GL's fixed attributes lie above the driver's limit.
     std::array<Attribute, hal::kMaxVertexAttributes> attributes;
+    // For a GPU that cannot shade flat: for each vertex, that whose flat outputs it takes. Neither has
+    // indices.
+    const Geometry* provoking = nullptr;
 };
 
 struct GeometryLimits {
     uint32_t max_stride = 0;
     // Else the indices are not read to find them, and the GPU must itself drop any above the highest.
     bool needs_index_bounds = false;
+    bool shades_flat = true;
+    // Else a draw whose logic operation reads the attachment is given one primitive at a time.
+    bool has_logic_ops = true;
 };
 
 // One thread at a time calls it. It lists its buffers with the device's Jobs, and submits through them.

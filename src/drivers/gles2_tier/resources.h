@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/gles2_tier/jobs.h"
+#include "tepui/program.h"
 
 namespace tepui::gles2_tier {
 
@@ -58,6 +59,12 @@ public:
     uint32_t attribute_mask = 0;  // the locations that it reads
     uint32_t constants_size = 0;  // the bytes that it may read; a larger size means all
     bool has_flat_inputs = false; // else the provoking vertex does not matter
+    // For polygon modes: the part of the vertex shader that gives the position and the edge flag, if it has
+    // one.
+    std::unique_ptr<ir::Shader> outline_shader;
+
+protected:
+    explicit Program(const hal::ProgramDesc& desc);
 };
 
 } // namespace tepui::gles2_tier

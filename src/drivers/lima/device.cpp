@@ -9,7 +9,8 @@ namespace tepui::lima {
 
 namespace {
 
-constexpr gles2_tier::GeometryLimits kGeometryLimits{.max_stride = UINT16_MAX, .needs_index_bounds = true};
+constexpr gles2_tier::GeometryLimits kGeometryLimits{
+    .max_stride = UINT16_MAX, .needs_index_bounds = true, .shades_flat = false, .has_logic_ops = false};
 
 // The GPU has no memory of its own.
 hal::Capabilities list_capabilities() {

@@ -31,6 +31,10 @@ uint32_t lowest_vertex(const Geometry& geometry) {
     return geometry.index_size ? geometry.lowest_index : 0;
 }
 
+uint32_t shaded_count(const Geometry& geometry) {
+    return geometry.index_size ? geometry.highest_index - geometry.lowest_index + 1 : geometry.count;
+}
+
 template <typename Convert>
 auto evaluate(const UniformTable& table, std::span<const uint32_t> constants, Convert convert) {
     std::vector<decltype(convert(0.0f))> numbers(4 * table.size());
@@ -49,12 +53,13 @@ void set_viewport(Stream& stream, float x, float y, float width, float height, f
 
 } // namespace
 
+void DrawWriter::set(DriverWord first, std::initializer_list<float> values) {
+    std::memcpy(&constants_[static_cast<size_t>(first)], values.begin(), values.size() * sizeof(float));
+}
+
 void DrawWriter::gather_constants(const State& state, uint32_t frame_height) {
     const size_t size = std::min<size_t>(state.constants.size(), state.program->constants_size);
     std::copy_n(state.constants.data(), size, reinterpret_cast<uint8_t*>(constants_.data()));
-    const auto set = [&](DriverWord first, std::initializer_list<float> values) {
-        std::memcpy(&constants_[static_cast<size_t>(first)], values.begin(), values.size() * sizeof(float));
-    };
     const hal::Viewport& view = state.viewport;
     const float depth_scale =
         (view.max_depth - view.min_depth) / (state.raster.depth_zero_to_one ? 1.0f : 2.0f);
@@ -67,6 +72,21 @@ void DrawWriter::gather_constants(const State& state, uint32_t frame_height) {
         {state.flipped_height ? static_cast<float>(state.flipped_height) - height : height});
     set(DriverWord::SpriteScale, {state.raster.point_coord_flipped ? -1.0f : 1.0f});
     set(DriverWord::SpriteOffset, {state.raster.point_coord_flipped ? 1.0f : 0.0f});
+    set(DriverWord::FrameHeight, {height});
+}
+
+void DrawWriter::gather_logic_op(hal::LogicOp op, Format format) {
+    const auto largest = [&](unsigned channel) {
+        const unsigned bits = describe(format).color[channel].bits;
+        return static_cast<float>(bits ? low_bits(bits) : UINT8_MAX);
+    };
+    set(DriverWord::LargestLevels, {largest(0), largest(1), largest(2), largest(3)});
+    const float neither = gles2_tier::logic_result(op, false, false);
+    const float source = gles2_tier::logic_result(op, true, false);
+    const float destination = gles2_tier::logic_result(op, false, true);
+    const float both = gles2_tier::logic_result(op, true, true);
+    set(DriverWord::LogicTerms,
+        {neither, source - neither, destination - neither, both - source - destination + neither});
 }
 
 // There is always a stream, even if the shader reads none.
@@ -87,18 +107,25 @@ uint32_t DrawWriter::upload_attributes(const VertexCode& code, const Geometry& g
     return memory_.upload(descriptors.bytes);
 }
 
-DrawWriter::Outputs DrawWriter::shade_vertices(Stream& stream, const Program& program,
-                                               const Geometry& geometry) {
+DrawWriter::Outputs DrawWriter::reserve_outputs(const VertexCode& code, const Geometry& geometry) {
+    const uint32_t count = shaded_count(geometry);
+    return {memory_.reserve(count * kVectorBytes),
+            code.varying_count ? memory_.reserve(count * code.varying_count * kVectorBytes) : 0,
+            code.writes_point_size ? memory_.reserve(count * sizeof(float)) : 0};
+}
+
+// The flat varyings go to their places in the array at `flat_varyings`.
+void DrawWriter::shade_vertices(Stream& stream, const Program& program, const Geometry& geometry,
+                                const Outputs& outputs, uint32_t flat_varyings) {
     const VertexCode& code = program.vertex();
     const bool indexed = geometry.index_size;
-    const uint32_t count = indexed ? geometry.highest_index - geometry.lowest_index + 1 : geometry.count;
-    const uint32_t stride = code.varying_count * kVectorBytes;
-    const Outputs outputs{memory_.reserve(count * kVectorBytes), stride ? memory_.reserve(count * stride) : 0,
-                          code.writes_point_size ? memory_.reserve(count * sizeof(float)) : 0};
     Stream descriptors;
     descriptors << Output{outputs.positions, OutputFormat::Position, kVectorBytes};
-    for (uint32_t index = 0; index < code.varying_count; ++index)
-        descriptors << Output{outputs.varyings + index * kVectorBytes, OutputFormat::Float4, stride};
+    for (uint32_t index = 0; index < code.varying_count; ++index) {
+        const uint32_t array = code.flat_varyings >> index & 1 ? flat_varyings : outputs.varyings;
+        descriptors << Output{array + index * kVectorBytes, OutputFormat::Float4,
+                              code.varying_count * kVectorBytes};
+    }
     if (code.writes_point_size)
         descriptors << Output{outputs.point_sizes, OutputFormat::PointSize, sizeof(float)};
 
@@ -114,12 +141,25 @@ DrawWriter::Outputs DrawWriter::shade_vertices(Stream& stream, const Program& pr
            << VertexShaderSize{size(code.bytes) / VertexInstruction::kBytes, code.last_attribute_read}
            << VertexStreamCounts{output_count, attribute_count} << VertexSetup{}
            << VertexAttributes{upload_attributes(code, geometry), attribute_count}
-           << VertexOutputs{memory_.upload(descriptors.bytes), output_count} << ShadeVertices{indexed, count}
-           << VertexFlush{} << VertexSemaphore{indexed ? VertexSignal::EndIndexed : VertexSignal::EndArrays};
-    return outputs;
+           << VertexOutputs{memory_.upload(descriptors.bytes), output_count}
+           << ShadeVertices{indexed, shaded_count(geometry)} << VertexFlush{}
+           << VertexSemaphore{indexed ? VertexSignal::EndIndexed : VertexSignal::EndArrays};
 }
 
-void DrawWriter::add_resources(RenderState& out, const State& state, const FragmentCode& code) {
+// The hardware interpolates every varying, so a second draw gives all corners the same flat ones. It is a
+// whole draw, which shows nothing, because the two processors' semaphores are only known to work in that way.
+void DrawWriter::shade_provoking_vertices(GeometryStreams& streams, State state, const Geometry& geometry,
+                                          const Outputs& spare, uint32_t varyings) {
+    shade_vertices(streams.vertices, static_cast<const Program&>(*state.program), geometry, spare, varyings);
+    state.raster.cull = {hal::Face::Front, hal::Face::Back};
+    RenderState hidden = plain_render_state(memory_, white_shader);
+    hidden.primitive = class_of(geometry.topology);
+    hidden.depth_compare = Comparison::Never;
+    list_primitives(streams.lists, state, geometry, spare, upload_record(memory_, hidden));
+}
+
+void DrawWriter::add_resources(RenderState& out, const State& state, const FragmentCode& code,
+                               const gles2_tier::View* color) {
     if (!code.uniforms.empty()) {
         const std::vector<uint16_t> halves = evaluate(code.uniforms, constants_, float_to_half);
         out.has_uniforms = out.loads_uniforms = true;
@@ -129,7 +169,8 @@ void DrawWriter::add_resources(RenderState& out, const State& state, const Fragm
     if (!code.textures.empty()) {
         std::vector<uint32_t> descriptors;
         for (uint32_t slot : code.textures)
-            descriptors.push_back(upload_texture(memory_, state.textures[slot]));
+            descriptors.push_back(slot == kAttachmentSlot ? upload_attachment(memory_, *color)
+                                                          : upload_texture(memory_, state.textures[slot]));
         out.has_textures = true;
         out.texture_count = static_cast<uint32_t>(descriptors.size());
         out.texture_table = memory_.upload(descriptors);
@@ -182,20 +223,25 @@ void DrawWriter::draw(GeometryStreams& streams, const State& state, const Geomet
                       const FragmentBinary& fragment, const gles2_tier::Pass& pass) {
     const auto& program = static_cast<const Program&>(*state.program);
     gather_constants(state, align_up(pass.height, kTileSize));
-    const Outputs outputs = shade_vertices(streams.vertices, program, geometry);
+    if (has_logic_op(state))
+        gather_logic_op(*state.logic_op, pass.color->desc().format);
+    const Outputs outputs = reserve_outputs(program.vertex(), geometry);
+    const Outputs spare = geometry.provoking ? reserve_outputs(program.vertex(), geometry) : outputs;
+    if (geometry.provoking)
+        shade_provoking_vertices(streams, state, *geometry.provoking, spare, outputs.varyings);
+    shade_vertices(streams.vertices, program, geometry, outputs, spare.varyings);
     RenderState render_state = plain_render_state(memory_, fragment);
     render_state.primitive = class_of(geometry.topology);
     render_state.varyings = outputs.varyings;
     render_state.varying_stride = program.vertex().varying_count * kVectorBytes;
-    add_resources(render_state, state, fragment.code);
+    add_resources(render_state, state, fragment.code, pass.color);
     add_fixed_functions(render_state, state, fragment.code.discards,
                         pass.color && describe(pass.color->desc().format).color[3].bits);
     list_primitives(streams.lists, state, geometry, outputs, upload_record(memory_, render_state));
 }
 
 // The corners are both positions and texture coordinates, so the vertex processor has nothing to do.
-void DrawWriter::reload(Stream& lists, const gles2_tier::View& view, const FragmentBinary& texel_shader,
-                        uint32_t width, uint32_t height) {
+void DrawWriter::reload(Stream& lists, const gles2_tier::View& view, uint32_t width, uint32_t height) {
     const auto right = static_cast<float>(width), bottom = static_cast<float>(height);
     const std::vector<std::array<float, 4>> corners{{right, 0, 0, 1}, {0, 0, 0, 1}, {0, bottom, 0, 1}};
     const uint32_t vertices = memory_.upload(corners);

@@ -12,6 +12,7 @@ constexpr unsigned kMaxPointSize = 100;
 // Of textures, descriptors and render states.
 constexpr unsigned kAlignment = 64;
 constexpr unsigned kLinearPitchUnit = 8;
+constexpr unsigned kMaxLinearPitch = 0x7fff;
 constexpr unsigned kTileStreamAlignment = 32;
 constexpr unsigned kMaxDepth = 0xffffff;
 // RenderState names the colour's register once for each sample.

@@ -18,8 +18,10 @@ constexpr uint32_t spread(uint32_t bits) {
 Image::Image(const hal::ImageDesc& desc) : gles2_tier::Image(desc) {
     for (uint32_t level = 0; level < desc.levels; ++level) {
         const hal::Extent3D extent = level_extent(level);
-        const uint64_t row_pitch =
-            uint64_t{align_up(extent.width, kTileSize)} * describe(desc.format).block_bytes;
+        uint64_t row_pitch = uint64_t{align_up(extent.width, kTileSize)} * describe(desc.format).block_bytes;
+        if (desc.row_pitch > row_pitch && desc.row_pitch % kLinearPitchUnit == 0 &&
+            desc.row_pitch <= kMaxLinearPitch)
+            row_pitch = desc.row_pitch;
         levels_.push_back({size_, row_pitch, row_pitch * align_up(extent.height, kTileSize)});
         size_ += levels_.back().layer_pitch * extent.depth * desc.layers;
     }

@@ -17,6 +17,7 @@ liblima_compiler = static_library(
     'compiler/fragment/select_operations.cpp',
     'compiler/fragment/simplify.cpp',
     'compiler/indexed_constants.cpp',
+    'compiler/logic_op.cpp',
     'compiler/uniforms.cpp',
     'compiler/vertex/block_scheduler.cpp',
     'compiler/vertex/bundle.cpp',

@@ -34,22 +34,24 @@ FragmentBinary load(drm::Node& node, FragmentCode code) {
 }
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc)
-    : node_(&node), shaders_(std::move(desc)), vertex_memory_(copy_to_gpu(node, shaders_.vertex.bytes)) {
+    : gles2_tier::Program(desc), node_(&node), shaders_(std::move(desc)),
+      vertex_memory_(copy_to_gpu(node, shaders_.vertex.bytes)) {
     for (uint32_t location : vertex().attributes)
         attribute_mask |= 1u << location;
+    has_flat_inputs = vertex().flat_varyings;
     constants_size = std::max(constant_bytes(vertex().uniforms), constant_bytes(shaders_.fragment.uniforms));
 }
 
-const std::optional<FragmentBinary>& Program::fragment(std::span<const gles2_tier::Texture> textures) {
-    TextureStates key = Shaders::usual_textures();
+const std::optional<FragmentBinary>& Program::fragment(const gles2_tier::State& state) {
+    FragmentKey key = Shaders::usual_key();
+    key.has_logic_op = has_logic_op(state);
     for (uint32_t slot : shaders_.fragment.textures)
-        key[slot] = shader_state(textures[slot]);
+        key.textures[slot] = shader_state(state.textures[slot]);
     return variants_.get(key, [&]() -> std::optional<FragmentBinary> {
         try {
-            return load(*node_,
-                        key == Shaders::usual_textures() ? shaders_.fragment : shaders_.fragment_for(key));
+            return load(*node_, key == Shaders::usual_key() ? shaders_.fragment : shaders_.fragment_for(key));
         } catch (const Unsupported& unsupported) {
-            log_message("a draw is skipped: with its textures, %s", unsupported.reason.c_str());
+            log_message("a draw is skipped: with its state, %s", unsupported.reason.c_str());
             return {};
         }
     });

@@ -15,6 +15,11 @@ struct FragmentBinary {
 // Throws std::bad_alloc.
 FragmentBinary load(drm::Node& node, FragmentCode code);
 
+// Copying needs none.
+inline bool has_logic_op(const gles2_tier::State& state) {
+    return state.logic_op.value_or(hal::LogicOp::Copy) != hal::LogicOp::Copy && state.blend.write_mask;
+}
+
 class Program final : public gles2_tier::Program {
 public:
     // Throws Unsupported.
@@ -24,14 +29,14 @@ public:
 
     const VertexCode& vertex() const { return shaders_.vertex; }
     const gles2_tier::Slice& vertex_memory() const { return vertex_memory_; }
-    // It lasts until the next call. Nothing, if what the textures add does not fit.
-    const std::optional<FragmentBinary>& fragment(std::span<const gles2_tier::Texture> textures);
+    // It lasts until the next call. Nothing, if what the state adds does not fit.
+    const std::optional<FragmentBinary>& fragment(const gles2_tier::State& state);
 
 private:
     const Ref<drm::Node> node_;
     const Shaders shaders_;
     const gles2_tier::Slice vertex_memory_;
-    gles2_tier::VariantCache<TextureStates, std::optional<FragmentBinary>> variants_;
+    gles2_tier::VariantCache<FragmentKey, std::optional<FragmentBinary>> variants_;
 };
 
 } // namespace tepui::lima

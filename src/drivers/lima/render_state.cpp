@@ -123,7 +123,8 @@ void add_fixed_functions(RenderState& out, const gles2_tier::State& state, bool 
     set_depth(out, state);
     if (state.depth_stencil.stencil_test)
         set_stencil(out, state.depth_stencil.stencil);
-    set_blend(out, state.blend, target_has_alpha);
+    set_blend(out, state.logic_op ? hal::AttachmentBlend{.write_mask = state.blend.write_mask} : state.blend,
+              target_has_alpha);
     out.blend_mode = kDrawBlendMode;
     out.constant_red = to_unorm(state.blend_constant[0], UINT8_MAX);
     out.constant_green = to_unorm(state.blend_constant[1], UINT8_MAX);

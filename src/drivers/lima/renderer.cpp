@@ -51,9 +51,7 @@ struct Renderer::Blocks {
 };
 
 Renderer::Renderer(Engine engine, gles2_tier::Jobs& jobs)
-    : engine_(std::move(engine)), jobs_(jobs), memory_(jobs), writer_(memory_),
-      texel_shader_(load(*engine_.node, texel_shader())), white_shader_(load(*engine_.node, white_shader())) {
-}
+    : engine_(std::move(engine)), jobs_(jobs), memory_(jobs), writer_(memory_, *engine_.node) {}
 
 void Renderer::include(const hal::Rect& pixels) {
     drawn_ = {std::min(drawn_.left, pixels.x / kTileSize), std::min(drawn_.top, pixels.y / kTileSize),
@@ -92,11 +90,13 @@ void Renderer::begin_pass(const gles2_tier::Pass& asked) {
 }
 
 void Renderer::draw(const gles2_tier::State& state, const gles2_tier::Geometry& geometry) {
-    const std::optional<FragmentBinary>& fragment =
-        static_cast<Program*>(state.program)->fragment(state.textures);
+    const std::optional<FragmentBinary>& fragment = static_cast<Program*>(state.program)->fragment(state);
     if (!fragment)
         return;
-    if (draw_count_ >= kMaxDraws || (draw_count_ && jobs_.listed_bytes() > kMaxJobBytes)) {
+    // The shader reads the attachment from memory, which must have all that came before.
+    const bool reads_attachment = has_logic_op(state) && gles2_tier::reads_destination(*state.logic_op);
+    const bool is_stale = reads_attachment && (draw_count_ || pass_.color_load == LoadOp::Clear);
+    if (is_stale || draw_count_ >= kMaxDraws || (draw_count_ && jobs_.listed_bytes() > kMaxJobBytes)) {
         end_pass(pass_.color, pass_.depth_stencil);
         begin_pass({.color = pass_.color,
                     .depth_stencil = pass_.depth_stencil,
@@ -118,9 +118,9 @@ GeometryFrame Renderer::geometry_frame(const Blocks& blocks) {
     lists << PrimitiveSetup{} << BlockSize{blocks.shift_word()} << blocks.tiles << BlockStride{blocks.across}
           << BlockTable{memory_.upload(table), blocks.table_size()};
     if (pass_.color && pass_.color_load == LoadOp::Load)
-        writer_.reload(lists, *pass_.color, texel_shader_, blocks.width(), blocks.height());
+        writer_.reload(lists, *pass_.color, blocks.width(), blocks.height());
     if (uses_depth_stencil_ && pass_.depth_stencil_load == LoadOp::Load)
-        writer_.reload(lists, *pass_.depth_stencil, texel_shader_, blocks.width(), blocks.height());
+        writer_.reload(lists, *pass_.depth_stencil, blocks.width(), blocks.height());
     lists.bytes.insert(lists.bytes.end(), streams_.lists.bytes.begin(), streams_.lists.bytes.end());
     lists << EndLists{};
 
@@ -137,7 +137,7 @@ GeometryFrame Renderer::geometry_frame(const Blocks& blocks) {
 FragmentFrame Renderer::fragment_frame(const Blocks& blocks) {
     uint32_t color = 0;
     pack_color(Format::R8G8B8A8_UNORM, pass_.clear.color, &color);
-    return {.render_state = upload_record(memory_, frame_render_state(memory_, white_shader_)),
+    return {.render_state = upload_record(memory_, frame_render_state(memory_, writer_.white_shader)),
             .clear_depth = to_unorm(pass_.clear.depth, kMaxDepth),
             .clear_stencil = pass_.clear.stencil,
             .clear_color_0 = color,

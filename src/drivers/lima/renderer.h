@@ -41,7 +41,6 @@ private:
     gles2_tier::Jobs& jobs_;
     JobMemory memory_;
     DrawWriter writer_;
-    const FragmentBinary texel_shader_, white_shader_;
 
     gles2_tier::Pass pass_;
     GeometryStreams streams_;

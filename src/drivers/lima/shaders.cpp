@@ -27,17 +27,17 @@ Shaders::Shaders(hal::ProgramDesc desc) : fragment_source_(take_stage(desc, ir::
             refuse("the Mali-400 has no %s stage", std::string(stage_name(other->stage)).c_str());
     }
     vertex = compile_vertex(*vertex_source, link(*vertex_source, *fragment_source_));
-    fragment = fragment_for(usual_textures());
+    fragment = fragment_for(usual_key());
 }
 
-TextureStates Shaders::usual_textures() {
+FragmentKey Shaders::usual_key() {
     TextureStates textures;
     textures.fill({.passing = static_cast<uint8_t>(hal::CompareOp::LessEqual)});
-    return textures;
+    return {textures};
 }
 
-FragmentCode Shaders::fragment_for(const TextureStates& textures) const {
-    return compile_fragment(*ir::clone(*fragment_source_), textures);
+FragmentCode Shaders::fragment_for(const FragmentKey& key) const {
+    return compile_fragment(*ir::clone(*fragment_source_), key.textures, key.has_logic_op);
 }
 
 std::vector<hal::Listing> Shaders::listings() const {

@@ -8,14 +8,21 @@ namespace tepui::lima {
 
 using TextureStates = std::array<compiler::TextureState, kMaxTextures>; // by slot
 
+struct FragmentKey {
+    TextureStates textures;
+    bool has_logic_op = false;
+
+    bool operator==(const FragmentKey&) const = default;
+};
+
 // A linked program. The constructor and `fragment_for` throw Unsupported.
 class Shaders {
 public:
     explicit Shaders(hal::ProgramDesc desc);
 
-    // For plain textures. No other variant reads a texture or a constant that this does not.
-    static TextureStates usual_textures();
-    FragmentCode fragment_for(const TextureStates& textures) const;
+    // For plain textures. No other variant reads a bound texture or a constant that this does not.
+    static FragmentKey usual_key();
+    FragmentCode fragment_for(const FragmentKey& key) const;
     std::vector<hal::Listing> listings() const;
 
     VertexCode vertex;

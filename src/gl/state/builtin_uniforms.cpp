@@ -70,6 +70,11 @@ Vec4 joined(const Vec3& first, float last) {
     return {first[0], first[1], first[2], last};
 }
 
+Vec4 bytes_of(uint32_t word) {
+    const auto byte = [=](unsigned index) { return static_cast<float>(word >> 8 * index & UINT8_MAX); };
+    return {byte(0), byte(1), byte(2), byte(3)};
+}
+
 struct Row {
     std::string_view variable;
     std::string_view member;

@@ -171,6 +171,10 @@ def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
     commands = piglit_commands(bench.piglit)
     quiet = ["--deqp-log-filename=/dev/null", "--deqp-shadercache=disable"]
     commands |= {case: [str(DEQP_VK), "-n", case, *quiet] for case in cases if case.startswith("dEQP")}
+    if probes := [case for case in cases if case.startswith("probes@")]:
+        program = bench.results / "probes"
+        mesa_root.compile_probes(MODELS / bench.gpu / "probes.cpp", program)
+        commands |= {case: [str(program), case.removeprefix("probes@")] for case in probes}
 
     def run(case: str) -> str:
         if arguments.again and bench.features(case):

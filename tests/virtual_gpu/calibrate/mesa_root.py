@@ -73,10 +73,21 @@ def prepare(*names: str) -> None:
             unpack(name)
 
 
+def cross_compile(*arguments: str | Path) -> None:
+    """For sources that use only the C library."""
+    target = ["--target=aarch64-linux-gnu", f"--sysroot={ROOT}", "-fuse-ld=lld", "-nostdlib", "-nostdinc++"]
+    options = ["-std=c++20", "-O1", "-fno-exceptions", "-fPIC"]
+    c_library = ROOT / "lib/aarch64-linux-gnu/libc.so.6"
+    subprocess.run(["clang++", *target, *options, *arguments, c_library], check=True)
+
+
 def compile_shim(source: Path, library: Path) -> None:
     if library.exists() and all(library.stat().st_mtime > file.stat().st_mtime for file in source.iterdir()):
         return
-    target = ["--target=aarch64-linux-gnu", f"--sysroot={ROOT}", "-fuse-ld=lld", "-nostdlib", "-nostdinc++"]
-    options = ["-std=c++20", "-O1", "-fno-exceptions", "-fPIC"]
-    inputs = [source / "shim.cpp", ROOT / "lib/aarch64-linux-gnu/libc.so.6"]
-    subprocess.run(["clang++", *target, *options, "-shared", *inputs, "-o", library], check=True)
+    cross_compile("-shared", source / "shim.cpp", "-o", library)
+
+
+def compile_probes(source: Path, program: Path) -> None:
+    """Khronos's headers are the same for every machine."""
+    inputs = [ROOT / "usr/lib/aarch64-linux-gnu" / name for name in ("crt1.o", "libEGL.so.1", "libGLESv2.so.2")]
+    cross_compile("-idirafter", "/usr/include", "-Wl,--allow-shlib-undefined", source, *inputs, "-o", program)

@@ -10,4 +10,6 @@ liblima_model = static_library(
 test('lima_model', executable('lima_model_test', 'checks_test.cpp', lima_tables, include_directories: test_includes,
                               link_with: liblima_model, dependencies: [gtest, libdrm],
                               override_options: test_options), protocol: 'gtest')
+lima_probes = executable('lima_probes', 'probes.cpp', dependencies: [dependency('egl'), dependency('glesv2')],
+                         override_options: test_options)
 models += {'lima': liblima_model}

@@ -90,7 +90,7 @@ void refuse_operation(const Instr& instr) {
            std::string(info(instr.op).name).c_str());
 }
 
-uint32_t link(Shader& vertex, Shader& fragment) {
+Varyings link(Shader& vertex, Shader& fragment) {
     for (Shader* shader : {&vertex, &fragment})
         compiler::lower_for_backend(
             *shader,
@@ -104,23 +104,31 @@ uint32_t link(Shader& vertex, Shader& fragment) {
     const uint32_t count = compact_varyings(vertex, fragment);
     if (count > kMaxVaryings)
         refuse("the shaders need %u varying vectors, and the Mali-400 has %u", count, kMaxVaryings);
-    return count;
+    uint32_t flat = 0;
+    for_each_varying(fragment, Op::load_input, [&](Instr*, const Immediates& imm) {
+        flat |= (imm.interpolation == Interpolation::Flat) << imm.location;
+    });
+    return {count, flat};
 }
 
-VertexCode compile_vertex(Shader& shader, uint32_t varying_count) {
+VertexCode compile_vertex(Shader& shader, Varyings varyings) {
     compiler::run_pass(shader, pass::remove_dead_code);
     transform_position(shader);
     select_among_constants(shader);
     lower_numbers(shader);
-    VertexCode code{.varying_count = varying_count};
+    VertexCode code{.varying_count = varyings.count, .flat_varyings = varyings.flat};
     vertex::schedule(vertex::select_operations(shader, code), code);
     return dumped(std::move(code));
 }
 
-FragmentCode compile_fragment(Shader& shader, std::span<const compiler::TextureState> textures) {
+FragmentCode compile_fragment(Shader& shader, std::span<const compiler::TextureState> textures,
+                              bool has_logic_op) {
     FragmentCode code;
     compiler::lower_texture_state(shader, textures);
+    scale_pixel_coordinates_first(shader);
     transform_window_inputs(shader);
+    if (has_logic_op)
+        apply_logic_op(shader);
     code.uniforms = tabulate_indexed_constants(shader);
     lower_numbers(shader);
     fragment::Program program = fragment::select_operations(shader, code);

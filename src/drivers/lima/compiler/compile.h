@@ -14,6 +14,14 @@ struct Unsupported {
 [[noreturn, gnu::format(printf, 1, 2)]] void refuse(const char* format, ...);
 [[noreturn]] void refuse_operation(const ir::Instr& instr);
 
+// A shader reads the colour attachment as if it were bound here.
+constexpr uint32_t kAttachmentSlot = ~0u;
+
+struct Varyings {
+    uint32_t count = 0;
+    uint32_t flat = 0; // a bit for each
+};
+
 // Its outputs are the position, the varyings, and then any point size.
 struct VertexCode {
     std::vector<uint8_t> bytes;
@@ -21,6 +29,7 @@ struct VertexCode {
     std::vector<uint32_t> attributes; // the location of each stream
     uint32_t last_attribute_read = 0;
     uint32_t varying_count = 0;
+    uint32_t flat_varyings = 0;
     bool writes_point_size = false;
 };
 
@@ -35,12 +44,13 @@ struct FragmentCode {
     bool discards = false;
 };
 
-// Lowers two prepared shaders, and numbers the varyings that are read from 0. Returns how many there are.
-uint32_t link(ir::Shader& vertex, ir::Shader& fragment);
+// Lowers two prepared shaders, and numbers the varyings that are read from 0.
+Varyings link(ir::Shader& vertex, ir::Shader& fragment);
 
 // These consume a linked shader.
-VertexCode compile_vertex(ir::Shader& shader, uint32_t varying_count);
-FragmentCode compile_fragment(ir::Shader& shader, std::span<const compiler::TextureState> textures);
+VertexCode compile_vertex(ir::Shader& shader, Varyings varyings);
+FragmentCode compile_fragment(ir::Shader& shader, std::span<const compiler::TextureState> textures,
+                              bool has_logic_op);
 
 // Two shaders that the driver needs: one that gives texture 0 at varying 0, and one that gives white.
 FragmentCode texel_shader();

@@ -20,7 +20,11 @@ enum class DriverWord : uint32_t {
     RowOffset,
     SpriteScale, // of gl_PointCoord.t
     SpriteOffset,
-    End
+    FrameHeight,
+    LargestLevels, // of the attachment's four channels
+    LogicTerms =
+        LargestLevels + 4, // the weights of all ones, the source, the destination, and the bits of both
+    End = LogicTerms + 4
 };
 
 struct Word {

@@ -3,20 +3,18 @@
 #include "drivers/lima/compiler/lowering.h"
 #include "drivers/lima/hardware.h"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
 namespace tepui::lima {
 
 using namespace ir;
 
 namespace {
 
-Value load(Builder& b, DriverWord first, unsigned index = 0) {
-    const uint32_t offset = (static_cast<uint32_t>(first) + index) * sizeof(uint32_t);
-    return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
-                       {.align = sizeof(uint32_t), .mode = Mode::mem_push_const}, 1);
-}
-
 Value scale_row(Builder& b, Value raw, DriverWord scale, DriverWord offset) {
-    return b.fadd(b.fmul(b.channel(raw, 1), load(b, scale)), load(b, offset));
+    return b.fadd(b.fmul(b.channel(raw, 1), load_driver_word(b, scale)), load_driver_word(b, offset));
 }
 
 // Null if the instruction needs no change.
@@ -26,7 +24,7 @@ Value transform_input(Builder& b, const Intrinsic& input) {
     };
     // It follows memory, and FragCoord runs against it.
     if (input.op == Op::ddy)
-        return b.fmul(repeat({input.source(0)}), b.fneg(load(b, DriverWord::RowScale)));
+        return b.fmul(repeat({input.source(0)}), b.fneg(load_driver_word(b, DriverWord::RowScale)));
     if (input.imm.builtin == Builtin::PointCoord) {
         const Value raw = repeat({});
         return b.vec(
@@ -39,7 +37,46 @@ Value transform_input(Builder& b, const Intrinsic& input) {
                   b.channel(raw, 2), b.fdiv(b.imm_float(1), b.channel(raw, 3))});
 }
 
+bool is_pixel_coordinate(Value value) {
+    const ir::Swizzle* swizzle = value->as<ir::Swizzle>();
+    const Intrinsic* input = swizzle ? value->source(0)->as<Intrinsic>() : nullptr;
+    return input && input->op == Op::load_system_value && input->imm.builtin == Builtin::FragCoord &&
+           std::all_of(&swizzle->lanes[0], &swizzle->lanes[0] + value->components,
+                       [](uint8_t lane) { return lane < 2; });
+}
+
+// The power of two in a small constant, as far as a pixel coordinate times it stays a normal half; else 1.
+double small_power_in(Value value) {
+    constexpr int kLeastExponent = -12;
+    const float number = std::bit_cast<float>(static_cast<uint32_t>(constant_bits(value).value_or(0)));
+    return number != 0 && std::abs(number) < 1
+               ? std::ldexp(1.0, std::max(std::ilogb(number) + 1, kLeastExponent))
+               : 1;
+}
+
+// Null unless it is (coordinate * other) * small constant, in any order.
+Value scale_first(Builder& b, Instr* instr) {
+    for (unsigned side = 0; side < 2; ++side) {
+        const Value product = instr->source(side), constant = instr->source(1 - side);
+        const double power = small_power_in(constant);
+        for (unsigned first = 0; first < 2 && product->op == Op::fmul && power < 1; ++first) {
+            if (!is_pixel_coordinate(product->source(first)))
+                continue;
+            const Value scaled = b.fmul(product->source(first), b.imm_float(power));
+            return b.fmul(b.fmul(scaled, product->source(1 - first)),
+                          b.fmul(constant, b.imm_float(1 / power)));
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
+
+Value load_driver_word(Builder& b, DriverWord first, unsigned index) {
+    const uint32_t offset = (static_cast<uint32_t>(first) + index) * sizeof(uint32_t);
+    return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
+                       {.align = sizeof(uint32_t), .mode = Mode::mem_push_const}, 1);
+}
 
 void transform_position(Shader& shader) {
     Builder b(shader, *shader.entry);
@@ -64,11 +101,22 @@ void transform_position(Shader& shader) {
         // Scaling first gives the reciprocal time to arrive.
         if (axis < 3)
             value =
-                b.fadd(b.fmul(b.fmul(position[axis], load(b, DriverWord::ViewportScale, axis)), inverse_w),
-                       load(b, DriverWord::ViewportOffset, axis));
+                b.fadd(b.fmul(b.fmul(position[axis], load_driver_word(b, DriverWord::ViewportScale, axis)),
+                              inverse_w),
+                       load_driver_word(b, DriverWord::ViewportOffset, axis));
         b.intrinsic(Op::store_output, {value},
                     {.location = builtin_location(Builtin::Position), .component = axis});
     }
+}
+
+void scale_pixel_coordinates_first(Shader& shader) {
+    rewrite_instrs(shader, [](Builder& b, Instr* instr) {
+        const Value value =
+            instr->op == Op::fmul && !instr->exact ? scale_first(build_before(b, instr), instr) : nullptr;
+        if (value)
+            replace(instr, value);
+        return value != nullptr;
+    });
 }
 
 void transform_window_inputs(Shader& shader) {

@@ -5,6 +5,7 @@
 #include "compiler/lower/clip_distances.h"
 #include "compiler/pass_table.h"
 #include "compiler/pipeline.h"
+#include "drivers/gles2_tier/without_varyings.h"
 #include "drivers/vc4/compiler/registers.h"
 #include "drivers/vc4/compiler/translator.h"
 #include "util/log.h"
@@ -22,17 +23,6 @@ std::unique_ptr<ir::Shader> empty_fragment_shader() {
     auto shader = std::make_unique<ir::Shader>(ir::Stage::Fragment);
     shader->entry = shader->add_function("main");
     ir::Builder(*shader, *shader->entry).return_();
-    return shader;
-}
-
-std::unique_ptr<ir::Shader> without_varyings(const ir::Shader& vertex) {
-    std::unique_ptr<ir::Shader> shader = ir::clone(vertex);
-    for (ir::Instr* instr : shader->entry->body) {
-        if (instr->op == ir::Op::store_output &&
-            instr->as<ir::Intrinsic>()->imm.location < ir::kGenericLocations)
-            instr->remove();
-    }
-    compiler::optimize(*shader);
     return shader;
 }
 
@@ -58,7 +48,7 @@ LinkedProgram::LinkedProgram(hal::ProgramDesc desc) {
     compiler::lower_for_backend(*vertex, kOptions);
     compiler::lower_for_backend(*fragment, kOptions);
     compiler::lower_clip_distances(*vertex, *fragment);
-    coordinate = without_varyings(*vertex);
+    coordinate = gles2_tier::without_varyings(*vertex);
     for (const ir::Shader* shader : {vertex.get(), fragment.get()})
         compiler::dump(*shader, "for the QPU");
 

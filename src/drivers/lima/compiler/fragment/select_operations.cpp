@@ -230,7 +230,7 @@ private:
             std::find(code_.textures.begin(), code_.textures.end(), *slot) - code_.textures.begin();
         if (index == code_.textures.size())
             code_.textures.push_back(*slot);
-        if (*slot >= kMaxTextures)
+        if ((*slot >= kMaxTextures && *slot != kAttachmentSlot) || index >= kMaxTextures)
             refuse("the shader needs more than the Mali-400's %u textures", kMaxTextures);
         return static_cast<uint32_t>(index);
     }
@@ -261,11 +261,9 @@ private:
     }
 
     void store_output(const ir::Intrinsic& store) {
-        const uint32_t location = store.imm.location;
-        if (location == builtin_location(ir::Builtin::FragDepth))
+        if (store.imm.location == builtin_location(ir::Builtin::FragDepth))
             depth_ = value(store.source(0));
-        else if ((location == 0 || location == builtin_location(ir::Builtin::FragColor)) &&
-                 !store.imm.blend_index)
+        else if (is_color(store.imm))
             color_[store.imm.component] = value(store.source(0))[0];
     }
 
