@@ -52,6 +52,13 @@ foreach name, library : hardware_drivers
   endif
 endforeach
 
+cpu_modules = []
+foreach name, parts : cpu_plugins
+  cpu_modules += shared_module('tepui_' + name, include_directories: includes, link_with: libtepui_core,
+                               link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports],
+                               kwargs: parts + installed)
+endforeach
+
 subdir('linker')
 subdir('gl')
 

@@ -23,7 +23,8 @@ help_if_asked() {
 
 # packages_in GROUP...: lists them, from packages.txt.
 packages_in() {
-    awk -v groups=" $* " 'index(groups, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' \
+    awk -v groups=" $* " -v cpu="-$(uname -m)" \
+        '{ sub(cpu "$", "", $1) } index(groups, " " $1 " ") { for (i = 2; i <= NF; i++) print $i }' \
         "$root/bin/lib/packages.txt"
 }
 

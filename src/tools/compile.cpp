@@ -151,8 +151,7 @@ std::string emit_routine(const ir::Shader& shader, const Command& command) {
     build_bare_routine(builder, shader);
     cpu::simd::Function& function = builder.finish();
     cpu::simd::optimize(function);
-    return command.form == Form::Simd ? cpu::simd::print(function)
-                                      : cpu::x86::print(cpu::x86::compile(function));
+    return command.form == Form::Simd ? cpu::simd::print(function) : cpu::print(cpu::x86::compile(function));
 }
 
 // The shaders are prepared, and are adjacent stages.

@@ -1,4 +1,4 @@
-#include "drivers/cpu/x86/code_memory.h"
+#include "drivers/cpu/code_memory.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace tepui::cpu::x86 {
+namespace tepui::cpu {
 namespace {
 
 std::unique_ptr<CodeMemory> returning(int32_t value, size_t size = 6) {
@@ -81,4 +81,4 @@ TEST(CodeMemory, NeitherSideOfAForkChangesTheOthersCode) {
 }
 
 } // namespace
-} // namespace tepui::cpu::x86
+} // namespace tepui::cpu

@@ -5,7 +5,6 @@
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
 #include "drivers/cpu/simd/validate.h"
-#include "drivers/cpu/x86/cpu_features.h"
 #include "simd/random_program.h"
 
 #include <gtest/gtest.h>
@@ -24,10 +23,13 @@ struct Target {
 class Execution : public testing::TestWithParam<Target> {
 protected:
     void SetUp() override {
-        const std::string missing = x86::missing_features(GetParam().lanes >> GetParam().halved);
-        if (GetParam().engine == Engine::MachineCode && !missing.empty())
-            GTEST_SKIP() << "this CPU lacks " << missing;
+        const std::string missing = missing_for(GetParam().engine, GetParam().lanes >> GetParam().halved);
+        if (!missing.empty())
+            GTEST_SKIP() << "missing: " << missing;
     }
+
+    // LLVM takes about this much longer to compile.
+    static unsigned scaled(unsigned work) { return GetParam().engine == Engine::Llvm ? work / 10 : work; }
 
     static Ref<Routine> make(FunctionRef<void(Builder&)> build, Engine engine, bool optimised) {
         Builder b(GetParam().lanes, optimised);
@@ -39,7 +41,9 @@ protected:
         if (GetParam().halved && engine == Engine::MachineCode)
             function = halve(function);
         EXPECT_EQ(validate(function), "");
-        return make_routine(function, engine, "test");
+        const Ref<Routine> routine = make_routine(function, engine, "test");
+        EXPECT_EQ(routine->listing().starts_with("lanes"), engine == Engine::Interpreter);
+        return routine;
     }
 
     static void compare(FunctionRef<void(Builder&)> build, uint32_t first_seed, unsigned runs) {
@@ -113,17 +117,33 @@ TEST_P(Execution, EveryOpcodeOnEdgeValues) {
     }
 }
 
+// The exact sum is just short of halfway between two floats, and a double would round it to halfway.
+TEST_P(Execution, AFusedMultiplyAddRoundsOnce) {
+    const auto build = [](Builder& b) {
+        const auto operand = [&](int index) {
+            return b.load_splat({b.argument(), 4 * index}, 4, Load::Ordered);
+        };
+        b.store_scalar(b.argument(), 4, b.first_lane(b.fma(operand(0), operand(1), operand(2))));
+    };
+    const Ref<Routine> routine = make(build, GetParam().engine, true);
+    for (const float sign : {1.0f, -1.0f}) {
+        float operands[] = {sign * 0x1.000002p-24f, 0x1.fffffcp-1f, sign * 0x1.000002p0f};
+        routine->run(operands);
+        EXPECT_EQ(operands[0], sign * 0x1.000002p0f);
+    }
+}
+
 TEST_P(Execution, RandomPrograms) {
     // --gtest_repeat goes on to new programs.
     static uint32_t seed = 0;
-    for (unsigned count = 0; count < 400 && !HasFailure(); ++count, ++seed) {
+    for (unsigned count = 0; count < scaled(400) && !HasFailure(); ++count, ++seed) {
         SCOPED_TRACE(testing::Message() << "program " << seed);
         compare([&](Builder& b) { build_random_program(b, seed, 20 << seed % 6); }, seed, 3);
     }
 }
 
 TEST_P(Execution, AVeryLongProgram) {
-    compare([](Builder& b) { build_random_program(b, 5, 30000); }, 0, 1);
+    compare([](Builder& b) { build_random_program(b, 5, scaled(30000)); }, 0, 1);
 }
 
 TEST_P(Execution, AFrameLargerThanAnyStack) {
@@ -162,14 +182,14 @@ TEST_P(Execution, MaskedLanesAndGuardedLoadsReadNothing) {
 std::string target_name(const testing::TestParamInfo<Target>& target) {
     if (target.param.halved)
         return "Halved16";
-    return (target.param.engine == Engine::MachineCode ? "Native" : "Interpreted") +
-           std::to_string(target.param.lanes);
+    constexpr const char* kEngines[] = {"Native", "Llvm", "Interpreted"};
+    return kEngines[static_cast<unsigned>(target.param.engine)] + std::to_string(target.param.lanes);
 }
 
 INSTANTIATE_TEST_SUITE_P(Simd, Execution,
                          testing::Values(Target{8, Engine::MachineCode}, Target{16, Engine::MachineCode},
-                                         Target{16, Engine::MachineCode, true},
-                                         Target{16, Engine::Interpreter}),
+                                         Target{16, Engine::MachineCode, true}, Target{8, Engine::Llvm},
+                                         Target{16, Engine::Llvm}, Target{16, Engine::Interpreter}),
                          target_name);
 
 } // namespace

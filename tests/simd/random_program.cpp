@@ -26,12 +26,16 @@ uint32_t random_word(std::minstd_rand& random) {
     }
 }
 
-// Overwrites every register that a call may.
+// On x86-64, it overwrites every register that a call may.
 void record_call(TestMemory* memory, uint64_t value) {
     const bool stack_is_aligned = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) % 16 == 0;
     memory->calls = stack_is_aligned ? memory->calls * 31 + value : reinterpret_cast<uintptr_t>(&value);
-    asm volatile("vzeroall; .irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11; mov $-1, %%\\r; .endr" ::
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx"))
+        asm volatile("vzeroall");
+    asm volatile(".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11; mov $-1, %%\\r; .endr" ::
                      : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "memory");
+#endif
 }
 
 // Random numbers are drawn in statements of their own, so that their order is fixed.

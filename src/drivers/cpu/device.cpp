@@ -1,5 +1,5 @@
+#include "drivers/cpu/device.h"
 #include "drivers/cpu/command/encoder.h"
-#include "drivers/cpu/driver.h"
 #include "drivers/cpu/geometry/tessellator.h"
 #include "drivers/cpu/queue/queue.h"
 #include "drivers/cpu/queue/shared_timeline.h"
@@ -167,7 +167,7 @@ private:
 
 } // namespace
 
-Ref<hal::Device> open_device() {
+Ref<hal::Device> create_device() {
     return make_ref<Device>();
 }
 

@@ -4,7 +4,7 @@
 
 namespace tepui::cpu {
 
-// Whether this CPU has what generated code needs. If not, `reason` names what it lacks.
+// Whether code can be generated for this CPU. If not, `reason` names what is missing.
 bool is_supported(std::string& reason);
 
 Ref<hal::Device> open_device();

@@ -71,3 +71,17 @@ if is_x86
 else
   core_parts += libcpu_baseline
 endif
+core_parts += static_library('cpu_driver', 'driver.cpp', include_directories: includes)
+
+# What a CPU without AVX2 loads, by name.
+cpu_plugins = {}
+if llvm.found()
+  cpu_plugins += {'llvm': {
+    'sources': files('llvm/arithmetic.cpp', 'llvm/link.cpp', 'llvm/memory.cpp', 'llvm/plugin.cpp', 'llvm/shuffles.cpp',
+                     'llvm/translator.cpp'),
+    'dependencies': [llvm, declare_dependency(link_args: '-Wl,--wrap=__cxa_atexit')],
+  }}
+  if is_x86
+    cpu_plugins += {'cpu_baseline': {'sources': files('baseline_plugin.cpp'), 'link_whole': [libcpu, libcpu_baseline]}}
+  endif
+endif

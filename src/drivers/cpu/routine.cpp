@@ -1,16 +1,17 @@
 #include "drivers/cpu/routine.h"
 
-#include "drivers/cpu/driver.h"
+#include "drivers/cpu/code_memory.h"
+#include "drivers/cpu/llvm/plugin.h"
 #include "drivers/cpu/simd/halve.h"
 #include "drivers/cpu/simd/interpreter.h"
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
 #include "drivers/cpu/simd/validate.h"
-#include "drivers/cpu/x86/code_memory.h"
 #include "drivers/cpu/x86/compile.h"
 #include "drivers/cpu/x86/cpu_features.h"
 #include "util/log.h"
 #include "util/options.h"
+#include "util/private_library.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -30,7 +31,8 @@ constexpr size_t kMaxStackFrame = size_t{32} << 10;
 
 // It stays opt-in until it has passed the suites on such a CPU.
 bool uses_avx512() {
-    static const bool uses = debug(Debug::Avx512) && x86::missing_features(kMaxLanes).empty();
+    static const bool uses =
+        debug(Debug::Avx512) && !debug(Debug::Avx2) && x86::missing_features(kMaxLanes).empty();
     return uses;
 }
 
@@ -46,8 +48,8 @@ void with_frame(size_t bytes, Body body) {
     std::free(frame);
 }
 
-void dump_code(const x86::MachineCode& code, const void* entry, const std::string& name) {
-    log_message("code of %s at %p:\n%s", name.c_str(), entry, x86::print(code).c_str());
+void dump_code(const MachineCode& code, const void* entry, const std::string& name) {
+    log_message("code of %s at %p:\n%s", name.c_str(), entry, cpu::print(code).c_str());
 }
 
 void name_for_perf(const void* entry, size_t size, const std::string& name) {
@@ -62,7 +64,7 @@ void name_for_perf(const void* entry, size_t size, const std::string& name) {
 
 class NativeRoutine final : public Routine {
 public:
-    NativeRoutine(const x86::MachineCode& code, uint32_t frame_bytes, const std::string& name)
+    NativeRoutine(const MachineCode& code, uint32_t frame_bytes, const std::string& name)
         : memory_(code.bytes), code_(memory_.address() + code.entry), code_bytes_(code.instructions().size()),
           spill_bytes_(code.spill_bytes), frame_bytes_(frame_bytes) {
         entry_ = enter;
@@ -72,7 +74,7 @@ public:
             name_for_perf(code_, code.instructions().size(), name);
     }
 
-    std::string listing() const override { return x86::print({{code_, code_ + code_bytes_}}); }
+    std::string listing() const override { return cpu::print({{code_, code_ + code_bytes_}}); }
 
 private:
     static void enter(const void* argument, const Routine* routine) {
@@ -83,7 +85,7 @@ private:
                    [&](std::byte* frame) { code(argument, frame + self.spill_bytes_); });
     }
 
-    x86::CodeMemory memory_;
+    CodeMemory memory_;
     const uint8_t* code_;
     size_t code_bytes_;
     size_t spill_bytes_;
@@ -113,13 +115,32 @@ void check(const simd::Function& function, const std::string& name, const char* 
         internal_error("%s is invalid %s: %s", name.c_str(), when, error.c_str());
 }
 
+const LlvmPlugin* load_llvm(std::string& reason) {
+    return static_cast<const LlvmPlugin*>(load_private_library("llvm", "tepui_plugin", reason));
+}
+
+Ref<Routine> make_with_llvm(const simd::Function& function, const std::string& name) {
+    std::string error;
+    const LlvmPlugin* llvm = load_llvm(error);
+    if (const std::optional<MachineCode> code = llvm ? llvm->compile(function, error) : std::nullopt)
+        return make_ref<NativeRoutine>(*code, function.frame_bytes, name);
+    log_message("%s is interpreted, which is slow, because LLVM gives no code: %s", name.c_str(),
+                error.c_str());
+    return make_ref<InterpretedRoutine>(function);
+}
+
 } // namespace
 
-bool is_supported(std::string& reason) {
-    const std::string missing = x86::missing_features(kAvx2Lanes);
-    if (!missing.empty())
-        reason = "this CPU lacks " + missing;
-    return missing.empty();
+Engine default_engine() {
+    static const bool has_own = !debug(Debug::Llvm) && x86::missing_features(kAvx2Lanes).empty();
+    return has_own ? Engine::MachineCode : Engine::Llvm;
+}
+
+std::string missing_for(Engine engine, unsigned lanes) {
+    std::string missing;
+    if (engine == Engine::Llvm)
+        load_llvm(missing);
+    return engine == Engine::MachineCode ? x86::missing_features(lanes) : missing;
 }
 
 unsigned vector_lanes() {
@@ -130,6 +151,8 @@ unsigned vector_lanes() {
 Ref<Routine> make_routine(const simd::Function& function, Engine engine, const std::string& name) {
     if (engine == Engine::Interpreter)
         return make_ref<InterpretedRoutine>(function);
+    if (engine == Engine::Llvm)
+        return make_with_llvm(function, name);
     return make_ref<NativeRoutine>(x86::compile(function), function.frame_bytes, name);
 }
 
@@ -138,12 +161,13 @@ Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name) {
     check(function, name, "as built");
     simd::optimize(function);
     const bool interpreted = debug(Debug::Interpret16) || function.lanes < kAvx2Lanes;
-    if (function.lanes == kMaxLanes && !interpreted && !uses_avx512())
+    const Engine engine = interpreted ? Engine::Interpreter : default_engine();
+    if (function.lanes == kMaxLanes && engine == Engine::MachineCode && !uses_avx512())
         function = simd::halve(function);
     check(function, name, "after optimisation");
     if (debug(Debug::Simd))
         log_message("SIMD IR of %s:\n%s", name.c_str(), simd::print(function).c_str());
-    return make_routine(function, interpreted ? Engine::Interpreter : Engine::MachineCode, name);
+    return make_routine(function, engine, name);
 }
 
 } // namespace tepui::cpu

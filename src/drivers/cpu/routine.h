@@ -26,8 +26,14 @@ protected:
 // supported CPU. `name` is for perf and for dumps. Throws std::bad_alloc.
 Ref<Routine> compile_routine(simd::Builder& builder, const std::string& name);
 
-// Makes a finished function runnable as it stands. Machine code needs a CPU with the function's width.
-enum class Engine : uint8_t { MachineCode, Interpreter };
+// MachineCode is our own emitter's.
+enum class Engine : uint8_t { MachineCode, Llvm, Interpreter };
+// That which compile_routine uses, by the CPU and TEPUI_DEBUG.
+Engine default_engine();
+// What the engine needs for this width and cannot have here; empty if nothing.
+std::string missing_for(Engine engine, unsigned lanes);
+
+// Makes a finished function runnable as it stands.
 Ref<Routine> make_routine(const simd::Function& function, Engine engine, const std::string& name);
 
 } // namespace tepui::cpu

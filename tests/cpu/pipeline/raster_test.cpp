@@ -1,4 +1,5 @@
 #include "cpu/pipeline/canvas.h"
+#include "drivers/cpu/routine.h"
 
 #include <gtest/gtest.h>
 #include <xxhash.h>
@@ -276,9 +277,9 @@ TEST(Raster, PositionsFirstGivesTheSamePicture) {
     }
 }
 
-std::string hash_with_threads(int threads) {
+std::string hash_with(const std::string& variable) {
     const std::string command =
-        "TEPUI_THREADS=" + std::to_string(threads) + " /proc/" + std::to_string(getpid()) +
+        variable + " /proc/" + std::to_string(getpid()) +
         "/exe --gtest_filter=*PrintsHash --gtest_also_run_disabled_tests | grep ^hash";
     FILE* output = popen(command.c_str(), "r");
     char line[64] = {};
@@ -287,7 +288,7 @@ std::string hash_with_threads(int threads) {
     return printed ? line : "";
 }
 
-// Float blending shows any change of order. The test below runs this in new processes.
+// Float blending shows any change of order. The tests below run this in new processes.
 TEST(Raster, DISABLED_PrintsHash) {
     std::mt19937 random(4);
     Canvas canvas({.samples = 4});
@@ -307,10 +308,19 @@ TEST(Raster, DISABLED_PrintsHash) {
 }
 
 TEST(Raster, PicturesDoNotDependOnTheThreadCount) {
-    const std::string alone = hash_with_threads(1);
+    const std::string alone = hash_with("TEPUI_THREADS=1");
     ASSERT_NE(alone, "");
-    EXPECT_EQ(hash_with_threads(2), alone);
-    EXPECT_EQ(hash_with_threads(8), alone);
+    EXPECT_EQ(hash_with("TEPUI_THREADS=2"), alone);
+    EXPECT_EQ(hash_with("TEPUI_THREADS=8"), alone);
+}
+
+TEST(Raster, PicturesDoNotDependOnTheEmitter) {
+    if (const std::string missing = cpu::missing_for(cpu::Engine::Llvm, cpu::vector_lanes());
+        !missing.empty())
+        GTEST_SKIP() << missing;
+    const std::string usual = hash_with("TEPUI_DEBUG=");
+    ASSERT_NE(usual, "");
+    EXPECT_EQ(hash_with("TEPUI_DEBUG=llvm"), usual);
 }
 
 } // namespace

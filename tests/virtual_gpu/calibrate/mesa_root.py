@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,9 +18,14 @@ BACKPORTS = "bookworm-backports"
 SOURCE = (
     "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian {} main\n"
 )
+# What bin/cross builds against: the libraries and headers of the project's own list.
+PACKAGE_LIST = (Path(__file__).resolve().parents[3] / "bin/lib/packages.txt").read_text()
+BUILD_PACKAGES = " ".join(re.findall(r"^build +(.*)", PACKAGE_LIST, re.MULTILINE)).split()
+LIBRARIES = [name for name in BUILD_PACKAGES if name.endswith(("-dev", "-headers", "-protocols", "-api"))]
 # By folder, whose name starts with the architecture.
 PACKAGES = {
     "arm64": ["libegl-mesa0", "libegl1", "libgles2", "libgl1", "piglit", "glmark2-es2-drm", "libc6-dev"],
+    "arm64-build": LIBRARIES,
     "amd64": ["qemu-user"],
     "amd64-mesa": ["libegl-mesa0", "mesa-vulkan-drivers"],
 }
@@ -57,7 +63,7 @@ def unpack(name: str) -> None:
     print(f"unpacking {', '.join(PACKAGES[name])} into {target}", file=sys.stderr)
     for package in download(name, downloads):
         subprocess.run(["dpkg", "--extract", package, target], check=True)
-    for link in target.glob("lib/**/*"):
+    for link in [*target.glob("lib/**/*"), *target.glob("usr/lib/*-linux-gnu/*")]:
         if link.is_symlink() and (pointed := link.readlink()).is_absolute():
             link.unlink()
             link.symlink_to(target / pointed.relative_to("/"))
@@ -89,5 +95,12 @@ def compile_shim(source: Path, library: Path) -> None:
 
 def compile_probes(source: Path, program: Path) -> None:
     """Khronos's headers are the same for every machine."""
-    inputs = [ROOT / "usr/lib/aarch64-linux-gnu" / name for name in ("crt1.o", "libEGL.so.1", "libGLESv2.so.2")]
+    inputs = [
+        ROOT / "usr/lib/aarch64-linux-gnu" / name for name in ("crt1.o", "libEGL.so.1", "libGLESv2.so.2")
+    ]
     cross_compile("-idirafter", "/usr/include", "-Wl,--allow-shlib-undefined", source, *inputs, "-o", program)
+
+
+if __name__ == "__main__":
+    prepare(*sys.argv[1:])
+    print(CACHE)

@@ -1,29 +1,12 @@
 #pragma once
 
+#include "drivers/cpu/machine_code.h"
 #include "drivers/cpu/simd/builder.h"
 
-#include <string>
-#include <vector>
-
 namespace tepui::cpu::x86 {
-
-// Position-independent code for `void (const void* argument, void* frame_pointer)`. It wants its bytes and
-// its frame pointer aligned to simd::kFrameAlignment, with `spill_bytes` below the pointer and the function's
-// frame_bytes above it.
-struct MachineCode {
-    // The constants, then the instructions.
-    std::vector<uint8_t> bytes;
-    uint32_t entry = 0;
-    uint32_t spill_bytes = 0;
-
-    std::span<const uint8_t> instructions() const { return std::span(bytes).subspan(entry); }
-};
 
 // For 8 lanes it uses AVX2, FMA, F16C and BMI2; for 16, also AVX-512 F, BW, DQ and VL. This CPU need not have
 // them.
 MachineCode compile(const simd::Function& function);
-
-// The instructions' bytes, in the form that `llvm-mc --disassemble` reads.
-std::string print(const MachineCode& code);
 
 } // namespace tepui::cpu::x86

@@ -1,4 +1,4 @@
-#include "drivers/cpu/x86/code_memory.h"
+#include "drivers/cpu/code_memory.h"
 
 #include "util/bits.h"
 #include "util/fork.h"
@@ -16,7 +16,7 @@
 #include <unistd.h>
 #include <vector>
 
-namespace tepui::cpu::x86 {
+namespace tepui::cpu {
 
 namespace {
 
@@ -154,6 +154,9 @@ CodeMemory::CodeMemory(std::span<const uint8_t> bytes) : size_(align_up(bytes.si
     chunk_ = &*chunk;
     offset_ = *offset;
     std::memcpy(static_cast<uint8_t*>(chunk_->writable) + offset_, bytes.data(), bytes.size());
+    // AArch64 fetches instructions through a cache of their own.
+    char* const start = static_cast<char*>(chunk_->executable) + offset_;
+    __builtin___clear_cache(start, start + bytes.size());
 }
 
 CodeMemory::~CodeMemory() {
@@ -172,4 +175,4 @@ const uint8_t* CodeMemory::address() const {
     return static_cast<const uint8_t*>(chunk_->executable) + offset_;
 }
 
-} // namespace tepui::cpu::x86
+} // namespace tepui::cpu

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-namespace tepui::cpu::x86 {
+namespace tepui::cpu {
 
 // An executable copy of some bytes, aligned to a cache line. It is written through one mapping of a memfd and
 // run through another, so no page ever gains execute permission. After a fork both processes can run and free
@@ -27,4 +27,4 @@ private:
     size_t size_;
 };
 
-} // namespace tepui::cpu::x86
+} // namespace tepui::cpu
