@@ -155,8 +155,8 @@ void set_vertex_input(Context& context) {
                                        static_cast<uint8_t>(location)};
         if (!(cache.client_attributes >> location & 1))
             stream.encoder().set_vertex_buffers(location, {&buffer, 1});
-        if (buffer.stride && !buffer.divisor)
-            longest = std::max(longest, buffer.range.size / buffer.stride + 1);
+        if (buffer.stride && !buffer.divisor && longest * buffer.stride <= buffer.range.size)
+            longest = buffer.range.size / buffer.stride + 1;
     }
     stream.encoder().set_vertex_layout(layout);
     cache.vertex_limit =

@@ -151,7 +151,11 @@ private:
             number(deref->mode);
             number(instr.op == Op::deref_var ? variables_.at(deref->variable) : deref->index);
         } else if (const Intrinsic* intrinsic = instr.as<Intrinsic>()) {
-            record(intrinsic->imm);
+            // Most have none, and asking each field takes longer than all the rest.
+            if (intrinsic->imm == Immediates())
+                number(0);
+            else
+                record(intrinsic->imm);
         } else if (const ImageOp* image = instr.as<ImageOp>()) {
             record(image->image.shape);
             record(image->image);

@@ -12,10 +12,26 @@ namespace {
 
 // Some thousands of draws, which are worth the store and load of the tiles that a submit costs.
 constexpr size_t kStreamingBytes = size_t{2} << 20;
-// About what a draw with new state takes, some draws ahead.
-constexpr size_t kPrefetchDistance = 2048;
-constexpr size_t kPrefetchBytes = 512;
-constexpr size_t kCacheLine = 64;
+
+// Without a flag for the whole file, GCC would fetch the line to be read.
+void prefetch_to_write(const void* address) {
+#ifdef __x86_64__
+    asm volatile("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
+// Asks for as much of the arena, some draws ahead, as the last draw has taken. Another core read those lines
+// last, and each store behind one that waits for its line waits too.
+void prefetch_arena(const void* last_item, const void* item) {
+    constexpr uintptr_t kDistance = 4096;
+    constexpr uintptr_t kCacheLine = 64;
+    const uintptr_t end = reinterpret_cast<uintptr_t>(item) + kDistance;
+    const uintptr_t taken = reinterpret_cast<uintptr_t>(item) - reinterpret_cast<uintptr_t>(last_item);
+    for (uintptr_t line = end - std::min(taken, kDistance); line < end; line += kCacheLine)
+        prefetch_to_write(reinterpret_cast<const void*>(line));
+}
 
 } // namespace
 
@@ -121,11 +137,10 @@ void Encoder::barrier(const hal::Barrier& barrier) {
 
 PassItem& Encoder::append_item() {
     PassItem* item = arena_.make<PassItem>();
-    // Another core read these lines last, and each store behind one that waits for its line waits too.
-    for (size_t offset = kPrefetchDistance; offset < kPrefetchDistance + kPrefetchBytes; offset += kCacheLine)
-        __builtin_prefetch(reinterpret_cast<const uint8_t*>(item) + offset, 1);
     PassItem* last = std::exchange(recording_.last_item, item);
     (last ? last->next : recording_.pass->items) = item;
+    if (last)
+        prefetch_arena(last, item);
     recording_.joiner.close();
     return *item;
 }
