@@ -96,7 +96,7 @@ TEST_F(Pipeline, NarrowWorkgroupsKeepTheirNumbersAndRunOnce) {
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
         use_shaders(
             {{GL_COMPUTE_SHADER, "layout(local_size_y = 3, local_size_x = " + std::to_string(width) + R"() in;
-            buffer Block { uint words[]; };
+            layout(std430) buffer Block { uint words[]; };
             void main() {
                 uint group = gl_WorkGroupID.z * gl_NumWorkGroups.x + gl_WorkGroupID.x;
                 uint own = group * gl_WorkGroupSize.x * gl_WorkGroupSize.y + gl_LocalInvocationIndex;

@@ -143,6 +143,11 @@ TEST_F(CacheFolderTest, ADiskThatRefusesDoesNoHarm) {
     EXPECT_EQ(count_files(), 2u);
 }
 
+TEST(BuildId, IsThatOfTheLibrary) {
+    EXPECT_EQ(build_id([] {}), build_id([] { tzset(); }));
+    EXPECT_NE(build_id([] {}), build_id(tzset));
+}
+
 TEST(ShaderCacheSize, HasMesasUnits) {
     const std::pair<const char*, std::optional<uint64_t>> cases[] = {
         {"64K", 64 << 10}, {" 5m ", 5 * kMiB}, {"2G", 2048 * kMiB}, {"1", 1024 * kMiB}, {"0", 0},
