@@ -31,6 +31,7 @@ subdir('meta')
 subdir('drivers/cpu')
 subdir('drm')
 subdir('device')
+subdir('winsys')
 
 libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: private_link_args, kwargs: installed)
 
@@ -59,13 +60,20 @@ foreach name, parts : cpu_plugins
                                kwargs: parts + installed)
 endforeach
 
+window_system_modules = []
+foreach name, library : window_systems
+  window_system_modules += shared_module('tepui_' + name, link_whole: library, link_with: libtepui_core,
+                                         link_args: guest_link_args + ['-Wl,--no-undefined', window_system_exports],
+                                         kwargs: installed)
+endforeach
+
 subdir('linker')
 subdir('gl')
 
 libtepui_gl = shared_library('tepui_gl', link_whole: gl_parts, link_with: libtepui_core,
                              link_args: private_link_args, kwargs: installed)
 
-subdir('winsys')
+subdir('gbm')
 subdir('gl_winsys')
 subdir('egl')
 subdir('glx')

@@ -48,21 +48,50 @@ EGLSurface CreateWindowSurface(EGLDisplay display, EGLConfig config, EGLNativeWi
                                const EGLint* attributes);
 EGLSurface CreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, void* window,
                                           const EGLint* attributes);
+EGLSurface CreatePlatformWindowSurface(EGLDisplay display, EGLConfig config, void* window,
+                                       const EGLAttrib* attributes);
 EGLSurface CreatePbufferSurface(EGLDisplay display, EGLConfig config, const EGLint* attributes);
 EGLSurface CreatePixmapSurface(EGLDisplay display, EGLConfig config, EGLNativePixmapType pixmap,
                                const EGLint* attributes);
 EGLSurface CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void* pixmap,
                                           const EGLint* attributes);
+EGLSurface CreatePlatformPixmapSurface(EGLDisplay display, EGLConfig config, void* pixmap,
+                                       const EGLAttrib* attributes);
 EGLSurface CreatePbufferFromClientBuffer(EGLDisplay display, EGLenum type, EGLClientBuffer buffer,
                                          EGLConfig config, const EGLint* attributes);
 EGLBoolean DestroySurface(EGLDisplay display, EGLSurface surface);
 EGLBoolean QuerySurface(EGLDisplay display, EGLSurface surface, EGLint name, EGLint* value);
 EGLBoolean SurfaceAttrib(EGLDisplay display, EGLSurface surface, EGLint name, EGLint value);
+EGLBoolean BindTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer);
+EGLBoolean ReleaseTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer);
+
+// posting.cpp
 EGLBoolean SwapBuffers(EGLDisplay display, EGLSurface surface);
+EGLBoolean SwapBuffersWithDamageKHR(EGLDisplay display, EGLSurface surface, const EGLint* rectangles,
+                                    EGLint count);
+EGLBoolean SetDamageRegionKHR(EGLDisplay display, EGLSurface surface, EGLint* rectangles, EGLint count);
 EGLBoolean SwapInterval(EGLDisplay display, EGLint interval);
 EGLBoolean CopyBuffers(EGLDisplay display, EGLSurface surface, EGLNativePixmapType pixmap);
-// Both binding and releasing, which no config allows.
-EGLBoolean BindTexImage(EGLDisplay display, EGLSurface surface, EGLint buffer);
+
+// image.cpp
+EGLImage CreateImage(EGLDisplay display, EGLContext context, EGLenum target, EGLClientBuffer buffer,
+                     const EGLAttrib* attributes);
+EGLImage CreateImageKHR(EGLDisplay display, EGLContext context, EGLenum target, EGLClientBuffer buffer,
+                        const EGLint* attributes);
+EGLBoolean DestroyImage(EGLDisplay display, EGLImage image);
+
+// dma_buf.cpp
+EGLBoolean QueryDmaBufFormatsEXT(EGLDisplay display, EGLint capacity, EGLint* formats, EGLint* count);
+EGLBoolean QueryDmaBufModifiersEXT(EGLDisplay display, EGLint format, EGLint capacity,
+                                   EGLuint64KHR* modifiers, EGLBoolean* external_only, EGLint* count);
+EGLBoolean ExportDMABUFImageQueryMESA(EGLDisplay display, EGLImage image, int* fourcc, int* planes,
+                                      EGLuint64KHR* modifiers);
+EGLBoolean ExportDMABUFImageMESA(EGLDisplay display, EGLImage image, int* fds, EGLint* pitches,
+                                 EGLint* offsets);
+
+// debug.cpp
+EGLint DebugMessageControlKHR(EGLDEBUGPROCKHR callback, const EGLAttrib* attributes);
+EGLint LabelObjectKHR(EGLDisplay display, EGLenum type, EGLObjectKHR object, EGLLabelKHR label);
 
 // device.cpp
 EGLBoolean QueryDevicesEXT(EGLint capacity, EGLDeviceEXT* devices, EGLint* count);
@@ -73,11 +102,15 @@ const char* GetDisplayDriverName(EGLDisplay display);
 char* GetDisplayDriverConfig(EGLDisplay display);
 
 // sync.cpp
-EGLSyncKHR CreateSyncKHR(EGLDisplay display, EGLenum type, const EGLint* attributes);
-EGLBoolean DestroySyncKHR(EGLDisplay display, EGLSyncKHR sync);
-EGLint ClientWaitSyncKHR(EGLDisplay display, EGLSyncKHR sync, EGLint flags, EGLTimeKHR timeout);
-EGLint WaitSyncKHR(EGLDisplay display, EGLSyncKHR sync, EGLint flags);
-EGLBoolean GetSyncAttribKHR(EGLDisplay display, EGLSyncKHR sync, EGLint name, EGLint* value);
+EGLSync CreateSync(EGLDisplay display, EGLenum type, const EGLAttrib* attributes);
+EGLSync CreateSyncKHR(EGLDisplay display, EGLenum type, const EGLint* attributes);
+EGLBoolean DestroySync(EGLDisplay display, EGLSync sync);
+EGLint ClientWaitSync(EGLDisplay display, EGLSync sync, EGLint flags, EGLTime timeout);
+EGLBoolean WaitSync(EGLDisplay display, EGLSync sync, EGLint flags);
+EGLBoolean SignalSyncKHR(EGLDisplay display, EGLSync sync, EGLenum mode);
+EGLBoolean GetSyncAttrib(EGLDisplay display, EGLSync sync, EGLint name, EGLAttrib* value);
+EGLBoolean GetSyncAttribKHR(EGLDisplay display, EGLSync sync, EGLint name, EGLint* value);
+EGLint DupNativeFenceFDANDROID(EGLDisplay display, EGLSync sync);
 
 } // namespace api
 

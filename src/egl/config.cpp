@@ -21,23 +21,28 @@ int renderable_type(const Config& config) {
 }
 
 int surface_type(const Config& config) {
-    return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT |
-           (config.visual ? EGL_WINDOW_BIT | EGL_PIXMAP_BIT : 0);
+    return EGL_PBUFFER_BIT | EGL_SWAP_BEHAVIOR_PRESERVED_BIT | (config.has_windows ? EGL_WINDOW_BIT : 0) |
+           (config.has_pixmaps ? EGL_PIXMAP_BIT : 0);
 }
 
 int visual_type(const Config& config) {
-    return config.visual ? kTrueColor : EGL_NONE;
+    return config.has_pixmaps ? kTrueColor : EGL_NONE;
 }
 
-// EGL 1.4, tables 3.1 and 3.4. Presents never wait for a display, so the only swap interval is 0.
+int component_type(const Config& config) {
+    return config.is_float() ? EGL_COLOR_COMPONENT_TYPE_FLOAT_EXT : EGL_COLOR_COMPONENT_TYPE_FIXED_EXT;
+}
+
+// EGL 1.5, tables 3.1 and 3.4.
 constexpr ConfigAttribute kAttributes[] = {
     {EGL_ALPHA_MASK_SIZE, AtLeast, 0, always<0>},
     {EGL_ALPHA_SIZE, AtLeast, 0, from<&Config::alpha_bits>},
-    {EGL_BIND_TO_TEXTURE_RGB, Exact, kDontCare, always<EGL_FALSE>},
-    {EGL_BIND_TO_TEXTURE_RGBA, Exact, kDontCare, always<EGL_FALSE>},
+    {EGL_BIND_TO_TEXTURE_RGB, Exact, kDontCare, always<EGL_TRUE>},
+    {EGL_BIND_TO_TEXTURE_RGBA, Exact, kDontCare, always<EGL_TRUE>},
     {EGL_BLUE_SIZE, AtLeast, 0, from<&Config::blue_bits>},
     {EGL_BUFFER_SIZE, AtLeast, 0, from<&Config::color_bits>},
     {EGL_COLOR_BUFFER_TYPE, Exact, EGL_RGB_BUFFER, always<EGL_RGB_BUFFER>},
+    {EGL_COLOR_COMPONENT_TYPE_EXT, Exact, EGL_COLOR_COMPONENT_TYPE_FIXED_EXT, component_type},
     {EGL_CONFIG_CAVEAT, Exact, kDontCare, always<EGL_NONE>},
     {EGL_CONFIG_ID, Exact, kDontCare, from<&Config::id>},
     {EGL_CONFORMANT, Mask, 0, renderable_type},
@@ -48,9 +53,9 @@ constexpr ConfigAttribute kAttributes[] = {
     {EGL_MAX_PBUFFER_HEIGHT, Ignore, 0, from<&Config::max_size>},
     {EGL_MAX_PBUFFER_PIXELS, Ignore, 0, from<&Config::max_pixels>},
     {EGL_MAX_PBUFFER_WIDTH, Ignore, 0, from<&Config::max_size>},
-    {EGL_MAX_SWAP_INTERVAL, Exact, kDontCare, always<0>},
+    {EGL_MAX_SWAP_INTERVAL, Exact, kDontCare, always<kMaxSwapInterval>},
     {EGL_MIN_SWAP_INTERVAL, Exact, kDontCare, always<0>},
-    {EGL_NATIVE_RENDERABLE, Exact, kDontCare, always<EGL_FALSE>},
+    {EGL_NATIVE_RENDERABLE, Exact, kDontCare, from<&Config::has_pixmaps>},
     {EGL_NATIVE_VISUAL_ID, Ignore, 0, from<&Config::visual>},
     {EGL_NATIVE_VISUAL_TYPE, Exact, kDontCare, visual_type},
     {EGL_RED_SIZE, AtLeast, 0, from<&Config::red_bits>},
@@ -76,6 +81,8 @@ bool is_valid_wish(EGLint name, EGLint value) {
     case EGL_BIND_TO_TEXTURE_RGBA:
     case EGL_NATIVE_RENDERABLE: return value == EGL_FALSE || value == EGL_TRUE;
     case EGL_COLOR_BUFFER_TYPE: return value == EGL_RGB_BUFFER || value == EGL_LUMINANCE_BUFFER;
+    case EGL_COLOR_COMPONENT_TYPE_EXT:
+        return value == EGL_COLOR_COMPONENT_TYPE_FIXED_EXT || value == EGL_COLOR_COMPONENT_TYPE_FLOAT_EXT;
     case EGL_CONFIG_CAVEAT:
         return value == EGL_NONE || value == EGL_SLOW_CONFIG || value == EGL_NON_CONFORMANT_CONFIG;
     case EGL_TRANSPARENT_TYPE: return value == EGL_NONE || value == EGL_TRANSPARENT_RGB;
@@ -127,9 +134,13 @@ EGLBoolean api::ChooseConfig(EGLDisplay handle, const EGLint* attributes, EGLCon
     // Section 3.4.1.2, less the attributes in which our configs do not differ.
     const auto rank = [&](const Config& config) {
         return ConfigTable::Rank{
+            config.is_float(),
             -kTable.wanted_bits(config, wishes,
                                 {EGL_RED_SIZE, EGL_GREEN_SIZE, EGL_BLUE_SIZE, EGL_ALPHA_SIZE}),
-            config.color_bits(), config.samples(), config.depth_bits(), config.stencil_bits()};
+            config.color_bits(),
+            config.samples(),
+            config.depth_bits(),
+            config.stencil_bits()};
     };
     return_configs(kTable.choose(display->configs, wishes, rank), configs, capacity, result);
     return EGL_TRUE;

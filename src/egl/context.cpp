@@ -99,6 +99,8 @@ EGLint context_attribute(const Context& context, EGLint name) {
         return !context.draw                            ? EGL_NONE
                : context.draw->config.double_buffered() ? EGL_BACK_BUFFER
                                                         : EGL_SINGLE_BUFFER;
+    case EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT:
+        return context.options.lose_on_reset ? EGL_LOSE_CONTEXT_ON_RESET : EGL_NO_RESET_NOTIFICATION;
     default: fail(EGL_BAD_ATTRIBUTE, "contexts have no such attribute");
     }
 }
@@ -174,8 +176,9 @@ EGLBoolean api::WaitNative(EGLint engine) {
     const auto* context = static_cast<const Context*>(gl_winsys::current_context());
     if (context && engine != EGL_CORE_NATIVE_ENGINE)
         fail(EGL_BAD_PARAMETER, "there is no such engine");
-    if (context && context->display->platform)
-        context->display->platform->wait_native();
+    if (context && context->display->system)
+        context->display->system->wait_native();
+    gl_winsys::reload_current_pixmaps();
     return EGL_TRUE;
 }
 

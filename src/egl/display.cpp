@@ -2,35 +2,35 @@
 
 #include "device/device.h"
 #include "gl_winsys/attribute_list.h"
+#include "winsys/sync_file.h"
 
-#include <climits>
+#include <algorithm>
 
 namespace tepui::egl {
 
 namespace {
 
-#ifdef TEPUI_X11
-constexpr bool kHasX11 = true;
-#else
-constexpr bool kHasX11 = false;
-#endif
-
 constexpr EGLint kMajorVersion = 1;
-constexpr EGLint kMinorVersion = 4;
-constexpr char kVersion[] = "1.4 Tepui " TEPUI_VERSION;
+constexpr EGLint kMinorVersion = 5;
+constexpr char kVersion[] = "1.5 Tepui " TEPUI_VERSION;
 constexpr char kClientExtensions[] =
     "EGL_EXT_client_extensions EGL_EXT_device_base EGL_EXT_device_enumeration EGL_EXT_device_query "
-    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses";
+    "EGL_EXT_platform_base EGL_KHR_client_get_all_proc_addresses EGL_KHR_debug";
 constexpr char kDisplayExtensions[] =
-    "EGL_EXT_create_context_robustness EGL_KHR_context_flush_control EGL_KHR_create_context "
-    "EGL_KHR_create_context_no_error EGL_KHR_fence_sync EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace "
-    "EGL_KHR_no_config_context EGL_KHR_surfaceless_context EGL_KHR_wait_sync EGL_MESA_configless_context "
-    "EGL_MESA_query_driver";
+    "EGL_EXT_buffer_age EGL_EXT_create_context_robustness EGL_EXT_image_dma_buf_import "
+    "EGL_EXT_image_dma_buf_import_modifiers EGL_EXT_pixel_format_float "
+    "EGL_EXT_query_reset_notification_strategy EGL_EXT_swap_buffers_with_damage EGL_KHR_config_attribs "
+    "EGL_KHR_context_flush_control EGL_KHR_create_context EGL_KHR_create_context_no_error EGL_KHR_fence_sync "
+    "EGL_KHR_get_all_proc_addresses EGL_KHR_gl_colorspace EGL_KHR_gl_renderbuffer_image "
+    "EGL_KHR_gl_texture_2D_image EGL_KHR_gl_texture_3D_image EGL_KHR_gl_texture_cubemap_image "
+    "EGL_KHR_image_base EGL_KHR_no_config_context EGL_KHR_partial_update EGL_KHR_reusable_sync "
+    "EGL_KHR_surfaceless_context EGL_KHR_swap_buffers_with_damage EGL_KHR_wait_sync "
+    "EGL_MESA_configless_context EGL_MESA_query_driver";
 
-std::mutex mutex;
+constinit ProcessMutex mutex(ForkRank::WindowApi);
 
-std::map<Display::Key, Display>& displays() {
-    static auto* const all = new std::map<Display::Key, Display>;
+std::map<DisplayKey, Display>& displays() {
+    static auto* const all = new std::map<DisplayKey, Display>;
     return *all;
 }
 
@@ -42,28 +42,29 @@ Display& find_display(EGLDisplay handle) {
     fail(EGL_BAD_DISPLAY, "there is no such display");
 }
 
-// The default display is X11's if a server answers, and else surfaceless.
-std::unique_ptr<Platform> open_platform(const Display::Key& key) {
-    if constexpr (kHasX11) {
-        if (key.platform == EGL_NONE || key.platform == EGL_PLATFORM_X11_EXT) {
-            if (auto platform = open_x11_platform(key.native, key.screen))
-                return platform;
-        }
-    }
-    if (key.platform == EGL_PLATFORM_X11_EXT)
-        fail(EGL_NOT_INITIALIZED, "the X server does not answer, or lacks the screen");
-    return std::make_unique<Platform>();
+std::string list_extensions(const Display& display, const hal::Device& device) {
+    const std::pair<bool, const char*> optional[] = {
+        {display.system->has_pixmaps(), " EGL_KHR_image EGL_KHR_image_pixmap"},
+        {display.key.platform == EGL_PLATFORM_WAYLAND_KHR, " EGL_EXT_present_opaque"},
+        {device.can_allocate_dma_bufs(), " EGL_MESA_image_dma_buf_export"},
+        {display.has_sync_files, " EGL_ANDROID_native_fence_sync"},
+    };
+    std::string names = kDisplayExtensions;
+    for (const auto& [is_offered, more] : optional)
+        names += is_offered ? more : "";
+    return names;
 }
 
 void initialize(Display& display) {
     Ref<hal::Device> device = device::open_default();
     if (!device)
         fail(EGL_NOT_INITIALIZED, "there is no usable device");
-    display.platform = open_platform(display.key);
-    const uint32_t visual = display.platform->visual();
-    // Applications keep config handles over eglTerminate, so they stay where they are.
-    if (display.configs.empty())
-        display.configs = list_configs(*device, gl_winsys::Offer::Egl, {&visual, visual ? 1u : 0u});
+    display.system = open_platform(display.key);
+    if (display.configs.empty()) {
+        display.has_sync_files = static_cast<bool>(winsys::signalled_sync_file(*device));
+        display.extensions = list_extensions(display, *device);
+        display.configs = list_configs(*device, gl_winsys::Offer::Egl, *display.system);
+    }
     display.device = std::move(device);
 }
 
@@ -72,6 +73,7 @@ T& find_object(const std::map<void*, Ref<T>>& objects, void* handle, EGLint erro
     const auto found = objects.find(handle);
     if (found == objects.end())
         fail(error, cause);
+    note_subject(found->second.get());
     return *found->second;
 }
 
@@ -92,43 +94,46 @@ Surface& Display::surface(EGLSurface handle) const {
     return find_object(surfaces, handle, EGL_BAD_SURFACE, "the display has no such surface");
 }
 
-gl::Fence& Display::sync(EGLSyncKHR handle) const {
+Image& Display::image(EGLImage handle) const {
+    return find_object(images, handle, EGL_BAD_PARAMETER, "the display has no such image");
+}
+
+Sync& Display::sync(EGLSync handle) const {
     return find_object(syncs, handle, EGL_BAD_PARAMETER, "the display has no such sync object");
 }
 
 Lock::Lock() : unique_lock(egl::mutex) {}
 
 LockedDisplay::LockedDisplay(EGLDisplay handle, Need need) : display_(&find_display(handle)) {
+    note_subject(display_);
     if (need == kInitialized && !display_->device)
         fail(EGL_NOT_INITIALIZED, "the display is not initialised");
 }
 
-const char* platform_extensions() {
-    return kHasX11 ? "EGL_EXT_platform_device EGL_EXT_platform_x11 EGL_MESA_platform_surfaceless"
-                   : "EGL_EXT_platform_device EGL_MESA_platform_surfaceless";
+Surface& current_draw_surface(EGLDisplay handle, EGLSurface surface_handle, EGLint error) {
+    const LockedDisplay display(handle);
+    Surface& surface = display->surface(surface_handle);
+    const gl_winsys::Context* context = gl_winsys::current_context();
+    if (!context || context->draw.get() != &surface)
+        fail(error, "the thread's context does not draw to the surface");
+    return surface;
 }
 
-EGLint& result_at(EGLint* pointer) {
-    if (!pointer)
-        fail(EGL_BAD_PARAMETER, "the pointer for the result is null");
-    return *pointer;
+void check_value(EGLint value, std::initializer_list<EGLint> allowed, EGLint error) {
+    if (!std::ranges::count(allowed, value))
+        fail(error, "the attribute has no such value");
+}
+
+std::vector<EGLint> narrow(const EGLAttrib* attributes) {
+    std::vector<EGLint> list;
+    for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE))
+        list.insert(list.end(), {static_cast<EGLint>(name), static_cast<EGLint>(value)});
+    list.push_back(EGL_NONE);
+    return list;
 }
 
 EGLDisplay api::GetPlatformDisplay(EGLenum platform, void* native_display, const EGLAttrib* attributes) {
-    const bool is_x11 = kHasX11 && platform == EGL_PLATFORM_X11_EXT;
-    const bool is_device = platform == EGL_PLATFORM_DEVICE_EXT;
-    if (!is_x11 && !is_device && platform != EGL_NONE && platform != EGL_PLATFORM_SURFACELESS_MESA)
-        fail(EGL_BAD_PARAMETER, "the platform is not supported");
-    if (is_device && native_display != default_device())
-        fail(EGL_BAD_PARAMETER, "there is no such device");
-    if (!is_x11 && !is_device && native_display)
-        fail(EGL_BAD_PARAMETER, "the platform has only the default display");
-    Display::Key key = {.platform = platform, .native = native_display};
-    for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
-        if (!is_x11 || name != EGL_PLATFORM_X11_SCREEN_EXT || value < 0 || value > INT_MAX)
-            fail(EGL_BAD_ATTRIBUTE, "the platform has no such attribute or value");
-        key.screen = value;
-    }
+    const DisplayKey key = read_display_key(platform, native_display, attributes);
     const Lock lock;
     Display& display = displays()[key];
     display.key = key;
@@ -139,6 +144,7 @@ EGLBoolean api::Initialize(EGLDisplay handle, EGLint* major, EGLint* minor) {
     const LockedDisplay display(handle, LockedDisplay::kAnyState);
     if (!display->device)
         initialize(*display);
+    display->initializations = display->key.counts_references ? display->initializations + 1 : 1;
     if (major)
         *major = kMajorVersion;
     if (minor)
@@ -149,10 +155,15 @@ EGLBoolean api::Initialize(EGLDisplay handle, EGLint* major, EGLint* minor) {
 // What is current lives on, held by its thread.
 EGLBoolean api::Terminate(EGLDisplay handle) {
     const LockedDisplay display(handle, LockedDisplay::kAnyState);
+    if (display->initializations == 0 || --display->initializations > 0)
+        return EGL_TRUE;
+    for (const auto& [sync_handle, sync] : display->syncs)
+        sync->release_waiters();
+    display->syncs.clear();
+    display->images.clear();
     display->contexts.clear();
     display->surfaces.clear();
-    display->syncs.clear();
-    display->platform.reset();
+    display->system = nullptr;
     display->device = nullptr;
     return EGL_TRUE;
 }
@@ -163,7 +174,7 @@ const char* api::QueryString(EGLDisplay handle, EGLint name) {
     const LockedDisplay display(handle);
     switch (name) {
     case EGL_CLIENT_APIS: return "OpenGL OpenGL_ES";
-    case EGL_EXTENSIONS: return kDisplayExtensions;
+    case EGL_EXTENSIONS: return display->extensions.c_str();
     case EGL_VENDOR: return "Tepui";
     case EGL_VERSION: return kVersion;
     default: fail(EGL_BAD_PARAMETER, "there is no such string");

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "egl/api.h"
+#include "egl/objects.h"
 #include "egl/platform.h"
-#include "gl_winsys/context.h"
+#include "util/fork.h"
 
 #include <map>
 #include <mutex>
@@ -11,50 +11,33 @@ namespace tepui::egl {
 
 using gl_winsys::Config;
 
-struct Display;
-
-class Surface : public gl_winsys::Surface {
-public:
-    EGLint render_buffer = EGL_BACK_BUFFER;
-    EGLint swap_behavior = EGL_BUFFER_DESTROYED;
-    EGLint mipmap_level = 0;
-    bool mipmap_texture = false;
-};
-
-class Context : public gl_winsys::Context {
-public:
-    Display* display = nullptr;
-    EGLint major_version = 1;
-};
-
 // What an EGLDisplay points to. It lasts as long as the process.
-struct Display {
-    // What eglGetPlatformDisplay was given; the default display's platform is EGL_NONE.
-    struct Key {
-        EGLenum platform = EGL_NONE;
-        void* native = nullptr;
-        int screen = -1;
-
-        auto operator<=>(const Key&) const = default;
-    } key;
+struct Display : Labelled {
+    DisplayKey key;
+    unsigned initializations = 0;
+    // Applications keep these over eglTerminate, so they stay where they are.
+    std::vector<Config> configs;
+    std::string extensions;
+    bool has_sync_files = false;
 
     // The rest is empty unless the display is initialised.
     Ref<hal::Device> device;
-    std::unique_ptr<Platform> platform;
-    std::vector<Config> configs;
+    Ref<winsys::WindowSystem> system;
     std::map<EGLContext, Ref<Context>> contexts;
     std::map<EGLSurface, Ref<Surface>> surfaces;
-    std::map<EGLSyncKHR, Ref<gl::Fence>> syncs;
+    std::map<EGLImage, Ref<Image>> images;
+    std::map<EGLSync, Ref<Sync>> syncs;
 
     // Each throws the error for a bad handle.
     const Config& config(EGLConfig handle) const;
     Context& context(EGLContext handle) const;
     Surface& surface(EGLSurface handle) const;
-    gl::Fence& sync(EGLSyncKHR handle) const;
+    Image& image(EGLImage handle) const;
+    Sync& sync(EGLSync handle) const;
 };
 
 // Holds the lock that guards every EGL object.
-class Lock : std::unique_lock<std::mutex> {
+class Lock : std::unique_lock<ProcessMutex> {
 public:
     Lock();
 };
@@ -76,10 +59,22 @@ private:
 // The one device that EGL lists, which every display uses.
 EGLDeviceEXT default_device();
 
-// The platforms' part of the client extensions.
-const char* platform_extensions();
+// Throws the error unless the thread's context draws to it. That holds it, so it may be used without the
+// lock.
+Surface& current_draw_surface(EGLDisplay display, EGLSurface surface, EGLint error = EGL_BAD_SURFACE);
 
 // Throws EGL_BAD_PARAMETER for a null pointer.
-EGLint& result_at(EGLint* pointer);
+template <typename T>
+T& result_at(T* pointer) {
+    if (!pointer)
+        fail(EGL_BAD_PARAMETER, "the pointer for the result is null");
+    return *pointer;
+}
+
+// Throws the error unless the value is one of these.
+void check_value(EGLint value, std::initializer_list<EGLint> allowed, EGLint error = EGL_BAD_ATTRIBUTE);
+
+// A list of EGL 1.5, as the older functions take it. No attribute of ours needs more bits.
+std::vector<EGLint> narrow(const EGLAttrib* attributes);
 
 } // namespace tepui::egl

@@ -1,10 +1,10 @@
 libegl_tepui = shared_library(
   'EGL_tepui',
-  files('config.cpp', 'context.cpp', 'device.cpp', 'display.cpp', 'surface.cpp', 'sync.cpp', 'vendor.cpp'),
-  with_x11 ? files('platform_x11.cpp') : [],
+  files('config.cpp', 'context.cpp', 'debug.cpp', 'device.cpp', 'display.cpp', 'dma_buf.cpp', 'image.cpp',
+        'platform.cpp', 'posting.cpp', 'surface.cpp', 'sync.cpp', 'vendor.cpp'),
   soversion: 0,
   include_directories: includes,
-  dependencies: [gl_winsys, with_x11 ? dependency('x11') : []],
+  dependencies: [gl_winsys, libdrm, gbm_headers],
   link_args: guest_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
   kwargs: installed,
 )

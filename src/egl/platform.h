@@ -1,28 +1,32 @@
 #pragma once
 
-#include "gl/window_api.h"
+#include "egl/api.h"
+#include "winsys/window_system.h"
+
+#include <compare>
 
 namespace tepui::egl {
 
-// A window system. This base is the surfaceless platform, which has no windows.
-class Platform {
-public:
-    virtual ~Platform() = default;
+// What eglGetPlatformDisplay was given.
+struct DisplayKey {
+    EGLenum platform = EGL_NONE; // for the default display
+    void* native = nullptr;
+    int screen = -1;
+    bool counts_references = false;
 
-    // The native visual of the configs that windows can have, or 0.
-    virtual uint32_t visual() const { return 0; }
-    // Null if it is no window that we can draw to.
-    virtual Ref<gl::Drawable> create_window(hal::Device&, const gl::FramebufferConfig&, uint32_t) {
-        return {};
-    }
-    // Empty if the window is gone.
-    virtual std::optional<hal::Extent3D> window_extent(uint32_t) const { return {}; }
-    // Finishes the application's native drawing.
-    virtual void wait_native() {}
+    auto operator<=>(const DisplayKey&) const = default;
 };
 
-// A null `xlib_display` means $DISPLAY, and a negative screen the default one. Null if the server does not
-// answer.
-std::unique_ptr<Platform> open_x11_platform(void* xlib_display, int screen);
+// Throws unless the platform takes this display and these attributes.
+DisplayKey read_display_key(EGLenum platform, void* native, const EGLAttrib* attributes);
+
+// Throws if it does not answer.
+Ref<winsys::WindowSystem> open_platform(const DisplayKey& key);
+
+// The window or pixmap that eglCreatePlatform*Surface was given, as the older functions name it.
+uintptr_t native_handle(const DisplayKey& key, void* native);
+
+// The platforms' part of the client extensions.
+const char* platform_extensions();
 
 } // namespace tepui::egl

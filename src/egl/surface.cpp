@@ -2,17 +2,11 @@
 
 #include "gl_winsys/attribute_list.h"
 
+#include <algorithm>
+
 namespace tepui::egl {
 
 namespace {
-
-void check_value(EGLint value, std::initializer_list<EGLint> allowed, EGLint error = EGL_BAD_ATTRIBUTE) {
-    for (const EGLint candidate : allowed) {
-        if (value == candidate)
-            return;
-    }
-    fail(error, "the attribute has no such value");
-}
 
 // Every surface takes OpenVG's attributes, though no config has the bits that their other values need.
 void check_openvg_attribute(EGLint name, EGLint value) {
@@ -52,33 +46,36 @@ EGLSurface add_surface(Display& display, const Ref<Surface>& surface) {
 
 // For a window or a pixmap, each of which has its own `error`.
 Ref<Surface> new_native_surface(const Display& display, EGLConfig config, uintptr_t native, EGLint error) {
-    if (!display.platform->visual())
-        fail(error, "the platform has no windows or pixmaps");
+    const bool is_pixmap = error == EGL_BAD_NATIVE_PIXMAP;
+    if (std::ranges::none_of(display.configs, is_pixmap ? &Config::has_pixmaps : &Config::has_windows))
+        fail(error, "the platform has no windows, or no pixmaps");
     Ref<Surface> surface = new_surface(display, config);
-    if (!native || native > UINT32_MAX)
+    if (!native)
         fail(error, "there is no such window or pixmap");
-    if (!surface->config.visual)
+    if (!surface->config.has_windows)
         fail(EGL_BAD_MATCH, "the config supports only pbuffers");
-    surface->window = native;
+    surface->native = native;
+    surface->is_pixmap = is_pixmap;
     return surface;
 }
 
 EGLSurface add_native_surface(Display& display, const Ref<Surface>& surface, EGLint error) {
     for (const auto& [other_handle, other] : display.surfaces) {
-        if (other->window == surface->window)
+        if (other->native == surface->native)
             fail(EGL_BAD_ALLOC, "the window or pixmap already has a surface");
     }
-    surface->drawable =
-        display.platform->create_window(*display.device, surface->config.framebuffer, surface->window);
-    if (!surface->drawable)
+    if (!surface->create_window(*display.device, *display.system, surface->is_opaque))
         fail(error, "there is no such window or pixmap, or it lacks 8 bits a channel");
     return add_surface(display, surface);
+}
+
+uintptr_t platform_handle(EGLDisplay display, void* native) {
+    return native_handle(LockedDisplay(display)->key, native);
 }
 
 struct PbufferRequest {
     EGLint width = 0;
     EGLint height = 0;
-    EGLint texture_format = EGL_NO_TEXTURE;
     EGLint texture_target = EGL_NO_TEXTURE;
 };
 
@@ -90,37 +87,29 @@ PbufferRequest read_pbuffer_attributes(const EGLint* attributes, Surface& surfac
         case EGL_HEIGHT: request.height = value; break;
         case EGL_LARGEST_PBUFFER: surface.largest = value; break;
         case EGL_MIPMAP_TEXTURE: surface.mipmap_texture = value; break;
-        case EGL_TEXTURE_FORMAT: request.texture_format = value; break;
+        case EGL_TEXTURE_FORMAT: surface.texture_format = value; break;
         case EGL_TEXTURE_TARGET: request.texture_target = value; break;
         default: read_shared_attribute(surface, name, value);
         }
     }
     if (request.width < 0 || request.height < 0)
         fail(EGL_BAD_PARAMETER, "the width or height is negative");
-    check_value(request.texture_format, {EGL_NO_TEXTURE, EGL_TEXTURE_RGB, EGL_TEXTURE_RGBA});
+    check_value(surface.texture_format, {EGL_NO_TEXTURE, EGL_TEXTURE_RGB, EGL_TEXTURE_RGBA});
     check_value(request.texture_target, {EGL_NO_TEXTURE, EGL_TEXTURE_2D});
-    if ((request.texture_format == EGL_NO_TEXTURE) != (request.texture_target == EGL_NO_TEXTURE))
+    if ((surface.texture_format == EGL_NO_TEXTURE) != (request.texture_target == EGL_NO_TEXTURE))
         fail(EGL_BAD_MATCH, "a texture needs both a format and a target");
-    if (request.texture_format != EGL_NO_TEXTURE)
-        fail(EGL_BAD_ATTRIBUTE, "the config cannot be bound to a texture");
     return request;
 }
 
-// A window's is its size now, which applications ask for in order to set the viewport after a resize.
-hal::Extent3D extent_of(const Display& display, const Surface& surface) {
-    const auto of_window = surface.window ? display.platform->window_extent(surface.window) : std::nullopt;
-    return of_window ? *of_window : surface.extent();
-}
-
 // Empty for a pbuffer's attribute of a window, whose query succeeds and returns nothing.
-std::optional<EGLint> surface_attribute(const Display& display, const Surface& surface, EGLint name) {
+std::optional<EGLint> surface_attribute(const Surface& surface, EGLint name) {
     const auto of_pbuffer = [&](EGLint value) {
-        return surface.window ? std::nullopt : std::optional(value);
+        return surface.native ? std::nullopt : std::optional(value);
     };
     switch (name) {
     case EGL_CONFIG_ID: return surface.config.id;
-    case EGL_WIDTH: return extent_of(display, surface).width;
-    case EGL_HEIGHT: return extent_of(display, surface).height;
+    case EGL_WIDTH: return surface.extent().width;
+    case EGL_HEIGHT: return surface.extent().height;
     case EGL_GL_COLORSPACE:
         return surface.config.is_srgb() ? EGL_GL_COLORSPACE_SRGB : EGL_GL_COLORSPACE_LINEAR;
     case EGL_HORIZONTAL_RESOLUTION:
@@ -134,19 +123,28 @@ std::optional<EGLint> surface_attribute(const Display& display, const Surface& s
     case EGL_LARGEST_PBUFFER: return of_pbuffer(surface.largest);
     case EGL_MIPMAP_LEVEL: return of_pbuffer(surface.mipmap_level);
     case EGL_MIPMAP_TEXTURE: return of_pbuffer(surface.mipmap_texture);
-    case EGL_TEXTURE_FORMAT:
-    case EGL_TEXTURE_TARGET: return of_pbuffer(EGL_NO_TEXTURE);
+    case EGL_TEXTURE_FORMAT: return of_pbuffer(surface.texture_format);
+    case EGL_TEXTURE_TARGET:
+        return of_pbuffer(surface.texture_format == EGL_NO_TEXTURE ? EGL_NO_TEXTURE : EGL_TEXTURE_2D);
+    case EGL_PRESENT_OPAQUE_EXT: return surface.is_opaque;
     default: fail(EGL_BAD_ATTRIBUTE, "surfaces have no such attribute");
     }
 }
 
-// The thread's context holds the result, so it may be used without the lock.
-const Surface& current_draw_surface(EGLDisplay handle, EGLSurface surface_handle) {
-    const LockedDisplay display(handle);
-    const Surface& surface = display->surface(surface_handle);
-    const gl_winsys::Context* context = gl_winsys::current_context();
-    if (!context || context->draw.get() != &surface)
-        fail(EGL_BAD_SURFACE, "the thread's context does not draw to the surface");
+// It may wait for the window system, so it holds no lock.
+EGLint buffer_age(EGLDisplay display, EGLSurface handle) {
+    Surface& surface = current_draw_surface(display, handle);
+    surface.age_was_queried = true;
+    return static_cast<EGLint>(surface.drawable->buffer_age());
+}
+
+Surface& texture_surface(const Display& display, EGLSurface handle, EGLint buffer) {
+    Surface& surface = display.surface(handle);
+    if (surface.native)
+        fail(EGL_BAD_SURFACE, "the surface is not a pbuffer");
+    check_value(buffer, {EGL_BACK_BUFFER}, EGL_BAD_PARAMETER);
+    if (surface.texture_format == EGL_NO_TEXTURE)
+        fail(EGL_BAD_MATCH, "the pbuffer has no texture format");
     return surface;
 }
 
@@ -159,6 +157,8 @@ EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNati
     for (const auto& [name, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
         if (name == EGL_RENDER_BUFFER)
             surface->render_buffer = value;
+        else if (name == EGL_PRESENT_OPAQUE_EXT && display->key.platform == EGL_PLATFORM_WAYLAND_KHR)
+            surface->is_opaque = value;
         else
             read_shared_attribute(*surface, name, value);
     }
@@ -168,8 +168,12 @@ EGLSurface api::CreateWindowSurface(EGLDisplay handle, EGLConfig config, EGLNati
 
 EGLSurface api::CreatePlatformWindowSurfaceEXT(EGLDisplay display, EGLConfig config, void* window,
                                                const EGLint* attributes) {
-    return CreateWindowSurface(display, config, window ? *static_cast<EGLNativeWindowType*>(window) : 0,
-                               attributes);
+    return CreateWindowSurface(display, config, platform_handle(display, window), attributes);
+}
+
+EGLSurface api::CreatePlatformWindowSurface(EGLDisplay display, EGLConfig config, void* window,
+                                            const EGLAttrib* attributes) {
+    return CreatePlatformWindowSurfaceEXT(display, config, window, narrow(attributes).data());
 }
 
 EGLSurface api::CreatePbufferSurface(EGLDisplay handle, EGLConfig config, const EGLint* attributes) {
@@ -195,8 +199,14 @@ EGLSurface api::CreatePixmapSurface(EGLDisplay handle, EGLConfig config, EGLNati
 
 EGLSurface api::CreatePlatformPixmapSurfaceEXT(EGLDisplay display, EGLConfig config, void* pixmap,
                                                const EGLint* attributes) {
-    return CreatePixmapSurface(display, config, pixmap ? *static_cast<EGLNativePixmapType*>(pixmap) : 0,
-                               attributes);
+    if (LockedDisplay(display)->key.platform == EGL_PLATFORM_WAYLAND_KHR)
+        fail(EGL_BAD_PARAMETER, "Wayland has no pixmaps");
+    return CreatePixmapSurface(display, config, platform_handle(display, pixmap), attributes);
+}
+
+EGLSurface api::CreatePlatformPixmapSurface(EGLDisplay display, EGLConfig config, void* pixmap,
+                                            const EGLAttrib* attributes) {
+    return CreatePlatformPixmapSurfaceEXT(display, config, pixmap, narrow(attributes).data());
 }
 
 EGLSurface api::CreatePbufferFromClientBuffer(EGLDisplay handle, EGLenum, EGLClientBuffer, EGLConfig config,
@@ -213,8 +223,10 @@ EGLBoolean api::DestroySurface(EGLDisplay handle, EGLSurface surface) {
 }
 
 EGLBoolean api::QuerySurface(EGLDisplay handle, EGLSurface surface, EGLint name, EGLint* value) {
-    const LockedDisplay display(handle);
-    if (const std::optional<EGLint> result = surface_attribute(*display, display->surface(surface), name))
+    const std::optional<EGLint> result =
+        name == EGL_BUFFER_AGE_EXT ? buffer_age(handle, surface)
+                                   : surface_attribute(LockedDisplay(handle)->surface(surface), name);
+    if (result)
         result_at(value) = *result;
     return EGL_TRUE;
 }
@@ -239,38 +251,27 @@ EGLBoolean api::SurfaceAttrib(EGLDisplay handle, EGLSurface surface_handle, EGLi
     return EGL_TRUE;
 }
 
-EGLBoolean api::SwapBuffers(EGLDisplay display, EGLSurface handle) {
-    const Surface& surface = current_draw_surface(display, handle);
-    if (surface.window && surface.config.double_buffered())
-        surface.drawable->swap_buffers();
-    else
-        gl::flush();
-    return EGL_TRUE;
-}
-
-// The interval is clamped to the config's range, which holds only 0.
-EGLBoolean api::SwapInterval(EGLDisplay handle, EGLint) {
+EGLBoolean api::BindTexImage(EGLDisplay handle, EGLSurface surface_handle, EGLint buffer) {
     const LockedDisplay display(handle);
+    Surface& surface = texture_surface(*display, surface_handle, buffer);
     const gl_winsys::Context* context = gl_winsys::current_context();
+    if (surface.is_bound_to_texture || (surface.user && surface.user != context))
+        fail(EGL_BAD_ACCESS, "the pbuffer is bound already, or is current on another thread");
     if (!context)
-        fail(EGL_BAD_CONTEXT, "the thread has no context");
-    if (!context->draw)
-        fail(EGL_BAD_SURFACE, "the thread's context has no surface");
+        return EGL_TRUE;
+    if (!surface.drawable->bind_to_texture(surface.texture_format == EGL_TEXTURE_RGBA &&
+                                           surface.config.alpha_bits()))
+        fail(EGL_BAD_MATCH, "the bound texture is immutable");
+    surface.is_bound_to_texture = true;
     return EGL_TRUE;
 }
 
-EGLBoolean api::CopyBuffers(EGLDisplay handle, EGLSurface surface, EGLNativePixmapType) {
+EGLBoolean api::ReleaseTexImage(EGLDisplay handle, EGLSurface surface_handle, EGLint buffer) {
     const LockedDisplay display(handle);
-    display->surface(surface);
-    fail(EGL_BAD_NATIVE_PIXMAP, "surfaces cannot be copied to pixmaps");
-}
-
-EGLBoolean api::BindTexImage(EGLDisplay handle, EGLSurface surface, EGLint buffer) {
-    const LockedDisplay display(handle);
-    if (display->surface(surface).window)
-        fail(EGL_BAD_SURFACE, "the surface is not a pbuffer");
-    check_value(buffer, {EGL_BACK_BUFFER}, EGL_BAD_PARAMETER);
-    fail(EGL_BAD_MATCH, "the pbuffer has no texture format");
+    Surface& surface = texture_surface(*display, surface_handle, buffer);
+    if (std::exchange(surface.is_bound_to_texture, false))
+        surface.drawable->release_texture();
+    return EGL_TRUE;
 }
 
 } // namespace tepui::egl

@@ -1,10 +1,10 @@
 // What libglvnd loads.
 
 #include "egl/display.h"
-#include "util/log.h"
-#include "util/options.h"
 
+#include <algorithm>
 #include <glvnd/libeglabi.h>
+#include <tuple>
 
 namespace tepui::egl {
 
@@ -17,141 +17,118 @@ EGLint get_error() {
     return std::exchange(last_error, EGL_SUCCESS);
 }
 
-// Sets the thread's error, and lets no exception out. A call that fails returns zero.
-template <auto Function, typename... Args>
-auto guarded(Args... args) noexcept -> decltype(Function(args...)) {
-    try {
-        last_error = EGL_SUCCESS;
-        return Function(args...);
-    } catch (const Error& error) {
-        last_error = error.code;
-        if (debug(Debug::Errors))
-            log_message("EGL error %#x: %s", error.code, error.cause);
-    } catch (...) {
-        last_error = EGL_BAD_ALLOC;
-    }
-    return {};
-}
+// libglvnd leaves the functions of extensions to the vendors to dispatch, by their first argument.
+enum class Owner : uint8_t { Loader, Display, Device };
 
-template <auto Function, typename Result, typename... Args>
-void* guarded_address(Result (*)(Args...)) {
-    return reinterpret_cast<void*>(guarded<Function, Args...>);
-}
-
-// The functions that libglvnd leaves to the vendors to dispatch, by their first argument.
-#define DISPATCHED_FUNCTIONS                                                                                 \
-    DISPATCHED(ClientWaitSyncKHR, Display)                                                                   \
-    DISPATCHED(CreateSyncKHR, Display)                                                                       \
-    DISPATCHED(DestroySyncKHR, Display)                                                                      \
-    DISPATCHED(GetDisplayDriverConfig, Display)                                                              \
-    DISPATCHED(GetDisplayDriverName, Display)                                                                \
-    DISPATCHED(GetSyncAttribKHR, Display)                                                                    \
-    DISPATCHED(QueryDeviceAttribEXT, Device)                                                                 \
-    DISPATCHED(QueryDeviceStringEXT, Device)                                                                 \
-    DISPATCHED(WaitSyncKHR, Display)
-
-enum class Owner : uint8_t { Display, Device };
-
-template <auto Function>
-int dispatch_index = -1;
-
-// Calls the function of whichever vendor has the display or the device.
-template <auto Function, Owner owner, typename... Args>
-auto dispatch(void* handle, Args... args) -> decltype(Function(handle, args...)) {
-    loader->threadInit();
-    __EGLvendorInfo* vendor =
-        owner == Owner::Display ? loader->getVendorFromDisplay(handle) : loader->getVendorFromDevice(handle);
-    const auto function = vendor ? loader->fetchDispatchEntry(vendor, dispatch_index<Function>) : nullptr;
-    if (!function) {
-        loader->setEGLError(owner == Owner::Display ? EGL_BAD_DISPLAY : EGL_BAD_DEVICE_EXT);
-        return {};
-    }
-    loader->setLastVendor(vendor);
-    return reinterpret_cast<decltype(Function)>(function)(handle, args...);
-}
-
-struct Dispatcher {
-    void* address = nullptr;
-    int* index = nullptr;
+enum class Id : uint8_t {
+#define FUNCTION(name, function, owner) name,
+#include "egl/functions.def"
+#undef FUNCTION
+    GetPlatformDisplay,
 };
 
-template <auto Function, Owner owner, typename Result, typename... Args>
-Dispatcher dispatcher_of(Result (*)(void*, Args...)) {
-    return {reinterpret_cast<void*>(dispatch<Function, owner, Args...>), &dispatch_index<Function>};
+constexpr const char* kNames[] = {
+#define FUNCTION(name, function, owner) "egl" #name,
+#include "egl/functions.def"
+#undef FUNCTION
+    "eglGetPlatformDisplay",
+};
+
+// libglvnd's number for each function that we dispatch.
+int dispatch_indices[std::size(kNames)];
+
+template <Id id, typename Result>
+Result failure(EGLint error) {
+    if constexpr (id == Id::LabelObjectKHR)
+        return error;
+    else if constexpr (id == Id::DupNativeFenceFDANDROID)
+        return EGL_NO_NATIVE_FENCE_FD_ANDROID;
+    else
+        return {};
 }
 
-Dispatcher find_dispatcher(std::string_view name) {
-#define DISPATCHED(function, owner)                                                                          \
-    if (name == "egl" #function)                                                                             \
-        return dispatcher_of<api::function, Owner::owner>(api::function);
-    DISPATCHED_FUNCTIONS
-#undef DISPATCHED
-    return {};
+template <Id id, auto function>
+struct Entry;
+
+template <Id id, typename Result, typename... Args, Result (*function)(Args...)>
+struct Entry<id, function> {
+    // Sets the thread's error, and lets no exception out.
+    static Result call(Args... args) noexcept {
+        Error error = {EGL_BAD_ALLOC, "there is no memory"};
+        try {
+            last_error = EGL_SUCCESS;
+            note_subject(nullptr);
+            return function(args...);
+        } catch (const Error& thrown) {
+            error = thrown;
+        } catch (...) {
+        }
+        report(kNames[static_cast<size_t>(id)], error);
+        last_error = error.code;
+        return failure<id, Result>(error.code);
+    }
+
+    // Calls the function of whichever vendor has the display or the device.
+    template <Owner owner>
+    static Result dispatch(Args... args) {
+        void* handle = std::get<0>(std::tuple(args...));
+        loader->threadInit();
+        __EGLvendorInfo* vendor = owner == Owner::Display ? loader->getVendorFromDisplay(handle)
+                                                          : loader->getVendorFromDevice(handle);
+        const int index = dispatch_indices[static_cast<size_t>(id)];
+        if (const auto found = vendor ? loader->fetchDispatchEntry(vendor, index) : nullptr) {
+            loader->setLastVendor(vendor);
+            return reinterpret_cast<decltype(function)>(found)(args...);
+        }
+        const EGLint error = owner == Owner::Display ? EGL_BAD_DISPLAY : EGL_BAD_DEVICE_EXT;
+        loader->setEGLError(error);
+        return failure<id, Result>(error);
+    }
+
+    template <Owner owner>
+    static void* address(bool of_dispatcher) {
+        if constexpr (owner != Owner::Loader) {
+            if (of_dispatcher)
+                return reinterpret_cast<void*>(dispatch<owner>);
+        }
+        return of_dispatcher ? nullptr : reinterpret_cast<void*>(call);
+    }
+};
+
+constexpr void* (*kAddresses[])(bool of_dispatcher) = {
+#define FUNCTION(name, function, owner) Entry<Id::name, api::function>::address<Owner::owner>,
+#include "egl/functions.def"
+#undef FUNCTION
+};
+
+size_t index_of(std::string_view name) {
+    return std::find(std::begin(kNames), std::end(kNames), name) - std::begin(kNames);
+}
+
+void* find_function(std::string_view name, bool wants_dispatcher) {
+    const size_t index = index_of(name);
+    return index < std::size(kAddresses) ? kAddresses[index](wants_dispatcher) : nullptr;
 }
 
 void* get_proc_address(const char* name) {
-#define ALIAS(entry, function)                                                                               \
-    { "egl" #entry, guarded_address<api::function>(api::function) }
-#define ENTRY(function) ALIAS(function, function)
-    const std::pair<std::string_view, void*> entries[] = {ENTRY(BindTexImage),
-                                                          ENTRY(ChooseConfig),
-                                                          ENTRY(CopyBuffers),
-                                                          ENTRY(CreateContext),
-                                                          ENTRY(CreatePbufferFromClientBuffer),
-                                                          ENTRY(CreatePbufferSurface),
-                                                          ENTRY(CreatePixmapSurface),
-                                                          ENTRY(CreatePlatformPixmapSurfaceEXT),
-                                                          ENTRY(CreatePlatformWindowSurfaceEXT),
-                                                          ENTRY(CreateWindowSurface),
-                                                          ENTRY(DestroyContext),
-                                                          ENTRY(DestroySurface),
-                                                          ENTRY(GetConfigAttrib),
-                                                          ENTRY(GetConfigs),
-                                                          {"eglGetError", reinterpret_cast<void*>(get_error)},
-                                                          ENTRY(Initialize),
-                                                          ENTRY(MakeCurrent),
-                                                          ENTRY(QueryContext),
-                                                          ENTRY(QueryDevicesEXT),
-                                                          ENTRY(QueryDisplayAttribEXT),
-                                                          ENTRY(QueryString),
-                                                          ENTRY(QuerySurface),
-                                                          ALIAS(ReleaseTexImage, BindTexImage),
-                                                          ENTRY(ReleaseThread),
-                                                          ENTRY(SurfaceAttrib),
-                                                          ENTRY(SwapBuffers),
-                                                          ENTRY(SwapInterval),
-                                                          ENTRY(Terminate),
-                                                          ENTRY(WaitClient),
-                                                          ALIAS(WaitGL, WaitClient),
-                                                          ENTRY(WaitNative),
-#define DISPATCHED(function, owner) ENTRY(function),
-                                                          DISPATCHED_FUNCTIONS
-#undef DISPATCHED
-    };
-#undef ENTRY
-#undef ALIAS
-    for (const auto& [entry, address] : entries) {
-        if (entry == name)
-            return address;
-    }
-    return nullptr;
+    if (name == std::string_view("eglGetError"))
+        return reinterpret_cast<void*>(get_error);
+    return name[0] == 'e' ? find_function(name, false) : gl::get_proc_address(name);
 }
 
 void fill_imports(__EGLapiImports& imports) {
-    imports.getPlatformDisplay = guarded<api::GetPlatformDisplay, EGLenum, void*, const EGLAttrib*>;
+    imports.getPlatformDisplay = Entry<Id::GetPlatformDisplay, api::GetPlatformDisplay>::call;
     imports.getSupportsAPI = [](EGLenum api) -> EGLBoolean {
         return api == EGL_OPENGL_API || api == EGL_OPENGL_ES_API;
     };
     imports.getVendorString = [](int name) {
         return name == __EGL_VENDOR_STRING_PLATFORM_EXTENSIONS ? platform_extensions() : nullptr;
     };
-    imports.getProcAddress = [](const char* name) {
-        return name[0] == 'e' ? get_proc_address(name) : gl::get_proc_address(name);
-    };
-    imports.getDispatchAddress = [](const char* name) { return find_dispatcher(name).address; };
+    imports.getProcAddress = get_proc_address;
+    imports.getDispatchAddress = [](const char* name) { return find_function(name, true); };
     imports.setDispatchIndex = [](const char* name, int index) {
-        if (int* stored = find_dispatcher(name).index)
-            *stored = index;
+        if (index_of(name) < std::size(kNames))
+            dispatch_indices[index_of(name)] = index;
     };
 }
 

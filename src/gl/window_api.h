@@ -13,29 +13,51 @@ struct FramebufferConfig {
     bool double_buffered = true;
 };
 
+// What the application says of a swap. It means nothing to GL, which passes it to the window.
+struct Swap {
+    int interval = 0;
+    std::span<const int32_t> damage; // x, y, width and height of each rectangle, from the bottom left
+};
+
 // Where a window's colour buffers come from and go. Its images have their top row first.
 class WindowBackend {
 public:
     virtual ~WindowBackend() = default;
 
+    // Its size now, for which it may ask the window system. Empty if the window is gone.
+    virtual std::optional<hal::Extent3D> extent() = 0;
     // The image for the next frame, at the window's size now and the caller's until present(). Its format is
     // the config's. Null if the window is gone or there is no memory.
     virtual Ref<hal::Image> acquire() = 0;
-    // Whether the window's size differs from that of the acquired image. It may ask the window system.
-    virtual bool was_resized() = 0;
     // Shows the acquired image once `ready` is reached. acquire() without present() drops the image.
-    virtual void present(hal::TimelinePoint ready) = 0;
+    virtual void present(hal::TimelinePoint ready, const Swap& swap) = 0;
     virtual void wait_for_presents() = 0;
+    // A copy of what a pixmap holds. Null for a window.
+    virtual Ref<hal::Image> read() = 0;
 };
 
 // A default framebuffer. GL owns its depth, multisample and front buffers, and all of a pbuffer.
 class Drawable : public RefCounted {
 public:
+    // A window's is its size now, which the buffers take at the next frame.
     virtual hal::Extent3D extent() = 0;
     // Submits the current context's work and shows the back buffer.
-    virtual void swap_buffers() = 0;
+    virtual void swap_buffers(const Swap& swap) = 0;
+    // Shows only a box of it, and swaps nothing.
+    virtual void copy_to_front(int x, int y, int width, int height) = 0;
     // Whether the back buffer keeps its contents over a swap.
     virtual void set_preserved(bool preserved) = 0;
+    // How many swaps ago the back buffer's contents were shown; 0 if they are undefined.
+    virtual unsigned buffer_age() = 0;
+    // Takes in what the window system has drawn in a pixmap.
+    virtual void reload() = 0;
+    // Shows the buffer that is drawn to in another window. False if that has another size, or is gone.
+    virtual bool copy_to(WindowBackend& other) = 0;
+
+    // Makes a pbuffer's colours the 2D texture that the thread's context has bound, until the release.
+    // False if that texture is immutable.
+    virtual bool bind_to_texture(bool has_alpha) = 0;
+    virtual void release_texture() = 0;
 };
 
 // Both give null if there is no memory.
@@ -70,6 +92,8 @@ public:
         const hal::TimelinePoint point{timeline_.get(), value_};
         return device_->wait({&point, 1}, false, timeout_ns) != hal::WaitResult::Timeout;
     }
+    // A new sync file, or -1 if the driver makes none.
+    int export_sync_file() const { return device_->export_sync_file({timeline_.get(), value_}); }
 
 private:
     Ref<hal::Device> device_;

@@ -6,15 +6,11 @@ namespace tepui::gl_winsys {
 
 namespace {
 
-constexpr struct {
-    Format format;
-    bool presentable;
-    Format srgb = Format::Undefined;
-} kColorFormats[] = {
-    {Format::B8G8R8A8_UNORM, true, Format::B8G8R8A8_SRGB},
-    {Format::B8G8R8X8_UNORM, true, Format::B8G8R8X8_SRGB},
-    {Format::R5G6B5_UNORM_PACK16, false},
-};
+constexpr Format kColorFormats[] = {Format::B8G8R8A8_UNORM, Format::B8G8R8X8_UNORM,
+                                    Format::R5G6B5_UNORM_PACK16};
+// Only these can be shown in a window, or be sRGB.
+constexpr std::pair<Format, Format> kSrgbForms[] = {{Format::B8G8R8A8_UNORM, Format::B8G8R8A8_SRGB},
+                                                    {Format::B8G8R8X8_UNORM, Format::B8G8R8X8_SRGB}};
 
 constexpr Format kDepthStencilFormats[] = {Format::D24_UNORM_S8_UINT, Format::X8_D24_UNORM_PACK32,
                                            Format::D16_UNORM, Format::Undefined};
@@ -28,6 +24,56 @@ bool can_draw(const hal::Device& device, const gl::FramebufferConfig& config) {
             device.format_features(config.depth_stencil).has(hal::FormatFeature::DepthStencilAttachment));
 }
 
+class ConfigList {
+public:
+    ConfigList(const hal::Device& device, Offer offer, const winsys::WindowSystem& system)
+        : visuals(system.visuals()), device_(device), offer_(offer), has_pixmaps_(system.has_pixmaps()),
+          es_version_(gl::highest_version(device, gl::Api::Es)) {}
+
+    // With each depth and stencil, and each buffering.
+    void add_all(std::span<const Format> colors, uint32_t samples, bool wants_translucent = false) {
+        for (const Format depth_stencil : kDepthStencilFormats) {
+            for (const Format color : colors) {
+                add({color, depth_stencil, samples, true}, wants_translucent);
+                if (offer_ == Offer::Glx)
+                    add({color, depth_stencil, samples, false}, wants_translucent);
+            }
+        }
+    }
+
+    void add(const gl::FramebufferConfig& framebuffer, bool wants_translucent = false) {
+        if (!can_draw(device_, framebuffer))
+            return;
+        Config config = {.id = static_cast<int>(configs.size() + 1),
+                         .framebuffer = framebuffer,
+                         .max_size = static_cast<int>(device_.capabilities().max_image_size),
+                         .es_version = es_version_};
+        if (config.is_srgb() || with_srgb(framebuffer))
+            give_visual(config, wants_translucent || (config.alpha_bits() && !visuals.opaque_takes_alpha));
+        configs.push_back(config);
+    }
+
+    const winsys::Visuals visuals;
+    std::vector<Config> configs;
+
+private:
+    void give_visual(Config& config, bool is_translucent) {
+        const std::vector<uint32_t>& ids = is_translucent ? visuals.translucent : visuals.opaque;
+        if (ids.empty())
+            return;
+        config.visual = ids[offer_ == Offer::Glx ? visuals_taken_[is_translucent]++ % ids.size() : 0];
+        config.has_windows = true;
+        config.has_pixmaps = has_pixmaps_;
+        config.is_translucent = is_translucent;
+    }
+
+    const hal::Device& device_;
+    const Offer offer_;
+    const bool has_pixmaps_;
+    const unsigned es_version_;
+    std::array<size_t, 2> visuals_taken_{};
+};
+
 } // namespace
 
 bool Config::is_compatible(const Config& other) const {
@@ -36,40 +82,29 @@ bool Config::is_compatible(const Config& other) const {
            agree(depth_bits(), other.depth_bits()) && agree(stencil_bits(), other.stencil_bits());
 }
 
-std::vector<Config> list_configs(const hal::Device& device, Offer offer, std::span<const uint32_t> visuals) {
-    std::vector<Config> configs;
-    size_t visuals_taken = 0;
-    const auto add = [&](const gl::FramebufferConfig& framebuffer, bool presentable) {
-        if (!can_draw(device, framebuffer))
-            return;
-        configs.push_back(
-            {.id = static_cast<int>(configs.size() + 1),
-             .framebuffer = framebuffer,
-             .visual = presentable && !visuals.empty() ? visuals[visuals_taken++ % visuals.size()] : 0,
-             .max_size = static_cast<int>(device.capabilities().max_image_size),
-             .es_version = gl::highest_version(device, gl::Api::Es)});
-    };
-    for (const uint32_t samples : kSampleCounts) {
-        for (const Format depth_stencil : kDepthStencilFormats) {
-            for (const auto& color : kColorFormats) {
-                add({color.format, depth_stencil, samples, true}, color.presentable);
-                if (offer == Offer::Glx)
-                    add({color.format, depth_stencil, samples, false}, color.presentable);
-            }
-        }
-    }
+std::vector<Config> list_configs(const hal::Device& device, Offer offer, const winsys::WindowSystem& system) {
+    ConfigList list(device, offer, system);
+    for (const uint32_t samples : kSampleCounts)
+        list.add_all(kColorFormats, samples);
     // GLX chooses sRGB with the config, and EGL with the surface.
-    for (size_t index = 0, count = configs.size(); offer == Offer::Glx && index < count; ++index) {
-        if (const std::optional<gl::FramebufferConfig> srgb = with_srgb(configs[index].framebuffer))
-            add(*srgb, true);
+    for (size_t index = 0, count = list.configs.size(); offer == Offer::Glx && index < count; ++index) {
+        if (const std::optional<gl::FramebufferConfig> srgb = with_srgb(list.configs[index].framebuffer))
+            list.add(*srgb);
     }
-    return configs;
+    // These come last, so that only a program that looks for their visual gets a window that shows through.
+    if (list.visuals.opaque_takes_alpha && !list.visuals.translucent.empty()) {
+        for (const uint32_t samples : std::span(kSampleCounts).first(2))
+            list.add_all(std::span(kColorFormats).first(1), samples, true);
+    }
+    if (offer == Offer::Egl)
+        list.add_all(std::array{Format::R16G16B16A16_SFLOAT}, 1);
+    return std::move(list.configs);
 }
 
 std::optional<gl::FramebufferConfig> with_srgb(gl::FramebufferConfig config) {
-    for (const auto& color : kColorFormats) {
-        if (color.format == config.color && color.srgb != Format::Undefined) {
-            config.color = color.srgb;
+    for (const auto& [linear, srgb] : kSrgbForms) {
+        if (linear == config.color) {
+            config.color = srgb;
             return config;
         }
     }

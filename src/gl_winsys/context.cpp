@@ -38,6 +38,22 @@ bool Surface::create_pbuffer(hal::Device& device, uint32_t width, uint32_t heigh
     return static_cast<bool>(drawable);
 }
 
+bool Surface::create_window(hal::Device& device, winsys::WindowSystem& system, bool is_opaque) {
+    if (auto surface = system.open_gl_window(native)) {
+        const WindowDesc desc = {config.framebuffer.color, is_pixmap, is_opaque};
+        drawable =
+            gl::create_window(device, config.framebuffer, create_backend(device, std::move(surface), desc));
+    }
+    return static_cast<bool>(drawable);
+}
+
+void Surface::swap_buffers(std::span<const int32_t> damage) const {
+    if (drawable && config.double_buffered())
+        drawable->swap_buffers({swap_interval, damage});
+    else
+        gl::flush();
+}
+
 Context::~Context() {
     if (state_)
         gl::destroy_context(state_);
@@ -79,6 +95,15 @@ const char* find_conflict(const gl::ContextOptions& options, const Context* shar
 
 Context* current_context() {
     return current;
+}
+
+void reload_current_pixmaps() {
+    if (!current || !current->draw)
+        return;
+    if (current->draw->is_pixmap)
+        current->draw->drawable->reload();
+    if (current->read->is_pixmap && current->read != current->draw)
+        current->read->drawable->reload();
 }
 
 BindResult make_current(Context* context, Surface* draw, Surface* read) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gl_winsys/config.h"
+#include "gl_winsys/window.h"
 
 // Contexts and surfaces, and which are current. The caller's lock guards all of it.
 namespace tepui::gl_winsys {
@@ -12,7 +13,9 @@ class Surface : public RefCounted {
 public:
     Config config;
     Ref<gl::Drawable> drawable;
-    uint32_t window = 0;       // 0 for a pbuffer
+    uintptr_t native = 0; // the window or pixmap; 0 for a pbuffer
+    bool is_pixmap = false;
+    std::atomic<int> swap_interval = default_swap_interval();
     hal::Extent3D size;        // of a pbuffer, which may be empty
     bool largest = false;      // the pbuffer was allowed to be smaller than asked for
     bool is_exclusive = false; // only one thread may have it current
@@ -20,7 +23,12 @@ public:
 
     // False if it is too large, or there is no memory.
     bool create_pbuffer(hal::Device& device, uint32_t width, uint32_t height);
-    hal::Extent3D extent() const { return window ? drawable->extent() : size; }
+    // False if `native` is nothing that can show the config's images, or there is no memory.
+    bool create_window(hal::Device& device, winsys::WindowSystem& system, bool is_opaque = false);
+
+    hal::Extent3D extent() const { return native ? drawable->extent() : size; }
+    // Only flushes, if there is no back buffer.
+    void swap_buffers(std::span<const int32_t> damage = {}) const;
 };
 
 class Context : public RefCounted {
@@ -56,6 +64,9 @@ constexpr unsigned kProfilesVersion = 32;
 
 // The calling thread's, or null.
 Context* current_context();
+
+// After the window system has finished its drawing: the thread's pixmaps take that in.
+void reload_current_pixmaps();
 
 enum class BindResult : uint8_t { Bound, InUseElsewhere, Incompatible };
 

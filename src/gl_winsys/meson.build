@@ -1,7 +1,6 @@
 libgl_winsys = static_library(
   'gl_winsys',
-  files('config.cpp', 'config_table.cpp', 'context.cpp'),
-  with_x11 ? files('window.cpp') : [],
+  files('config.cpp', 'config_table.cpp', 'context.cpp', 'window.cpp'),
   include_directories: includes,
 )
 gl_winsys = declare_dependency(

@@ -1,12 +1,24 @@
 #pragma once
 
 #include "gl/window_api.h"
+#include "winsys/swapchain.h"
 
 namespace tepui::gl_winsys {
 
-// A default framebuffer for an X11 window that the server already knows of. Null if there is no such window,
-// if its visual cannot show our images, or if there is no memory.
-Ref<gl::Drawable> create_x11_window(hal::Device& device, const gl::FramebufferConfig& config,
-                                    const char* display_name, uint32_t window);
+struct WindowDesc {
+    Format format = Format::Undefined;
+    bool is_pixmap = false;
+    bool is_opaque = false; // whatever its alpha
+};
+
+// It keeps a swapchain of the surface's size.
+std::unique_ptr<gl::WindowBackend>
+create_backend(hal::Device& device, std::unique_ptr<winsys::Surface> surface, const WindowDesc& desc);
+
+// A swap interval is 0 or 1, or -1 for one that a late frame does not wait for.
+constexpr int kMaxSwapInterval = 1;
+// These follow vblank_mode.
+int default_swap_interval();
+int allowed_swap_interval(int wanted);
 
 } // namespace tepui::gl_winsys

@@ -52,7 +52,22 @@ void DestroyPixmap(Display* display, GLXPixmap pixmap);
 void QueryDrawable(Display* display, GLXDrawable drawable, int name, unsigned* value);
 void SelectEvent(Display* display, GLXDrawable drawable, unsigned long mask);
 void GetSelectedEvent(Display* display, GLXDrawable drawable, unsigned long* mask);
+void BindTexImageEXT(Display* display, GLXDrawable drawable, int buffer, const int* attributes);
+void ReleaseTexImageEXT(Display* display, GLXDrawable drawable, int buffer);
+
+// posting.cpp
 void SwapBuffers(Display* display, GLXDrawable drawable);
+void CopySubBufferMESA(Display* display, GLXDrawable drawable, int x, int y, int width, int height);
+void SwapIntervalEXT(Display* display, GLXDrawable drawable, int interval);
+int SwapIntervalSGI(int interval);
+int SwapIntervalMESA(unsigned interval);
+int GetSwapIntervalMESA();
+
+// renderer.cpp
+Bool QueryRendererIntegerMESA(Display* display, int screen, int renderer, int name, unsigned* values);
+Bool QueryCurrentRendererIntegerMESA(int name, unsigned* values);
+const char* QueryRendererStringMESA(Display* display, int screen, int renderer, int name);
+const char* QueryCurrentRendererStringMESA(int name);
 
 // server.cpp
 const char* GetClientString(Display* display, int name);

@@ -24,6 +24,14 @@ int visual_type(const Config& config) {
     return config.visual ? GLX_TRUE_COLOR : GLX_NONE;
 }
 
+int binds_with_alpha(const Config& config) {
+    return config.has_pixmaps && config.alpha_bits();
+}
+
+int texture_targets(const Config& config) {
+    return config.has_pixmaps ? GLX_TEXTURE_2D_BIT_EXT | GLX_TEXTURE_RECTANGLE_BIT_EXT : 0;
+}
+
 // A surface gets its accumulation buffer when that is first used.
 constexpr int kAccumulationBits = 16;
 
@@ -35,6 +43,10 @@ constexpr ConfigAttribute kAttributes[] = {
     {GLX_ACCUM_RED_SIZE, AtLeast, 0, always<kAccumulationBits>},
     {GLX_ALPHA_SIZE, AtLeast, 0, from<&Config::alpha_bits>},
     {GLX_AUX_BUFFERS, AtLeast, 0, always<0>},
+    {GLX_BIND_TO_MIPMAP_TEXTURE_EXT, Exact, kDontCare, always<False>},
+    {GLX_BIND_TO_TEXTURE_RGB_EXT, Exact, kDontCare, has_visual},
+    {GLX_BIND_TO_TEXTURE_RGBA_EXT, Exact, kDontCare, binds_with_alpha},
+    {GLX_BIND_TO_TEXTURE_TARGETS_EXT, Mask, kDontCare, texture_targets},
     {GLX_BLUE_SIZE, AtLeast, 0, from<&Config::blue_bits>},
     {GLX_BUFFER_SIZE, AtLeast, 0, from<&Config::color_bits>},
     {GLX_CONFIG_CAVEAT, Exact, kDontCare, always<GLX_NONE>},
@@ -61,6 +73,7 @@ constexpr ConfigAttribute kAttributes[] = {
     {GLX_VISUAL_ID, Ignore, 0, from<&Config::visual>},
     {GLX_X_RENDERABLE, Exact, kDontCare, has_visual},
     {GLX_X_VISUAL_TYPE, Exact, kDontCare, visual_type},
+    {GLX_Y_INVERTED_EXT, Exact, kDontCare, always<True>},
     // These count only for transparent configs, of which there are none.
     {GLX_TRANSPARENT_ALPHA_VALUE, Ignore, kDontCare, always<0>},
     {GLX_TRANSPARENT_BLUE_VALUE, Ignore, kDontCare, always<0>},
@@ -155,7 +168,7 @@ XVisualInfo* api::ChooseVisual(Display* display, int screen_number, int* attribu
     const LockedServer server(display);
     const Screen& screen = server->screen(screen_number);
     for (const Config* config : choose(screen, read_visual_wishes(attributes))) {
-        if (config->visual && screen.by_visual.at(config->visual) == config)
+        if (config->visual && !config->is_translucent && screen.by_visual.at(config->visual) == config)
             return visual_info(display, *config);
     }
     return nullptr;

@@ -201,6 +201,7 @@ void api::WaitGL() {
 void api::WaitX() {
     if (Display* display = GetCurrentDisplay())
         XSync(display, False);
+    gl_winsys::reload_current_pixmaps();
 }
 
 } // namespace tepui::glx

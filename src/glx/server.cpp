@@ -1,9 +1,7 @@
 #include "device/device.h"
-#include "winsys/x11/connection.h"
 
 #include "glx/server.h"
 
-#include <X11/Xlib-xcb.h>
 #include <X11/Xlibint.h>
 
 namespace tepui::glx {
@@ -14,11 +12,13 @@ namespace {
 constexpr char kExtensions[] =
     "GLX_ARB_context_flush_control GLX_ARB_create_context GLX_ARB_create_context_no_error "
     "GLX_ARB_create_context_profile GLX_ARB_create_context_robustness GLX_ARB_framebuffer_sRGB "
-    "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_create_context_es2_profile "
+    "GLX_ARB_get_proc_address GLX_ARB_multisample GLX_EXT_buffer_age GLX_EXT_create_context_es2_profile "
     "GLX_EXT_create_context_es_profile GLX_EXT_framebuffer_sRGB GLX_EXT_no_config_context "
-    "GLX_EXT_visual_info GLX_EXT_visual_rating";
+    "GLX_EXT_swap_control GLX_EXT_swap_control_tear GLX_EXT_texture_from_pixmap GLX_EXT_visual_info "
+    "GLX_EXT_visual_rating GLX_MESA_copy_sub_buffer GLX_MESA_query_renderer GLX_MESA_swap_control "
+    "GLX_SGIS_multisample GLX_SGI_swap_control";
 
-std::mutex mutex;
+constinit ProcessMutex mutex(ForkRank::WindowApi);
 
 // By the display's name, less its screen.
 std::map<std::string, Server>& servers() {
@@ -31,23 +31,20 @@ std::string server_name(Display* display) {
     return std::string(name.substr(0, name.find('.', name.rfind(':'))));
 }
 
-// Configs take the visuals of the root's depth in turn, so that where there are enough of them, a visual
-// names a config. The visuals left over stand for the first config.
+// The visuals that no config has taken stand for the first config.
 Screen describe_screen(Display* display, int number) {
-    const auto visuals = winsys::x11::presentable_visuals(XGetXCBConnection(display), number);
-    std::vector<uint32_t> ordinary;
-    for (const winsys::x11::Visual& visual : visuals) {
-        if (visual.depth == visuals.front().depth)
-            ordinary.push_back(visual.id);
-    }
-    Screen screen = {.configs = list_configs(*device(), gl_winsys::Offer::Glx, ordinary)};
+    const Ref<winsys::WindowSystem> system = window_system(display, number);
+    Screen screen = {.configs = list_configs(*device(), gl_winsys::Offer::Glx, *system)};
     for (Config& config : screen.configs) {
         config.screen = number;
-        if (config.visual)
+        if (config.has_windows)
             screen.by_visual.emplace(config.visual, &config);
     }
-    for (const winsys::x11::Visual& visual : visuals)
-        screen.by_visual.emplace(visual.id, &screen.configs.front());
+    const winsys::Visuals visuals = system->visuals();
+    for (const std::vector<uint32_t>* ids : {&visuals.opaque, &visuals.translucent}) {
+        for (const uint32_t id : *ids)
+            screen.by_visual.emplace(id, &screen.configs.front());
+    }
     return screen;
 }
 
@@ -71,6 +68,13 @@ int forget_connection(Display* display, XExtCodes*) noexcept {
 hal::Device* device() {
     static const auto* const opened = new Ref<hal::Device>(device::open_default());
     return opened->get();
+}
+
+Ref<winsys::WindowSystem> window_system(Display* display, int screen) {
+    Ref<winsys::WindowSystem> system = winsys::open_window_system({winsys::Platform::Xlib, display, screen});
+    if (!system)
+        fail(BadAlloc, "the module for X11 did not load");
+    return system;
 }
 
 LockedServer::LockedServer(Display* display) : lock_(mutex), server_(&servers()[server_name(display)]) {
@@ -106,6 +110,10 @@ const Config& Server::config(GLXFBConfig handle) const {
 }
 
 Context& Server::context(GLXContext handle) const {
+    // One that was destroyed while current lasts until it is released.
+    auto* current = static_cast<Context*>(gl_winsys::current_context());
+    if (current && reinterpret_cast<GLXContext>(current) == handle)
+        return *current;
     const auto found = contexts.find(handle);
     if (found == contexts.end())
         fail(GlxError::Context, "there is no such context");

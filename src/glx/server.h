@@ -1,5 +1,7 @@
 #pragma once
 
+#include "util/fork.h"
+
 #include "glx/api.h"
 #include "glx/error.h"
 
@@ -10,15 +12,18 @@ namespace tepui::glx {
 
 using gl_winsys::Config;
 
+// Its buffers are made when it is first current, since many a pixmap is only ever a texture.
 class Drawable : public gl_winsys::Surface {
 public:
-    // A plain window becomes a drawable when it is first made current.
+    // A plain window becomes a drawable when it is first named.
     enum class Kind : uint8_t { PlainWindow, GlxWindow, Pixmap, Pbuffer };
 
     Kind kind = Kind::PlainWindow;
     Display* creator = nullptr;
     bool preserved = true;
     unsigned long event_mask = 0;
+    int texture_format = GLX_TEXTURE_FORMAT_NONE_EXT;
+    int texture_target = GLX_TEXTURE_2D_EXT;
 };
 
 class Context : public gl_winsys::Context {
@@ -59,15 +64,19 @@ public:
     Server& operator*() const { return *server_; }
 
 private:
-    std::unique_lock<std::mutex> lock_;
+    std::unique_lock<ProcessMutex> lock_;
     Server* server_;
 };
 
 // The process's device, or null if there is none.
 hal::Device* device();
 
-// The drawable of an ID, which may be a window that has none yet: that gets `config`, or
-// without one that of its visual.
+// Throws BadAlloc if its module does not load.
+Ref<winsys::WindowSystem> window_system(Display* display, int screen = -1);
+
+// The drawable of an ID, which may be a window that has none yet. Throws if there is no such thing.
+Drawable& checked_drawable(Server& server, Display* display, GLXDrawable id);
+// The same with its buffers. A plain window gets those of `config`, or without one those of its visual.
 Drawable& bind_drawable(Server& server, Display* display, GLXDrawable id,
                         const std::optional<Config>& config);
 

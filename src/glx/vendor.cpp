@@ -40,6 +40,67 @@ void* guarded_address(Result (*)(Args...)) {
     return reinterpret_cast<void*>(guarded<Function, Opcode, Result, Args...>);
 }
 
+// The functions that libglvnd leaves to the vendors to dispatch.
+#define DISPATCHED_FUNCTIONS                                                                                 \
+    DISPATCHED(BindTexImageEXT)                                                                              \
+    DISPATCHED(CopySubBufferMESA)                                                                            \
+    DISPATCHED(GetSwapIntervalMESA)                                                                          \
+    DISPATCHED(QueryCurrentRendererIntegerMESA)                                                              \
+    DISPATCHED(QueryCurrentRendererStringMESA)                                                               \
+    DISPATCHED(QueryRendererIntegerMESA)                                                                     \
+    DISPATCHED(QueryRendererStringMESA)                                                                      \
+    DISPATCHED(ReleaseTexImageEXT)                                                                           \
+    DISPATCHED(SwapIntervalEXT)                                                                              \
+    DISPATCHED(SwapIntervalMESA)                                                                             \
+    DISPATCHED(SwapIntervalSGI)
+
+const __GLXapiExports* loader;
+
+template <auto Function>
+int dispatch_index = -1;
+
+// The vendor of a call's drawable, or of its screen, or else of the thread's context.
+template <typename... Args>
+__GLXvendorInfo* vendor_of(Display* display, GLXDrawable drawable, Args...) {
+    return loader->vendorFromDrawable(display, drawable);
+}
+
+template <typename... Args>
+__GLXvendorInfo* vendor_of(Display* display, int screen, Args...) {
+    return loader->getDynDispatch(display, screen);
+}
+
+__GLXvendorInfo* vendor_of(...) {
+    return loader->getCurrentDynDispatch();
+}
+
+template <auto Function, typename Result, typename... Args>
+Result dispatch(Args... args) {
+    __GLXvendorInfo* vendor = vendor_of(args...);
+    const auto found = vendor ? loader->fetchDispatchEntry(vendor, dispatch_index<Function>) : nullptr;
+    return found ? reinterpret_cast<decltype(Function)>(found)(args...) : Result();
+}
+
+struct Dispatcher {
+    void* address = nullptr;
+    int* index = nullptr;
+};
+
+template <auto Function, typename Result, typename... Args>
+Dispatcher dispatcher_of(Result (*)(Args...)) {
+    return {reinterpret_cast<void*>(dispatch<Function, Result, Args...>), &dispatch_index<Function>};
+}
+
+Dispatcher find_dispatcher(const GLubyte* bytes) {
+    const std::string_view name = reinterpret_cast<const char*>(bytes);
+#define DISPATCHED(function)                                                                                 \
+    if (name == "glX" #function)                                                                             \
+        return dispatcher_of<api::function>(api::function);
+    DISPATCHED_FUNCTIONS
+#undef DISPATCHED
+    return {};
+}
+
 void* get_proc_address(std::string_view name) {
 // `request` names the protocol request that errors are blamed on.
 #define ALIAS(entry, function, request)                                                                      \
@@ -83,6 +144,9 @@ void* get_proc_address(std::string_view name) {
         ENTRY(UseXFont),
         ENTRY(WaitGL),
         ENTRY(WaitX),
+#define DISPATCHED(function) QUERY(function, VendorPrivate),
+        DISPATCHED_FUNCTIONS
+#undef DISPATCHED
     };
 #undef QUERY
 #undef ENTRY
@@ -109,18 +173,22 @@ void fill_imports(__GLXapiImports& imports) {
         return std::string_view(name).starts_with("glX") ? get_proc_address(name)
                                                          : gl::get_proc_address(name);
     };
-    // libglvnd dispatches every function that we have by itself.
-    imports.getDispatchAddress = [](const GLubyte*) -> void* { return nullptr; };
-    imports.setDispatchIndex = [](const GLubyte*, int) {};
+    imports.getDispatchAddress = [](const GLubyte* name) { return find_dispatcher(name).address; };
+    imports.setDispatchIndex = [](const GLubyte* name, int index) {
+        if (int* stored = find_dispatcher(name).index)
+            *stored = index;
+    };
 }
 
 } // namespace
 
 } // namespace tepui::glx
 
-Bool __glx_Main(uint32_t version, const __GLXapiExports*, __GLXvendorInfo*, __GLXapiImports* imports) {
+Bool __glx_Main(uint32_t version, const __GLXapiExports* exports, __GLXvendorInfo*,
+                __GLXapiImports* imports) {
     if (GLX_VENDOR_ABI_GET_MAJOR_VERSION(version) != GLX_VENDOR_ABI_MAJOR_VERSION)
         return False;
+    tepui::glx::loader = exports;
     tepui::glx::fill_imports(*imports);
     return True;
 }

@@ -15,7 +15,8 @@ tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes,
                         link_args: '-static-libstdc++', kwargs: installed)
 
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.
-tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libvulkan_tepui, plugins, cpu_modules]
+tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libgbm_tepui, libvulkan_tepui, plugins, cpu_modules,
+                 window_system_modules]
 tepui_env = environment({
   'TEPUI_CONFIG': '',
   '__EGL_VENDOR_LIBRARY_FILENAMES': egl_manifest.full_path(),

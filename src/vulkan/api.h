@@ -15,6 +15,10 @@ using VisualID = unsigned long;
 #include <vulkan/vulkan_xlib.h>
 #endif
 
+#ifdef TEPUI_WAYLAND
+#include <vulkan/vulkan_wayland.h>
+#endif
+
 #include <algorithm>
 #include <span>
 #include <type_traits>

@@ -1,6 +1,7 @@
 #include "vulkan/format.h"
 
 #include "vulkan/resource/external_memory.h"
+#include "winsys/dma_buf.h"
 
 namespace tepui::vk {
 namespace {
@@ -108,8 +109,24 @@ VkFormatProperties3 properties_of(const PhysicalDevice& device, VkFormat format)
 
 VkFormatFeatureFlags2 tiling_features(const PhysicalDevice& device, VkFormat format, VkImageTiling tiling) {
     const VkFormatProperties3 properties = properties_of(device, format);
-    return tiling == VK_IMAGE_TILING_LINEAR ? properties.linearTilingFeatures
-                                            : properties.optimalTilingFeatures;
+    return tiling == VK_IMAGE_TILING_OPTIMAL ? properties.optimalTilingFeatures
+                                             : properties.linearTilingFeatures;
+}
+
+// The only modifier is the linear one, which a format has if it can be linear.
+template <typename List>
+void answer_modifiers(void* chain, VkFormat format, VkFormatFeatureFlags2 features) {
+    List* list = find_in_chain<List>(chain);
+    if (!list)
+        return;
+    const PlanarFormat* planar = find_planar(format);
+    const std::span<const uint64_t> modifiers(&winsys::kLinearModifier, features ? 1 : 0);
+    enumerate(modifiers, &list->drmFormatModifierCount, list->pDrmFormatModifierProperties,
+              [&](auto& to, uint64_t modifier) {
+                  to.drmFormatModifier = modifier;
+                  to.drmFormatModifierPlaneCount = planar ? planar->plane_count : 1;
+                  to.drmFormatModifierTilingFeatures = features;
+              });
 }
 
 bool can_view_as(const FormatInfo& image, const FormatInfo& view, VkImageCreateFlags flags) {
@@ -148,6 +165,9 @@ bool is_supported(const PhysicalDevice& device, const VkPhysicalDeviceImageForma
         VK_IMAGE_CREATE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_BIT_EXT;
     if (find_planar(info.format) && info.type != VK_IMAGE_TYPE_2D)
         return false;
+    const auto* modifier = find_in_chain<VkPhysicalDeviceImageDrmFormatModifierInfoEXT>(info.pNext);
+    if (modifier && (modifier->drmFormatModifier != winsys::kLinearModifier || info.type != VK_IMAGE_TYPE_2D))
+        return false;
     const FormatInfo& format = describe(to_format(info.format));
     if (info.flags & ~kKnownFlags || (info.type == VK_IMAGE_TYPE_1D && format.is_compressed()))
         return false;
@@ -162,9 +182,11 @@ VkImageFormatProperties image_limits(const PhysicalDevice& device,
     const bool has_samples = info.type == VK_IMAGE_TYPE_2D && info.tiling == VK_IMAGE_TILING_OPTIMAL &&
                              !(info.flags & VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT) &&
                              tiling_features(device, info.format, info.tiling) & kAttachment;
+    const bool has_modifier = info.tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT;
     return {.maxExtent = {size, info.type == VK_IMAGE_TYPE_1D ? 1 : size, is_3d ? size : 1},
-            .maxMipLevels = find_planar(info.format) ? 1 : static_cast<uint32_t>(std::bit_width(size)),
-            .maxArrayLayers = is_3d ? 1 : caps.max_image_layers,
+            .maxMipLevels =
+                has_modifier || find_planar(info.format) ? 1 : static_cast<uint32_t>(std::bit_width(size)),
+            .maxArrayLayers = has_modifier || is_3d ? 1 : caps.max_image_layers,
             .sampleCounts = has_samples ? caps.sample_counts : 1,
             .maxResourceSize = kMaxAllocationSize};
 }
@@ -215,7 +237,12 @@ void GetPhysicalDeviceFormatProperties(VkPhysicalDevice handle, VkFormat format,
 void GetPhysicalDeviceFormatProperties2(VkPhysicalDevice handle, VkFormat format,
                                         VkFormatProperties2* properties) {
     GetPhysicalDeviceFormatProperties(handle, format, &properties->formatProperties);
-    answer(properties->pNext, properties_of(*PhysicalDevice::from(handle), format));
+    const VkFormatProperties3 wide = properties_of(*PhysicalDevice::from(handle), format);
+    answer(properties->pNext, wide);
+    answer_modifiers<VkDrmFormatModifierPropertiesListEXT>(properties->pNext, format,
+                                                           wide.linearTilingFeatures & kNarrowFlags);
+    answer_modifiers<VkDrmFormatModifierPropertiesList2EXT>(properties->pNext, format,
+                                                            wide.linearTilingFeatures);
     answer<VkSubpassResolvePerformanceQueryEXT>(properties->pNext, {.optimal = true});
 }
 

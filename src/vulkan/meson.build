@@ -71,8 +71,11 @@ vulkan_needs = [vulkan_headers, winsys, threads, xxhash]
 vulkan_platforms = []
 if with_x11
   vulkan_sources += files('wsi/x11.cpp')
-  vulkan_needs += dependency('x11-xcb')
   vulkan_platforms += ['xcb', 'xlib']
+endif
+if 'wayland' in get_option('platforms')
+  vulkan_sources += files('wsi/wayland.cpp')
+  vulkan_platforms += 'wayland'
 endif
 
 vulkan_tables = custom_target(

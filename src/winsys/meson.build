@@ -1,11 +1,22 @@
-winsys_sources = files('present_queue.cpp')
-winsys_needs = [threads]
-winsys_defines = []
-if with_x11
-  winsys_sources += files('x11/connection.cpp', 'x11/presenter.cpp', 'x11/surface.cpp')
-  winsys_needs += [dependency('xcb'), dependency('xcb-shm')]
-  winsys_defines += '-DTEPUI_X11'
-endif
+core_parts += static_library(
+  'winsys',
+  files('buffer.cpp', 'dma_buf.cpp', 'headless.cpp', 'present_queue.cpp', 'swapchain.cpp', 'sync_file.cpp',
+        'window_system.cpp'),
+  include_directories: includes,
+  dependencies: [threads, libdrm],
+)
 
-libwinsys = static_library('winsys', winsys_sources, include_directories: includes, dependencies: winsys_needs)
-winsys = declare_dependency(link_with: libwinsys, dependencies: winsys_needs, compile_args: winsys_defines)
+winsys_defines = []
+foreach platform : get_option('platforms')
+  winsys_defines += '-DTEPUI_' + platform.to_upper()
+endforeach
+winsys = declare_dependency(compile_args: winsys_defines)
+
+# Each becomes libtepui_NAME.so, which is loaded when a program first uses that window system.
+window_systems = {}
+window_system_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'module.map'
+foreach platform : ['x11', 'wayland']
+  if platform in get_option('platforms')
+    subdir(platform)
+  endif
+endforeach

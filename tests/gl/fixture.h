@@ -113,11 +113,11 @@ protected:
     EGLConfig config() const { return config_; }
 
     EGLDisplay display_ = EGL_NO_DISPLAY;
+    EGLConfig config_ = nullptr;
     EGLContext context_ = EGL_NO_CONTEXT;
 
 private:
     EGLenum api_;
-    EGLConfig config_ = nullptr;
     EGLSurface surface_ = EGL_NO_SURFACE;
 };
 

@@ -41,7 +41,7 @@ MAY_USE = {
     "gl": COMPILER | {"linker", "meta", "hal"},
     "vulkan": SHARED_COMPILER | {"meta", "device", "winsys", "hal"},
     "gl_winsys": {"gl", "winsys", "device", "hal"},
-    "egl": WINDOW_API,
+    "egl": WINDOW_API | {"gbm/device.h"},
     "glx": WINDOW_API,
     "gbm": WINDOW_API,
 }

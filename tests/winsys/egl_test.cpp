@@ -83,7 +83,8 @@ TEST_F(Egl, ChoosesConfigsInTheSpecifiedOrder) {
 TEST_F(Egl, EveryConfigDraws) {
     std::vector<EGLConfig> configs(100);
     EGLint count = 0;
-    ASSERT_TRUE(eglGetConfigs(display_, configs.data(), configs.size(), &count));
+    ASSERT_TRUE(eglChooseConfig(display_, closed({EGL_SURFACE_TYPE, 0}).data(), configs.data(),
+                                configs.size(), &count));
     EXPECT_EQ(count, 48);
     const EGLContext context = create_context(EGL_NO_CONFIG_KHR);
     for (EGLint index = 0; index < count; ++index) {

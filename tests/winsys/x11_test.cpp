@@ -1,9 +1,38 @@
 #include "winsys/x_server.h"
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <GL/glx.h>
+#include <X11/Xlib-xcb.h>
+#include <chrono>
+#include <dlfcn.h>
 #include <fstream>
+#include <xcb/dri3.h>
+#include <xcb/shm.h>
+
+// Xvfb has no DRI3, but a model's dma-bufs are memfds. So these stand in for libxcb's functions, and make
+// its pixmaps through MIT-SHM.
+static bool pretends_dri3 = false;
+static unsigned dri3_pixmaps = 0;
+
+const xcb_query_extension_reply_t* xcb_get_extension_data(xcb_connection_t* connection,
+                                                          xcb_extension_t* extension) {
+    const auto real = reinterpret_cast<decltype(&xcb_get_extension_data)>(dlsym(RTLD_NEXT, __func__));
+    return real(connection, pretends_dri3 && extension == &xcb_dri3_id ? &xcb_shm_id : extension);
+}
+
+xcb_dri3_query_version_cookie_t xcb_dri3_query_version(xcb_connection_t* connection, uint32_t, uint32_t) {
+    return {xcb_shm_query_version(connection).sequence};
+}
+
+xcb_void_cookie_t xcb_dri3_pixmap_from_buffer_checked(xcb_connection_t* connection, xcb_pixmap_t pixmap,
+                                                      xcb_drawable_t drawable, uint32_t, uint16_t,
+                                                      uint16_t height, uint16_t pitch, uint8_t depth,
+                                                      uint8_t bits, int32_t fd) {
+    ++dri3_pixmaps;
+    const xcb_shm_seg_t segment = xcb_generate_id(connection);
+    xcb_shm_attach_fd(connection, segment, fd, false);
+    return xcb_shm_create_pixmap_checked(connection, pixmap, drawable, 8 * pitch / bits, height, depth,
+                                         segment, 0);
+}
 
 namespace {
 
@@ -16,36 +45,14 @@ bool has_shared_images() {
     return false;
 }
 
-// An ES context that is current on a new window.
-struct EglWindow {
-    EglWindow(const XServer& server, unsigned width, unsigned height, EGLint samples = 0)
-        : display(eglGetPlatformDisplay(EGL_PLATFORM_X11_EXT, server.display, nullptr)),
-          window(server.create_window(width, height)) {
-        const EGLint wishes[] = {EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT, EGL_SAMPLES, samples, EGL_NONE};
-        const EGLint version[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
-        EGLint count = 0;
-        eglInitialize(display, nullptr, nullptr);
-        eglBindAPI(EGL_OPENGL_ES_API);
-        eglChooseConfig(display, wishes, &config, 1, &count);
-        surface = eglCreateWindowSurface(display, config, window, nullptr);
-        EXPECT_TRUE(
-            eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, nullptr, version)));
-    }
-
-    ~EglWindow() {
-        eglReleaseThread();
-        eglTerminate(display);
-    }
-
-    void show(unsigned background) const {
-        draw_pattern(background);
-        eglSwapBuffers(display, surface);
-    }
-
-    EGLDisplay display;
+struct NativeWindow {
     Window window;
-    EGLConfig config = nullptr;
-    EGLSurface surface;
+};
+
+struct EglWindow : NativeWindow, EglSurface {
+    EglWindow(const XServer& server, unsigned width, unsigned height, EGLint samples = 0)
+        : NativeWindow{server.create_window(width, height)},
+          EglSurface(EGL_PLATFORM_X11_KHR, server.display, &window, samples) {}
 };
 
 void expect_frames_to_arrive(const XServer& server, bool shared, EGLint samples) {
@@ -67,6 +74,102 @@ TEST(EglX11, PresentsThroughSharedMemory) {
 
 TEST(EglX11, PresentsWithoutSharedMemory) {
     expect_frames_to_arrive(XServer(false), false, 0);
+}
+
+TEST(EglX11, WaitsForRefreshesOnlyIfTold) {
+    setenv("vblank_mode", "3", true);
+    const auto start = std::chrono::steady_clock::now();
+    expect_frames_to_arrive(XServer::shared(), true, 0);
+    // Xvfb makes up 60 a second, and three frames span two of them.
+    EXPECT_GT(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(25));
+    const EglWindow egl(XServer::shared(), 40, 30);
+    egl.show(0);
+    XDestroyWindow(XServer::shared().display, egl.window);
+    XFlush(XServer::shared().display);
+    egl.show(0);
+    eglWaitClient();
+    unsetenv("vblank_mode");
+    EXPECT_TRUE(XServer::shared().take_errors().empty());
+}
+
+TEST(Gpu, PresentsByDri3OrElseThroughSharedMemory) {
+    if (!is_on_gpu())
+        GTEST_SKIP();
+    expect_frames_to_arrive(XServer::shared(), true, 0);
+    pretends_dri3 = true;
+    expect_frames_to_arrive(XServer::shared(), false, 0);
+    pretends_dri3 = false;
+    EXPECT_EQ(dri3_pixmaps, 3u);
+}
+
+TEST(EglX11, TakesAnXcbConnection) {
+    const XServer& server = XServer::shared();
+    uint32_t window = server.create_window(40, 30);
+    const EglSurface egl(EGL_PLATFORM_XCB_EXT, XGetXCBConnection(server.display), &window);
+    egl.show(0x123456);
+    eglWaitClient();
+    server.expect_pattern(window, 40, 30, 0x123456);
+}
+
+TEST(EglX11, ABufferHoldsTheFrameOfItsAge) {
+    const EglWindow egl(XServer::shared(), 40, 30);
+    EXPECT_EQ(egl.query(EGL_BUFFER_AGE_EXT), 0);
+    for (unsigned frame = 1; frame < 6; ++frame) {
+        egl.show(frame << 16);
+        const EGLint age = egl.query(EGL_BUFFER_AGE_EXT);
+        uint8_t pixel[4] = {};
+        glReadPixels(9, 9, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
+        EXPECT_TRUE(age ? pixel[0] == frame + 1 - age : frame < 5) << frame << " " << age;
+    }
+}
+
+TEST(EglX11, OnlyTheDamageIsSent) {
+    const XServer& server = XServer::shared();
+    const EglWindow egl(server, 40, 30);
+    egl.show(0x0000ff, {0, 0, 1, 1});
+    egl.show(0x00ff00, {10, 20, INT32_MAX, INT32_MAX, -9, -9, 1, 1});
+    eglWaitClient();
+    EXPECT_EQ(server.pixel(egl.window, 10, 9), 0x00ff00u);
+    EXPECT_EQ(server.pixel(egl.window, 10, 10), 0x0000ffu);
+}
+
+TEST(EglX11, CopiesToAPixmapAndMakesAnImageOfIt) {
+    const XServer& server = XServer::shared();
+    const EglWindow egl(server, 40, 30);
+    const Pixmap pixmap = XCreatePixmap(server.display, egl.window, 40, 30, 24);
+    draw_pattern(0x336699);
+    ASSERT_TRUE(eglCopyBuffers(egl.display, egl.surface, pixmap));
+    server.expect_pattern(pixmap, 40, 30, 0x336699);
+    const EGLImage image = eglCreateImage(egl.display, nullptr, EGL_NATIVE_PIXMAP_KHR,
+                                          reinterpret_cast<EGLClientBuffer>(pixmap), nullptr);
+    reinterpret_cast<PFNGLEGLIMAGETARGETTEXTURE2DOESPROC>(eglGetProcAddress("glEGLImageTargetTexture2DOES"))(
+        GL_TEXTURE_2D, image);
+    EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
+}
+
+TEST(EglX11, AForkedChildDrawsToTheWindowAndSoDoesItsParent) {
+    const XServer& server = XServer::shared();
+    const EglWindow egl(server, 40, 30);
+    egl.show(0x0000ff);
+    eglWaitClient();
+    const pid_t child = fork();
+    if (child == 0) {
+        // libglvnd forgets what was current.
+        const EGLint version[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
+        eglMakeCurrent(egl.display, egl.surface, egl.surface,
+                       eglCreateContext(egl.display, egl.config, nullptr, version));
+        egl.show(0x00ff00);
+        eglWaitClient();
+        eglReleaseThread();
+        _exit(!eglTerminate(egl.display));
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+    server.expect_pattern(egl.window, 40, 30, 0x00ff00);
+    egl.show(0xff0000);
+    eglWaitClient();
+    server.expect_pattern(egl.window, 40, 30, 0xff0000);
 }
 
 TEST(EglX11, TakesAWindowWithADirectColorVisual) {
@@ -190,6 +293,41 @@ TEST_F(Glx, TheBackBufferReadsAsTheLastFrameUntilItIsDrawnTo) {
         }
     }
     glXDestroyWindow(display_, drawable);
+}
+
+TEST_F(Glx, APixmapIsDrawnToByBothAndBindsToATexture) {
+    const GLXFBConfig config = choose({GLX_BIND_TO_TEXTURE_RGB_EXT, True});
+    const Pixmap pixmap = XCreatePixmap(display_, DefaultRootWindow(display_), 2, 1, 24);
+    XGCValues values = {.foreground = 0x112233};
+    XFillRectangle(display_, pixmap, XCreateGC(display_, pixmap, GCForeground, &values), 0, 0, 2, 1);
+    const int attributes[] = {GLX_TEXTURE_FORMAT_EXT, GLX_TEXTURE_FORMAT_RGB_EXT, None};
+    const GLXPixmap drawable = glXCreatePixmap(display_, config, pixmap, attributes);
+    ASSERT_TRUE(glXMakeCurrent(display_, drawable, create_context(config, {})));
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(1, 0, 1, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    reinterpret_cast<PFNGLXBINDTEXIMAGEEXTPROC>(glXGetProcAddress(reinterpret_cast<const GLubyte*>(
+        "glXBindTexImageEXT")))(display_, drawable, GLX_FRONT_LEFT_EXT, nullptr);
+    std::array<uint32_t, 2> texels{};
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_BGRA, GL_UNSIGNED_BYTE, texels.data());
+    EXPECT_EQ(texels, (std::array{0xff112233, 0xff000000}));
+}
+
+TEST_F(Glx, TheSwapIntervalFollowsVblankMode) {
+    const auto set = reinterpret_cast<PFNGLXSWAPINTERVALEXTPROC>(
+        glXGetProcAddress(reinterpret_cast<const GLubyte*>("glXSwapIntervalEXT")));
+    // The mode, the first interval, the one asked for, and the result.
+    const std::array<unsigned, 4> cases[] = {{0, 0, 1, 0}, {1, 0, 5, 1}, {2, 1, 0, 0}, {3, 1, 0, 1}};
+    for (const auto& [mode, first, wanted, result] : cases) {
+        setenv("vblank_mode", std::to_string(mode).c_str(), true);
+        const GLXWindow window = glXCreateWindow(display_, choose({}), server_.create_window(9, 9), nullptr);
+        std::array<unsigned, 2> intervals{};
+        glXQueryDrawable(display_, window, GLX_SWAP_INTERVAL_EXT, &intervals[0]);
+        set(display_, window, wanted);
+        glXQueryDrawable(display_, window, GLX_SWAP_INTERVAL_EXT, &intervals[1]);
+        EXPECT_EQ(intervals, (std::array{first, result})) << mode;
+    }
+    unsetenv("vblank_mode");
 }
 
 TEST_F(Glx, AnEsContextDrawsToAPbuffer) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include "winsys/egl_window.h"
 
-#include <GL/gl.h>
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>
 #include <csignal>
@@ -83,15 +82,3 @@ private:
     static inline std::vector<int> errors_;
     pid_t process_;
 };
-
-// A white square of 2 pixels at GL's origin, on a background of 0xRRGGBB.
-inline void draw_pattern(unsigned background) {
-    glDisable(GL_SCISSOR_TEST);
-    glClearColor((background >> 16) / 255.0f, (background >> 8 & 0xff) / 255.0f, (background & 0xff) / 255.0f,
-                 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-    glEnable(GL_SCISSOR_TEST);
-    glScissor(0, 0, 2, 2);
-    glClearColor(1, 1, 1, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-}

@@ -3,6 +3,7 @@
 #include "drivers/cpu/geometry/tessellator.h"
 #include "drivers/cpu/queue/queue.h"
 #include "drivers/cpu/queue/shared_timeline.h"
+#include "drivers/cpu/resource/dma_buf.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -109,6 +110,9 @@ public:
     }
     Ref<hal::Memory> allocate_shareable(uint64_t size) override { return cpu::allocate_shareable(size); }
     Ref<hal::Memory> import_memory(int fd, uint64_t size) override { return cpu::import_memory(fd, size); }
+    bool can_allocate_dma_bufs() const override { return cpu::can_allocate_dma_bufs(); }
+    Ref<hal::Memory> allocate_dma_buf(uint64_t size) override { return cpu::allocate_dma_buf(size); }
+    Ref<hal::Memory> import_dma_buf(int fd, uint64_t size) override { return cpu::import_dma_buf(fd, size); }
     Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return cpu::create_image(desc); }
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override {
         return cpu::create_sampler(desc);

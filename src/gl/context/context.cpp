@@ -130,10 +130,12 @@ Ref<Fence> insert_fence() try {
     return {};
 }
 
+// Those who share an image count on a flush to order its uses, which nothing else would do for them.
 void api::Flush(Context& context) {
     if (context.draw_surface)
         context.draw_surface->show_front_buffer();
     context.stream.submit();
+    context.stream.wait(context.stream.last_external_use());
 }
 
 void api::Finish(Context& context) {

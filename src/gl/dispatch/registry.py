@@ -39,6 +39,7 @@ UNLISTED_EXTENSIONS = {
     "INTEL_shader_atomic_float_minmax": DESKTOP,
     "MESA_texture_signed_rgba": DESKTOP,
     "NV_pack_subimage": Apis.ES2,
+    "OES_EGL_sync": Apis.ES1 | Apis.ES2,
     "OES_depth_texture_cube_map": Apis.ES2,
     "SUN_multi_draw_arrays": Apis.COMPATIBILITY,
 }

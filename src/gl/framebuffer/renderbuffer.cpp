@@ -2,6 +2,7 @@
 #include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/texture/level_parameters.h"
+#include "gl/texture/shared_image.h"
 #include "gl/texture/specification.h"
 #include "util/bits.h"
 
@@ -125,6 +126,15 @@ void api::NamedRenderbufferStorage(Context& context, GLuint renderbuffer, GLenum
 void api::RenderbufferStorage(Context& context, GLenum target, GLenum internal_format, GLsizei width,
                               GLsizei height) {
     RenderbufferStorageMultisample(context, target, 0, internal_format, width, height);
+}
+
+void api::EGLImageTargetRenderbufferStorageOES(Context& context, GLenum target, GLeglImageOES handle) {
+    Renderbuffer& renderbuffer = bound_renderbuffer(context, target);
+    const Image image = find_shared_image(context, handle);
+    if (!is_renderable(context.profile, *image.kind))
+        invalid_operation("%s cannot be drawn to", token_name(image.internal_format).c_str());
+    renderbuffer.image = image;
+    context.stream.invalidate(Dirty::Framebuffer);
 }
 
 void api::GetRenderbufferParameteriv(Context& context, GLenum target, GLenum name, GLint* values) {

@@ -1,7 +1,8 @@
 #include "gl/framebuffer/surface.h"
 
 #include "gl/command/stream.h"
-#include "gl/context/context.h"
+#include "gl/context/outside_lock.h"
+#include "gl/framebuffer/targets.h"
 #include "gl/vertex/immediate.h"
 
 #include <algorithm>
@@ -24,12 +25,19 @@ Surface::Surface(hal::Device& device, const FramebufferConfig& config, std::uniq
 
 Surface::~Surface() = default;
 
-std::unique_lock<std::recursive_mutex> Surface::lock() {
+void Surface::run_locked(FunctionRef<void()> work) {
     if (!group_)
-        return {};
-    if (!current_context || current_context->shared != group_)
-        group_->start_locking();
-    return std::unique_lock(group_->mutex);
+        return;
+    const auto guard = lock_from_outside(*group_);
+    const bool is_current = current_context && current_context->shared == group_;
+    try {
+        if (is_current)
+            flush_immediate(*current_context);
+        work();
+    } catch (...) {
+        if (is_current)
+            report_exception(*current_context);
+    }
 }
 
 void Surface::attach(ShareGroup& group) {
@@ -37,15 +45,15 @@ void Surface::attach(ShareGroup& group) {
     if (group_.get() == &group)
         return;
     // Steps mean nothing to another stream.
-    if (const auto guard = lock())
-        group_->stream->finish();
+    release_texture();
+    run_locked([this] { group_->stream->finish(); });
     const auto forget = [](const Ref<ImageStorage>& storage) {
         if (storage)
             storage->usage = {};
     };
     std::ranges::for_each(colors_, forget);
     std::ranges::for_each(multisampled_colors_, forget);
-    std::ranges::for_each(window_images_, forget);
+    std::ranges::for_each(window_images_, forget, &WindowImage::storage);
     forget(depth_stencil_);
     frames_ = {};
     group_ = &group;
@@ -62,10 +70,11 @@ void Surface::acquire() {
         colors_ = multisampled_colors_ = {};
         depth_stencil_ = last_presented_ = nullptr;
         window_images_.clear();
+        swaps_ = 0;
     }
-    for (const Ref<ImageStorage>& known : window_images_) {
-        if (known->image == image)
-            acquired_ = known;
+    for (const WindowImage& known : window_images_) {
+        if (known.storage->image == image)
+            acquired_ = known.storage;
     }
     if (acquired_)
         return;
@@ -73,20 +82,37 @@ void Surface::acquire() {
         last_presented_ = nullptr;
         window_images_.clear();
     }
-    acquired_ = window_images_.emplace_back(make_ref<ImageStorage>(image));
+    acquired_ = make_ref<ImageStorage>(image);
+    window_images_.push_back({acquired_});
+    if (!std::exchange(pixmap_is_loaded_, true))
+        load_pixmap();
+}
+
+void Surface::load_pixmap() {
+    const Ref<hal::Image> contents = backend_->read();
+    if (!contents || contents->desc().extent != extent_)
+        return;
+    auto storage = make_ref<ImageStorage>(contents);
+    copy(with_storage(describe_color(), colors_[index_of(Side::Front)]),
+         with_storage(describe_color(), storage));
+}
+
+void Surface::reload() {
+    run_locked([this] {
+        if (pixmap_is_loaded_ && !front_is_unseen_)
+            load_pixmap();
+    });
 }
 
 hal::Extent3D Surface::extent() try {
-    const auto guard = lock();
-    acquire();
-    return extent_;
+    return backend_ ? backend_->extent().value_or(extent_) : extent_;
 } catch (const std::exception&) {
     return extent_;
 }
 
 void Surface::expect_size(uint32_t width, uint32_t height) {
     if (!acquired_ || extent_ == hal::Extent3D{width, height} || std::exchange(size_was_checked_, true) ||
-        !backend_->was_resized())
+        extent() == extent_)
         return;
     group_->stream->finish();
     group_->stream->invalidate(Dirty::Framebuffer);
@@ -146,7 +172,7 @@ Image Surface::color(Side side) {
 
 Image Surface::color_to_read(Side side) {
     const Image image = color(side);
-    const bool is_untouched = !owns_buffers_ && last_presented_ && image.storage &&
+    const bool is_untouched = !owns_buffers_ && !age_is_used_ && last_presented_ && image.storage &&
                               image.storage->usage.last_write < last_presented_->usage.last_write;
     return is_untouched ? with_storage(image, last_presented_) : image;
 }
@@ -177,15 +203,28 @@ void Surface::take_ownership() {
     last_presented_ = nullptr;
 }
 
-void Surface::set_preserved(bool preserved) try {
-    const auto guard = lock();
-    if (preserved)
-        take_ownership();
-} catch (...) {
-    // With no memory for a copy, the contents are lost once.
+void Surface::set_preserved(bool preserved) {
+    if (!preserved)
+        return;
+    run_locked([this] { take_ownership(); });
+    owns_buffers_ = true;
 }
 
-void Surface::present() {
+// The samples of a multisampled surface are dropped at each swap.
+unsigned Surface::buffer_age() {
+    unsigned age = 0;
+    run_locked([&] {
+        age_is_used_ = true;
+        acquire();
+        if (!acquired_ || !config_.double_buffered || swaps_ == 0)
+            return;
+        const uint64_t shown = std::ranges::find(window_images_, acquired_, &WindowImage::storage)->swap;
+        age = owns_buffers_ ? 1 : shown && config_.samples == 1 ? swaps_ - shown + 1 : 0;
+    });
+    return age;
+}
+
+void Surface::present(const Swap& swap) {
     Stream& stream = *group_->stream;
     if (owns_buffers_ && acquired_)
         copy(with_storage(describe_color(), acquired_), color(Side::Front));
@@ -194,7 +233,8 @@ void Surface::present() {
     front_is_unseen_ = size_was_checked_ = false;
     if (!acquired_)
         return;
-    backend_->present(stream.submitted());
+    backend_->present(stream.submitted(), swap);
+    std::ranges::find(window_images_, acquired_, &WindowImage::storage)->swap = swaps_;
     last_presented_ = std::exchange(acquired_, nullptr);
 }
 
@@ -213,27 +253,91 @@ void Surface::end_frame() {
     }
 }
 
-void Surface::swap_buffers() {
-    const auto guard = lock();
-    if (!guard)
-        return;
-    if (current_context && current_context->shared == group_)
-        flush_immediate(*current_context);
-    Stream& stream = *group_->stream;
-    try {
+// The owner of an external image takes a swap to mean that we have finished with it.
+void Surface::swap_buffers(const Swap& swap) {
+    run_locked([&] {
+        Stream& stream = *group_->stream;
         acquire();
         end_frame();
-        present();
-        stream.wait(std::exchange(frames_[0], std::exchange(frames_[1], stream.submitted().value)));
-    } catch (...) {
-        if (current_context && current_context->shared == group_)
-            report_exception(*current_context);
-    }
+        ++swaps_;
+        present(swap);
+        const Step older = std::exchange(frames_[0], std::exchange(frames_[1], stream.submitted().value));
+        stream.wait(std::max(older, stream.last_external_use()));
+    });
+}
+
+void Surface::copy_to_front(int x, int y, int width, int height) {
+    const auto copy_box = [&](const Image& front, const Image& back) {
+        const hal::Rect box = intersect({0, 0, extent_.width, extent_.height}, {x, y, width, height});
+        const auto region = [&](const Image& image) {
+            return image.region({box.x, box.y}, {box.width, box.height}, hal::Aspect::Color);
+        };
+        if (box.width)
+            group_->stream->transfer(*front.storage, back.storage.get())
+                .copy_image(region(front), region(back));
+    };
+    run_locked([&] {
+        copy_box(color(Side::Front), color(Side::Back));
+        if (multisampled_colors_[index_of(Side::Front)])
+            copy_box(multisampled_color(Side::Front), multisampled_color(Side::Back));
+        const int32_t damage[] = {x, y, width, height};
+        present({.damage = damage});
+    });
+}
+
+bool Surface::copy_to(WindowBackend& other) {
+    bool is_copied = false;
+    run_locked([&] {
+        const Image from = color(drawn_side());
+        const Ref<hal::Image> image = other.acquire();
+        if (!image || image->desc().extent != extent_)
+            return;
+        const Image to{.format = image->desc().format,
+                       .extent = extent_,
+                       .storage = make_ref<ImageStorage>(image),
+                       .flip_y = true};
+        const hal::Offset3D end{static_cast<int32_t>(extent_.width), static_cast<int32_t>(extent_.height), 1};
+        Stream& stream = *group_->stream;
+        stream.blit(*to.storage, *from.storage, {.to = to.blit_box({}, end), .from = from.blit_box({}, end)});
+        stream.submit();
+        other.present(stream.submitted(), {});
+        other.wait_for_presents();
+        is_copied = true;
+    });
+    return is_copied;
+}
+
+bool Surface::bind_to_texture(bool has_alpha) {
+    Context& context = *current_context;
+    attach(*context.shared);
+    run_locked([&] {
+        Texture& texture = bound_texture(context, GL_TEXTURE_2D);
+        if (texture.is_immutable())
+            return;
+        Image image = color(drawn_side());
+        image.internal_format = has_alpha ? GL_RGBA : GL_RGB;
+        image.kind = &internal_format(image.internal_format);
+        image.base = &base_format(image.internal_format);
+        image.storage->is_texture = image.storage->is_external = true;
+        texture.define_external(context, image);
+        bound_texture_ = &texture;
+    });
+    return static_cast<bool>(bound_texture_);
+}
+
+// Without a context of the group, the texture keeps contents that the specification leaves undefined.
+void Surface::release_texture() {
+    run_locked([this] {
+        const Ref<Texture> texture = std::exchange(bound_texture_, nullptr);
+        if (texture && current_context && current_context->shared == group_ &&
+            texture->image(0, 0).storage == colors_[index_of(drawn_side())])
+            texture->define_external(*current_context, {});
+    });
 }
 
 void Surface::show_front_buffer() {
     if (front_is_unseen_ && backend_)
-        present();
+        present({});
 }
 
 void Surface::wait_for_presents() {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "gl/context/share_group.h"
-#include "gl/texture/image.h"
+#include "gl/texture/texture.h"
 #include "gl/window_api.h"
+#include "util/function_ref.h"
 
 namespace tepui::gl {
 
@@ -20,8 +21,14 @@ public:
     ~Surface() override;
 
     hal::Extent3D extent() override;
-    void swap_buffers() override;
+    void swap_buffers(const Swap& swap) override;
+    void copy_to_front(int x, int y, int width, int height) override;
     void set_preserved(bool preserved) override;
+    unsigned buffer_age() override;
+    void reload() override;
+    bool copy_to(WindowBackend& other) override;
+    bool bind_to_texture(bool has_alpha) override;
+    void release_texture() override;
 
     const FramebufferConfig& config() const { return config_; }
     // Before a context of the group uses the surface.
@@ -50,13 +57,22 @@ public:
     std::vector<float> accumulation; // see pixel/accumulation.h
 
 private:
-    std::unique_lock<std::recursive_mutex> lock();
+    struct WindowImage {
+        Ref<ImageStorage> storage;
+        uint64_t swap = 0; // the one that last showed it
+    };
+
+    // Runs work for the window system, unless no context has had the surface. A failure is the context's
+    // error.
+    void run_locked(FunctionRef<void()> work);
+    Side drawn_side() const { return config_.double_buffered ? Side::Back : Side::Front; }
     void acquire();
     Image with_storage(Image image, Ref<ImageStorage>& storage);
     void copy(const Image& to, const Image& from);
     void take_ownership();
     void end_frame();
-    void present();
+    void present(const Swap& swap);
+    void load_pixmap();
 
     const Ref<hal::Device> device_;
     const FramebufferConfig config_;
@@ -69,11 +85,15 @@ private:
     std::array<Ref<ImageStorage>, 2> multisampled_colors_;
     Ref<ImageStorage> depth_stencil_;
 
-    std::vector<Ref<ImageStorage>> window_images_;
+    std::vector<WindowImage> window_images_;
     Ref<ImageStorage> acquired_;
     Ref<ImageStorage> last_presented_;
     std::array<Step, 2> frames_{}; // the last steps of the frames in flight, the older first
+    uint64_t swaps_ = 0;           // since the size changed
+    Ref<Texture> bound_texture_;
 
+    bool age_is_used_ = false;
+    bool pixmap_is_loaded_ = false;
     bool front_is_unseen_ = false;
     bool depth_was_cleared_ = false;
     bool size_was_checked_ = false;

@@ -21,7 +21,7 @@ constexpr unsigned kAccumulationBits = 16; // what the configurations promise
 // Calls `visit(sum, index)` for each value inside the box, which `index` counts by rows.
 template <typename Visitor>
 void for_each_sum(Context& context, const hal::Rect& box, Visitor visit) {
-    const hal::Extent3D extent = context.draw_surface->extent();
+    const hal::Extent3D extent = context.draw_surface->describe_color().extent;
     std::vector<float>& sums = context.draw_surface->accumulation;
     sums.resize(size_t{4} * extent.width * extent.height);
     size_t index = 0;

@@ -53,6 +53,7 @@ constexpr OpaqueTokens kOpaque[kTextureTargetCount] = {
     OPAQUE(BUFFER, GL_NONE),
     OPAQUE(2D_MULTISAMPLE, GL_NONE),
     OPAQUE(2D_MULTISAMPLE_ARRAY, GL_NONE),
+    {{GL_NONE, GL_NONE, GL_NONE, GL_SAMPLER_EXTERNAL_OES}},
 };
 
 // By ir::Primitive.

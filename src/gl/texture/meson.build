@@ -18,6 +18,7 @@ gl_sources += files(
   'readback.cpp',
   'sampler.cpp',
   'sampling.cpp',
+  'shared_image.cpp',
   'specification.cpp',
   'storage.cpp',
   'target.cpp',

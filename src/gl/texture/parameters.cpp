@@ -139,6 +139,7 @@ Value parameter(const Context& context, const Subject& subject, GLenum name) {
     case GL_TEXTURE_VIEW_NUM_LEVELS: return texture.range.level_count;
     case GL_TEXTURE_VIEW_MIN_LAYER: return texture.range.first_layer;
     case GL_TEXTURE_VIEW_NUM_LAYERS: return texture.range.layer_count;
+    case GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES: return 1;
     case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE;
     default: invalid_enum("texture parameter", name);
     }

@@ -103,6 +103,7 @@ void Texture::describe_image(unsigned face, unsigned level, const Image& image) 
 }
 
 const Image& Texture::define(Context& context, unsigned face, unsigned level, Image image) {
+    orphan(context);
     Image& destination = slot(face, level);
     image.storage = nullptr;
     image.level = 0;
@@ -142,6 +143,35 @@ void Texture::define_immutable(Context& context, Image first, unsigned levels, b
     main_storage_ = nullptr;
     invalidate(context);
     context.stream.invalidate(Dirty::Framebuffer);
+}
+
+void Texture::define_external(Context& context, const Image& image) {
+    images_.assign(image.is_defined() ? 1 : 0, image);
+    main_storage_ = nullptr;
+    invalidate(context);
+    context.stream.invalidate(Dirty::Framebuffer);
+}
+
+void Texture::orphan(Context& context) {
+    Ref<ImageStorage> shared;
+    Ref<ImageStorage> own;
+    for (Image& image : images_) {
+        if (!image.storage || !image.storage->is_external)
+            continue;
+        const Image old = image;
+        if (old.storage != shared) {
+            shared = old.storage;
+            hal::ImageDesc desc = shared->image->desc();
+            desc.linear = false;
+            desc.row_pitch = 0;
+            own = ImageStorage::allocate(*context.device, desc);
+            own->is_texture = true;
+        }
+        image.storage = own;
+        context.stream.transfer(*own, shared.get()).copy_image(image.whole(), old.whole());
+    }
+    if (shared && main_storage_ == shared)
+        main_storage_ = own;
 }
 
 bool Texture::is_mipmap_of(const Image& base, const Image& image, unsigned levels_below) const {
@@ -191,7 +221,7 @@ bool Texture::is_complete(const SamplerParameters& sampler) const {
 }
 
 void Texture::gather(Context& context, unsigned last) {
-    if (is_immutable())
+    if (is_immutable() || (base_image().storage->is_external && last == base_level()))
         return;
     const unsigned first = base_level();
     const unsigned faces = info().faces();

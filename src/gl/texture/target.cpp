@@ -52,6 +52,8 @@ const TargetInfo& describe(TextureTarget target) {
 
 TextureTarget texture_target(const ir::ImageShape& shape) {
     using enum TextureTarget;
+    if (shape.external)
+        return External;
     if (shape.multisampled)
         return shape.arrayed ? D2MultisampleArray : D2Multisample;
     switch (shape.dim) {

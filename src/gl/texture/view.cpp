@@ -53,7 +53,8 @@ void api::TextureView(Context& context, GLuint name, GLenum token, GLuint origin
     check_index("the first layer", first_layer, range.layer_count);
 
     Image image = original->image(0, first_level).with_layers_as_slices();
-    const InternalFormat* kind = find_internal_format(context.profile, format);
+    const bool is_same = format == image.internal_format;
+    const InternalFormat* kind = is_same ? image.kind : find_internal_format(context.profile, format);
     if (!kind || !have_one_class(*kind, *image.kind))
         invalid_operation("%s cannot be viewed as %s", token_name(image.internal_format).c_str(),
                           token_name(format).c_str());
@@ -63,7 +64,7 @@ void api::TextureView(Context& context, GLuint name, GLenum token, GLuint origin
     image.internal_format = format;
     image.kind = kind;
     image.base = reformatted.base;
-    image.format = reformatted.format;
+    image.format = is_same ? image.format : reformatted.format;
     image.layer += first_layer;
     const bool is_single = !describe(*target).is_array() && !describe(*target).is_cube();
     image =

@@ -3,6 +3,7 @@
 #include "util/bits.h"
 #include "vulkan/resource/memory.h"
 #include "vulkan/wsi/swapchain.h"
+#include "winsys/dma_buf.h"
 
 namespace tepui::vk {
 namespace {
@@ -20,14 +21,27 @@ hal::ImageDesc describe_plane(const hal::Device& driver, const VkImageCreateInfo
             .layers = info.arrayLayers,
             .samples = info.samples,
             .usage = to_usage(usage, format_features(driver, format)),
-            .linear = info.tiling == VK_IMAGE_TILING_LINEAR};
+            .linear = info.tiling != VK_IMAGE_TILING_OPTIMAL};
+}
+
+// Where the application has put the plane, if it has; else at 0.
+Image::Plane create_plane(hal::Device& driver, hal::ImageDesc desc, const VkSubresourceLayout* given) {
+    if (!given)
+        return {driver.create_image(desc)};
+    desc.row_pitch = static_cast<uint32_t>(given->rowPitch);
+    const Ref<hal::Image> image = driver.create_image(desc);
+    if (image->layout(0).row_pitch != given->rowPitch || given->offset % image->requirements().alignment ||
+        given->offset > kMaxAllocationSize)
+        fail(VK_ERROR_INVALID_DRM_FORMAT_MODIFIER_PLANE_LAYOUT_EXT,
+             "the device cannot use the plane's pitch or offset");
+    return {image, given->offset};
 }
 
 VkMemoryRequirements requirements_of(std::span<const Image::Plane> planes) {
     VkMemoryRequirements result = {.memoryTypeBits = kMemoryTypeBits};
     for (const Image::Plane& plane : planes) {
         const hal::MemoryRequirements needs = plane.image->requirements();
-        result.size = plane.offset + needs.size;
+        result.size = std::max(result.size, plane.offset + needs.size);
         result.alignment = std::max(result.alignment, needs.alignment);
     }
     return result;
@@ -77,21 +91,27 @@ Flags<hal::ImageUsage> to_usage(VkImageUsageFlags usage, hal::FormatFeatures fea
 
 Image::Image(Device& device, const VkImageCreateInfo& info)
     : planar(find_planar(info.format)), is_disjoint(planar && info.flags & VK_IMAGE_CREATE_DISJOINT_BIT) {
-    planes[0].image =
-        device.driver.create_image(describe_plane(device.driver, info, planar ? planar->luma : info.format));
+    const auto* explicit_layout = find_in_chain<VkImageDrmFormatModifierExplicitCreateInfoEXT>(info.pNext);
+    const auto given = [&](uint32_t index) {
+        return explicit_layout ? &explicit_layout->pPlaneLayouts[index] : nullptr;
+    };
+    planes[0] = create_plane(
+        device.driver, describe_plane(device.driver, info, planar ? planar->luma : info.format), given(0));
     for (uint32_t index = 1; planar && index < planar->plane_count; ++index) {
         hal::ImageDesc desc = describe_plane(device.driver, info, planar->chroma);
         desc.extent.width = divide_up(desc.extent.width, planar->width_divisor);
         desc.extent.height = divide_up(desc.extent.height, planar->height_divisor);
-        Plane& chroma = planes[index] = {device.driver.create_image(desc)};
-        if (!is_disjoint)
+        Plane& chroma = planes[index] = create_plane(device.driver, desc, given(index));
+        if (!is_disjoint && !explicit_layout)
             chroma.offset = align_up(requirements_of(std::span(planes).first(index)).size,
                                      chroma.image->requirements().alignment);
     }
 }
 
 const Image::Plane& Image::plane(VkImageAspectFlags aspects) const {
-    return planes[aspects & VK_IMAGE_ASPECT_PLANE_2_BIT ? 2 : aspects & VK_IMAGE_ASPECT_PLANE_1_BIT ? 1 : 0];
+    if (aspects & (VK_IMAGE_ASPECT_PLANE_2_BIT | VK_IMAGE_ASPECT_MEMORY_PLANE_2_BIT_EXT))
+        return planes[2];
+    return planes[aspects & (VK_IMAGE_ASPECT_PLANE_1_BIT | VK_IMAGE_ASPECT_MEMORY_PLANE_1_BIT_EXT) ? 1 : 0];
 }
 
 std::span<const Image::Plane> Image::planes_bound_with(VkImageAspectFlags aspect) const {
@@ -162,6 +182,12 @@ VkResult BindImageMemory2(VkDevice, uint32_t count, const VkBindImageMemoryInfo*
         else
             bind(info.image, plane ? plane->planeAspect : 0, info.memory, info.memoryOffset);
     }
+    return VK_SUCCESS;
+}
+
+VkResult GetImageDrmFormatModifierPropertiesEXT(VkDevice, VkImage,
+                                                VkImageDrmFormatModifierPropertiesEXT* properties) {
+    properties->drmFormatModifier = winsys::kLinearModifier;
     return VK_SUCCESS;
 }
 

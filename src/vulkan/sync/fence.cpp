@@ -5,7 +5,7 @@ namespace {
 
 bool is_exportable(const VkFenceCreateInfo& info) {
     const auto* exported = find_in_chain<VkExportFenceCreateInfo>(info.pNext);
-    return exported && exported->handleTypes;
+    return exported && exported->handleTypes & VK_EXTERNAL_FENCE_HANDLE_TYPE_OPAQUE_FD_BIT;
 }
 
 } // namespace
@@ -49,18 +49,28 @@ VkResult GetFenceStatus(VkDevice device, VkFence fence) {
 void GetPhysicalDeviceExternalFenceProperties(VkPhysicalDevice device,
                                               const VkPhysicalDeviceExternalFenceInfo* info,
                                               VkExternalFenceProperties* properties) {
-    answer_external_payload(device, info->handleType, *properties,
+    answer_external_payload(device, info->handleType,
+                            info->handleType == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT, *properties,
                             &VkExternalFenceProperties::externalFenceFeatures);
 }
 
 VkResult ImportFenceFdKHR(VkDevice device, const VkImportFenceFdInfoKHR* info) {
-    return Fence::from(info->fence)
-        ->payload.import_fd(Device::from(device)->driver, info->fd,
-                            info->flags & VK_FENCE_IMPORT_TEMPORARY_BIT);
+    hal::Device& driver = Device::from(device)->driver;
+    Payload& payload = Fence::from(info->fence)->payload;
+    if (info->handleType == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT)
+        return payload.import_sync_file(driver, info->fd);
+    return payload.import_fd(driver, info->fd, info->flags & VK_FENCE_IMPORT_TEMPORARY_BIT);
 }
 
-VkResult GetFenceFdKHR(VkDevice, const VkFenceGetFdInfoKHR* info, int* fd) {
-    return Fence::from(info->fence)->payload.export_fd(fd);
+// Exporting a sync file resets the fence, which must have been signalled for that.
+VkResult GetFenceFdKHR(VkDevice device, const VkFenceGetFdInfoKHR* info, int* fd) {
+    Fence& fence = *Fence::from(info->fence);
+    if (info->handleType != VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT)
+        return fence.payload.export_fd(fd);
+    WaitForFences(device, 1, &info->fence, true, hal::kForever);
+    fence.reset();
+    *fd = -1;
+    return VK_SUCCESS;
 }
 
 } // namespace tepui::vk

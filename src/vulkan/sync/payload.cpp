@@ -1,5 +1,7 @@
 #include "vulkan/sync/payload.h"
 
+#include "winsys/sync_file.h"
+
 #include <unistd.h>
 
 namespace tepui::vk {
@@ -19,8 +21,24 @@ VkResult Payload::import_fd(hal::Device& driver, int fd, bool is_temporary) {
              fd);
     close(fd);
     temporary_ = {};
+    is_sync_file_ = false;
     (is_temporary ? temporary_ : permanent_) = std::move(imported);
     return VK_SUCCESS;
+}
+
+VkResult Payload::import_sync_file(hal::Device& driver, int fd) {
+    if (fd != -1 && fcntl(fd, F_GETFD) < 0)
+        fail(VK_ERROR_INVALID_EXTERNAL_HANDLE, "descriptor %d is not open", fd);
+    temporary_ = winsys::follow_sync_file(driver, File(fd));
+    is_sync_file_ = true;
+    return VK_SUCCESS;
+}
+
+int export_sync_file(hal::Device& driver, hal::TimelinePoint point) {
+    const int sync_file = driver.export_sync_file(point);
+    if (sync_file < 0)
+        wait(driver, {&point, 1}, false, hal::kForever);
+    return sync_file;
 }
 
 VkResult Payload::export_fd(int* fd) const {

@@ -11,7 +11,7 @@ const uint64_t* initial_value(const VkSemaphoreCreateInfo& info) {
 
 bool is_exportable(const VkSemaphoreCreateInfo& info) {
     const auto* exported = find_in_chain<VkExportSemaphoreCreateInfo>(info.pNext);
-    return exported && exported->handleTypes;
+    return exported && exported->handleTypes & VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
 }
 
 hal::Timeline& timeline_of(VkSemaphore handle) {
@@ -26,6 +26,8 @@ Semaphore::Semaphore(Device& device, const VkSemaphoreCreateInfo& info)
 
 uint64_t Semaphore::last_signal() const {
     hal::Timeline& timeline = payload.timeline();
+    if (payload.has_sync_file())
+        return 1;
     return std::max(timeline.last_submitted(), signalled_.get() == &timeline ? signals_ : 0);
 }
 
@@ -41,6 +43,12 @@ hal::TimelinePoint Semaphore::signal_point(uint64_t value) {
     signals_ = last_signal() + 1;
     signalled_ = &payload.timeline();
     return {signalled_.get(), signals_};
+}
+
+int Semaphore::export_sync_file(hal::Device& driver) {
+    Batch batch;
+    add_wait(batch);
+    return vk::export_sync_file(driver, batch.waits.front());
 }
 
 VkResult CreateSemaphore(VkDevice device, const VkSemaphoreCreateInfo* info,
@@ -72,18 +80,27 @@ VkResult SignalSemaphore(VkDevice, const VkSemaphoreSignalInfo* info) {
 void GetPhysicalDeviceExternalSemaphoreProperties(VkPhysicalDevice device,
                                                   const VkPhysicalDeviceExternalSemaphoreInfo* info,
                                                   VkExternalSemaphoreProperties* properties) {
-    answer_external_payload(device, info->handleType, *properties,
+    const auto* type = find_in_chain<VkSemaphoreTypeCreateInfo>(info->pNext);
+    const bool is_sync_file = info->handleType == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT &&
+                              (!type || type->semaphoreType == VK_SEMAPHORE_TYPE_BINARY);
+    answer_external_payload(device, info->handleType, is_sync_file, *properties,
                             &VkExternalSemaphoreProperties::externalSemaphoreFeatures);
 }
 
 VkResult ImportSemaphoreFdKHR(VkDevice device, const VkImportSemaphoreFdInfoKHR* info) {
-    return Semaphore::from(info->semaphore)
-        ->payload.import_fd(Device::from(device)->driver, info->fd,
-                            info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT);
+    hal::Device& driver = Device::from(device)->driver;
+    Payload& payload = Semaphore::from(info->semaphore)->payload;
+    if (info->handleType == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT)
+        return payload.import_sync_file(driver, info->fd);
+    return payload.import_fd(driver, info->fd, info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT);
 }
 
-VkResult GetSemaphoreFdKHR(VkDevice, const VkSemaphoreGetFdInfoKHR* info, int* fd) {
-    return Semaphore::from(info->semaphore)->payload.export_fd(fd);
+VkResult GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR* info, int* fd) {
+    Semaphore& semaphore = *Semaphore::from(info->semaphore);
+    if (info->handleType != VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT)
+        return semaphore.payload.export_fd(fd);
+    *fd = semaphore.export_sync_file(Device::from(device)->driver);
+    return VK_SUCCESS;
 }
 
 } // namespace tepui::vk

@@ -13,6 +13,9 @@ public:
     void add_wait(Batch& batch, uint64_t value = 0);
     hal::TimelinePoint signal_point(uint64_t value = 0);
 
+    // It counts as a wait.
+    int export_sync_file(hal::Device& driver);
+
     Payload payload;
 
 private:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vulkan/instance.h"
-#include "winsys/swapchain.h"
+#include "winsys/window_system.h"
 
 namespace tepui::vk {
 
@@ -13,6 +13,9 @@ struct Surface : Object<Surface, VkSurfaceKHR> {
 
     std::unique_ptr<winsys::Surface> window; // null if we cannot present to it
 };
+
+// Null if we cannot present to it.
+std::unique_ptr<winsys::Surface> open_window(const winsys::NativeDisplay& display, uintptr_t window);
 
 VkResult create_surface(VkInstance instance, const VkAllocationCallbacks* callbacks,
                         std::unique_ptr<winsys::Surface> window, VkSurfaceKHR* surface);

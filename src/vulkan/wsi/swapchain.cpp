@@ -12,18 +12,42 @@ void signal(const hal::TimelinePoint& point) {
     point.timeline->signal(point.value);
 }
 
+std::vector<hal::Rect> damage_of(const VkPresentInfoKHR& info, uint32_t index, const hal::Extent3D& extent) {
+    const auto* regions = find_in_chain<VkPresentRegionsKHR>(info.pNext);
+    std::vector<hal::Rect> damage;
+    if (!regions || !regions->pRegions || !regions->pRegions[index].pRectangles)
+        return damage;
+    const VkPresentRegionKHR& region = regions->pRegions[index];
+    for (const VkRectLayerKHR& given : std::span(region.pRectangles, region.rectangleCount)) {
+        const hal::Rect area =
+            winsys::clip(given.offset.x, given.offset.y, given.extent.width, given.extent.height, extent);
+        if (area.width)
+            damage.push_back(area);
+    }
+    return damage;
+}
+
 } // namespace
 
-Swapchain::Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info) {
+Swapchain::Swapchain(Device& device, const VkSwapchainCreateInfoKHR& info)
+    : extent{info.imageExtent.width, info.imageExtent.height},
+      mode(static_cast<winsys::PresentMode>(info.presentMode)) {
+    // Its frames must reach the window before ours.
+    if (Swapchain* old = from(info.oldSwapchain)) {
+        old->is_retired = true;
+        old->chain->wait_for_presents();
+    }
     const Surface& surface = *Surface::from(info.surface);
     surface.extent(); // so that a lost window is not taken for a lack of memory
     const winsys::SwapchainDesc desc = {
         .format = require_format(device.driver, info.imageFormat),
         .width = info.imageExtent.width,
         .height = info.imageExtent.height,
-        .image_count = info.minImageCount,
-        .usage = to_usage(info.imageUsage, format_features(device.driver, info.imageFormat))};
-    chain = require_memory(surface.window->create_swapchain(device.driver, desc));
+        // One waits in the mailbox, and the application must not wait for it.
+        .image_count = info.minImageCount + (mode == winsys::PresentMode::Mailbox),
+        .usage = to_usage(info.imageUsage, format_features(device.driver, info.imageFormat)),
+        .is_opaque = info.compositeAlpha == VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR};
+    chain = require_memory(winsys::create_swapchain(*surface.window, device.driver, desc));
     for (const Ref<hal::Image>& image : chain->images())
         images.emplace_back(image);
 }
@@ -56,9 +80,12 @@ VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR swapchain, uint32_t* cou
 VkResult AcquireNextImageKHR(VkDevice, VkSwapchainKHR handle, uint64_t timeout, VkSemaphore semaphore,
                              VkFence fence, uint32_t* index) {
     const Swapchain& swapchain = *Swapchain::from(handle);
-    if (const VkResult status = swapchain.status(); status != VK_SUCCESS)
+    if (const VkResult status = swapchain.is_retired ? VK_ERROR_OUT_OF_DATE_KHR : swapchain.status();
+        status != VK_SUCCESS)
         return status;
     const std::optional<uint32_t> image = swapchain.chain->acquire(timeout);
+    if (!image && swapchain.status() == VK_ERROR_SURFACE_LOST_KHR)
+        return VK_ERROR_SURFACE_LOST_KHR;
     if (!image)
         return timeout ? VK_TIMEOUT : VK_NOT_READY;
     *index = *image;
@@ -81,7 +108,8 @@ VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
     VkResult worst = VK_SUCCESS;
     for (uint32_t index = 0; index < info->swapchainCount; ++index) {
         const Swapchain& swapchain = *Swapchain::from(info->pSwapchains[index]);
-        swapchain.chain->present(info->pImageIndices[index], ready);
+        swapchain.chain->present(
+            {info->pImageIndices[index], ready, swapchain.mode, damage_of(*info, index, swapchain.extent)});
         const VkResult status = swapchain.status();
         if (info->pResults)
             info->pResults[index] = status;

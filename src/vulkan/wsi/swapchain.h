@@ -12,6 +12,9 @@ struct Swapchain : Object<Swapchain, VkSwapchainKHR> {
 
     std::unique_ptr<winsys::Swapchain> chain;
     std::vector<Image> images;
+    const hal::Extent3D extent;
+    const winsys::PresentMode mode;
+    bool is_retired = false;
 };
 
 } // namespace tepui::vk

@@ -1,79 +1,26 @@
 #include "winsys/x11/connection.h"
 
-#include <algorithm>
-#include <span>
 #include <xcb/xcb.h>
 
 namespace tepui::winsys::x11 {
 
-namespace {
-
-// Whether the server's images of this depth are B8G8R8A8 or B8G8R8X8 in memory.
-bool has_our_layout(const xcb_setup_t* setup, uint8_t depth) {
-    const std::span formats(xcb_setup_pixmap_formats(setup), xcb_setup_pixmap_formats_length(setup));
-    return (depth == 24 || depth == 32) && setup->image_byte_order == XCB_IMAGE_ORDER_LSB_FIRST &&
-           std::ranges::any_of(formats, [depth](const xcb_format_t& format) {
-               return format.depth == depth && format.bits_per_pixel == 32;
-           });
+Ref<Connection> Connection::open(const std::string& display_name, int* screen) {
+    if (display_name.empty())
+        return {};
+    auto connection = make_ref<Connection>(nullptr);
+    connection->name_ = display_name;
+    connection->connection_ = xcb_connect(display_name.c_str(), screen);
+    return xcb_connection_has_error(connection->get()) ? nullptr : connection;
 }
 
-bool has_our_channels(const xcb_visualtype_t& visual) {
-    return visual.red_mask == 0xff0000 && visual.green_mask == 0xff00 && visual.blue_mask == 0xff;
-}
-
-std::vector<Visual> find_visuals(xcb_connection_t* connection, int screen_number, xcb_visual_class_t kind) {
-    std::vector<Visual> visuals;
-    const xcb_setup_t* setup = xcb_get_setup(connection);
-    if (!setup || screen_number < 0 || screen_number >= setup->roots_len)
-        return visuals;
-    xcb_screen_iterator_t screen = xcb_setup_roots_iterator(setup);
-    while (screen_number--)
-        xcb_screen_next(&screen);
-    for (auto depth = xcb_screen_allowed_depths_iterator(screen.data); depth.rem; xcb_depth_next(&depth)) {
-        if (!has_our_layout(setup, depth.data->depth))
-            continue;
-        for (const xcb_visualtype_t& visual :
-             std::span(xcb_depth_visuals(depth.data), depth.data->visuals_len)) {
-            if (visual._class == kind && has_our_channels(visual))
-                visuals.push_back({visual.visual_id, depth.data->depth});
-        }
-    }
-    std::stable_partition(visuals.begin(), visuals.end(),
-                          [&](Visual visual) { return visual.id == screen.data->root_visual; });
-    return visuals;
-}
-
-} // namespace
-
-std::vector<Visual> presentable_visuals(xcb_connection_t* connection, int screen_number) {
-    return find_visuals(connection, screen_number, XCB_VISUAL_CLASS_TRUE_COLOR);
-}
-
-// SDL gives its windows a DirectColor visual, for the gamma ramp. Their pixels are the same.
-bool is_presentable(xcb_connection_t* connection, uint32_t visual) {
-    const xcb_setup_t* setup = xcb_get_setup(connection);
-    for (int screen = 0; setup && screen < setup->roots_len; ++screen) {
-        for (const auto kind : {XCB_VISUAL_CLASS_TRUE_COLOR, XCB_VISUAL_CLASS_DIRECT_COLOR}) {
-            if (std::ranges::count(find_visuals(connection, screen, kind), visual, &Visual::id))
-                return true;
-        }
-    }
-    return false;
-}
-
-std::unique_ptr<Connection> Connection::open(const char* display_name) {
-    int screen = 0;
-    xcb_connection_t* raw = xcb_connect(display_name, &screen);
-    auto connection = std::make_unique<Connection>(raw, screen);
-    return xcb_connection_has_error(raw) ? nullptr : std::move(connection);
-}
-
+// Disconnecting shuts the socket down for the parent too.
 Connection::~Connection() {
-    xcb_disconnect(connection_);
+    if (!name_.empty() && getpid() == process_)
+        xcb_disconnect(connection_);
 }
 
-int Connection::screen_count() const {
-    return xcb_get_setup(connection_)->roots_len;
+Ref<Connection> Connection::for_this_process() {
+    return getpid() == process_ ? this : open(name_);
 }
 
 } // namespace tepui::winsys::x11

@@ -33,6 +33,11 @@ inline void ignore_error(xcb_connection_t* connection, xcb_void_cookie_t checked
     xcb_discard_reply(connection, checked.sequence);
 }
 
+inline bool has_extension(xcb_connection_t* connection, xcb_extension_t& extension) {
+    const xcb_query_extension_reply_t* found = xcb_get_extension_data(connection, &extension);
+    return found && found->present;
+}
+
 // Null if the drawable is gone.
 inline Reply<xcb_get_geometry_reply_t> get_geometry(xcb_connection_t* connection, xcb_drawable_t drawable) {
     return await(xcb_get_geometry_reply, connection, xcb_get_geometry(connection, drawable));

@@ -134,6 +134,7 @@ bool TextureName::takes(const Language& language, ir::ImageShape sampler) const 
     if (language.is_enabled(EXT_gpu_shader4))
         sampler.texel = ir::Scalar::Float;
     sampler.shadow &= !traits.has(Size);
+    sampler.external = false;
     return !shape || *shape == sampler;
 }
 

@@ -33,6 +33,9 @@ bool is_full_shadow(const ImageShape& shape) {
 }
 
 bool allows(const Context& c, const ImageShape& shape, Traits traits) {
+    if (shape.external)
+        return !traits.has_any(
+            {Samples, Identical, QueryLod, Levels, WithOffset, WithOffsets, Gather, Lod, Grad});
     const bool is_cube = shape.dim == Dim::Cube;
     const bool is_filtered = shape.dim != Dim::Buffer && !shape.multisampled;
     if (traits.has_any({Size, Samples, Identical}))

@@ -115,8 +115,8 @@ void declare_initial_precisions(Context& c) {
     c.scopes.set_default_precision(int_type(), is_fragment ? ir::Precision::Medium : ir::Precision::High);
     if (!is_fragment)
         c.scopes.set_default_precision(float_type(), ir::Precision::High);
-    for (ir::Dim dim : {ir::Dim::D2, ir::Dim::Cube})
-        c.scopes.set_default_precision(ir::opaque_type(Type::Kind::SampledTexture, {dim}),
+    for (const ir::ImageShape shape : {ir::ImageShape{ir::Dim::D2}, {ir::Dim::Cube}, {.external = true}})
+        c.scopes.set_default_precision(ir::opaque_type(Type::Kind::SampledTexture, shape),
                                        ir::Precision::Low);
     if (c.language.version >= kAtomicCounters.es)
         c.scopes.set_default_precision(ir::opaque_type(Type::Kind::AtomicCounter), ir::Precision::High);

@@ -58,6 +58,7 @@ constexpr ShapeName kShapes[] = {
     {"Buffer", Dim::Buffer, {140, 320, {OES_texture_buffer, EXT_gpu_shader4}}, kGlsl130},
     {"2DMS", Dim::D2, {150, 310, {ARB_texture_multisample}}, {0, 300}},
     {"2DMSArray", Dim::D2, kMultisampleArrays, {0, 300}},
+    {"ExternalOES", Dim::D2, {0, 0, {OES_EGL_image_external, OES_EGL_image_external_essl3}}, kNever},
 };
 
 bool remove_prefix(std::string_view& text, std::string_view prefix) {
@@ -72,7 +73,12 @@ unsigned vector_size(char digit) {
 }
 
 ir::ImageShape make_shape(const ShapeName& row, Scalar texel, bool shadow) {
-    return {row.dim, texel, row.suffix.ends_with("Array"), row.suffix.starts_with("2DMS"), shadow};
+    return {row.dim,
+            texel,
+            row.suffix.ends_with("Array"),
+            row.suffix.starts_with("2DMS"),
+            shadow,
+            row.suffix.starts_with("External")};
 }
 
 BuiltinType find_matrix(const ScalarName& scalar, std::string_view size) {
@@ -103,6 +109,8 @@ BuiltinType find_opaque(Type::Kind kind, Scalar texel, std::string_view suffix) 
     if (row == std::end(kShapes) || (shadow && (is_image || texel != Scalar::Float)))
         return {};
     const Type* type = ir::opaque_type(kind, make_shape(*row, texel, shadow));
+    if (type->image.external && (shadow || is_image || texel != Scalar::Float))
+        return {};
     if (shadow)
         return {type, row->available_with_shadow, row->reserved_with_shadow};
     if (!is_image && texel == Scalar::Float)

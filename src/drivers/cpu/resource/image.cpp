@@ -23,6 +23,16 @@ uint64_t row_pitch(uint64_t row_bytes, uint32_t rows) {
     return rows > 1 && pitch % kAliasingPitch == 0 ? pitch + kCacheLine : pitch;
 }
 
+bool has_given_pitch(const hal::ImageDesc& desc) {
+    const uint32_t bytes = describe(desc.format).block_bytes;
+    return desc.row_pitch >= uint64_t{desc.extent.width} * bytes && desc.row_pitch % bytes == 0;
+}
+
+uint64_t alignment_of(const hal::ImageDesc& desc) {
+    const unsigned bytes = describe(desc.format).block_bytes;
+    return has_given_pitch(desc) ? uint64_t{1} << std::countr_zero(bytes) : kCacheLine;
+}
+
 // Stops just above the limit, so that no product overflows.
 uint64_t limited_product(uint64_t bytes, uint32_t count) {
     return std::min(std::min(bytes, kMaxImageBytes + 1) * count, kMaxImageBytes + 1);
@@ -55,18 +65,20 @@ void Image::lay_out(Storage& storage, Copy copy) const {
         const hal::Extent3D blocks = blocks_of(level, copy);
         hal::LevelLayout& layout = storage.levels[level];
         layout.offset = storage.size;
-        layout.row_pitch =
-            row_pitch(uint64_t{blocks.width} * describe(format_of(copy)).block_bytes, blocks.height);
+        const uint64_t row_bytes = uint64_t{blocks.width} * describe(format_of(copy)).block_bytes;
+        layout.row_pitch = has_given_pitch(desc()) ? desc().row_pitch : row_pitch(row_bytes, blocks.height);
         layout.layer_pitch =
             limited_product(limited_product(layout.row_pitch, blocks.height), desc().samples);
-        storage.size += align_up(limited_product(layout.layer_pitch, blocks.depth), kCacheLine);
+        storage.size += align_up(limited_product(layout.layer_pitch, blocks.depth), alignment_of(desc()));
     }
-    storage.size += kMemorySlack;
+    // Whoever chose the pitch left no room for it, so there the memory provides the slack.
+    if (!has_given_pitch(desc()))
+        storage.size += kMemorySlack;
 }
 
 hal::MemoryRequirements Image::requirements() const {
     const uint64_t largest = decoded_ ? decoded_->size : stored_.size;
-    return {largest > kMaxImageBytes ? kImpossibleSize : stored_.size, kCacheLine};
+    return {largest > kMaxImageBytes ? kImpossibleSize : stored_.size, alignment_of(desc())};
 }
 
 void Image::bind(Ref<hal::Memory> memory, uint64_t offset) {
