@@ -28,7 +28,7 @@ private:
     Ref<hal::Image> last_;
 };
 
-// An image always keeps its contents.
+// An image always keeps its contents, and has the size of its source.
 gl::ImageName read_attributes(Kind kind, const EGLint* attributes) {
     gl::ImageName name = {.kind = kind};
     for (const auto& [attribute, value] : gl_winsys::read_attribute_list(attributes, EGL_NONE)) {
@@ -36,7 +36,7 @@ gl::ImageName read_attributes(Kind kind, const EGLint* attributes) {
             name.level = value;
         else if (attribute == EGL_GL_TEXTURE_ZOFFSET)
             name.layer = kind == Kind::Texture3D ? value : 0;
-        else if (attribute != EGL_IMAGE_PRESERVED)
+        else if (attribute != EGL_IMAGE_PRESERVED && attribute != EGL_WIDTH && attribute != EGL_HEIGHT)
             fail(EGL_BAD_PARAMETER, "images have no such attribute");
     }
     return name;

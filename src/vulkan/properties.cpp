@@ -1,5 +1,6 @@
 // The properties of versions and extensions. Vulkan 1.0's limits are in limits.cpp.
 
+#include "tepui/identity.h"
 #include "vulkan/physical_device.h"
 
 #include <cstdio>
@@ -75,8 +76,8 @@ VkPhysicalDeviceVulkan11Properties properties_1_1(const PhysicalDevice& device) 
         .maxMultiviewInstanceIndex = INT32_MAX,
         .maxPerSetDescriptors = device.capabilities().max_set_descriptors,
         .maxMemoryAllocationSize = kMaxAllocationSize};
-    fill_uuid(result.deviceUUID, device.capabilities().name);
-    fill_uuid(result.driverUUID, "Tepui " TEPUI_VERSION);
+    std::ranges::copy(hal::device_uuid(device.capabilities()), result.deviceUUID);
+    std::ranges::copy(hal::driver_uuid(), result.driverUUID);
     return result;
 }
 

@@ -1,4 +1,4 @@
-winsys_test_sources = files('egl_test.cpp', 'image_test.cpp', 'vulkan_test.cpp')
+winsys_test_sources = files('egl_test.cpp', 'image_test.cpp', 'interop_test.cpp', 'vulkan_test.cpp')
 winsys_test_needs = [gtest, winsys, libdrm, vulkan, dependency('egl'), dependency('opengl')]
 if with_x11
   winsys_test_sources += files('x11_test.cpp')

@@ -1,6 +1,7 @@
 // The storage of buffers, and the commands that change or read it.
 
 #include "gl/buffer/buffer.h"
+#include "gl/buffer/memory_object.h"
 #include "gl/context/context.h"
 
 #include <cstring>
@@ -67,6 +68,13 @@ void set_storage(Context& context, Buffer& buffer, GLsizeiptr size, const void* 
     buffer.is_immutable = true;
 }
 
+void set_imported_storage(Context& context, Buffer& buffer, GLsizeiptr size, const ImportedMemory& place) {
+    check_not_negative("the size", size);
+    place.check_room(size);
+    set_storage(context, buffer, size, place.memory->map() + place.offset, 0, true);
+    buffer.storage()->memory->hold(place.memory);
+}
+
 void set_sub_data(Context& context, Buffer& buffer, GLintptr offset, GLsizeiptr size, const void* data) {
     buffer.check_access(offset, size);
     if (buffer.is_immutable && !(buffer.storage_flags & GL_DYNAMIC_STORAGE_BIT))
@@ -117,6 +125,18 @@ void api::BufferStorage(Context& context, GLenum target, GLsizeiptr size, const 
                         GLbitfield flags) {
     set_storage(context, bound_buffer(context, target), size, data, flags,
                 target == GL_EXTERNAL_VIRTUAL_MEMORY_BUFFER_AMD);
+}
+
+void api::BufferStorageMemEXT(Context& context, GLenum target, GLsizeiptr size, GLuint memory,
+                              GLuint64 offset) {
+    const ImportedMemory place = imported_memory(context, memory, offset);
+    set_imported_storage(context, bound_buffer(context, target), size, place);
+}
+
+void api::NamedBufferStorageMemEXT(Context& context, GLuint name, GLsizeiptr size, GLuint memory,
+                                   GLuint64 offset) {
+    const ImportedMemory place = imported_memory(context, memory, offset);
+    set_imported_storage(context, named_buffer(context, name), size, place);
 }
 
 void api::NamedBufferStorage(Context& context, GLuint name, GLsizeiptr size, const void* data,

@@ -4,4 +4,5 @@ gl_sources += files(
   'clear.cpp',
   'data.cpp',
   'map.cpp',
+  'memory_object.cpp',
 )

@@ -2,5 +2,6 @@ gl_sources += files(
   'condition.cpp',
   'objects.cpp',
   'query.cpp',
+  'semaphore.cpp',
   'sync.cpp',
 )

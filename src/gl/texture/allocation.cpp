@@ -1,3 +1,4 @@
+#include "gl/buffer/memory_object.h"
 #include "gl/context/context.h"
 #include "gl/framebuffer/framebuffer.h"
 #include "gl/texture/specification.h"
@@ -38,15 +39,39 @@ void check_not_empty(const Size& size) {
         invalid_value("the size is %d x %d x %d", size.width, size.height, size.depth);
 }
 
-void make_immutable(Context& context, const ImageTarget& target, const Image& image, unsigned levels) {
+// A texture of our own shows what shape of image the memory holds.
+Ref<ImageStorage> place_in(Context& context, const ImportedMemory& place, const Texture& texture,
+                           const Image& first, unsigned levels) {
+    Texture model(0, texture.target);
+    model.define_immutable(context, first, levels);
+    hal::ImageDesc desc = model.image(0, 0).storage->image->desc();
+    desc.linear = texture.has_linear_tiling;
+    const Ref<hal::Image> image = context.device->create_image(desc);
+    const hal::MemoryRequirements needs = image->requirements();
+    place.check_room(needs.size);
+    if (place.offset % needs.alignment)
+        invalid_value("the offset is no multiple of %ju", needs.alignment);
+    // Blocks would have to be decoded as they are written, which the other API's writes do not tell us of.
+    if (first.is_compressed())
+        invalid_operation("a compressed texture cannot lie in a memory object");
+    image->bind(place.memory, place.offset);
+    const Ref<ImageStorage> storage = make_ref<ImageStorage>(image);
+    storage->is_texture = storage->is_external = true;
+    return storage;
+}
+
+void make_immutable(Context& context, const ImageTarget& target, Image image, unsigned levels,
+                    const ImportedMemory& place) {
     if (target.texture.name == 0 && !target.is_proxy)
         invalid_operation("the default texture cannot be immutable");
     check_mutable(target.texture);
+    if (place.memory && !target.is_proxy)
+        image.storage = place_in(context, place, target.texture, image, levels);
     target.texture.define_immutable(context, image, levels, target.is_proxy);
 }
 
 void store_levels(Context& context, const ImageTarget& target, GLsizei levels, GLenum format,
-                  const Size& size) {
+                  const Size& size, const ImportedMemory& place = {}) {
     const InternalFormat& kind = sized_format(context, format);
     check_not_empty(size);
     if (levels < 1)
@@ -55,7 +80,7 @@ void store_levels(Context& context, const ImageTarget& target, GLsizei levels, G
     const unsigned limit = target.texture.info().full_level_count(size.checked());
     if (static_cast<unsigned>(levels) > limit)
         invalid_operation("there are %d levels, and the size allows %u", levels, limit);
-    make_immutable(context, target, image, levels);
+    make_immutable(context, target, image, levels, place);
 }
 
 Image multisampled_image(const Context& context, const ImageTarget& target, GLsizei samples, GLenum format,
@@ -71,11 +96,11 @@ Image multisampled_image(const Context& context, const ImageTarget& target, GLsi
 }
 
 void store_samples(Context& context, const ImageTarget& target, GLsizei samples, GLenum format,
-                   const Size& size, bool fixed_locations) {
+                   const Size& size, bool fixed_locations, const ImportedMemory& place = {}) {
     sized_format(context, format);
     check_not_empty(size);
     make_immutable(context, target,
-                   multisampled_image(context, target, samples, format, size, fixed_locations), 1);
+                   multisampled_image(context, target, samples, format, size, fixed_locations), 1, place);
 }
 
 void specify_samples(Context& context, const ImageTarget& target, GLsizei samples, GLenum format,
@@ -140,6 +165,71 @@ void api::TextureStorage3DMultisample(Context& context, GLuint texture, GLsizei 
                                       GLboolean fixed_locations) {
     store_samples(context, named(context, texture, 3, true), samples, format, {width, height, depth},
                   fixed_locations);
+}
+
+void api::TexStorageMem1DEXT(Context& context, GLenum target, GLsizei levels, GLenum format, GLsizei width,
+                             GLuint memory, GLuint64 offset) {
+    store_levels(context, bound(context, target, 1, false), levels, format, {width},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TexStorageMem2DEXT(Context& context, GLenum target, GLsizei levels, GLenum format, GLsizei width,
+                             GLsizei height, GLuint memory, GLuint64 offset) {
+    store_levels(context, bound(context, target, 2, false), levels, format, {width, height},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TexStorageMem2DMultisampleEXT(Context& context, GLenum target, GLsizei samples, GLenum format,
+                                        GLsizei width, GLsizei height, GLboolean fixed_locations,
+                                        GLuint memory, GLuint64 offset) {
+    store_samples(context, bound(context, target, 2, true), samples, format, {width, height}, fixed_locations,
+                  imported_memory(context, memory, offset));
+}
+
+void api::TexStorageMem3DEXT(Context& context, GLenum target, GLsizei levels, GLenum format, GLsizei width,
+                             GLsizei height, GLsizei depth, GLuint memory, GLuint64 offset) {
+    store_levels(context, bound(context, target, 3, false), levels, format, {width, height, depth},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TexStorageMem3DMultisampleEXT(Context& context, GLenum target, GLsizei samples, GLenum format,
+                                        GLsizei width, GLsizei height, GLsizei depth,
+                                        GLboolean fixed_locations, GLuint memory, GLuint64 offset) {
+    store_samples(context, bound(context, target, 3, true), samples, format, {width, height, depth},
+                  fixed_locations, imported_memory(context, memory, offset));
+}
+
+void api::TextureStorageMem1DEXT(Context& context, GLuint texture, GLsizei levels, GLenum format,
+                                 GLsizei width, GLuint memory, GLuint64 offset) {
+    store_levels(context, named(context, texture, 1, false), levels, format, {width},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TextureStorageMem2DEXT(Context& context, GLuint texture, GLsizei levels, GLenum format,
+                                 GLsizei width, GLsizei height, GLuint memory, GLuint64 offset) {
+    store_levels(context, named(context, texture, 2, false), levels, format, {width, height},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TextureStorageMem2DMultisampleEXT(Context& context, GLuint texture, GLsizei samples, GLenum format,
+                                            GLsizei width, GLsizei height, GLboolean fixed_locations,
+                                            GLuint memory, GLuint64 offset) {
+    store_samples(context, named(context, texture, 2, true), samples, format, {width, height},
+                  fixed_locations, imported_memory(context, memory, offset));
+}
+
+void api::TextureStorageMem3DEXT(Context& context, GLuint texture, GLsizei levels, GLenum format,
+                                 GLsizei width, GLsizei height, GLsizei depth, GLuint memory,
+                                 GLuint64 offset) {
+    store_levels(context, named(context, texture, 3, false), levels, format, {width, height, depth},
+                 imported_memory(context, memory, offset));
+}
+
+void api::TextureStorageMem3DMultisampleEXT(Context& context, GLuint texture, GLsizei samples, GLenum format,
+                                            GLsizei width, GLsizei height, GLsizei depth,
+                                            GLboolean fixed_locations, GLuint memory, GLuint64 offset) {
+    store_samples(context, named(context, texture, 3, true), samples, format, {width, height, depth},
+                  fixed_locations, imported_memory(context, memory, offset));
 }
 
 void api::TexImage2DMultisample(Context& context, GLenum target, GLsizei samples, GLenum format,

@@ -195,12 +195,19 @@ bool can_have(const Profile& profile, std::optional<TextureTarget> target, const
     return target_takes(profile, target.value_or(TextureTarget::D2Multisample), format);
 }
 
+// Of a texture in a memory object.
+constexpr GLenum kTilings[] = {GL_OPTIMAL_TILING_EXT, GL_LINEAR_TILING_EXT};
+
 std::vector<int64_t> query(const Context& context, GLenum token, GLenum format_token, GLenum name) {
     const Profile& profile = context.profile;
     const bool answers_all = profile.has(Ext::ARB_internalformat_query2);
     const std::optional<TextureTarget> target = find_texture_target(context, token);
     if (token != GL_RENDERBUFFER && !(target && (answers_all || describe(*target).is_multisampled())))
         invalid_enum("target", token);
+    if (name == GL_NUM_TILING_TYPES_EXT && profile.knows(name))
+        return {std::ssize(kTilings)};
+    if (name == GL_TILING_TYPES_EXT && profile.knows(name))
+        return {std::begin(kTilings), std::end(kTilings)};
     check_name(profile, name);
     const InternalFormat* format = find_internal_format(profile, format_token);
     if (!answers_all && !(format && is_renderable(profile, *format)))

@@ -44,6 +44,7 @@ std::optional<Value> get_texture_state(Context& context, GLenum name) {
         return name_of(bound_texture(context, GL_TEXTURE_BUFFER).texels.buffer);
     case GL_TEXTURE_BUFFER_FORMAT_ARB:
         return describe_texels(context, bound_texture(context, GL_TEXTURE_BUFFER).texels).internal_format;
+    case GL_NUM_DEVICE_UUIDS_EXT: return 1;
     case GL_MAX_IMAGE_UNITS: return kMaxImageUnits;
     case GL_MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB: return 4;
     case GL_MAX_TEXTURE_LOD_BIAS: return capabilities.max_lod_bias;

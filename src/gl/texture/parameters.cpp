@@ -98,8 +98,17 @@ void change(const Context& context, const Subject& subject, TextureParameters& s
     }
 }
 
+void set_tiling(Texture& texture, GLenum tiling) {
+    one_of("tiling", tiling, {GL_OPTIMAL_TILING_EXT, GL_LINEAR_TILING_EXT});
+    if (texture.is_immutable())
+        invalid_operation("texture %u is immutable", texture.name);
+    texture.has_linear_tiling = tiling == GL_LINEAR_TILING_EXT;
+}
+
 void set_parameter(Context& context, const Subject& subject, GLenum name, const ParameterValues& values) {
     Texture& texture = subject.texture;
+    if (known_name(context.profile, name) == GL_TEXTURE_TILING_EXT)
+        return set_tiling(texture, values.token());
     TextureParameters parameters = texture.parameters;
     change(context, subject, parameters, name, values);
     if (parameters == texture.parameters)
@@ -139,6 +148,8 @@ Value parameter(const Context& context, const Subject& subject, GLenum name) {
     case GL_TEXTURE_VIEW_NUM_LEVELS: return texture.range.level_count;
     case GL_TEXTURE_VIEW_MIN_LAYER: return texture.range.first_layer;
     case GL_TEXTURE_VIEW_NUM_LAYERS: return texture.range.layer_count;
+    case GL_TEXTURE_TILING_EXT:
+        return texture.has_linear_tiling ? GL_LINEAR_TILING_EXT : GL_OPTIMAL_TILING_EXT;
     case GL_REQUIRED_TEXTURE_IMAGE_UNITS_OES: return 1;
     case GL_IMAGE_FORMAT_COMPATIBILITY_TYPE: return GL_IMAGE_FORMAT_COMPATIBILITY_BY_SIZE;
     default: invalid_enum("texture parameter", name);
