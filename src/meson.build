@@ -44,6 +44,7 @@ subdir('drivers/vulkan_tier')
 subdir('drivers/vc4')
 subdir('drivers/lima')
 subdir('drivers/amd')
+subdir('drivers/intel')
 
 plugins = []
 foreach name, library : hardware_drivers

@@ -34,6 +34,7 @@ MAY_USE = {
     "drivers/gles2_tier": SHARED_COMPILER | {"meta", "drm", "hal"},
     "drivers/vc4": GLES2_DRIVER,
     "drivers/lima": GLES2_DRIVER,
+    "drivers/intel": GLES2_DRIVER | {"drivers/vulkan_tier"},
     "drivers/vulkan_tier": GLES2_DRIVER,
     "drivers/amd": GLES2_DRIVER | {"drivers/vulkan_tier"},
     "device": {"hal", "drm", "drivers/cpu/driver.h"},

@@ -18,6 +18,7 @@ subdir('core')
 models = {}
 subdir('vc4')
 subdir('lima')
+subdir('intel')
 
 model_list = ''
 model_libraries = []
@@ -44,7 +45,7 @@ left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*'}
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
     test(name + '_draw', tepui_run, depends: virtual_gpu, timeout: 120,
-         args: ['--gpu', name, gpu_draw_test, '--gtest_filter=-' + left_out.get(name, '')])
+         args: ['--gpu', name, gpu_draw_test, '--gtest_filter=-' + left_out.get(name, 'Mali400.*:Gpu.RefusesToLink*')])
   endif
 endforeach
 if 'lima' in get_option('drivers')

@@ -35,7 +35,7 @@ class NativeMesa:
 
 
 NATIVE = {
-    "intel": NativeMesa("intel_icd", {"INTEL_DEBUG": "noccs,nohiz,nofc"}),
+    "intel": NativeMesa("intel_icd", {"INTEL_DEBUG": "noccs,nohiz,nofc", "INTEL_SIMD_DEBUG": "fs8,fs16"}),
     "amd": NativeMesa(
         "radeon_icd",
         {

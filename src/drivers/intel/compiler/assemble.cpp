@@ -1,0 +1,77 @@
+#include "drivers/intel/compiler/code.h"
+
+#include <cstring>
+
+namespace tepui::intel {
+
+namespace {
+
+bool is_needless(const Operation& operation) {
+    return operation.marker || (operation.opcode == Opcode::Mov && !operation.saturates &&
+                                operation.target == operation.sources[0]);
+}
+
+// Where a jump goes when it leaves no lane running: the end of the innermost construct, or of the innermost
+// loop.
+std::optional<size_t> find_end(std::span<const Operation> operations, size_t from, bool of_loop,
+                               bool passes_else = false) {
+    for (size_t index = from + 1, depth = 0; index < operations.size(); ++index) {
+        const Opcode opcode = operations[index].opcode;
+        const bool closes = opcode == Opcode::While || (opcode == Opcode::Endif && !of_loop);
+        if (depth == 0 && (closes || (opcode == Opcode::Else && !of_loop && !passes_else)))
+            return index;
+        depth += operations[index].marker == Operation::LoopStart || (opcode == Opcode::If && !of_loop);
+        depth -= closes;
+    }
+    return std::nullopt;
+}
+
+Jump jump_of(std::span<const Operation> operations, std::span<const int> offsets, size_t index,
+             size_t loop_start) {
+    const auto to = [&](size_t target) { return offsets[target] - offsets[index]; };
+    const Opcode opcode = operations[index].opcode;
+    if (opcode == Opcode::While)
+        return {0, to(loop_start)};
+    const size_t end = find_end(operations, index, false).value_or(index + 1);
+    switch (opcode) {
+    case Opcode::If:
+        return {to(*find_end(operations, index, false, true)),
+                to(end + (operations[end].opcode == Opcode::Else))};
+    case Opcode::Else: return {to(end), to(end)};
+    case Opcode::Endif: return {0, to(end)};
+    default: return {to(*find_end(operations, index, true)), to(end)};
+    }
+}
+
+} // namespace
+
+void assemble(const Code& code, Kernel& kernel) {
+    std::vector<int> offsets;
+    for (const Operation& operation : code.operations) {
+        offsets.push_back(static_cast<int>(kernel.code.size()));
+        if (is_needless(operation))
+            continue;
+        NativeBits bits = encode(operation);
+        const std::optional<uint64_t> compacted = compact(bits);
+        bits[0] = compacted.value_or(bits[0]);
+        const auto* bytes = reinterpret_cast<const uint8_t*>(bits.data());
+        kernel.code.insert(kernel.code.end(), bytes, bytes + (compacted ? kCompactBytes : kNativeBytes));
+        ++kernel.instructions;
+    }
+    std::vector<size_t> loops{0};
+    for (size_t index = 0; index < code.operations.size(); ++index) {
+        Instruction instruction = code.operations[index];
+        if (code.operations[index].marker == Operation::LoopStart)
+            loops.push_back(index);
+        if (!is_jump(instruction.opcode))
+            continue;
+        instruction.jump = jump_of(code.operations, offsets, index, loops.back());
+        std::memcpy(&kernel.code[offsets[index]], encode(instruction).data(), kNativeBytes);
+        if (instruction.opcode == Opcode::While)
+            loops.pop_back();
+    }
+    kernel.scratch_bytes = code.scratch_bytes;
+    kernel.spills = code.spills;
+}
+
+} // namespace tepui::intel

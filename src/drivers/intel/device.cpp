@@ -1,0 +1,191 @@
+#include "drivers/intel/encoder.h"
+#include "drm/sync_object.h"
+#include "tepui/plugin.h"
+
+#include <i915_drm.h>
+
+namespace tepui::intel {
+
+namespace {
+
+// Shaders and scratch are 32-bit offsets from a base of zero, and the vertex cache tells only such addresses
+// apart.
+constexpr uint64_t kFirstAddress = 1 << 20, kEndAddress = 0xffff0000;
+constexpr uint32_t kNanosecondsPerTick = 83; // at 12 MHz
+// The GT2 parts of Skylake, Kaby Lake, Coffee Lake and Comet Lake, whose threads and caches are alike.
+constexpr int kDevices[] = {0x1912, 0x1916, 0x191b, 0x191d, 0x191e, 0x5912, 0x5916, 0x5917, 0x591b, 0x591d,
+                            0x591e, 0x3e91, 0x3e92, 0x3e98, 0x3e9b, 0x3ea0, 0x9b41, 0x9bc4, 0x9bc5};
+
+class Gpu final : public vulkan_tier::Gpu {
+public:
+    explicit Gpu(int fd) : vulkan_tier::Gpu(fd, kFirstAddress, kEndAddress) {}
+
+    int parameter(int which) const {
+        int value = 0;
+        drm_i915_getparam request = {which, &value};
+        return ioctl(DRM_IOCTL_I915_GETPARAM, &request) == 0 ? value : 0;
+    }
+
+private:
+    uint32_t create_object(uint64_t size) override {
+        drm_i915_gem_create request = {.size = size};
+        return ioctl(DRM_IOCTL_I915_GEM_CREATE, &request) == 0 ? request.handle : 0;
+    }
+
+    // The GPU shares the last cache with the CPU, so a cached mapping is coherent.
+    std::optional<drm::Placement> locate(uint32_t handle) override {
+        drm_i915_gem_mmap_offset request = {.handle = handle, .flags = I915_MMAP_OFFSET_WB};
+        if (ioctl(DRM_IOCTL_I915_GEM_MMAP_OFFSET, &request) != 0)
+            return std::nullopt;
+        return drm::Placement{request.offset};
+    }
+
+    int submit(const vulkan_tier::Commands& commands, uint32_t sync_object,
+               const Residents& residents) override {
+        std::vector<drm_i915_gem_exec_object2> objects;
+        objects.reserve(residents.size());
+        for (const auto& [handle, object] : residents) {
+            objects.push_back(
+                {.handle = handle,
+                 .offset = object.placement.address,
+                 .flags = EXEC_OBJECT_PINNED | EXEC_OBJECT_SUPPORTS_48B_ADDRESS | EXEC_OBJECT_ASYNC});
+            if (commands.address - object.placement.address < object.size)
+                std::swap(objects.front(), objects.back());
+        }
+        drm_i915_gem_exec_fence fence = {sync_object, I915_EXEC_FENCE_SIGNAL};
+        drm_i915_gem_execbuffer2 request = {
+            .buffers_ptr = reinterpret_cast<uint64_t>(objects.data()),
+            .buffer_count = static_cast<uint32_t>(objects.size()),
+            .batch_start_offset = static_cast<uint32_t>(commands.address - objects.front().offset),
+            .batch_len = commands.bytes,
+            .num_cliprects = 1,
+            .cliprects_ptr = reinterpret_cast<uint64_t>(&fence),
+            .flags = I915_EXEC_RENDER | I915_EXEC_NO_RELOC | I915_EXEC_BATCH_FIRST | I915_EXEC_FENCE_ARRAY};
+        return ioctl(DRM_IOCTL_I915_GEM_EXECBUFFER2, &request);
+    }
+};
+
+hal::Capabilities describe_gpu() {
+    using enum hal::Feature;
+    return {
+        .name = "Tepui intel (Gen9)",
+        .features = {Integers,
+                     Derivatives,
+                     TextureLod,
+                     FragDepth,
+                     OcclusionQueries,
+                     Compute,
+                     GeometryShaders,
+                     Capture,
+                     LayerFromVertexShader,
+                     Predication,
+                     DescriptorSets,
+                     DynamicResourceIndexing,
+                     StoresInGraphics,
+                     RobustAccess,
+                     StencilExport,
+                     IndependentBlend,
+                     DualSourceBlend,
+                     LogicOp,
+                     DepthClamp,
+                     DepthBiasClamp,
+                     PolygonModes,
+                     SampleShading,
+                     ClipAndCullDistances,
+                     Timestamps},
+        .memory_size = uint64_t{2} << 30,
+        .max_image_size = 16384,
+        .max_image_size_3d = 2048,
+        .max_image_layers = 2048,
+        .max_texel_buffer_elements = 1 << 27,
+        .sample_counts = 1 | 2 | 4 | 8,
+        .max_lod_bias = 15,
+        .max_buffer_range = 1 << 30,
+        .buffer_alignment = 16,
+        .max_constants_size = 64 << 10,
+        .max_slots = hal::kMaxSlots,
+        .max_set_descriptors = 1 << 16,
+        .max_vertex_attributes = 16,
+        .max_varying_locations = 28,
+        .max_color_attachments = hal::kMaxColorAttachments,
+        .max_viewports = hal::kMaxViewports,
+        .max_geometry_vertices = 256,
+        .max_geometry_components = 1024,
+        .max_geometry_invocations = 32,
+        .max_point_size = 255,
+        .max_line_width = 7,
+        .subpixel_bits = 8,
+        .subtexel_bits = 8,
+        .max_shared_size = 64 << 10,
+        .max_workgroup_invocations = 256,
+        .max_workgroup_count = 65535,
+        .subgroup_size = 1,
+    };
+}
+
+class Device final : public vulkan_tier::Device {
+public:
+    explicit Device(const Ref<Gpu>& open_gpu) : vulkan_tier::Device(open_gpu) {}
+
+    const hal::Capabilities& capabilities() const override { return capabilities_; }
+    hal::FormatFeatures format_features(Format format) const override { return features_of(format); }
+    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return new Image(desc); }
+    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override {
+        return new View(image, desc);
+    }
+    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
+                                      const Swizzle4& swizzle) override {
+        return new View(range, format, swizzle);
+    }
+    Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override { return new Sampler(desc); }
+    Ref<hal::Encoder> create_encoder() override { return new Encoder(*this); }
+
+    uint32_t descriptor_size() const override { return sizeof(Descriptor); }
+    void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override {
+        *static_cast<Descriptor*>(bytes) = describe_resource(kind, descriptor);
+    }
+
+    Ref<hal::Program> create_program(hal::ProgramDesc desc, std::string& error) override {
+        try {
+            return new Program(gpu, std::move(desc));
+        } catch (const CompileError& refused) {
+            error = refused.message;
+            return {};
+        }
+    }
+
+    uint64_t timestamp() override {
+        drm_i915_reg_read request = {.offset =
+                                         static_cast<uint32_t>(Register::Timestamp) | I915_REG_READ_8B_WA};
+        gpu.ioctl(DRM_IOCTL_I915_REG_READ, &request);
+        return request.val * kNanosecondsPerTick;
+    }
+
+private:
+    vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override {
+        if (type == hal::QueryType::Timestamp)
+            return {.size = kQueryLayout.size, .end = kQueryLayout.end, .scale = kNanosecondsPerTick};
+        return kQueryLayout;
+    }
+
+    const hal::Capabilities capabilities_ = describe_gpu();
+};
+
+Ref<hal::Device> open_device(int fd, std::string& error) {
+    constexpr int kMapsByOffset = 4;
+    const auto gpu = make_ref<Gpu>(fd);
+    if (!std::ranges::count(kDevices, gpu->parameter(I915_PARAM_CHIPSET_ID)))
+        error = "the GPU is not a GT2 of Gen9";
+    else if (gpu->parameter(I915_PARAM_MMAP_GTT_VERSION) < kMapsByOffset ||
+             !gpu->parameter(I915_PARAM_HAS_EXEC_FENCE_ARRAY))
+        error = "the kernel is too old: it needs mappings by offset, as in Linux 5.6";
+    else
+        return new Device(gpu);
+    return {};
+}
+
+} // namespace
+
+} // namespace tepui::intel
+
+const tepui::hal::Plugin tepui_plugin = {"i915", tepui::intel::open_device};

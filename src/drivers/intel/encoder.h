@@ -1,0 +1,111 @@
+#pragma once
+
+#include "drivers/intel/image.h"
+#include "drivers/intel/program.h"
+#include "drivers/vulkan_tier/encoder.h"
+
+#include <cstring>
+
+namespace tepui::intel {
+
+// A query is its availability, and a count from its beginning and from its end.
+constexpr vulkan_tier::QueryLayout kQueryLayout{.size = 32, .begin = 8, .end = 16};
+
+constexpr PipeControl kStall{.stall_at_pixels = true, .stall = true};
+constexpr PipeControl kFlush{.flush_depth = true, .flush_data = true, .flush_targets = true, .stall = true};
+
+class Encoder final : public vulkan_tier::Encoder {
+public:
+    explicit Encoder(vulkan_tier::Device& owner) : vulkan_tier::Encoder(owner) {}
+
+    void draw(const hal::Draw& draw) override;
+    void draw_indirect(const hal::IndirectDraw& draw) override;
+    void draw_captured(const hal::CapturedDraw& draw) override;
+    void begin_capture(std::span<const hal::CaptureBuffer> buffers) override;
+    void end_capture(std::span<const hal::BufferRange> counters) override;
+    void dispatch(const hal::Extent3D& workgroups) override;
+    void dispatch_indirect(const hal::BufferRange& command) override;
+    void barrier(const hal::Barrier& barrier) override;
+    void begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) override;
+    void end_query(hal::QueryPool* pool, uint32_t query) override;
+    void write_timestamp(hal::QueryPool* pool, uint32_t query) override;
+
+private:
+    // Dynamic and surface state are offsets from its start. Binding tables must be in its first 64 KiB, so
+    // they go up from there and the rest comes down from the end.
+    struct Heap {
+        Upload memory{};
+        uint32_t low = 0, high = 0;
+    };
+    // What the hardware has been told in this recording.
+    struct Emitted {
+        Heap heap;
+        std::optional<Pipeline> pipeline;
+        Ref<LoadedStage> fragment;
+        std::array<uint32_t, kStageCount> binding_tables{};
+        std::array<const hal::View*, hal::kMaxColorAttachments + 1> attachments{};
+        std::optional<hal::Topology> topology;
+        std::optional<std::array<uint32_t, 4>> draw_values;
+        std::map<std::pair<const hal::QueryPool*, uint32_t>, uint32_t> query_streams;
+        bool is_capturing = false;
+        bool has_work = false; // since the last barrier
+    };
+
+    // In encoder.cpp.
+    void forget_state() override { emitted_ = {}; }
+    // The kernel flushes and invalidates the caches around each batch.
+    void start() override {}
+    uint32_t link(std::span<uint32_t> used, uint64_t next) override;
+    uint32_t finish(std::span<uint32_t> used) override;
+    void flush_and_invalidate();
+    void select_pipeline(Pipeline pipeline, hal::BindPoint point);
+    void start_work(Pipeline pipeline, hal::BindPoint point);
+    void set_register(Register which, unsigned word, uint32_t value);
+    void load_register(Register which, unsigned word, uint64_t address);
+    void write_count(hal::QueryType type, uint32_t stream, uint64_t address);
+    void run_groups(Dispatch packet, uint64_t counts);
+
+    template <typename Record>
+    void add(const Record& record) {
+        pack(record, emit(Record::kBytes / sizeof(uint32_t)));
+    }
+    void add_words(std::span<const uint32_t> words) {
+        std::memcpy(emit(words.size()), words.data(), words.size_bytes());
+    }
+
+    // In bindings.cpp. These return offsets in the heap.
+    void reserve_heap(const Program& program);
+    uint32_t place(const void* bytes, uint32_t size);
+    template <typename Record>
+    uint32_t place(const Record& record) {
+        return place(packed(record).data(), Record::kBytes);
+    }
+    Descriptor descriptor(const vulkan_tier::Bindings& bound, const Binding& binding) const;
+    uint32_t place_bindings(hal::BindPoint point, const LoadedStage& code, uint64_t group_counts = 0);
+    uint32_t place_samplers(hal::BindPoint point, const LoadedStage& code);
+    void bind_stage(Stage stage, const LoadedStage* code, bool is_new);
+
+    // In draw.cpp.
+    Program& program(hal::BindPoint point = hal::BindPoint::Graphics) {
+        return *static_cast<Program*>(bindings(point).program);
+    }
+    void prepare_draw(hal::Topology topology);
+    void emit_vertex_input(bool has_new_layout);
+    void emit_draw_values(const std::array<uint32_t, 4>& values, uint64_t bases_address = 0);
+    void add_draw(Draw packet);
+
+    // In pipeline_state.cpp.
+    uint32_t pass_height() const;
+    void emit_pass();
+    void emit_viewports();
+    void emit_raster();
+    void emit_fragment_shader();
+    void emit_depth_stencil();
+    void emit_blend();
+    void emit_pipeline_state();
+
+    Emitted emitted_;
+    std::array<hal::BufferRange, 2> constants_; // by bind point
+};
+
+} // namespace tepui::intel

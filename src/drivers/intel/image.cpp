@@ -1,0 +1,275 @@
+#include "drivers/intel/image.h"
+
+#include "drivers/intel/hardware/codes.h"
+#include "drivers/intel/hardware/formats.h"
+#include "drivers/vulkan_tier/resources.h"
+#include "util/bits.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tepui::intel {
+
+namespace {
+
+constexpr uint32_t kLinearAlignment = 64, kCubeFaces = 6, kNoMipTail = 15, kAllFaces = 0x3f;
+constexpr float kLargestLod = 14, kLargestBias = 15.996f, kLargestAnisotropy = 16;
+constexpr uint32_t kRoundsMinified = 0b010101, kRoundsMagnified = 0b101010;
+
+// What the sampler reads that aspect as.
+Format plane_format(Format format, bool is_stencil) {
+    const FormatInfo& info = describe(format);
+    if (!info.is_depth_stencil())
+        return format;
+    return is_stencil              ? Format::R8_UINT
+           : info.depth.bits == 16 ? Format::R16_UNORM
+           : info.depth.bits == 24 ? Format::X8_D24_UNORM_PACK32
+                                   : Format::R32_SFLOAT;
+}
+
+Image::Plane lay_out(const hal::ImageDesc& desc, bool is_stencil, uint64_t start) {
+    const bool is_tested = describe(desc.format).is_depth_stencil();
+    const Format format = plane_format(desc.format, is_stencil);
+    const uint32_t bytes = describe(format).block_bytes;
+    Image::Plane plane{{format,
+                        is_stencil                  ? Tiling::W
+                        : desc.linear && !is_tested ? Tiling::Linear
+                                                    : Tiling::Y,
+                        false,
+                        desc.extent.width,
+                        desc.extent.height,
+                        static_cast<uint32_t>(std::countr_zero(desc.samples)),
+                        is_tested,
+                        {is_tested && bytes < 4 ? 8u : 4u, is_stencil ? 8u : 4u}},
+                       start};
+    uint32_t width = 0;
+    for (uint32_t level = 0; level < desc.levels; ++level) {
+        width = std::max(width, plane.level_origin(level).x + plane.level_size(level).x);
+        plane.layer_rows =
+            std::max(plane.layer_rows, plane.level_origin(level).y + plane.level_size(level).y);
+    }
+    const Position tile = tile_size(plane.tiling);
+    const uint32_t layers = desc.layers * desc.extent.depth * (is_tested ? 1 : desc.samples);
+    uint64_t rows = align_up(uint64_t{plane.layer_rows} * layers, tile.y);
+    plane.pitch = align_up(width * bytes << is_stencil, std::max(tile.x, kLinearAlignment));
+    if (desc.row_pitch >= desc.extent.width * bytes && desc.row_pitch % bytes == 0)
+        std::tie(plane.pitch, rows) = std::pair(desc.row_pitch, desc.extent.height);
+    plane.size = rows * plane.pitch >> is_stencil;
+    return plane;
+}
+
+SurfaceState with_swizzle(SurfaceState state, const Swizzle4& swizzle) {
+    state.red = code_for(kChannelSources, swizzle[0]);
+    state.green = code_for(kChannelSources, swizzle[1]);
+    state.blue = code_for(kChannelSources, swizzle[2]);
+    state.alpha = code_for(kChannelSources, swizzle[3]);
+    return state;
+}
+
+SurfaceState plain_surface(SurfaceKind kind, uint32_t format) {
+    auto state = blank<SurfaceState>();
+    state.kind = kind;
+    state.format = format;
+    state.align_x = state.align_y = 1;
+    state.caching = kWriteBack;
+    return with_swizzle(state, kIdentitySwizzle);
+}
+
+Packed<SurfaceState> buffer_surface(uint64_t address, uint64_t count, uint32_t stride, uint32_t format,
+                                    const Swizzle4& swizzle) {
+    if (!count)
+        return {};
+    SurfaceState state = plain_surface(SurfaceKind::Buffer, format);
+    state.address = address;
+    state.pitch = stride;
+    state.width += (count - 1) & low_bits(kBufferWidthBits);
+    state.height += (count - 1) >> kBufferWidthBits & low_bits(kBufferHeightBits);
+    state.depth += (count - 1) >> (kBufferWidthBits + kBufferHeightBits);
+    return packed(with_swizzle(state, swizzle));
+}
+
+// A level's blocks are not half as many as the last one's, so it becomes a surface of its own.
+void view_blocks(SurfaceState& state, const Image::Plane& plane) {
+    const FormatInfo& info = describe(plane.format);
+    state.width = divide_up(std::max(plane.width >> state.first_level, 1u), info.block_width);
+    state.height = divide_up(std::max(plane.height >> state.first_level, 1u), info.block_height);
+    if (state.first_level == 0)
+        return;
+    Position origin = plane.locate(plane.level_origin(std::exchange(state.first_level, 0)),
+                                   std::exchange(state.first_layer, 0), 0);
+    if (plane.tiling == Tiling::Y) {
+        state.offset_x = origin.x % (tile_size(Tiling::Y).x / info.block_bytes);
+        state.offset_y = origin.y % tile_size(Tiling::Y).y;
+    }
+    state.address += plane.offset({origin.x - state.offset_x, origin.y - state.offset_y}, info.block_bytes);
+    state.arrayed = state.depth > 1;
+}
+
+SurfaceState image_surface(const Image& image, const hal::ViewDesc& desc) {
+    const bool is_stencil = desc.aspect == hal::Aspect::Stencil || !image.main.size,
+               is_3d = desc.dim == ir::Dim::D3;
+    const Image::Plane& plane = is_stencil ? image.stencil : image.main;
+    const HardwareFormat* format =
+        hardware_format(describe(image.desc().format).is_depth_stencil() ? plane.format : desc.format);
+    SurfaceState state = plain_surface(is_3d ? SurfaceKind::D3 : SurfaceKind::D2, format ? format->code : 0);
+    state.tiling = plane.tiling;
+    state.align_x = std::countr_zero(plane.alignment.x) - 1;
+    state.align_y = std::countr_zero(plane.alignment.y) - 1;
+    state.arrayed = !is_3d;
+    state.layer_rows = plane.layer_rows >> (is_3d && is_stencil);
+    state.caching = plane.tiling == Tiling::Linear ? kAsMapped : kWriteBack;
+    // Some compressed formats go wrong when they bypass it.
+    state.keeps_sampler_cache = true;
+    state.width = plane.width;
+    state.height = plane.height;
+    state.pitch = plane.pitch;
+    state.depth = is_3d ? image.desc().extent.depth : desc.layer_count;
+    state.layer_count = is_3d ? image.level_extent(desc.first_level).depth : desc.layer_count;
+    state.first_layer = is_3d ? 0 : desc.first_layer;
+    state.log2_samples = plane.log2_samples;
+    state.interleaves_samples = plane.interleaves_samples && plane.log2_samples;
+    state.levels = desc.level_count - 1;
+    state.first_level = desc.first_level;
+    state.mip_tail = kNoMipTail;
+    state.address = image.address(plane);
+    if (describe(plane.format).is_compressed() && !describe(desc.format).is_compressed())
+        view_blocks(state, plane);
+    return state;
+}
+
+uint32_t fixed_lod(float lod) {
+    return std::lround(std::fmin(std::fmax(lod, 0), kLargestLod) * kLodUnits);
+}
+
+} // namespace
+
+hal::FormatFeatures features_of(Format format) {
+    using enum hal::FormatFeature;
+    const FormatInfo& info = describe(format);
+    if (info.is_depth_stencil())
+        return info.depth.bits ? hal::FormatFeatures{Sampled, Filtered, DepthStencilAttachment}
+                               : hal::FormatFeatures{Sampled, DepthStencilAttachment};
+    const HardwareFormat* hardware = hardware_format(format);
+    // Images are tiled, which takes texels whose size is a power of two.
+    const unsigned uses = hardware ? hardware->uses : 0,
+                   image_uses = std::has_single_bit(info.block_bytes) ? uses : 0;
+    const bool is_word = format == Format::R32_UINT || format == Format::R32_SINT;
+    const std::pair<hal::FormatFeature, bool> rules[] = {
+        {Sampled, image_uses & Samples},
+        {Filtered, image_uses & Filters},
+        {ColorAttachment, image_uses & Renders},
+        {Blended, image_uses & Blends},
+        {Storage, image_uses & Writes},
+        {StorageAtomic, is_word},
+        {Vertex, uses & Fetches},
+        {TexelBuffer, uses & Samples && !info.is_compressed() && !info.srgb},
+        {StorageTexelBuffer, image_uses & Writes}};
+    hal::FormatFeatures features;
+    for (const auto& [feature, holds] : rules) {
+        if (holds)
+            features.set(feature);
+    }
+    return features;
+}
+
+Image::Image(const hal::ImageDesc& desc) : hal::Image(desc) {
+    const FormatInfo& info = describe(desc.format);
+    if (info.depth.bits || !info.stencil.bits)
+        main = lay_out(desc, false, 0);
+    if (info.stencil.bits)
+        stencil = lay_out(desc, true, main.size);
+}
+
+hal::MemoryRequirements Image::requirements() const {
+    return {main.size + stencil.size,
+            main.tiling == Tiling::Linear && !stencil.size ? kLinearAlignment : kTileBytes};
+}
+
+void Image::bind(Ref<hal::Memory> memory, uint64_t offset) {
+    address_ = vulkan_tier::address_of({memory.get(), offset});
+    memory_ = std::move(memory);
+}
+
+hal::LevelLayout Image::layout(uint32_t level) const {
+    return {main.offset(main.level_origin(level), describe(main.format).block_bytes), main.pitch,
+            uint64_t{main.layer_rows} * main.pitch};
+}
+
+View::View(hal::Image* image, const hal::ViewDesc& desc) : hal::View(image, desc) {
+    SurfaceState state = image_surface(source(), desc), target = state;
+    stored = packed(state);
+    target.levels = std::exchange(target.first_level, 0);
+    rendered = packed(target);
+    if (desc.dim == ir::Dim::Cube) {
+        state.kind = SurfaceKind::Cube;
+        state.cube_faces = kAllFaces;
+        state.depth = state.layer_count = std::max(desc.layer_count / kCubeFaces, 1u);
+    }
+    sampled = packed(with_swizzle(state, desc.swizzle));
+}
+
+View::View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle)
+    : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format}) {
+    const uint32_t bytes = describe(format).block_bytes;
+    if (const HardwareFormat* hardware = hardware_format(format))
+        sampled = stored = buffer_surface(vulkan_tier::address_of(range), range.size / bytes, bytes,
+                                          hardware->code, swizzle);
+}
+
+Sampler::Sampler(const hal::SamplerDesc& desc) : border(desc.border) {
+    const bool is_anisotropic = desc.max_anisotropy >= 2;
+    const auto filter = [&](hal::Filter which) {
+        return which == hal::Filter::Nearest ? TexelFilter::Nearest
+               : is_anisotropic              ? TexelFilter::Anisotropic
+                                             : TexelFilter::Linear;
+    };
+    state = packed(SamplerState{
+        .elliptical = is_anisotropic,
+        .bias = static_cast<int32_t>(
+            std::lround(std::fmin(std::fmax(desc.lod_bias, -kLargestBias), kLargestBias) * kLodUnits)),
+        .min_filter = filter(desc.min_filter),
+        .mag_filter = filter(desc.mag_filter),
+        .mip_filter = code_for(kLevelFilters, desc.mip_filter),
+        .clamps_lod_first = true,
+        .seamless_cube = desc.seamless_cube,
+        .rejects = code_for(kRejections, desc.compare.value_or(hal::CompareOp::Never)),
+        .max_lod = fixed_lod(desc.max_lod),
+        .min_lod = fixed_lod(desc.min_lod),
+        .wrap_z = code_for(kAddressings, desc.wrap[2]),
+        .wrap_y = code_for(kAddressings, desc.wrap[1]),
+        .wrap_x = code_for(kAddressings, desc.wrap[0]),
+        .unnormalized = desc.unnormalized,
+        .rounds_addresses = (desc.min_filter == hal::Filter::Linear ? kRoundsMinified : 0) |
+                            (desc.mag_filter == hal::Filter::Linear ? kRoundsMagnified : 0),
+        .anisotropy =
+            static_cast<uint32_t>(std::fmin(std::fmax(desc.max_anisotropy, 2), kLargestAnisotropy)) & ~1u});
+}
+
+Descriptor describe_resource(ir::ResourceKind kind, const hal::Descriptor& resource) {
+    Descriptor descriptor{};
+    if (kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer)
+        descriptor.surface = raw_surface(vulkan_tier::address_of(resource.buffer),
+                                         resource.buffer.memory ? resource.buffer.size : 0);
+    else if (const View* view = static_cast<View*>(resource.view))
+        descriptor.surface = kind == ir::ResourceKind::Image ? view->stored : view->sampled;
+    if (const Sampler* sampler = static_cast<Sampler*>(resource.sampler)) {
+        descriptor.sampler = sampler->state;
+        descriptor.border = sampler->border;
+    }
+    return descriptor;
+}
+
+Packed<SurfaceState> raw_surface(uint64_t address, uint64_t size) {
+    return buffer_surface(address, align_up(size, sizeof(uint32_t)), 1, kRawFormat, kIdentitySwizzle);
+}
+
+Packed<SurfaceState> null_surface(uint32_t width, uint32_t height, uint32_t layers) {
+    SurfaceState state = plain_surface(SurfaceKind::Null, hardware_format(Format::R32_UINT)->code);
+    state.tiling = Tiling::Y;
+    state.width = width;
+    state.height = height;
+    state.depth = state.layer_count = layers;
+    return packed(state);
+}
+
+} // namespace tepui::intel

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "drivers/intel/hardware/commands.h"
+
+#include <array>
+#include <vector>
+
+namespace tepui::intel {
+
+// The entries of the kernel's table of caching policies, as packets name them.
+constexpr uint32_t kWriteBack = 2 << 1, kAsMapped = 1 << 1;
+
+template <typename Record>
+using Packed = std::array<uint32_t, Record::kBytes / sizeof(uint32_t)>;
+
+template <typename Record>
+Packed<Record> packed(const Record& record) {
+    Packed<Record> words;
+    pack(record, words.data());
+    return words;
+}
+
+// With every field's bits zero, which for a count less one is a count of 1.
+template <typename Record>
+Record blank() {
+    return unpack<Record>(Packed<Record>{}.data());
+}
+
+template <typename Record>
+void append(std::vector<uint32_t>& words, const Record& record) {
+    const Packed<Record> more = packed(record);
+    words.insert(words.end(), more.begin(), more.end());
+}
+
+// The opcode of a packet that each stage has.
+template <typename Opcodes>
+Opcodes for_stage(std::span<const BitEnumerator> names, Stage stage) {
+    return Opcodes{names[static_cast<size_t>(stage)].value};
+}
+
+} // namespace tepui::intel
