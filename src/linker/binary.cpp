@@ -2,9 +2,11 @@
 
 #include "linker/binary.h"
 
+#include "compiler/ir/fields.h"
 #include "compiler/ir/serialize.h"
 #include "util/digest.h"
 
+#include <bit>
 #include <cstring>
 #include <xxhash.h>
 
@@ -17,42 +19,6 @@ using Checksum = uint64_t;
 Checksum checksum(std::span<const uint8_t> payload) {
     static const uint64_t seed = build_id([] {});
     return XXH3_64bits_withSeed(payload.data(), payload.size(), seed);
-}
-
-// All that a type of a resource has.
-struct TypeFields {
-    ir::Type::Kind kind = ir::Type::Kind::Void;
-    ir::Scalar scalar = ir::Scalar::Float;
-    uint8_t bit_size = 0;
-    uint8_t components = 0;
-    uint8_t columns = 0;
-    bool row_major = false;
-    ir::ImageShape image;
-    uint8_t padding = 0;
-    uint32_t stride = 0;
-};
-
-TypeFields fields_of(const ir::Type* type) {
-    if (!type)
-        return {};
-    return {type->kind,
-            type->scalar,
-            type->bit_size,
-            type->components,
-            static_cast<uint8_t>(type->length),
-            type->row_major,
-            type->image,
-            0,
-            type->stride};
-}
-
-const ir::Type* type_of(const TypeFields& fields) {
-    using enum ir::Type::Kind;
-    if (fields.kind != Vector && fields.kind != Matrix)
-        return fields.kind == Void ? nullptr : ir::opaque_type(fields.kind, fields.image);
-    const ir::Type* vector = ir::vector_type(fields.scalar, fields.components, fields.bit_size);
-    return fields.kind == Vector ? vector
-                                 : ir::matrix_type(vector, fields.columns, fields.stride, fields.row_major);
 }
 
 // One walk over the fields serves to write and to read them.
@@ -71,15 +37,53 @@ public:
 
 private:
     void field(Resource& resource) {
-        TypeFields type = fields_of(resource.type);
-        fields(resource.name, type, resource.stages, resource.is_array, resource.patch, resource.written,
-               resource.component, resource.blend_index, resource.count, resource.location,
+        fields(resource.name, resource.type, resource.stages, resource.is_array, resource.patch,
+               resource.written, resource.component, resource.blend_index, resource.count, resource.location,
                resource.location_step, resource.storage, resource.buffer, resource.offset,
                resource.array_stride, resource.top_level_count, resource.top_level_stride, resource.size,
                resource.members);
-        if (!output_)
-            resource.type = type_of(type);
     }
+
+    // That of a resource, which is neither an array nor a structure; or null.
+    void field(const ir::Type*& type) {
+        using enum ir::Type::Kind;
+        ir::Type parts = type ? *type : ir::Type{.kind = Void};
+        fields(parts.kind, parts.scalar, parts.bit_size, parts.components, parts.length, parts.row_major,
+               parts.stride);
+        record(parts.image);
+        const bool is_numeric = parts.kind == Vector || parts.kind == Matrix;
+        require(parts.kind != Array && parts.kind != Struct);
+        require(!is_numeric || (parts.components >= 1 && parts.components <= ir::kMaxComponents &&
+                                parts.length <= ir::kMaxComponents && std::has_single_bit(parts.bit_size) &&
+                                parts.bit_size <= 64));
+        if (output_ || is_damaged_ || parts.kind == Void)
+            return;
+        type = is_numeric ? ir::vector_type(parts.scalar, parts.components, parts.bit_size)
+                          : ir::opaque_type(parts.kind, parts.image);
+        if (parts.kind == Matrix)
+            type = ir::matrix_type(type, parts.length, parts.stride, parts.row_major);
+    }
+
+    // Its members are all small choices.
+    void record(ir::Record<void> record) {
+        for (const ir::Field& member : record.fields)
+            member.set(record.owner, choice(member.get(record.owner), member.highest));
+    }
+
+    // Not every byte is a value of a bool or an enum.
+    uint8_t choice(uint8_t value, int64_t highest) {
+        field(value);
+        require(value <= highest);
+        return is_damaged_ ? 0 : value;
+    }
+
+    void field(bool& value) {
+        const bool chosen = choice(value, 1);
+        if (!output_)
+            value = chosen;
+    }
+
+    void require(bool holds) { is_damaged_ |= !holds; }
 
     void field(CapturedRange& range) {
         fields(range.output, range.first_scalar, range.scalar_count, range.offset, range.stride, range.buffer,
@@ -91,18 +95,25 @@ private:
         field(bytes);
         if (!output_)
             shader = ir::deserialize(bytes);
-        is_damaged_ |= !shader;
+        require(shader != nullptr);
     }
 
     template <typename T>
     void field(T& value) {
-        if constexpr (std::is_trivially_copyable_v<T>) {
+        if constexpr (std::is_enum_v<T>) {
+            value = static_cast<T>(choice(static_cast<uint8_t>(value), ir::kEnumNames<T>.size() - 1));
+        } else if constexpr (std::is_trivially_copyable_v<T>) {
             copy(&value, sizeof(value));
         } else {
             if constexpr (requires { value.resize(0); })
                 value.resize(length(value.size()));
-            for (auto& element : value)
-                field(element);
+            if constexpr (std::is_arithmetic_v<typename T::value_type>) {
+                if (!value.empty())
+                    copy(value.data(), value.size() * sizeof(value[0]));
+            } else {
+                for (auto& element : value)
+                    field(element);
+            }
         }
     }
 
@@ -114,7 +125,7 @@ private:
     // No element takes less than a byte.
     uint32_t length(uint32_t count) {
         field(count);
-        is_damaged_ |= !output_ && count > input_.size();
+        require(output_ || count <= input_.size());
         return is_damaged_ ? 0 : count;
     }
 
