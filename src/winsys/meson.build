@@ -1,6 +1,6 @@
 core_parts += static_library(
   'winsys',
-  files('buffer.cpp', 'dma_buf.cpp', 'headless.cpp', 'present_queue.cpp', 'swapchain.cpp', 'sync_file.cpp',
+  files('buffer.cpp', 'dma_buf.cpp', 'headless.cpp', 'hud.cpp', 'present_queue.cpp', 'swapchain.cpp', 'sync_file.cpp',
         'window_system.cpp'),
   include_directories: includes,
   dependencies: [threads, libdrm],

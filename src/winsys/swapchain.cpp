@@ -1,6 +1,8 @@
 #include "winsys/swapchain.h"
 
+#include "util/options.h"
 #include "util/settings.h"
+#include "winsys/hud.h"
 
 #include <algorithm>
 
@@ -8,7 +10,11 @@ namespace tepui::winsys {
 
 std::unique_ptr<Swapchain> create_swapchain(Surface& surface, hal::Device& device,
                                             const SwapchainDesc& desc) {
-    return surface.create_swapchain(device, desc);
+    if (!debug(Debug::Hud))
+        return surface.create_swapchain(device, desc);
+    SwapchainDesc for_hud = desc;
+    for_hud.usage.set(hal::ImageUsage::Transfer);
+    return add_hud(device, surface.create_swapchain(device, for_hud));
 }
 
 VblankMode vblank_mode() {

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import seeds
 
-TARGETS = ["glsl", "arb", "spirv", "ir-text", "ir-binary", "program-binary"]
+TARGETS = ["glsl", "arb", "spirv", "ir-text", "ir-binary", "program-binary", "cache"]
 FINDINGS = Path(__file__).resolve().parent / "findings"
 # An input of this size takes milliseconds, so the time is that of a hang even on a busy machine.
 LIMITS = ["-max_len=8192", "-timeout=120", "-rss_limit_mb=2560"]

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -39,7 +40,8 @@ def literals(*patterns: str) -> Iterator[tuple[str, str]]:
 def glsl_shaders() -> Iterator[str]:
     """Many of the tests' strings are parts of a shader, which this completes."""
     for before, text in literals("tests/glsl/*.cpp", "tests/linker/*.cpp", "tests/gl/*.cpp"):
-        if ";" not in text:
+        # The tests of the limits on size take a minute each under the sanitizers.
+        if ";" not in text or re.search(r"\[\d{5,}\]", text):
             continue
         row = STAGE_AND_VERSION.search(before)
         stage = STAGES[row[1]] if row else "f" if re.search("gl_Frag|discard", text) else "v"
@@ -52,7 +54,7 @@ def glsl_shaders() -> Iterator[str]:
 def glsl() -> Iterator[bytes]:
     shaders = list(glsl_shaders())
     pairs = [
-        first + second for first, second in zip(shaders, shaders[1:], strict=False) if first[1] != second[1]
+        first + second for first, second in pairwise(shaders) if first[1] != second[1]
     ]
     return (text.encode("latin-1", "replace") for text in shaders + pairs)
 

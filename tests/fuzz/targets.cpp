@@ -14,6 +14,7 @@
 #include "linker/assemble.h"
 #include "linker/binary.h"
 #include "tools/compile_routine.h"
+#include "util/cache_folder.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -184,6 +185,16 @@ std::vector<uint8_t> derive_program_binary(Bytes glsl) {
     return program ? linker::serialize(*program) : std::vector<uint8_t>();
 }
 
+void run_cache(Bytes input) {
+    if (const std::optional<std::vector<uint8_t>> contents = unpack_cache_entry({}, input))
+        run_program_binary(*contents);
+}
+
+std::vector<uint8_t> derive_cache(Bytes glsl) {
+    const std::vector<uint8_t> contents = derive_program_binary(glsl);
+    return contents.empty() ? contents : pack_cache_entry({}, contents);
+}
+
 constexpr Target kTargets[] = {
     {"glsl", run_glsl},
     {"arb", run_arb},
@@ -191,6 +202,7 @@ constexpr Target kTargets[] = {
     {"ir-text", run_ir_text},
     {"ir-binary", run_ir_binary, derive_ir_binary},
     {"program-binary", run_program_binary, derive_program_binary},
+    {"cache", run_cache, derive_cache},
 };
 
 } // namespace

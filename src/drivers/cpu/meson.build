@@ -67,7 +67,10 @@ wide_sources = files(
 # GCC warns of how it passes vectors that are wider than the registers, which never cross a file.
 libcpu_baseline = static_library('cpu_baseline', wide_sources, include_directories: includes, cpp_args: '-Wno-psabi')
 if is_x86
-  core_parts += static_library('cpu_avx2', wide_sources, include_directories: includes, cpp_args: '-DTEPUI_WIDE_AVX2')
+  # clang, which builds for the sanitizers, lacks wide.h's pragma. What it builds needs AVX2 throughout.
+  avx2_flags = cpp.get_id() == 'clang' ? ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt'] : []
+  core_parts += static_library('cpu_avx2', wide_sources, include_directories: includes,
+                               cpp_args: ['-DTEPUI_WIDE_AVX2', avx2_flags])
 else
   core_parts += libcpu_baseline
 endif
