@@ -26,5 +26,10 @@ test('winsys', winsys_tests, protocol: 'gtest', env: tepui_env, depends: tepui_d
 if 'vc4' in get_option('drivers')
   test('winsys_gpu', tepui_run, args: ['--gpu', 'vc4', winsys_tests, '--gtest_filter=Gpu*'], depends: virtual_gpu)
 endif
+if with_x11
+  test('hud', executable('hud_test', 'hud_test.cpp', include_directories: test_includes, dependencies: winsys_test_needs,
+                         override_options: test_options),
+       protocol: 'gtest', env: tepui_env, depends: tepui_drivers)
+endif
 test('launcher', python, args: [files('launcher_test.py'), meson.project_build_root()],
      depends: [tepui_run, tepui_info])
