@@ -74,6 +74,11 @@ Request read_request(const EGLint* attributes) {
 gl::Api choose_api(const Request& request, unsigned version) {
     if (request.es)
         return gl_winsys::es_api(version);
+    // A request for 3.1 may get a later version only in the core profile.
+    constexpr unsigned kFirstTrimmedVersion = 31;
+    if (version == kFirstTrimmedVersion &&
+        request.profile != EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT_KHR)
+        return gl::Api::Core;
     if (version < gl_winsys::kProfilesVersion ||
         request.profile == EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT_KHR)
         return gl::Api::Compatibility;

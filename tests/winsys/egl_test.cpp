@@ -133,6 +133,16 @@ TEST_F(Egl, WhatIsCurrentOutlivesItsHandleAndItsDisplay) {
     EXPECT_TRUE(eglMakeCurrent(display_, nullptr, nullptr, nullptr));
 }
 
+TEST_F(Egl, ARequestForVersion31GetsTheCoreProfile) {
+    eglBindAPI(EGL_OPENGL_API);
+    const EGLContext context =
+        create_context(choose(), {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1});
+    ASSERT_TRUE(eglMakeCurrent(display_, nullptr, nullptr, context));
+    GLint profile = 0;
+    glGetIntegerv(GL_CONTEXT_PROFILE_MASK, &profile);
+    EXPECT_EQ(profile, GL_CONTEXT_CORE_PROFILE_BIT);
+}
+
 TEST_F(Egl, TheDefaultDisplayNeedsNoServer) {
     unsetenv("DISPLAY");
     eglTerminate(display_);
