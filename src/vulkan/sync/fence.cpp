@@ -69,7 +69,7 @@ VkResult GetFenceFdKHR(VkDevice device, const VkFenceGetFdInfoKHR* info, int* fd
         return fence.payload.export_fd(fd);
     WaitForFences(device, 1, &info->fence, true, hal::kForever);
     fence.reset();
-    *fd = -1;
+    *fd = winsys::signalled_sync_file(Device::from(device)->driver).release();
     return VK_SUCCESS;
 }
 

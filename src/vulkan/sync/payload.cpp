@@ -1,7 +1,5 @@
 #include "vulkan/sync/payload.h"
 
-#include "winsys/sync_file.h"
-
 #include <unistd.h>
 
 namespace tepui::vk {
@@ -36,9 +34,10 @@ VkResult Payload::import_sync_file(hal::Device& driver, int fd) {
 
 int export_sync_file(hal::Device& driver, hal::TimelinePoint point) {
     const int sync_file = driver.export_sync_file(point);
-    if (sync_file < 0)
-        wait(driver, {&point, 1}, false, hal::kForever);
-    return sync_file;
+    if (sync_file >= 0)
+        return sync_file;
+    wait(driver, {&point, 1}, false, hal::kForever);
+    return winsys::signalled_sync_file(driver).release();
 }
 
 VkResult Payload::export_fd(int* fd) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vulkan/device.h"
+#include "winsys/sync_file.h"
 
 namespace tepui::vk {
 
@@ -26,7 +27,7 @@ private:
     bool is_sync_file_ = false;
 };
 
-// A sync file for a point that a submit signals; or -1, which stands for a signalled one, once it is reached.
+// A sync file for a point that a submit signals. It may wait for the point.
 int export_sync_file(hal::Device& driver, hal::TimelinePoint point);
 
 // Completes the answer to a query about external fences or semaphores.
@@ -38,9 +39,12 @@ void answer_external_payload(VkPhysicalDevice device, VkFlags type, bool is_sync
     if ((type != VK_EXTERNAL_FENCE_HANDLE_TYPE_OPAQUE_FD_BIT && !is_sync_file) ||
         !PhysicalDevice::from(device)->has(hal::Feature::SharedTimelines))
         return;
-    properties.exportFromImportedHandleTypes = properties.compatibleHandleTypes = type;
-    properties.*features =
-        VK_EXTERNAL_FENCE_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_FENCE_FEATURE_IMPORTABLE_BIT;
+    properties.compatibleHandleTypes = type;
+    properties.*features = VK_EXTERNAL_FENCE_FEATURE_IMPORTABLE_BIT;
+    if (is_sync_file && !winsys::signalled_sync_file(*PhysicalDevice::from(device)->driver))
+        return;
+    properties.exportFromImportedHandleTypes = type;
+    properties.*features |= VK_EXTERNAL_FENCE_FEATURE_EXPORTABLE_BIT;
 }
 
 } // namespace tepui::vk
