@@ -127,10 +127,8 @@ Operand Translator::fetch(const ir::ImageOp& operation) {
     else if (!is_zero(lod))
         pieces.insert(pieces.begin() + 2, {read(lod, Type::D)});
     const Lookup lookup = sample ? Lookup::LoadSample : is_zero(lod) ? Lookup::LoadLodZero : Lookup::Load;
-    if (lookup == Lookup::LoadLodZero && pieces.size() > 2)
-        pieces.insert(pieces.begin() + 2, {immediate(0)});
-    return look_up(binding_index(binding_of(operation.get(ImageSource::Image))), 0,
-                   pieces.size() > 2 && !sample ? Lookup::Load : lookup, std::move(pieces));
+    return look_up(binding_index(binding_of(operation.get(ImageSource::Image))), 0, lookup,
+                   std::move(pieces));
 }
 
 bool Translator::is_written(ir::Value image) const {

@@ -28,7 +28,7 @@ protected:
     void write_vertex(std::vector<Piece> address, unsigned first_vector, bool ends_thread,
                       bool is_predicated) {
         std::vector<Piece> words(map_.vector_count() * kVectorWords, {special(Special::Null)});
-        for (unsigned word : {kLayerWord, kViewportWord})
+        for (unsigned word = 0; word < kPointSizeWord; ++word)
             words[word].value = immediate(0);
         for (const auto& [place, value] : outputs_) {
             if (const auto word = map_.word(std::get<0>(place), std::get<1>(place)))
