@@ -19,6 +19,7 @@ models = {}
 subdir('vc4')
 subdir('lima')
 subdir('intel')
+subdir('amd')
 
 model_list = ''
 model_libraries = []

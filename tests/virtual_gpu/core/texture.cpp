@@ -14,27 +14,9 @@ constexpr uint32_t kFaces = 6;
 // Beyond this a float has no fraction left, and conversion to an integer would overflow.
 constexpr float kLargestTexel = 1 << 24;
 
-uint32_t cube_face(const TexCoord& direction) {
-    const float x = std::abs(direction[0]), y = std::abs(direction[1]), z = std::abs(direction[2]);
-    const uint32_t axis = z >= x && z >= y ? 2 : y >= x ? 1 : 0;
-    return axis * 2 + (direction[axis] < 0);
-}
-
-// Along the face's s and t, and out of it.
-TexCoord turn_to_face(const TexCoord& direction, uint32_t face) {
-    const auto [x, y, z] = direction;
-    const TexCoord faces[] = {{-z, -y, x}, {z, -y, -x}, {x, z, y}, {x, -z, -y}, {x, -y, z}, {-x, -y, -z}};
-    return faces[face];
-}
-
 TexCoord project_on_face(const TexCoord& direction, uint32_t face) {
     const auto [s, t, major] = turn_to_face(direction, face);
     return {(s / major + 1) / 2, (t / major + 1) / 2, 0};
-}
-
-TexCoord direction_through(float s, float t, uint32_t face) {
-    const TexCoord faces[] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}};
-    return faces[face];
 }
 
 // The part of wrapping that acts on the coordinate, in texels.
@@ -201,6 +183,23 @@ Rgba filter_level(const Texture& texture, hal::Filter filter, uint32_t level, co
 }
 
 } // namespace
+
+uint32_t cube_face(const TexCoord& direction) {
+    const float x = std::abs(direction[0]), y = std::abs(direction[1]), z = std::abs(direction[2]);
+    const uint32_t axis = z >= x && z >= y ? 2 : y >= x ? 1 : 0;
+    return axis * 2 + (direction[axis] < 0);
+}
+
+TexCoord turn_to_face(const TexCoord& direction, uint32_t face) {
+    const auto [x, y, z] = direction;
+    const TexCoord faces[] = {{-z, -y, x}, {z, -y, -x}, {x, z, y}, {x, -z, -y}, {x, -y, z}, {-x, -y, -z}};
+    return faces[face];
+}
+
+TexCoord direction_through(float s, float t, uint32_t face) {
+    const TexCoord faces[] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}};
+    return faces[face];
+}
 
 Lookup cube_lookup(const TexCoord& direction, uint32_t layer) {
     const uint32_t face = cube_face(direction);

@@ -15,6 +15,11 @@ struct Lookup {
     float reference = 0;             // for the sampler's comparison, whose result is in every channel
 };
 
+uint32_t cube_face(const TexCoord& direction);
+// Along the face's s and t, and out of it.
+TexCoord turn_to_face(const TexCoord& direction, uint32_t face);
+// s and t run from -1 to 1.
+TexCoord direction_through(float s, float t, uint32_t face);
 Lookup cube_lookup(const TexCoord& direction, uint32_t layer = 0);
 // How the place in the face changes as the direction does.
 TexCoord cube_gradient(const TexCoord& direction, const TexCoord& change);
