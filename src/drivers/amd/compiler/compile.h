@@ -1,0 +1,83 @@
+#pragma once
+
+#include "drivers/amd/compiler/abi.h"
+#include "drivers/vulkan_tier/program.h"
+
+namespace tepui::amd {
+
+struct CompileError {
+    std::string message;
+};
+
+struct VertexKey {
+    uint32_t per_instance = 0; // a bit for each location
+    uint32_t divided = 0;      // those of them whose divisor is more than 1
+    bool exports_point_size = false;
+    bool captures = false;
+
+    bool operator==(const VertexKey&) const = default;
+};
+
+struct PixelKey {
+    std::array<ExportFormat, hal::kMaxColorAttachments> formats{}; // by attachment
+    // For attachments of integers that are narrower than their export, the bits of a colour.
+    std::array<uint8_t, hal::kMaxColorAttachments> clamped_bits{};
+    uint8_t samples = 1;
+    bool dual_source = false;
+    bool flips_y = false;
+    bool per_sample = false;
+    bool alpha_to_one = false;
+    bool exports_mask = false;
+
+    bool operator==(const PixelKey&) const = default;
+};
+
+struct ShaderKey {
+    VertexKey vertex;
+    PixelKey pixel;
+
+    bool operator==(const ShaderKey&) const = default;
+};
+
+// One of a pixel shader's inputs: a location, taken flat or interpolated.
+struct Varying {
+    uint32_t location = 0;
+    bool is_flat = false;
+
+    bool operator==(const Varying&) const = default;
+};
+constexpr uint32_t kPointCoordLocation = ir::builtin_location(ir::Builtin::PointCoord);
+
+// The fragment shader's inputs, and the locations that the vertex shader exports for them, in order.
+std::vector<Varying> varyings_of(const vulkan_tier::LinkedProgram& program);
+std::vector<uint32_t> parameters_of(const vulkan_tier::LinkedProgram& program);
+// The locations that the vertex shader reads.
+uint32_t attribute_mask(const vulkan_tier::LinkedProgram& program);
+// The second and later positions, as the vertex shader exports them.
+PaClVsOutCntl position_outputs(const vulkan_tier::LinkedProgram& program, const VertexKey& key);
+bool writes(const compiler::ShaderUsage& usage, ir::Builtin builtin);
+// The buffers that a shader captures to.
+unsigned capture_mask(const ir::Shader& shader);
+// The components of the depth export.
+unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& key);
+
+struct Binary {
+    std::vector<uint8_t> bytes; // the code, and then its constants
+    ShaderResources1 resources;
+    uint32_t scratch_bytes = 0; // for each wave
+    uint32_t enabled_inputs = 0, placed_inputs = 0;
+    // Where the two words of the scratch memory's descriptor go.
+    std::array<std::vector<uint32_t>, 2> scratch_words;
+    std::string assembly; // if it was asked for
+};
+
+constexpr compiler::BackendOptions kBackendOptions{};
+
+// Throws CompileError.
+Binary compile(const vulkan_tier::LinkedProgram& program, ir::Stage stage, const ShaderKey& key,
+               bool with_assembly);
+
+// With usual state.
+std::vector<hal::Listing> list(const vulkan_tier::LinkedProgram& program);
+
+} // namespace tepui::amd

@@ -1,0 +1,145 @@
+#include "drivers/amd/device.h"
+
+#include "drivers/amd/encoder.h"
+#include "drivers/amd/image.h"
+#include "tepui/plugin.h"
+
+#include <algorithm>
+
+namespace tepui::amd {
+
+namespace {
+
+hal::Capabilities describe_gpu(const Node& node) {
+    using enum hal::Feature;
+    return {
+        .name = "Tepui amd (RDNA 2, gfx1030)",
+        .features = {Integers,
+                     Derivatives,
+                     TextureLod,
+                     FragDepth,
+                     OcclusionQueries,
+                     Compute,
+                     Capture,
+                     LayerFromVertexShader,
+                     Predication,
+                     IndirectCount,
+                     PipelineStatistics,
+                     DescriptorSets,
+                     DynamicResourceIndexing,
+                     StoresInGraphics,
+                     RobustAccess,
+                     StencilExport,
+                     IndependentBlend,
+                     DualSourceBlend,
+                     LogicOp,
+                     DepthClamp,
+                     DepthBiasClamp,
+                     DepthBounds,
+                     PolygonModes,
+                     SampleShading,
+                     ClipAndCullDistances,
+                     CubeArrays,
+                     Timestamps,
+                     SharedMemory},
+        .memory_size = node.memory_size,
+        .max_image_size = 16384,
+        .max_image_size_3d = 2048,
+        .max_image_layers = 2048,
+        .max_texel_buffer_elements = 1 << 26,
+        .sample_counts = 1 | 2 | 4 | 8,
+        .max_lod_bias = 16,
+        .max_buffer_range = 1 << 30,
+        .buffer_alignment = 16,
+        .max_constants_size = 64 << 10,
+        .max_slots = hal::kMaxSlots,
+        .max_set_descriptors = 1 << 20,
+        .max_vertex_attributes = hal::kMaxVertexAttributes,
+        .max_varying_locations = ir::kGenericLocations,
+        .max_color_attachments = hal::kMaxColorAttachments,
+        .max_point_size = kMaxPointSize,
+        .max_line_width = kMaxPointSize,
+        .subpixel_bits = 8,
+        .subtexel_bits = 8,
+        .max_shared_size = 32 << 10,
+        .max_workgroup_invocations = 1024,
+        .max_workgroup_count = 65535,
+        .subgroup_size = 1,
+    };
+}
+
+Ref<hal::Device> open_device(int fd, std::string& error) {
+    const auto node = make_ref<Node>(fd);
+    if (!node->open(error))
+        return {};
+    if (Ref<drm::Buffer> table = node->allocate(BorderColors::kCount * sizeof(Color)))
+        return new Device(node, std::move(table));
+    error = "the GPU has no free memory";
+    return {};
+}
+
+} // namespace
+
+Device::Device(const Ref<Node>& open_node, Ref<drm::Buffer> border_table)
+    : vulkan_tier::Device(open_node), border_colors(new BorderColors(std::move(border_table))),
+      amdgpu_(*open_node), capabilities_(describe_gpu(amdgpu_)) {}
+
+hal::FormatFeatures Device::format_features(Format format) const {
+    return amd::format_features(format);
+}
+
+Ref<hal::Image> Device::create_image(const hal::ImageDesc& desc) {
+    return new Image(desc);
+}
+
+Ref<hal::View> Device::create_view(hal::Image* image, const hal::ViewDesc& desc) {
+    return new View(image, desc);
+}
+
+Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format,
+                                          const Swizzle4& swizzle) {
+    return new View(range, format, swizzle);
+}
+
+Ref<hal::Sampler> Device::create_sampler(const hal::SamplerDesc& desc) {
+    return new Sampler(*border_colors, desc);
+}
+
+uint32_t Device::descriptor_size() const {
+    return sizeof(DescriptorBytes);
+}
+
+void Device::write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) {
+    DescriptorBytes value{};
+    if (kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer) {
+        const hal::BufferRange& range = descriptor.buffer;
+        std::ranges::copy(raw_descriptor(vulkan_tier::address_of(range), range.memory ? range.size : 0),
+                          value.resource.begin());
+    } else if (descriptor.view && kind != ir::ResourceKind::Sampler) {
+        value = static_cast<const View*>(descriptor.view)->descriptor(kind);
+    }
+    if (descriptor.sampler && (kind == ir::ResourceKind::Texture || kind == ir::ResourceKind::Sampler))
+        value.sampler = static_cast<const Sampler*>(descriptor.sampler)->descriptor;
+    std::memcpy(bytes, &value, sizeof(value));
+}
+
+Ref<hal::Program> Device::create_program(hal::ProgramDesc desc, std::string& error) {
+    try {
+        return new Program(*node, std::move(desc));
+    } catch (const CompileError& refused) {
+        error = refused.message;
+        return {};
+    }
+}
+
+Ref<hal::Encoder> Device::create_encoder() {
+    return new Encoder(*this);
+}
+
+vulkan_tier::QueryLayout Device::query_layout(hal::QueryType type) const {
+    return layout_of(type, amdgpu_);
+}
+
+} // namespace tepui::amd
+
+const tepui::hal::Plugin tepui_plugin = {"amdgpu", tepui::amd::open_device};

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "drivers/amd/node.h"
+#include "drivers/amd/sampler.h"
+#include "drivers/vulkan_tier/device.h"
+
+namespace tepui::amd {
+
+class Device final : public vulkan_tier::Device {
+public:
+    Device(const Ref<Node>& open_node, Ref<drm::Buffer> border_table);
+
+    const hal::Capabilities& capabilities() const override { return capabilities_; }
+    hal::FormatFeatures format_features(Format format) const override;
+    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override;
+    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
+    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
+                                      const Swizzle4& swizzle) override;
+    Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override;
+    uint32_t descriptor_size() const override;
+    void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override;
+    Ref<hal::Program> create_program(hal::ProgramDesc desc, std::string& error) override;
+    Ref<hal::Encoder> create_encoder() override;
+    uint64_t timestamp() override { return amdgpu_.clock(); }
+
+    const Ref<BorderColors> border_colors;
+
+private:
+    vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override;
+
+    const Node& amdgpu_;
+    const hal::Capabilities capabilities_;
+};
+
+} // namespace tepui::amd

@@ -1,0 +1,285 @@
+// The groups of drawing state, as registers and as a shader's key.
+
+#include "drivers/amd/encoder.h"
+#include "drivers/amd/hardware/enums.h"
+#include "tepui/sample_positions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace tepui::amd {
+
+namespace {
+
+constexpr int64_t kLargestCorner = 16384;
+constexpr float kGuardBandPixels = 32767, kSlopeSteps = 16;
+
+bool uses_second_source(const hal::AttachmentBlend& blend) {
+    return blend.enabled && std::max({blend.color.source, blend.color.destination, blend.alpha.source,
+                                      blend.alpha.destination}) >= hal::BlendFactor::Source1Color;
+}
+
+// Halves hold any format of up to 10 bits, and floats of up to 16.
+void choose_export(const FormatInfo& info, ExportFormat& format, uint8_t& clamped_bits) {
+    const Channel& red = info.color[0];
+    if (info.is_integer() && red.bits <= 16) {
+        format = red.type == ChannelType::Uint ? ExportFormat::Uint16 : ExportFormat::Sint16;
+        clamped_bits = red.bits < 16 ? red.bits : 0;
+    } else {
+        format = red.bits <= 11 || (red.bits == 16 && red.type == ChannelType::Float) ? ExportFormat::Float16
+                                                                                      : ExportFormat::Rgba32;
+    }
+}
+
+uint32_t half_size(float pixels) {
+    return static_cast<uint32_t>(std::fmin(std::fmax(pixels, 0), kMaxPointSize) * 8);
+}
+
+// Minimum and maximum take no factors in either API.
+void set_equation(const hal::BlendEquation& equation, Factor& source, Combine& combine, Factor& destination) {
+    const bool has_factors = equation.op < hal::BlendOp::Min;
+    source = has_factors ? to_hardware(kFactors, equation.source) : Factor::One;
+    destination = has_factors ? to_hardware(kFactors, equation.destination) : Factor::One;
+    combine = to_hardware(kCombines, equation.op);
+}
+
+} // namespace
+
+ShaderKey Encoder::shader_key() {
+    const Program& bound = program();
+    ShaderKey key;
+    for (unsigned location : SetBits(bound.attributes)) {
+        const hal::VertexAttribute& attribute = state.vertex_layout.attributes[location];
+        const uint32_t divisor =
+            attribute.format == Format::Undefined ? 0 : state.vertex_buffers[attribute.buffer].divisor;
+        key.vertex.per_instance |= uint32_t{divisor > 0} << location;
+        key.vertex.divided |= uint32_t{divisor > 1} << location;
+    }
+    key.vertex.exports_point_size = bound.writes_point_size && state.raster.shader_point_size;
+    key.vertex.captures = bound.capture_buffers && is_capturing_;
+
+    PixelKey& pixel = key.pixel;
+    for (unsigned index : SetBits(bound.color_outputs)) {
+        if (const hal::View* view = pass.colors[index].view)
+            choose_export(describe(view->desc().format), pixel.formats[index], pixel.clamped_bits[index]);
+    }
+    if (state.multisample.alpha_to_coverage && pixel.formats[0] == ExportFormat::None)
+        pixel.formats[0] = ExportFormat::Float16;
+    pixel.dual_source = uses_second_source(state.blend.attachments[0]);
+    if (pixel.dual_source)
+        pixel.formats = {pixel.formats[0], pixel.formats[0]};
+    const bool is_multisampled = pass.samples > 1 && state.raster.multisample;
+    pixel.samples = is_multisampled ? pass.samples : 1;
+    pixel.flips_y = pass.flip_y && bound.depends_on_flip;
+    pixel.per_sample = is_multisampled && (bound.shades_samples || state.multisample.sample_shading);
+    pixel.alpha_to_one = state.multisample.alpha_to_one;
+    pixel.exports_mask = bound.writes_sample_mask && state.raster.multisample;
+    return key;
+}
+
+void Encoder::write_state(Flags<Dirty> changed) {
+    using enum vulkan_tier::Dirty;
+    const bool is_new_program =
+        bindings(hal::BindPoint::Graphics).dirty.has(vulkan_tier::DirtyBinding::Program);
+    if (changed.has(Pass)) {
+        write_targets();
+        changed = Flags<Dirty>::all();
+    }
+    if (is_new_program || changed.has_any({VertexLayout, vulkan_tier::Dirty::VertexBuffers, Raster,
+                                           Multisample, Blend, Counting})) {
+        const ShaderKey key = shader_key();
+        if (is_new_program || key != key_) {
+            key_ = key;
+            use_pipeline(hal::BindPoint::Graphics,
+                         static_cast<Program*>(bindings(hal::BindPoint::Graphics).program)->pipeline(key));
+            set(reg::kVgtStrmoutBufferConfig, {key.vertex.captures ? program().capture_buffers : 0});
+            changed |= {Raster, Multisample, Blend};
+        }
+    }
+    if (is_new_program || changed.has_any({VertexLayout, vulkan_tier::Dirty::VertexBuffers}))
+        write_vertex_inputs();
+    if (changed.has_any({Viewports, Scissors, Raster}))
+        write_viewport();
+    if (changed.has(Raster))
+        write_raster();
+    if (changed.has_any({Multisample, Raster}))
+        write_multisample();
+    if (changed.has(DepthStencil))
+        write_depth_stencil();
+    if (changed.has(Blend))
+        write_blend();
+    if (changed.has(Predicate))
+        write_predicate();
+    if (changed.has(Counting))
+        write_counting();
+}
+
+void Encoder::write_viewport() {
+    const hal::Viewport& viewport = state.viewports[0];
+    const hal::RasterState& raster = state.raster;
+    const float depths = viewport.max_depth - viewport.min_depth, middle = viewport.y + viewport.height / 2;
+    const float transform[] = {viewport.width / 2,
+                               viewport.x + viewport.width / 2,
+                               viewport.height / (pass.flip_y ? -2.0f : 2.0f),
+                               pass.flip_y ? static_cast<float>(flipped_height_) - middle : middle,
+                               raster.depth_zero_to_one ? depths : depths / 2,
+                               viewport.min_depth + (raster.depth_zero_to_one ? 0 : depths / 2)};
+    for (unsigned index = 0; index < std::size(transform); ++index)
+        set(reg::kPaClVport[index], {transform[index]});
+    // The guard band's registers have y first. Outside it the hardware clips, and inside it the scissor does.
+    for (size_t axis = 0; axis < 2; ++axis) {
+        const float band = std::fmax((kGuardBandPixels - std::abs(transform[2 * axis + 1])) /
+                                         std::fmax(std::abs(transform[2 * axis]), 0.5f),
+                                     1.0f);
+        set(reg::kPaClGuardBand[2 - 2 * axis], {band});
+        set(reg::kPaClGuardBand[3 - 2 * axis], {raster.points_clip_by_center ? 1 : band});
+    }
+    const float limit = raster.depth_unrestricted ? std::numeric_limits<float>::max() : 1;
+    set(reg::kPaScVportZ[0], {raster.depth_clamp          ? std::min(viewport.min_depth, viewport.max_depth)
+                              : raster.depth_unrestricted ? -limit
+                                                          : 0});
+    set(reg::kPaScVportZ[1], {raster.depth_clamp ? std::max(viewport.min_depth, viewport.max_depth) : limit});
+
+    const auto span = [](int64_t start, int64_t length, int64_t area_start, int64_t area_length, float from,
+                         float size) {
+        const int64_t first = std::max(
+            {start, area_start, static_cast<int64_t>(std::ceil(std::fmin(from, from + size) - 0.5f))});
+        const int64_t end = std::min({start + length, area_start + area_length,
+                                      static_cast<int64_t>(std::ceil(std::fmax(from, from + size) - 0.5f))});
+        return first < end ? std::pair<uint32_t, uint32_t>(first, std::min(end, kLargestCorner))
+                           : std::pair(0u, 0u);
+    };
+    const hal::Rect& scissor = state.scissors[0];
+    const auto [left, right] =
+        span(scissor.x, scissor.width, pass.area.x, pass.area.width, viewport.x, viewport.width);
+    const auto [top, bottom] =
+        span(scissor.y, scissor.height, pass.area.y, pass.area.height, viewport.y, viewport.height);
+    set(reg::kPaScVportScissor[0], {left, pass.flip_y ? flipped_height_ - bottom : top, true});
+    set(reg::kPaScVportScissor[1], {right, pass.flip_y ? flipped_height_ - top : bottom});
+}
+
+void Encoder::write_raster() {
+    const hal::RasterState& raster = state.raster;
+    const auto [front, back] = raster.polygon_mode;
+    const bool has_modes = front != hal::PolygonMode::Fill || back != hal::PolygonMode::Fill;
+    set(reg::kPaSuScModeCntl, {.cull_front = raster.cull.has(hal::Face::Front),
+                               .cull_back = raster.cull.has(hal::Face::Back),
+                               .front_is_clockwise = raster.front_is_positive != pass.flip_y,
+                               .has_face_modes = has_modes,
+                               .front_mode = to_hardware(kFaceModes, front),
+                               .back_mode = to_hardware(kFaceModes, back),
+                               .bias_front = raster.depth_bias.has(front),
+                               .bias_back = raster.depth_bias.has(back),
+                               .provoking_vertex_last = raster.provoking_vertex_last,
+                               .keep_together = has_modes});
+    set(reg::kPaClClipCntl, {.depth_zero_to_one = raster.depth_zero_to_one,
+                             .discard = raster.discard,
+                             .linear_attributes = true,
+                             .no_near_plane = !raster.depth_clip,
+                             .no_far_plane = !raster.depth_clip});
+    if (const Pipeline* pipeline = pipelines_[static_cast<size_t>(hal::BindPoint::Graphics)]) {
+        PaClVsOutCntl outputs = pipeline->outputs;
+        outputs.clip_mask &= raster.clip_distances;
+        set(reg::kPaClVsOutCntl, outputs);
+    }
+    set(reg::kPaSuPointSize, {half_size(raster.point_size), half_size(raster.point_size)});
+    const bool is_rectangular = raster.line_mode == hal::LineMode::Default
+                                    ? key_.pixel.samples > 1
+                                    : raster.line_mode != hal::LineMode::Bresenham;
+    set(reg::kPaSuLineCntl,
+        {half_size(is_rectangular ? raster.line_width : std::fmax(std::round(raster.line_width), 1.0f))});
+    set(reg::kPaScLineCntl, {.expand_width = is_rectangular, .perpendicular_ends = is_rectangular});
+    // A point's coordinates are (s, t, 0, 1).
+    set(reg::kSpiInterpControl, {true, true, 2 | 3 << 3 | 1 << 9, raster.point_coord_flipped != pass.flip_y});
+    if (raster.depth_bias.empty())
+        return;
+    set(reg::kPaSuPolyOffsetClamp, {raster.depth_bias_clamp});
+    for (unsigned index = 0; index < 4; ++index)
+        set(reg::kPaSuPolyOffset[index],
+            {index % 2 ? raster.depth_bias_constant : raster.depth_bias_slope * kSlopeSteps});
+}
+
+void Encoder::write_multisample() {
+    constexpr uint32_t kFarthestSample[] = {0, 4, 6, 7};
+    const uint32_t log_samples = std::countr_zero(pass.samples),
+                   mask = static_cast<uint16_t>(state.multisample.sample_mask);
+    set(reg::kPaScModeCntl0,
+        {.multisample = key_.pixel.samples > 1, .viewport_scissor = true, .alternate_backends = true});
+    set(reg::kPaScModeCntl1,
+        {.walk_tuning = 0x1bc, .sample_shading = key_.pixel.per_sample, .tuning = 0x301});
+    set(reg::kPaScAaConfig, {log_samples, kFarthestSample[log_samples], log_samples, log_samples != 0});
+    set(reg::kDbEqaa, {.log_anchor_samples = log_samples,
+                       .log_shaded_samples = key_.pixel.per_sample ? log_samples : 0,
+                       .log_mask_samples = log_samples,
+                       .log_alpha_samples = log_samples,
+                       .exact_intersections = true,
+                       .incoherent_reads = true,
+                       .static_anchors = true});
+    set(reg::kDbAlphaToMask, {state.multisample.alpha_to_coverage});
+    for (unsigned row = 0; row < 2; ++row)
+        set(reg::kPaScAaMask[row], {mask << 16 | mask});
+    if (pass.samples == 1)
+        return;
+    std::array<uint32_t, 2> places{};
+    for (unsigned sample = 0; sample < pass.samples; ++sample) {
+        const auto [x, y] = hal::sample_position(pass.samples, sample);
+        const int centre = hal::kSampleGrid / 2;
+        places[sample / 4] |= (((pass.flip_y ? centre - y : y - centre) & 0xfu) << 4 | ((x - centre) & 0xf))
+                              << sample % 4 * 8;
+    }
+    for (unsigned pixel = 0; pixel < 4; ++pixel) {
+        for (unsigned word = 0; word < places.size(); ++word)
+            set(reg::kPaScAaSampleLocs[4 * pixel + word], {places[word]});
+    }
+    for (unsigned word = 0; word < 2; ++word)
+        set(reg::kPaScCentroidPriority[word], {0x76543210 & 0x11111111 * (pass.samples - 1)});
+}
+
+void Encoder::write_depth_stencil() {
+    const hal::DepthStencilState& tests = state.depth_stencil;
+    const auto& [front, back] = tests.stencil;
+    const auto action = [](hal::StencilOp op) { return to_hardware(kStencilActions, op); };
+    set(reg::kDbDepthControl,
+        {tests.stencil_test, tests.depth_test, tests.depth_test && tests.depth_write, tests.depth_bounds_test,
+         static_cast<Compare>(tests.depth_compare), tests.stencil_test, static_cast<Compare>(front.compare),
+         static_cast<Compare>(back.compare)});
+    set(reg::kDbStencilControl, {action(front.fail), action(front.pass), action(front.depth_fail),
+                                 action(back.fail), action(back.pass), action(back.depth_fail)});
+    for (unsigned face = 0; face < 2; ++face)
+        set(reg::kDbStencilRefMask[face], {tests.stencil[face].reference, tests.stencil[face].compare_mask,
+                                           tests.stencil[face].write_mask, 1});
+    set(reg::kDbDepthBounds[0], {tests.min_depth_bound});
+    set(reg::kDbDepthBounds[1], {tests.max_depth_bound});
+}
+
+void Encoder::write_blend() {
+    const hal::BlendState& blend = state.blend;
+    uint32_t masks = 0;
+    for (unsigned index = 0; index < (key_.pixel.dual_source ? 1 : pass.colors.size()); ++index) {
+        const hal::AttachmentBlend& attachment = blend.attachments[index];
+        const hal::View* view = pass.colors[index].view;
+        if (!view || key_.pixel.formats[index] == ExportFormat::None)
+            continue;
+        const FormatInfo& info = describe(view->desc().format);
+        masks |= uint32_t{attachment.write_mask} << 4 * index;
+        CbBlendControl control{.no_logic_op = blend.logic_op && info.srgb};
+        if (attachment.enabled && !blend.logic_op && !info.is_integer()) {
+            control.enable = control.separate_alpha = true;
+            set_equation(attachment.color, control.color_source, control.color_combine,
+                         control.color_destination);
+            set_equation(attachment.alpha, control.alpha_source, control.alpha_combine,
+                         control.alpha_destination);
+        }
+        set(reg::kCbBlendControl[index], control);
+    }
+    const unsigned table =
+        reversed_truth_table(static_cast<unsigned>(blend.logic_op.value_or(hal::LogicOp::Copy)));
+    set(reg::kCbTargetMask, {masks});
+    set(reg::kCbColorControl, {key_.pixel.dual_source || blend.logic_op,
+                               masks ? ColorMode::Normal : ColorMode::Disable, table << 4 | table});
+    for (unsigned channel = 0; channel < 4; ++channel)
+        set(reg::kCbBlendConstant[channel], {blend.constant[channel]});
+}
+
+} // namespace tepui::amd

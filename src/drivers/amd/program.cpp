@@ -1,0 +1,214 @@
+#include "drivers/amd/program.h"
+
+#include "compiler/ir/builder.h"
+#include "drivers/amd/hardware/words.h"
+#include "util/log.h"
+#include "util/options.h"
+
+#include <algorithm>
+
+namespace tepui::amd {
+
+using ir::Builtin;
+using ir::Stage;
+
+namespace {
+
+constexpr uint32_t kCodeAlignment = 256;
+// The hardware fetches this far past the last instruction.
+constexpr uint32_t kPrefetchBytes = 256;
+constexpr uint32_t kScratchWaves = 32;
+constexpr uint32_t kSharedGranule = 1024;
+constexpr uint32_t kFourComponents = 4;
+
+// The hardware always has a pixel shader.
+hal::ProgramDesc with_fragment_shader(hal::ProgramDesc desc) {
+    if (desc.shaders.back()->stage >= Stage::Fragment)
+        return desc;
+    ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(Stage::Fragment));
+    shader.entry = shader.add_function("main");
+    ir::Builder(shader, *shader.entry).return_();
+    return desc;
+}
+
+class Loader {
+public:
+    Loader(drm::Node& node, std::initializer_list<const Binary*> binaries) {
+        uint64_t size = kPrefetchBytes;
+        for (const Binary* binary : binaries) {
+            size += align_up(binary->bytes.size(), kCodeAlignment);
+            ring_.wave_bytes = std::max(ring_.wave_bytes, binary->scratch_bytes);
+        }
+        pipeline->code = node.allocate(size);
+        if (ring_.wave_bytes)
+            pipeline->scratch = node.allocate(uint64_t{ring_.waves} * ring_.wave_bytes);
+        if (!pipeline->code || (ring_.wave_bytes && !pipeline->scratch))
+            throw std::bad_alloc();
+    }
+
+    template <typename Record>
+    void set(Register<Record> which, const Record& value) {
+        pipeline->settings.push_back({which.address, word_of(value)});
+    }
+
+    void load(const Binary& binary, Register<Word> address, Register<ShaderResources1> resources,
+              uint32_t of_stage, Register<ScratchRing> ring) {
+        uint8_t* bytes = pipeline->code->data() + used_;
+        std::ranges::copy(binary.bytes, bytes);
+        const uint64_t scratch = pipeline->scratch ? pipeline->scratch->address() : 0;
+        const auto descriptor = words_of(
+            BufferDescriptor{.low = low_word(scratch), .high = high_word(scratch), .swizzled = true});
+        for (unsigned word = 0; word < binary.scratch_words.size(); ++word) {
+            for (uint32_t place : binary.scratch_words[word])
+                std::memcpy(bytes + place, &descriptor[word], sizeof(uint32_t));
+        }
+        const uint64_t start = (pipeline->code->address() + used_) >> kAddressShift;
+        used_ += align_up(binary.bytes.size(), kCodeAlignment);
+        set(address[0], {low_word(start)});
+        set(address[1], {high_word(start)});
+        ShaderResources1 value = binary.resources;
+        value.sgpr_blocks = 0;
+        value.of_stage = of_stage;
+        set(resources, value);
+        if (ring_.wave_bytes)
+            set(ring, ring_);
+    }
+
+    const Ref<Pipeline> pipeline = make_ref<Pipeline>();
+
+private:
+    ScratchRing ring_{kScratchWaves};
+    uint64_t used_ = 0;
+};
+
+void connect_stages(Loader& loader, const vulkan_tier::LinkedProgram& linked) {
+    const std::vector<Varying> varyings = varyings_of(linked);
+    const std::vector<uint32_t> parameters = parameters_of(linked);
+    for (unsigned index = 0; index < varyings.size(); ++index) {
+        const auto parameter = static_cast<uint32_t>(std::ranges::find(parameters, varyings[index].location) -
+                                                     parameters.begin());
+        const bool is_exported = parameter < parameters.size();
+        loader.set(reg::kSpiPsInputCntl[index],
+                   {.parameter = is_exported ? parameter : 0,
+                    .uses_default = !is_exported,
+                    .flat = is_exported && varyings[index].is_flat,
+                    .point_coord = varyings[index].location == kPointCoordLocation});
+    }
+    loader.set(reg::kSpiVsOutConfig, {std::max<uint32_t>(parameters.size(), 1), parameters.empty()});
+    loader.set(reg::kSpiPsInControl, {static_cast<uint32_t>(varyings.size())});
+    const PaClVsOutCntl& outputs = loader.pipeline->outputs;
+    uint32_t formats = 0;
+    for (int index = 0; index <= outputs.has_misc_vector + std::popcount(outputs.distance_vectors); ++index)
+        formats |= kFourComponents << 4 * index;
+    loader.set(reg::kSpiShaderPosFormat, {formats});
+}
+
+void set_pixel_outputs(Loader& loader, const vulkan_tier::LinkedStage& stage, const PixelKey& key) {
+    uint32_t formats = 0, mask = 0;
+    for (unsigned attachment = key.formats.size(); attachment-- > 0;) {
+        if (key.formats[attachment] == ExportFormat::None)
+            continue;
+        formats = formats << 4 | static_cast<uint32_t>(key.formats[attachment]);
+        mask |= 0xfu << 4 * attachment;
+    }
+    const unsigned exported = depth_export_mask(stage.usage, key);
+    constexpr ExportFormat kByComponents[] = {ExportFormat::None, ExportFormat::R32, ExportFormat::Rg32,
+                                              ExportFormat::Rgba32};
+    loader.set(reg::kSpiShaderColFormat, {formats});
+    loader.set(reg::kCbShaderMask, {mask});
+    loader.set(reg::kSpiShaderZFormat, {static_cast<uint32_t>(kByComponents[std::bit_width(exported)])});
+    const bool tests_first = stage.shader->info.early_fragment_tests,
+               runs_always = stage.usage.writes_memory && !tests_first;
+    loader.set(reg::kDbShaderControl, {.exports_depth = (exported & 1) && !tests_first,
+                                       .exports_stencil = (exported & 2) && !tests_first,
+                                       .order = runs_always ? DepthOrder::Late : DepthOrder::EarlyThenLate,
+                                       .kills = stage.usage.discards,
+                                       .exports_mask = key.exports_mask,
+                                       .runs_if_hidden = runs_always,
+                                       .runs_without_targets = stage.usage.writes_memory && tests_first,
+                                       .tests_first = tests_first});
+    constexpr uint32_t kAtSample = 2;
+    loader.set(reg::kSpiBarycCntl, {.position_at = key.per_sample ? kAtSample : 0});
+}
+
+} // namespace
+
+Program::Program(drm::Node& node, hal::ProgramDesc desc)
+    : vulkan_tier::Program(with_fragment_shader(std::move(desc)), kBackendOptions), node_(&node) {
+    if (linked[Stage::Compute].shader) {
+        pipelines_.get({}, [&] { return load_compute(); });
+        return;
+    }
+    if (varyings_of(linked).size() > ir::kGenericLocations)
+        throw CompileError{strprintf("the fragment shader has more than %u inputs", ir::kGenericLocations)};
+    attributes = attribute_mask(linked);
+    capture_buffers = capture_mask(*linked[Stage::Vertex].shader);
+    writes_point_size = writes(linked[Stage::Vertex].usage, Builtin::PointSize);
+    const compiler::ShaderUsage& usage = linked[Stage::Fragment].usage;
+    for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
+        color_outputs |= (usage.output_mask(index) || writes(usage, Builtin::FragColor)) << index;
+    writes_sample_mask = writes(usage, Builtin::SampleMask);
+    shades_samples = usage.system_values.has_any({Builtin::SampleId, Builtin::SamplePosition}) ||
+                     std::ranges::count(usage.inputs, ir::Sampling::Sample, &compiler::IoUsage::sampling);
+    depends_on_flip = usage.uses_derivatives || usage.system_values.has(Builtin::FragCoord);
+}
+
+Binary Program::compile(Stage stage, const ShaderKey& key) const {
+    Binary binary = amd::compile(linked, stage, key, debug(Debug::Code));
+    if (debug(Debug::Code))
+        log_message("%s", binary.assembly.c_str());
+    return binary;
+}
+
+Ref<Pipeline> Program::pipeline(const ShaderKey& key) {
+    const std::lock_guard lock(mutex_);
+    return pipelines_.get(key, [&]() -> Ref<Pipeline> {
+        try {
+            return load_graphics(key);
+        } catch (const CompileError& error) {
+            log_message("not drawing with this program: %s", error.message.c_str());
+            return {};
+        }
+    });
+}
+
+Ref<Pipeline> Program::load_graphics(const ShaderKey& key) {
+    const Binary& vertex = vertex_binaries_.get(key.vertex, [&] { return compile(Stage::Vertex, key); });
+    const Binary& pixel = pixel_binaries_.get(key.pixel, [&] { return compile(Stage::Fragment, key); });
+    Loader loader(*node_, {&vertex, &pixel});
+    loader.pipeline->outputs = position_outputs(linked, key.vertex);
+    loader.load(vertex, reg::kSpiShaderPgmVs, reg::kSpiShaderPgmRsrc1Vs,
+                to_word(VertexResources{.inputs = 3, .ordered_memory = true}), reg::kSpiTmpringSize);
+    loader.set(reg::kSpiShaderPgmRsrc2Vs, {.scratch = vertex.scratch_bytes != 0,
+                                           .user_sgprs = VertexUserData,
+                                           .capture_buffers = key.vertex.captures ? capture_buffers : 0,
+                                           .captures = key.vertex.captures});
+    loader.load(pixel, reg::kSpiShaderPgmPs, reg::kSpiShaderPgmRsrc1Ps,
+                to_word(PixelResources{.ordered_memory = true}), reg::kSpiTmpringSize);
+    loader.set(reg::kSpiShaderPgmRsrc2Ps, {.scratch = pixel.scratch_bytes != 0, .user_sgprs = PixelUserData});
+    loader.set(reg::kSpiPsInputEna, {pixel.enabled_inputs});
+    loader.set(reg::kSpiPsInputAddr, {pixel.placed_inputs});
+    for (const ir::Capture& capture : linked[Stage::Vertex].shader->captures)
+        loader.set(reg::kVgtStrmoutVtxStride[capture.buffer], {capture.stride / 4});
+    connect_stages(loader, linked);
+    set_pixel_outputs(loader, linked[Stage::Fragment], key.pixel);
+    return loader.pipeline;
+}
+
+Ref<Pipeline> Program::load_compute() {
+    const ir::ShaderInfo& info = linked[Stage::Compute].shader->info;
+    const Binary binary = compile(Stage::Compute, {});
+    Loader loader(*node_, {&binary});
+    loader.load(binary, reg::kComputePgm, reg::kComputePgmRsrc1,
+                to_word(ComputeResources{.ordered_memory = true}), reg::kComputeTmpringSize);
+    loader.set(reg::kComputePgmRsrc2, {.scratch = binary.scratch_bytes != 0,
+                                       .user_sgprs = ComputeUserData,
+                                       .group_id_mask = 0b111,
+                                       .thread_id_count = 1,
+                                       .lds_bytes = align_up(info.shared_size, kSharedGranule)});
+    for (unsigned axis = 0; axis < 3; ++axis)
+        loader.set(reg::kComputeNumThread[axis], {axis ? 1 : info.workgroup_invocations()});
+    return loader.pipeline;
+}
+
+} // namespace tepui::amd

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "drivers/amd/compiler/compile.h"
+#include "drm/node.h"
+
+namespace tepui::amd {
+
+// A program's code for some state, in the GPU's memory, and the registers that run it.
+struct Pipeline : RefCounted {
+    struct Setting {
+        uint32_t address, value;
+    };
+
+    Ref<drm::Buffer> code, scratch;
+    std::vector<Setting> settings;
+    PaClVsOutCntl outputs;
+};
+
+class Program final : public vulkan_tier::Program {
+public:
+    // Throws CompileError.
+    Program(drm::Node& node, hal::ProgramDesc desc);
+
+    // Null, with a message in the log, if it cannot be compiled. Throws std::bad_alloc.
+    Ref<Pipeline> pipeline(const ShaderKey& key);
+    std::vector<hal::Listing> listings() override { return list(linked); }
+
+    uint32_t attributes = 0; // a bit for each location that it reads
+    unsigned capture_buffers = 0;
+    uint8_t color_outputs = 0;
+    bool writes_point_size = false, writes_sample_mask = false;
+    bool shades_samples = false, depends_on_flip = false;
+
+private:
+    Binary compile(ir::Stage stage, const ShaderKey& key) const;
+    Ref<Pipeline> load_graphics(const ShaderKey& key);
+    Ref<Pipeline> load_compute();
+
+    const Ref<drm::Node> node_;
+    std::mutex mutex_;
+    vulkan_tier::VariantCache<VertexKey, Binary> vertex_binaries_;
+    vulkan_tier::VariantCache<PixelKey, Binary> pixel_binaries_;
+    vulkan_tier::VariantCache<ShaderKey, Ref<Pipeline>> pipelines_;
+};
+
+} // namespace tepui::amd
