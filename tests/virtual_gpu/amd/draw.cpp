@@ -77,22 +77,29 @@ public:
         choose_viewport(0);
     }
 
-    void draw(const Primitives& primitives, const std::vector<Vertex>& vertices, bool are_rectangles) {
+    void draw(const Primitives& primitives, const std::vector<Vertex>& vertices, PrimitiveType type) {
         for (size_t index = 0; index < primitives.corners.size(); ++index) {
             const Corners& corners = primitives.corners[index];
-            Primitive primitive{.provoking =
-                                    mode_.provoking_vertex_last ? corners.count - 1 : corners.first_provoking,
+            Primitive primitive{.provoking = &vertices[provoking_vertex(primitives, index, type)],
                                 .count = corners.count};
             for (unsigned corner = 0; corner < 3; ++corner)
                 primitive.vertices[corner] = &vertices[corners.at[corner < corners.count ? corner : 0]];
             if (primitives.starts_strip[index])
                 setup_.stipple_position = 0;
-            draw(primitive, corners.edges, are_rectangles);
+            draw(primitive, corners.edges, type == PrimitiveType::Rectangles);
         }
         pixels_.flush();
     }
 
 private:
+    // A polygon always has its first, and both halves of a quad have the same.
+    uint32_t provoking_vertex(const Primitives& primitives, size_t index, PrimitiveType type) const {
+        const bool is_last = mode_.provoking_vertex_last && type != PrimitiveType::Polygon;
+        const bool is_quad = type == PrimitiveType::Quads || type == PrimitiveType::QuadStrip;
+        const Corners& corners = primitives.corners[!is_quad ? index : is_last ? index | 1 : index / 2 * 2];
+        return corners.at[is_last ? corners.count - 1 : corners.first_provoking];
+    }
+
     void set_up_rasterizer() {
         virtual_gpu::RasterSetup& raster = setup_.raster;
         // On a screen whose y grows downwards, a positive area is clockwise.
@@ -168,7 +175,7 @@ private:
     }
 
     void read_misc_vector(Primitive& primitive) {
-        const uint32_t layer = primitive.vertices[primitive.provoking]->positions[1][Layer];
+        const uint32_t layer = primitive.provoking->positions[1][Layer];
         primitive.layer = outputs_.layer ? static_cast<uint16_t>(layer) : 0;
         if (outputs_.viewport)
             choose_viewport(primitive.viewport = (layer >> 16) % hal::kMaxViewports);
@@ -277,7 +284,7 @@ void draw(Engine& engine, const DrawCall& call) {
                 return;
             const std::vector<Vertex> vertices = vertex_stage.shade(list.ids, instance, stream);
             if (assembler)
-                assembler->draw(list, vertices, type == PrimitiveType::Rectangles);
+                assembler->draw(list, vertices, has_geometry_shader ? PrimitiveType::None : type);
         };
         if (has_geometry_shader) {
             run_geometry_shader(engine, inputs, instance, finish);

@@ -243,7 +243,7 @@ std::array<uint32_t, 3> PixelStage::input(unsigned lane, unsigned index, unsigne
         return {virtual_gpu::kPoison, virtual_gpu::kPoison, virtual_gpu::kPoison};
     for (unsigned corner = 0; corner < 3; ++corner)
         corners[corner] =
-            primitive.vertices[control.flat && interpolation_.flat_shading ? primitive.provoking : corner]
+            (control.flat && interpolation_.flat_shading ? primitive.provoking : primitive.vertices[corner])
                 ->parameters[control.parameter][component];
     return corners;
 }

@@ -8,7 +8,7 @@ namespace tepui::amd {
 
 struct Primitive {
     std::array<const Vertex*, 3> vertices{};
-    unsigned provoking = 0;
+    const Vertex* provoking = nullptr;
     unsigned count = 0;
     uint32_t layer = 0, viewport = 0;
     bool is_mirrored = false; // the second half of a rectangle

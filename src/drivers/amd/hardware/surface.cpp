@@ -34,8 +34,12 @@ hal::Extent3D block_extent(const SurfaceShape& shape, uint32_t bytes) {
     if (shape.mode == SwizzleMode::Linear)
         return {bytes / std::bit_floor(shape.element_bytes), 1, 1};
     const unsigned bits = std::countr_zero(bytes / shape.element_bytes / shape.samples);
-    if (has_deep_blocks(shape))
-        return {1u << (bits + 2) / 3, 1u << bits / 3, 1u << (bits + 1) / 3};
+    if (has_deep_blocks(shape)) {
+        // A kilobyte is widest in x; it then doubles in z, y and x in turn.
+        const unsigned doublings = std::countr_zero(bytes >> 10), first = bits - doublings;
+        return {1u << ((first + 2) / 3 + doublings / 3), 1u << ((first + 1) / 3 + (doublings + 1) / 3),
+                1u << (first / 3 + (doublings + 2) / 3)};
+    }
     const unsigned width_bits = (bits + (std::countr_zero(shape.samples) % 2 == 0)) / 2;
     return {1u << width_bits, 1u << (bits - width_bits), 1};
 }

@@ -9,7 +9,7 @@ namespace tepui::amd {
 namespace {
 
 constexpr uint32_t kWord = sizeof(uint32_t);
-constexpr uint32_t kFirstAtomic = 48, kFormatted = 8;
+constexpr uint32_t kFirstAtomic = 48, kFormatted = 8, kHasHalves = 128;
 
 // Buffers and global memory number these alike.
 struct Transfer {
@@ -146,7 +146,7 @@ private:
 void access_formatted(Wave& wave, const BufferAddresses& addresses, uint32_t opcode, unsigned data,
                       uint32_t code, const Selects& selects) {
     const unsigned count = opcode % 4 + 1;
-    const bool stores = opcode & 4;
+    const bool stores = opcode & 4, has_halves = opcode & kHasHalves;
     const ElementFormat* format = code ? &element_format(code, wave.usage) : nullptr;
     const uint32_t size = format ? describe(format->format).block_bytes : 0;
     if (!stores)
@@ -155,8 +155,10 @@ void access_formatted(Wave& wave, const BufferAddresses& addresses, uint32_t opc
         const std::optional<uint64_t> address = format ? addresses(lane, 0, size) : std::nullopt;
         Components values{};
         if (stores) {
-            for (unsigned index = 0; index < count; ++index)
-                values[index] = wave.vector(data + index)[lane];
+            for (unsigned index = 0; format && index < count; ++index)
+                values[index] = !has_halves
+                                    ? wave.vector(data + index)[lane]
+                                    : widen(wave.vector(data + index / 2)[lane] >> index % 2 * 16, *format);
             if (address)
                 write_element(*format, unselect(selects, values),
                               wave.memory.writable(*address, size, "a store").data());
@@ -165,13 +167,19 @@ void access_formatted(Wave& wave, const BufferAddresses& addresses, uint32_t opc
         if (address)
             values = read_element(*format, wave.memory.readable(*address, size, "a load").data());
         values = select(selects, values, format && describe(format->format).is_integer());
-        for (unsigned index = 0; index < count; ++index)
-            wave.target(data + index, Counter::Vector)[lane] = values[index];
+        for (unsigned index = 0; index < count; ++index) {
+            uint32_t& word = wave.target(data + (has_halves ? index / 2 : index), Counter::Vector)[lane];
+            if (has_halves)
+                write_bits(&word, index % 2 * 16, 16, format ? narrow(values[index], *format) : 0);
+            else
+                word = values[index];
+        }
     }
 }
 
 std::string formatted_name(uint32_t opcode) {
-    return (opcode & 4 ? "store_format_" : "load_format_") + std::string("xyzw", opcode % 4 + 1);
+    return (opcode & 4 ? "store_format_" : "load_format_") + std::string(opcode & kHasHalves ? "d16_" : "") +
+           std::string("xyzw", opcode % 4 + 1);
 }
 
 void load_scalars(Wave& wave, const Smem& fields, bool is_buffer, unsigned count) {
@@ -198,7 +206,7 @@ Decoded decode(const Mubuf& fields, const Words&) {
     constexpr uint32_t kInvalidateL0 = 113, kInvalidateL1 = 114;
     if (fields.op == kInvalidateL0 || fields.op == kInvalidateL1)
         return instruction(fields.op == kInvalidateL0 ? "buffer_gl0_inv" : "buffer_gl1_inv", 2, [](Wave&) {});
-    if (fields.op < kFormatted) {
+    if ((fields.op & ~kHasHalves) < kFormatted) {
         return instruction("buffer_" + formatted_name(fields.op), 2, [=](Wave& wave) {
             const BufferAddresses addresses(wave, fields);
             const BufferDescriptor& buffer = addresses.buffer;
