@@ -53,9 +53,7 @@ def glsl_shaders() -> Iterator[str]:
 
 def glsl() -> Iterator[bytes]:
     shaders = list(glsl_shaders())
-    pairs = [
-        first + second for first, second in pairwise(shaders) if first[1] != second[1]
-    ]
+    pairs = [first + second for first, second in pairwise(shaders) if first[1] != second[1]]
     return (text.encode("latin-1", "replace") for text in shaders + pairs)
 
 
