@@ -92,6 +92,20 @@ TEST_F(Gpu, SamplesTiledTexturesAndTheirMipmaps) {
     EXPECT_EQ(pixel(0), kBlue);
 }
 
+TEST_F(Gpu, FetchesFromALayerOfAnArray) {
+    if (reinterpret_cast<const char*>(glGetString(GL_VERSION))[0] < '3')
+        GTEST_SKIP() << "it has no arrays";
+    const uint32_t layers[] = {kRed, kGreen};
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA8, 1, 1, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, layers);
+    glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    ASSERT_EQ(use_shaders(kPlainVertex,
+                          "#version 130\nuniform sampler2DArray layers;"
+                          "void main() { gl_FragColor = texelFetch(layers, ivec3(0, 0, 1), 0); }"),
+              "");
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
 TEST_F(Gpu, RunsLoopsThatDifferByPixel) {
     ASSERT_EQ(use_shaders(kPlainVertex, R"(
         uniform float step;

@@ -37,6 +37,13 @@ virtual_gpu = executable(
   override_options: test_options,
 )
 
+if 'intel' in get_option('drivers')
+  # Those that need no feature that it lacks.
+  test('intel_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
+       args: ['--gpu', 'intel', vulkan_tests,
+              '--gtest_filter=Graphics.Push*:Graphics.Mini*:Graphics.Four*:Compute.Shared*:Compute.Stray*'])
+endif
+
 # A test for each driver that is built, which needs no more than its model.
 gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories: test_includes,
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],

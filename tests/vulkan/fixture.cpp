@@ -2,6 +2,8 @@
 
 #include "spirv/module.h"
 
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 namespace tepui::test {
@@ -91,19 +93,27 @@ VkDevice Vulkan::make_device() {
     for (size_t index = 1; index < std::size(chain); ++index)
         chain[index - 1].next = &chain[index];
     vkGetPhysicalDeviceFeatures2(physical, reinterpret_cast<VkPhysicalDeviceFeatures2*>(chain));
-    const char* extensions[] = {"VK_EXT_blend_operation_advanced",
-                                "VK_EXT_conditional_rendering",
-                                "VK_EXT_extended_dynamic_state3",
-                                "VK_EXT_graphics_pipeline_library",
-                                "VK_EXT_multisampled_render_to_single_sampled",
-                                "VK_EXT_robustness2",
-                                "VK_EXT_transform_feedback",
-                                "VK_EXT_vertex_input_dynamic_state",
-                                "VK_KHR_external_fence_fd",
-                                "VK_KHR_external_memory_fd",
-                                "VK_KHR_external_semaphore_fd",
-                                "VK_KHR_pipeline_executable_properties",
-                                "VK_KHR_pipeline_library"};
+    std::vector<const char*> extensions = {"VK_EXT_blend_operation_advanced",
+                                           "VK_EXT_conditional_rendering",
+                                           "VK_EXT_extended_dynamic_state3",
+                                           "VK_EXT_graphics_pipeline_library",
+                                           "VK_EXT_multisampled_render_to_single_sampled",
+                                           "VK_EXT_robustness2",
+                                           "VK_EXT_transform_feedback",
+                                           "VK_EXT_vertex_input_dynamic_state",
+                                           "VK_KHR_external_fence_fd",
+                                           "VK_KHR_external_memory_fd",
+                                           "VK_KHR_external_semaphore_fd",
+                                           "VK_KHR_pipeline_executable_properties",
+                                           "VK_KHR_pipeline_library"};
+    // A hardware driver lacks some.
+    uint32_t count = 0;
+    vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, nullptr);
+    std::vector<VkExtensionProperties> offered(count);
+    vkEnumerateDeviceExtensionProperties(physical, nullptr, &count, offered.data());
+    std::erase_if(extensions, [&](std::string_view name) {
+        return std::ranges::none_of(offered, [&](const auto& one) { return name == one.extensionName; });
+    });
     const float priority = 1;
     const VkDeviceQueueCreateInfo queues = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
@@ -111,8 +121,8 @@ VkDevice Vulkan::make_device() {
                                      .pNext = chain,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queues,
-                                     .enabledExtensionCount = std::size(extensions),
-                                     .ppEnabledExtensionNames = extensions};
+                                     .enabledExtensionCount = uint32_t(extensions.size()),
+                                     .ppEnabledExtensionNames = extensions.data()};
     VkDevice made{};
     CHECK(vkCreateDevice(physical, &info, nullptr, &made));
     defer([made] { vkDestroyDevice(made, nullptr); });
@@ -120,6 +130,8 @@ VkDevice Vulkan::make_device() {
 }
 
 void Vulkan::open(bool validated) {
+    // The fixture asks for parts of Vulkan 1.3 that a hardware driver lacks and ignores.
+    validated &= !std::getenv("TEPUI_DEVICE");
     ASSERT_NO_FATAL_FAILURE(open_instance(validated));
     device = make_device();
     ASSERT_TRUE(device);
