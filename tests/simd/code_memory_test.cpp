@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <sys/wait.h>
@@ -10,11 +11,16 @@
 namespace tepui::cpu {
 namespace {
 
-std::unique_ptr<CodeMemory> returning(int32_t value, size_t size = 6) {
-    // mov eax, value; ret
-    std::vector<uint8_t> bytes(size, 0xc3);
-    bytes[0] = 0xb8;
-    std::memcpy(&bytes[1], &value, sizeof(value));
+#ifdef __x86_64__
+constexpr uint8_t kReturnNextWord[] = {0x8b, 0x05, 1, 0, 0, 0, 0xc3}; // mov eax, [rip + 1]; ret
+#else
+constexpr uint8_t kReturnNextWord[] = {0x40, 0, 0, 0x18, 0xc0, 0x03, 0x5f, 0xd6}; // ldr w0, 8; ret
+#endif
+
+std::unique_ptr<CodeMemory> returning(int32_t value, size_t size = 0) {
+    std::vector<uint8_t> bytes(std::max(size, sizeof(kReturnNextWord) + sizeof(value)));
+    std::memcpy(bytes.data(), kReturnNextWord, sizeof(kReturnNextWord));
+    std::memcpy(&bytes[sizeof(kReturnNextWord)], &value, sizeof(value));
     return std::make_unique<CodeMemory>(bytes);
 }
 

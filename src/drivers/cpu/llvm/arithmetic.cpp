@@ -167,7 +167,13 @@ LLVMValueRef Translator::float_op(const Instr& instr, Value a, Value b, Value c)
     const auto negated = [&](Value bits) { return LLVMBuildFNeg(builder_, floats(bits), ""); };
     const auto pick = [&](LLVMRealPredicate test, Type element) {
         Value x = as(a, element), y = as(b, element);
+#ifdef __aarch64__
+        // From a choice between floats LLVM makes FMINNM, which changes a signalling NaN.
+        Type bits = element == f32_ ? i32_ : i64_;
+        return select(compare(test, x, y), as(a, bits), as(b, bits));
+#else
         return select(compare(test, x, y), x, y);
+#endif
     };
     Type f16 = LLVMHalfTypeInContext(context_);
     switch (instr.op) {
