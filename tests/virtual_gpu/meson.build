@@ -49,7 +49,7 @@ gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],
                            override_options: test_options)
 # Each GPU has limits of its own.
-left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*', 'amd': 'Mali400.*:Gpu.RefusesToLink*'}
+left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*'}
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
     test(name + '_draw', tepui_run, depends: virtual_gpu, timeout: 120,
@@ -59,7 +59,13 @@ endforeach
 if 'lima' in get_option('drivers')
   test('lima_probes', tepui_run, depends: virtual_gpu, args: ['--gpu', 'lima', lima_probes])
 endif
-if 'amd' in hardware_drivers and 'amd' in get_option('drivers') and llvm_mc.found()
-  test('amd_decoder', python, depends: virtual_gpu, timeout: 120,
-       args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, '--gpu', 'amd', gpu_draw_test])
+if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
+  # These need no feature that the driver lacks.
+  amd_cases = 'Graphics.Push*:Graphics.Mini*:Graphics.ASubpass*:Graphics.Four*:Compute.Shared*:Compute.ASubmit*'
+  test('amd_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
+       args: ['--gpu', 'amd', vulkan_tests, '--gtest_filter=' + amd_cases])
+  if llvm_mc.found()
+    test('amd_decoder', python, depends: virtual_gpu, timeout: 120,
+         args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, '--gpu', 'amd', gpu_draw_test])
+  endif
 endif

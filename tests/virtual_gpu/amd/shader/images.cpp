@@ -59,7 +59,9 @@ public:
         const auto shrink = [&](uint32_t length) {
             return std::max(length >> (level + descriptor.first_level) % 32, 1u);
         };
-        const uint32_t layers = is_plain() ? 1 : descriptor.last_slice + 1 - descriptor.first_slice;
+        // The last slice limits the cubes of an array, and not the faces of a cube.
+        const uint32_t slices = is_plain() ? 1 : descriptor.last_slice + 1 - descriptor.first_slice;
+        const uint32_t layers = dim == ir::Dim::Cube ? align_up(slices, kFaces) : slices;
         return {shrink(descriptor.width), shrink(descriptor.height),
                 dim == ir::Dim::D3 ? shrink(descriptor.last_slice + 1) : layers};
     }
