@@ -17,13 +17,6 @@ constexpr uint32_t kStateAlignment = 64, kTableAlignment = 32, kRegisterBytes = 
 constexpr uint32_t kFixedBytes = 8 << 10;
 constexpr uint32_t kBytesPerResource = 2 * kStateAlignment + SamplerState::kBytes + sizeof(uint32_t);
 
-bool uses_border(const SamplerState& sampler) {
-    const auto reaches_it = [](Addressing mode) {
-        return mode == Addressing::Border || mode == Addressing::HalfBorder;
-    };
-    return reaches_it(sampler.wrap_x) || reaches_it(sampler.wrap_y) || reaches_it(sampler.wrap_z);
-}
-
 } // namespace
 
 void Encoder::reserve_heap(const Program& next) {
@@ -119,7 +112,8 @@ uint32_t Encoder::place_samplers(hal::BindPoint point, const LoadedStage& code) 
     for (size_t index = 0; index < code.samplers.size(); ++index) {
         const Descriptor found = descriptor(bindings(point), code.samplers[index]);
         table[index] = found.sampler;
-        if (auto sampler = unpack<SamplerState>(found.sampler.data()); uses_border(sampler)) {
+        if (found.has_border) {
+            auto sampler = unpack<SamplerState>(found.sampler.data());
             sampler.border = place(&found.border, sizeof(found.border));
             table[index] = packed(sampler);
         }

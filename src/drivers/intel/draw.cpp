@@ -60,7 +60,7 @@ void add_list(vulkan_tier::Encoder& encoder, std::span<const Record> records) {
     uint32_t* words = encoder.emit(count);
     pack(Head{count - kLengthBias}, words);
     for (size_t index = 0; index < records.size(); ++index)
-        pack(records[index], words + 1 + index * Record::kBytes / kWord);
+        std::ranges::copy(packed(records[index]), words + 1 + index * Record::kBytes / kWord);
 }
 
 // One step of long division: takes general register 2 from 0 if it fits, and shifts that bit into 1.

@@ -67,7 +67,7 @@ private:
 
     template <typename Record>
     void add(const Record& record) {
-        pack(record, emit(Record::kBytes / sizeof(uint32_t)));
+        add_words(packed(record));
     }
     void add_words(std::span<const uint32_t> words) {
         std::memcpy(emit(words.size()), words.data(), words.size_bytes());

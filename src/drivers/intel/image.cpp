@@ -137,6 +137,10 @@ SurfaceState image_surface(const Image& image, const hal::ViewDesc& desc) {
     return state;
 }
 
+bool reaches_border(hal::Wrap wrap) {
+    return wrap == hal::Wrap::ClampToBorder || wrap == hal::Wrap::Clamp;
+}
+
 uint32_t fixed_lod(float lod) {
     return std::lround(std::fmin(std::fmax(lod, 0), kLargestLod) * kLodUnits);
 }
@@ -216,7 +220,8 @@ View::View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle
                                           hardware->code, swizzle);
 }
 
-Sampler::Sampler(const hal::SamplerDesc& desc) : border(desc.border) {
+Sampler::Sampler(const hal::SamplerDesc& desc)
+    : border(desc.border), has_border(std::ranges::any_of(desc.wrap, reaches_border)) {
     const bool is_anisotropic = desc.max_anisotropy >= 2;
     const auto filter = [&](hal::Filter which) {
         return which == hal::Filter::Nearest ? TexelFilter::Nearest
@@ -255,6 +260,7 @@ Descriptor describe_resource(ir::ResourceKind kind, const hal::Descriptor& resou
     if (const Sampler* sampler = static_cast<Sampler*>(resource.sampler)) {
         descriptor.sampler = sampler->state;
         descriptor.border = sampler->border;
+        descriptor.has_border = sampler->has_border;
     }
     return descriptor;
 }

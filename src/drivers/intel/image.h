@@ -45,6 +45,7 @@ public:
 
     Packed<SamplerState> state;
     Color border;
+    bool has_border; // its wrapping can reach it
 };
 
 // What a set holds for each resource. A draw copies the parts that it uses to where the hardware reads them.
@@ -52,6 +53,8 @@ struct Descriptor {
     Packed<SurfaceState> surface; // zeros for none
     Packed<SamplerState> sampler;
     Color border;
+    uint32_t has_border;
+    std::array<uint32_t, 3> unused; // descriptors stay aligned to vectors
 };
 
 Descriptor describe_resource(ir::ResourceKind kind, const hal::Descriptor& resource);

@@ -3,6 +3,8 @@
 #include "drivers/intel/hardware/commands.h"
 
 #include <array>
+#include <cstring>
+#include <utility>
 #include <vector>
 
 namespace tepui::intel {
@@ -13,10 +15,26 @@ constexpr uint32_t kWriteBack = 2 << 1, kAsMapped = 1 << 1;
 template <typename Record>
 using Packed = std::array<uint32_t, Record::kBytes / sizeof(uint32_t)>;
 
+template <typename Record, size_t Index>
+[[gnu::always_inline]] inline void pack_field(const Record& record, Packed<Record>& words) {
+    constexpr BitField kField = Record::kLayout.fields[Index];
+    static_assert(kField.start % 32 + kField.width <= 32);
+    uint32_t member = kField.fixed_value;
+    if constexpr (kField.kind != BitField::Fixed)
+        std::memcpy(&member, reinterpret_cast<const char*>(&record) + kField.member_offset,
+                    kField.kind == BitField::Bool ? sizeof(bool) : sizeof(member));
+    words[kField.start / 32] |= ((member - kField.minus) >> kField.shift & ~0u >> (32 - kField.width))
+                                << kField.start % 32;
+}
+
+// As pack(), but with the table unrolled, since draws do it.
 template <typename Record>
 Packed<Record> packed(const Record& record) {
-    Packed<Record> words;
-    pack(record, words.data());
+    Packed<Record> words{};
+    [&]<size_t... Indices>(std::index_sequence<Indices...>) {
+        (pack_field<Record, Indices>(record, words), ...);
+    }
+    (std::make_index_sequence<Record::kLayout.fields.size()>());
     return words;
 }
 
