@@ -136,9 +136,11 @@ std::vector<TestVertex> random_mesh(std::mt19937& random, int cells, float reach
         return (index + uniform(random, -0.2f, 0.2f)) * size / cells;
     };
     for (int row = 0; row <= cells; ++row) {
-        for (int column = 0; column <= cells; ++column)
-            grid.push_back(
-                Canvas::at(place(column, kWidth), place(row, kHeight), 1, 0.5f, uniform(random, 0.1f, 9)));
+        for (int column = 0; column <= cells; ++column) {
+            // Not as arguments, whose order differs between CPUs.
+            const float w = uniform(random, 0.1f, 9), y = place(row, kHeight), x = place(column, kWidth);
+            grid.push_back(Canvas::at(x, y, 1, 0.5f, w));
+        }
     }
     std::vector<TestVertex> vertices;
     for (int cell = 0; cell < cells * cells; ++cell) {
