@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTS = ROOT / "tests"
 sys.path.insert(0, str(TESTS / "spirv"))
 
-from embed_modules import compile_module, read_cases  # type: ignore[import-not-found, unused-ignore]
+from embed_modules import compile_module, read_cases  # type: ignore[import]
 
 PLAIN = r'"(?:[^"\\\n]|\\.)*"'
 # Comments and characters are matched so that a quote inside one starts no string.
