@@ -106,6 +106,26 @@ TEST_F(Gpu, FetchesFromALayerOfAnArray) {
     EXPECT_EQ(pixel(0), kGreen);
 }
 
+TEST_F(Gpu, KeepsMoreValuesThanItHasRegisters) {
+    if (reinterpret_cast<const char*>(glGetString(GL_VERSION))[0] < '3')
+        GTEST_SKIP() << "it has no scratch memory";
+    std::string start, steps, sum;
+    for (int index = 0; index < 150; ++index) {
+        const std::string name = "v" + std::to_string(index);
+        start += "float " + name + " = " + std::to_string(index) + ".0;";
+        steps += name + " += 1.0;";
+        sum += "+" + name;
+    }
+    ASSERT_EQ(use_shaders(kPlainVertex, "void main() {" + start +
+                                            "for (float x = 1.0; x < gl_FragCoord.x; ++x) {" + steps +
+                                            "} gl_FragColor = vec4(0, " + sum +
+                                            " == 11175.0 + 150.0 * floor(gl_FragCoord.x), 0, 1); }"),
+              "");
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+    EXPECT_EQ(pixel(3), kGreen);
+}
+
 TEST_F(Gpu, RunsLoopsThatDifferByPixel) {
     ASSERT_EQ(use_shaders(kPlainVertex, R"(
         uniform float step;
