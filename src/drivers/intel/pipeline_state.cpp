@@ -30,8 +30,7 @@ uint32_t sample_bytes(unsigned count, unsigned first, bool flips_y) {
     return bytes;
 }
 
-ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one,
-                             std::optional<float> flipped_height) {
+ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one, bool flips_y, float height) {
     const float depth = viewport.max_depth - viewport.min_depth;
     ViewportState result{viewport.width / 2,
                          viewport.height / 2,
@@ -39,9 +38,9 @@ ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one,
                          viewport.x + viewport.width / 2,
                          viewport.y + viewport.height / 2,
                          viewport.min_depth + (is_zero_to_one ? 0 : depth / 2)};
-    if (flipped_height) {
+    if (flips_y) {
         result.scale_y = -result.scale_y;
-        result.center_y = *flipped_height - result.center_y;
+        result.center_y = height - result.center_y;
     }
     const auto guard = [](float center, float scale) {
         return scale != 0 ? std::fmax((kGuardBand - std::abs(center)) / std::abs(scale), 1.0f) : 1;
@@ -55,18 +54,15 @@ ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one,
     return result;
 }
 
-ScissorState scissor_state(const hal::Rect& scissor, const hal::Rect& area,
-                           std::optional<int64_t> flipped_height) {
+ScissorState scissor_state(const hal::Rect& scissor, const hal::Rect& area, bool flips_y, int64_t height) {
     const int64_t left = std::max(scissor.x, area.x),
                   right = std::min(int64_t{scissor.x} + scissor.width, int64_t{area.x} + area.width);
     const int64_t top = std::max(scissor.y, area.y),
                   bottom = std::min(int64_t{scissor.y} + scissor.height, int64_t{area.y} + area.height);
     if (left >= right || top >= bottom)
         return {1, 1, 0, 0};
-    return {static_cast<uint32_t>(left),
-            static_cast<uint32_t>(flipped_height ? *flipped_height - bottom : top),
-            static_cast<uint32_t>(right - 1),
-            static_cast<uint32_t>((flipped_height ? *flipped_height - top : bottom) - 1)};
+    return {static_cast<uint32_t>(left), static_cast<uint32_t>(flips_y ? height - bottom : top),
+            static_cast<uint32_t>(right - 1), static_cast<uint32_t>((flips_y ? height - top : bottom) - 1)};
 }
 
 DepthBuffer depth_buffer(const View* view) {
@@ -170,17 +166,18 @@ void Encoder::emit_viewports() {
     std::array<Packed<ViewportState>, hal::kMaxViewports> viewports;
     std::array<Packed<DepthRangeState>, hal::kMaxViewports> ranges;
     std::array<Packed<ScissorState>, hal::kMaxViewports> scissors;
-    const std::optional<uint32_t> height = pass.flip_y ? std::optional(pass_height()) : std::nullopt;
+    const uint32_t height = pass.flip_y ? pass_height() : 0;
     const float farthest = state.raster.depth_unrestricted ? std::numeric_limits<float>::max() : 1;
     const uint32_t count = program().viewport_count;
     for (uint32_t index = 0; index < count; ++index) {
         const hal::Viewport& viewport = state.viewports[index];
-        viewports[index] = packed(viewport_state(viewport, state.raster.depth_zero_to_one, height));
+        viewports[index] =
+            packed(viewport_state(viewport, state.raster.depth_zero_to_one, pass.flip_y, height));
         ranges[index] = packed(state.raster.depth_clamp
                                    ? DepthRangeState{std::min(viewport.min_depth, viewport.max_depth),
                                                      std::max(viewport.min_depth, viewport.max_depth)}
                                    : DepthRangeState{1 - farthest, farthest});
-        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, height));
+        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, pass.flip_y, height));
     }
     add(ViewportPointer{place(viewports.data(), count * ViewportState::kBytes)});
     add(DepthRangePointer{place(ranges.data(), count * DepthRangeState::kBytes)});
