@@ -222,6 +222,7 @@ void api::DestroyPixmap(Display* display, GLXPixmap pixmap) {
 
 void api::QueryDrawable(Display* display, GLXDrawable id, int name, unsigned* value) {
     const Ref<Drawable> drawable = &checked_drawable(*LockedServer(display), display, id);
+    const int swap_interval = drawable->swap_interval;
     switch (name) {
     case GLX_WIDTH: *value = extent_of(display, *drawable).width; break;
     case GLX_HEIGHT: *value = extent_of(display, *drawable).height; break;
@@ -229,9 +230,9 @@ void api::QueryDrawable(Display* display, GLXDrawable id, int name, unsigned* va
     case GLX_PRESERVED_CONTENTS: *value = drawable->preserved; break;
     case GLX_LARGEST_PBUFFER: *value = drawable->largest; break;
     case GLX_BACK_BUFFER_AGE_EXT: *value = buffer_age(*drawable); break;
-    case GLX_SWAP_INTERVAL_EXT: *value = drawable->swap_interval != 0; break;
+    case GLX_SWAP_INTERVAL_EXT: *value = swap_interval != 0; break;
     case GLX_MAX_SWAP_INTERVAL_EXT: *value = gl_winsys::kMaxSwapInterval; break;
-    case GLX_LATE_SWAPS_TEAR_EXT: *value = drawable->swap_interval < 0; break;
+    case GLX_LATE_SWAPS_TEAR_EXT: *value = swap_interval < 0; break;
     case GLX_TEXTURE_FORMAT_EXT: *value = drawable->texture_format; break;
     case GLX_TEXTURE_TARGET_EXT: *value = drawable->texture_target; break;
     case GLX_MIPMAP_TEXTURE_EXT: *value = False; break;

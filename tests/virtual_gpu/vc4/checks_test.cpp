@@ -333,7 +333,7 @@ const Case kCases[] = {
     CASE("would never end", s.kernel.wait(1, false, 0)),
     CASE("ioctl 0x1 is unknown", drm_unique unique = {}; s.call(DRM_IOCTL_GET_UNIQUE, unique)),
     CASE("has an argument of", s.kernel.ioctl(DRM_IOCTL_GEM_CLOSE, std::vector<uint8_t>(kPageSize), 0)),
-    CASE("outside the job's buffers", Memory({}).read<uint32_t>(0, "a test")),
+    CASE("outside the job's buffers", Memory(std::vector<Ref<Buffer>>()).read<uint32_t>(0, "a test")),
     CASE("read-only", const Ref<Buffer> code = s.kernel.buffer(s.create_shader(s.fragment)); Memory({code}).write(code->address, 0, "a test")),
 };
 // clang-format on
