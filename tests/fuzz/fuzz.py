@@ -14,8 +14,8 @@ TARGETS = ["glsl", "arb", "spirv", "ir-text", "ir-binary", "program-binary", "ca
 FINDINGS = Path(__file__).resolve().parent / "findings"
 # An input of this size takes milliseconds, so the time is that of a hang even on a busy machine.
 LIMITS = ["-max_len=8192", "-timeout=120", "-rss_limit_mb=2560"]
-# Types are kept for good, so libFuzzer would search for a leak after most inputs. The search at exit remains.
-LEAKS_AT_EXIT_ONLY = "-detect_leaks=0"
+# A compilation reaches so much code that the default schedule's bookkeeping takes nine tenths of the time.
+PLAIN_SCHEDULE = "-entropic=0"
 
 
 def write_seeds(fuzzer: Path, target: str, work: Path) -> Path:
@@ -46,7 +46,7 @@ def fuzz(fuzzer: Path, target: str, work: Path, seconds: int) -> bool:
     corpus.mkdir(parents=True, exist_ok=True)
     options = [
         *LIMITS,
-        LEAKS_AT_EXIT_ONLY,
+        PLAIN_SCHEDULE,
         f"-max_total_time={seconds}",
         f"-artifact_prefix={work}/{target}-",
         "-print_final_stats=1",
