@@ -207,7 +207,7 @@ TEST_P(Guest, ContextsThatComeAndGoLeakNothing) {
         cycle(10);
         const size_t threads = count_threads(), files = count_entries("/proc/self/fd");
         [[maybe_unused]] const size_t heap = mallinfo2().uordblks, mappings = count_mappings(),
-                                      resident = status_kib("VmRSS");
+                                      resident = status_kib("RssAnon");
         cycle(runs());
         EXPECT_EQ(count_threads(), threads);
         EXPECT_EQ(count_entries("/proc/self/fd"), files);
@@ -215,7 +215,8 @@ TEST_P(Guest, ContextsThatComeAndGoLeakNothing) {
         // Blocks in a thread's cache count as used, and the allocator may give a thread an arena late.
         EXPECT_LE(mallinfo2().uordblks, heap + 128 * 1024);
         EXPECT_LE(count_mappings(), mappings + 4);
-        EXPECT_LE(status_kib("VmRSS"), resident + 1024);
+        // The kernel may make a huge page of what was there.
+        EXPECT_LE(status_kib("RssAnon"), resident + 3 * 1024);
 #endif
     });
 }
