@@ -20,8 +20,8 @@ namespace tepui {
     X(Code, "code", "print generated machine code")                                                          \
     X(Commands, "commands", "print the commands that a hardware driver submits")                             \
     X(Perf, "perf", "name generated code for perf, in /tmp/perf-PID.map")                                    \
-    X(Avx2, "avx2", "generate 8 lanes, whatever the CPU has")                                                \
-    X(Avx512, "avx512", "generate 16 lanes: AVX-512, or else pairs of AVX2 vectors")                         \
+    X(Avx2, "avx2", "generate code as for a CPU that has no AVX-512")                                        \
+    X(Avx512, "avx512", "generate 16 lanes, as pairs of AVX2 vectors if need be")                            \
     X(Llvm, "llvm", "run the CPU driver as on a CPU without AVX2, with code from LLVM")                      \
     X(Interpret16, "interpret16", "run 16 lanes in the SIMD IR's interpreter, to test them on any CPU")
 

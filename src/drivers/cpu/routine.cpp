@@ -29,10 +29,9 @@ constexpr unsigned kAvx2Lanes = 8;
 // Routines also run on the application's threads, whose stacks may be small.
 constexpr size_t kMaxStackFrame = size_t{32} << 10;
 
-// It stays opt-in until it has passed the suites on such a CPU.
 bool uses_avx512() {
-    static const bool uses =
-        debug(Debug::Avx512) && !debug(Debug::Avx2) && x86::missing_features(kMaxLanes).empty();
+    static const bool uses = default_engine() == Engine::MachineCode && !debug(Debug::Avx2) &&
+                             x86::missing_features(kMaxLanes).empty();
     return uses;
 }
 
@@ -144,8 +143,8 @@ std::string missing_for(Engine engine, unsigned lanes) {
 }
 
 unsigned vector_lanes() {
-    const bool wide = !debug(Debug::Avx2) && (debug(Debug::Avx512) || debug(Debug::Interpret16));
-    return wide ? kMaxLanes : kAvx2Lanes;
+    const bool asks_for_16 = !debug(Debug::Avx2) && (debug(Debug::Avx512) || debug(Debug::Interpret16));
+    return uses_avx512() || asks_for_16 ? kMaxLanes : kAvx2Lanes;
 }
 
 Ref<Routine> make_routine(const simd::Function& function, Engine engine, const std::string& name) {

@@ -12,8 +12,11 @@ test('cpu pipeline', pipeline_test, protocol: 'gtest', timeout: 120, depends: cp
 # In the interpreter, so without the largest cases.
 test('cpu pipeline, 16 lanes', pipeline_test, protocol: 'gtest', timeout: 240,
      args: '--gtest_filter=-*Rounds*:*PicturesDoNotDepend*', env: {'TEPUI_DEBUG': 'interpret16'})
-test('cpu pipeline, 16 lanes as machine code', pipeline_test, protocol: 'gtest', timeout: 120,
-     env: {'TEPUI_DEBUG': 'avx512'})
+# One of the two is the width that this CPU does not use by default.
+foreach width : ['avx2', 'avx512']
+  test('cpu pipeline, ' + width, pipeline_test, protocol: 'gtest', timeout: 120, depends: cpu_modules,
+       args: '--gtest_filter=-*PicturesDoNotDepend*', env: {'TEPUI_DEBUG': width})
+endforeach
 if llvm.found()
   test('cpu pipeline, without AVX2', pipeline_test, protocol: 'gtest', timeout: 240, depends: cpu_modules,
        args: '--gtest_filter=-*PicturesDoNotDepend*', env: {'TEPUI_DEBUG': 'llvm'})

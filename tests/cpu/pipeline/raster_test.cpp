@@ -316,6 +316,12 @@ TEST(Raster, PicturesDoNotDependOnTheThreadCount) {
     EXPECT_EQ(hash_with("TEPUI_THREADS=8"), alone);
 }
 
+TEST(Raster, PicturesDoNotDependOnTheWidth) {
+    const std::string narrow = hash_with("TEPUI_DEBUG=avx2");
+    ASSERT_NE(narrow, "");
+    EXPECT_EQ(hash_with("TEPUI_DEBUG=avx512"), narrow);
+}
+
 TEST(Raster, PicturesDoNotDependOnTheEmitter) {
     if (const std::string missing = cpu::missing_for(cpu::Engine::Llvm, cpu::vector_lanes());
         !missing.empty())

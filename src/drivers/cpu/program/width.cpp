@@ -2,7 +2,6 @@
 
 #include "compiler/ir/combine.h"
 #include "drivers/cpu/routine.h"
-#include "util/options.h"
 
 namespace tepui::cpu {
 
@@ -24,8 +23,6 @@ bool is_about_subgroup(const ir::Instr& instr) {
 } // namespace
 
 unsigned choose_lanes(const ir::Shader& shader) {
-    if (debug(Debug::Avx2))
-        return vector_lanes();
     unsigned size = 0;
     bool reads_images = false;
     bool sees_subgroup = false;
