@@ -90,7 +90,7 @@ use_sanitized_build() {
     esac
     build=$root/build-$1
     install_packages build sanitize
-    [[ -f $build/build.ninja ]] || CXX=${CXX:-clang++} \
+    [[ -f $build/build.ninja ]] || CXX=${CXX:-clang++-19} \
         configure -Doptimization=1 -Ddebug=true -Db_ndebug=false -Db_lundef=false -Dllvm=disabled "${options[@]}"
     export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
 }
