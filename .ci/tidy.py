@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def is_clean(build: Path, source: Path, compiled: Path) -> bool:
+def is_clean(tidy: str, build: Path, source: Path, compiled: Path) -> bool:
     stamp = build / "tidy" / source.relative_to(ROOT).with_suffix(".clean")
     inputs = compiled, ROOT / ".clang-tidy"
     # A target that is not built by default has no object, so its sources are always checked.
@@ -24,7 +24,7 @@ def is_clean(build: Path, source: Path, compiled: Path) -> bool:
 
     # The build's warnings are GCC's business. Skipping the templates that a file never uses saves a fifth.
     options = ["--quiet", "--extra-arg=-w", "--extra-arg=-fdelayed-template-parsing"]
-    command = ["clang-tidy", "-p", str(build), *options, str(source)]
+    command = [tidy, "-p", str(build), *options, str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(f"clang-tidy {source.relative_to(ROOT)}\n{result.stdout}{result.stderr}", flush=True)
@@ -35,12 +35,12 @@ def is_clean(build: Path, source: Path, compiled: Path) -> bool:
 
 
 def main() -> int:
-    build = Path(sys.argv[1]).resolve()
+    tidy, build = sys.argv[1], Path(sys.argv[2]).resolve()
     commands = json.loads((build / "compile_commands.json").read_text())
     objects = {(build / command["file"]).resolve(): build / command["output"] for command in commands}
     sources = [source for source in objects if not source.is_relative_to(build)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = list(pool.map(lambda source: is_clean(build, source, objects[source]), sources))
+        clean = list(pool.map(lambda source: is_clean(tidy, build, source, objects[source]), sources))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
     return int(not all(clean))
 

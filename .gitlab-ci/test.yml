@@ -1,6 +1,10 @@
+# clang-tidy comes from conda-forge.
 clang-tidy:
   extends: .compiles
   stage: test
+  image:
+    name: mambaorg/micromamba:debian12
+    docker: {user: root}
   script: .ci/check tidy
 
 tests:
