@@ -50,10 +50,12 @@ gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories
                            override_options: test_options)
 # Each GPU has limits of its own.
 left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*'}
+draw_tests = {}
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
-    test(name + '_draw', tepui_run, depends: virtual_gpu, timeout: 120,
-         args: ['--gpu', name, gpu_draw_test, '--gtest_filter=-' + left_out.get(name, 'Mali400.*:Gpu.RefusesToLink*')])
+    cases = '--gtest_filter=-' + left_out.get(name, 'Mali400.*:Gpu.RefusesToLink*')
+    draw_tests += {name: ['--gpu', name, gpu_draw_test, cases]}
+    test(name + '_draw', tepui_run, args: draw_tests[name], depends: virtual_gpu, timeout: 120)
   endif
 endforeach
 if 'lima' in get_option('drivers')
@@ -66,6 +68,6 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
        args: ['--gpu', 'amd', vulkan_tests, '--gtest_filter=' + amd_cases])
   if llvm_mc.found()
     test('amd_decoder', python, depends: virtual_gpu, timeout: 120,
-         args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, '--gpu', 'amd', gpu_draw_test])
+         args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, draw_tests['amd']])
   endif
 endif
