@@ -327,6 +327,14 @@ TEST(Transfer, OneAspectLeavesTheOtherAlone) {
     EXPECT_EQ(depth[5], 0xffffff);
 }
 
+TEST(Resources, OnlyRowsThatShadersReadArePadded) {
+    const auto pitch = [](Format format, uint32_t width) {
+        return create_image({.format = format, .extent = {width, 64}})->layout(0).row_pitch;
+    };
+    EXPECT_EQ(pitch(BC3_UNORM_BLOCK, 256), 1024);
+    EXPECT_EQ(pitch(R8G8B8A8_UNORM, 256), 1024 + 64);
+}
+
 TEST(Resources, AnImageBeyondFourGibibytesGetsNoMemory) {
     const Ref<hal::Image> image =
         create_image({.format = R32G32B32A32_SFLOAT, .extent = {~0u, ~0u}, .layers = ~0u});

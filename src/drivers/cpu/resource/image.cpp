@@ -18,9 +18,11 @@ constexpr uint64_t kMaxImageBytes = UINT32_MAX;
 constexpr uint64_t kImpossibleSize = uint64_t{1} << 60;
 
 // Short rows take a whole line too, as on other devices: replayed captures write those bytes to small images.
-uint64_t row_pitch(uint64_t row_bytes, uint32_t rows) {
-    const uint64_t pitch = align_up(row_bytes, kCacheLine);
-    return rows > 1 && pitch % kAliasingPitch == 0 ? pitch + kCacheLine : pitch;
+// Compressed blocks are decoded a row at a time, so their columns may alias.
+uint64_t row_pitch(const FormatInfo& format, hal::Extent3D blocks) {
+    const uint64_t pitch = align_up(uint64_t{blocks.width} * format.block_bytes, kCacheLine);
+    const bool is_read_in_columns = blocks.height > 1 && !format.is_compressed();
+    return is_read_in_columns && pitch % kAliasingPitch == 0 ? pitch + kCacheLine : pitch;
 }
 
 bool has_given_pitch(const hal::ImageDesc& desc) {
@@ -65,8 +67,8 @@ void Image::lay_out(Storage& storage, Copy copy) const {
         const hal::Extent3D blocks = blocks_of(level, copy);
         hal::LevelLayout& layout = storage.levels[level];
         layout.offset = storage.size;
-        const uint64_t row_bytes = uint64_t{blocks.width} * describe(format_of(copy)).block_bytes;
-        layout.row_pitch = has_given_pitch(desc()) ? desc().row_pitch : row_pitch(row_bytes, blocks.height);
+        layout.row_pitch =
+            has_given_pitch(desc()) ? desc().row_pitch : row_pitch(describe(format_of(copy)), blocks);
         layout.layer_pitch =
             limited_product(limited_product(layout.row_pitch, blocks.height), desc().samples);
         storage.size += align_up(limited_product(layout.layer_pitch, blocks.depth), alignment_of(desc()));
