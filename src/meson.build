@@ -7,6 +7,8 @@ guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-
 # The shader cache and program binaries tell builds apart by their ids.
 private_link_args = guest_link_args + ['-Wl,--build-id',
                                        '-Wl,--version-script=' + meson.current_source_dir() / 'private.map']
+# Meson lets a module leave symbols undefined, which only a sanitizer's need to be.
+module_link_args = guest_link_args + (get_option('b_lundef') ? '-Wl,--no-undefined' : [])
 plugin_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'plugin.map'
 
 # A plug-in that needs LLVM holds a hidden copy of the parts that it uses, so it never meets the host's.
@@ -50,21 +52,21 @@ plugins = []
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
     plugins += shared_module('tepui_' + name, link_whole: library, link_with: libtepui_core,
-                             link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports], kwargs: installed)
+                             link_args: module_link_args + plugin_exports, kwargs: installed)
   endif
 endforeach
 
 cpu_modules = []
 foreach name, parts : cpu_plugins
   cpu_modules += shared_module('tepui_' + name, include_directories: includes, link_with: libtepui_core,
-                               link_args: guest_link_args + ['-Wl,--no-undefined', plugin_exports],
+                               link_args: module_link_args + plugin_exports,
                                kwargs: parts + installed)
 endforeach
 
 window_system_modules = []
 foreach name, library : window_systems
   window_system_modules += shared_module('tepui_' + name, link_whole: library, link_with: libtepui_core,
-                                         link_args: guest_link_args + ['-Wl,--no-undefined', window_system_exports],
+                                         link_args: module_link_args + window_system_exports,
                                          kwargs: installed)
 endforeach
 

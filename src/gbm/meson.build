@@ -9,8 +9,7 @@ if 'gbm' in get_option('platforms')
     include_directories: includes,
     dependencies: [gbm_headers, libdrm],
     link_with: libtepui_core,
-    link_args: guest_link_args + ['-Wl,--no-undefined',
-                                  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+    link_args: module_link_args + ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
     kwargs: installed,
   )
 endif
