@@ -32,7 +32,7 @@ libdrm = dependency('libdrm')
 subdir('src')
 # It is defined here so that it lies at the top of the build folder.
 tepui_run = executable('tepui-run', 'src/tools/run.cpp', include_directories: includes, link_with: libtepui_core,
-                       cpp_args: winsys_defines, link_args: '-static-libstdc++', link_depends: tepui_drivers,
+                       cpp_args: winsys_defines, link_args: own_libstdcxx, link_depends: tepui_drivers,
                        kwargs: installed)
 subdir('install')
 if get_option('tests')

@@ -3,7 +3,9 @@ core_parts = []
 gl_parts = []
 
 # We load into programs that bring their own libstdc++, and our workers may outlive a dlclose.
-guest_link_args = ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a', '-Wl,-z,nodelete', '-Wl,-Bsymbolic']
+# A sanitizer replaces operator new, which a private copy would not see.
+own_libstdcxx = get_option('b_sanitize') == 'none' ? ['-static-libstdc++', '-Wl,--exclude-libs,libstdc++.a'] : []
+guest_link_args = own_libstdcxx + ['-Wl,-z,nodelete', '-Wl,-Bsymbolic']
 # The shader cache and program binaries tell builds apart by their ids.
 private_link_args = guest_link_args + ['-Wl,--build-id',
                                        '-Wl,--version-script=' + meson.current_source_dir() / 'private.map']

@@ -12,7 +12,7 @@ tepui_compile = executable(
   link_with: [libglsl, liblinker, libspirv, libcpu_shader, target_libraries],
 )
 tepui_info = executable('tepui-info', 'info.cpp', include_directories: includes, link_with: libtepui_core,
-                        link_args: '-static-libstdc++', kwargs: installed)
+                        link_args: own_libstdcxx, kwargs: installed)
 
 # What the loaders open. A test of an API depends on these, and runs in the environment that tepui-run sets.
 tepui_drivers = [libegl_tepui, egl_manifest, libglx_tepui, libgbm_tepui, libvulkan_tepui, plugins, cpu_modules,

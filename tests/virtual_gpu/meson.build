@@ -1,5 +1,6 @@
+# It is preloaded into programs that have no sanitizer.
 virtual_gpu_shim = shared_module('virtual_gpu_shim', 'shim/shim.cpp', dependencies: cpp.find_library('dl'),
-                                 cpp_args: '-fno-exceptions')
+                                 cpp_args: ['-fno-exceptions', '-fno-sanitize=all'])
 
 # Models draw every pixel of a test, so they are optimised in any build.
 model_options = ['optimization=2']

@@ -31,5 +31,7 @@ if with_x11
                          override_options: test_options),
        protocol: 'gtest', env: tepui_env, depends: tepui_drivers)
 endif
-test('launcher', python, args: [files('launcher_test.py'), meson.project_build_root()],
+# Under a sanitizer the libraries share the system's libstdc++.
+launcher_cases = get_option('b_sanitize') == 'none' ? [] : 'Launcher'
+test('launcher', python, args: [files('launcher_test.py'), meson.project_build_root(), launcher_cases],
      depends: [tepui_run, tepui_info])

@@ -298,8 +298,9 @@ TEST_F(Glx, TheBackBufferReadsAsTheLastFrameUntilItIsDrawnTo) {
 TEST_F(Glx, APixmapIsDrawnToByBothAndBindsToATexture) {
     const GLXFBConfig config = choose({GLX_BIND_TO_TEXTURE_RGB_EXT, True});
     const Pixmap pixmap = XCreatePixmap(display_, DefaultRootWindow(display_), 2, 1, 24);
-    XGCValues values = {.foreground = 0x112233};
-    XFillRectangle(display_, pixmap, XCreateGC(display_, pixmap, GCForeground, &values), 0, 0, 2, 1);
+    const GC pen = DefaultGC(display_, 0);
+    XSetForeground(display_, pen, 0x112233);
+    XFillRectangle(display_, pixmap, pen, 0, 0, 2, 1);
     const int attributes[] = {GLX_TEXTURE_FORMAT_EXT, GLX_TEXTURE_FORMAT_RGB_EXT, None};
     const GLXPixmap drawable = glXCreatePixmap(display_, config, pixmap, attributes);
     ASSERT_TRUE(glXMakeCurrent(display_, drawable, create_context(config, {})));
@@ -362,10 +363,12 @@ TEST_F(Glx, AFontBecomesListsOfBitmaps) {
     glFinish();
 
     const Pixmap expected = XCreatePixmap(display_, window, 16, 16, 24);
-    XGCValues values = {.foreground = 0xffffff, .font = font};
-    XFillRectangle(display_, expected, XCreateGC(display_, window, 0, nullptr), 0, 0, 16, 16);
-    XDrawString(display_, expected, XCreateGC(display_, window, GCForeground | GCFont, &values), 0, 16, "F",
-                1);
+    const GC pen = DefaultGC(display_, 0);
+    XSetForeground(display_, pen, 0);
+    XFillRectangle(display_, expected, pen, 0, 0, 16, 16);
+    XSetForeground(display_, pen, 0xffffff);
+    XSetFont(display_, pen, font);
+    XDrawString(display_, expected, pen, 0, 16, "F", 1);
     for (int index = 0; index < 16 * 16; ++index)
         ASSERT_EQ(server_.pixel(window, index % 16, index / 16),
                   server_.pixel(expected, index % 16, index / 16))

@@ -13,7 +13,8 @@ Value level_of_gradients(Builder& b, const ImageOp& lookup, Value direction, Val
     const auto is_major = [&](unsigned axis) { return b.fge(b.fabs(b.channel(direction, axis)), largest); };
     const Value is_z = is_major(2), is_y = is_major(1);
     const auto major = [&](Value vector) {
-        return b.bcsel(is_z, b.channel(vector, 2), b.bcsel(is_y, b.channel(vector, 1), b.channel(vector, 0)));
+        const Value x = b.channel(vector, 0), y = b.channel(vector, 1), z = b.channel(vector, 2);
+        return b.bcsel(is_z, z, b.bcsel(is_y, y, x));
     };
     const auto squared_change = [&](ImageSource which) {
         const Value gradient = lookup.get(which), depth = major(direction);
@@ -26,8 +27,10 @@ Value level_of_gradients(Builder& b, const ImageOp& lookup, Value direction, Val
     sources[ImageSource::Lod] = b.imm(0);
     const Value size =
         b.channel(b.image_op(Op::tex_size, lookup.image, sources, 2 + lookup.image.shape.arrayed), 0);
-    const Value longest = b.fsqrt(b.fmax(squared_change(ImageSource::Ddx), squared_change(ImageSource::Ddy)));
-    return b.flog2(b.fmul(longest, b.fmul(b.u2f(size), b.imm_float(0.5))));
+    const Value along_x = squared_change(ImageSource::Ddx), along_y = squared_change(ImageSource::Ddy);
+    const Value longest = b.fsqrt(b.fmax(along_x, along_y));
+    const Value half = b.imm_float(0.5);
+    return b.flog2(b.fmul(longest, b.fmul(b.u2f(size), half)));
 }
 
 } // namespace
@@ -42,7 +45,9 @@ bool lower_cube_lookups(Shader& shader) {
         b.move_before(instr);
         const Value coord = lookup->get(ImageSource::Coord), direction = b.channels(coord, 0, 3),
                     sizes = b.fabs(direction);
-        const Value largest = b.fmax(b.fmax(b.channel(sizes, 0), b.channel(sizes, 1)), b.channel(sizes, 2));
+        Value largest = b.channel(sizes, 0);
+        for (const unsigned axis : {1, 2})
+            largest = b.fmax(largest, b.channel(sizes, axis));
         const Value scaled = b.fmul(direction, b.fdiv(b.imm_float(1), largest));
         lookup->set(b.shader.arena, ImageSource::Coord,
                     coord->components > 3 ? b.vec({scaled, b.channel(coord, 3)}) : scaled);

@@ -50,7 +50,8 @@ Value interpolate_at_offset(Builder& b, const Variable& variable, const Deref* v
     top.move_to_start(b.function.body);
     const Value position = top.intrinsic(Op::load_system_value, {}, {.builtin = Builtin::FragCoord}, 4);
     // A shader that runs per sample gets its inputs at the sample, and not at the centre.
-    offset = b.fsub(offset, top.fsub(top.ffract(top.channels(position, 0, 2)), top.imm_float(0.5)));
+    const Value middle = top.imm_float(0.5);
+    offset = b.fsub(offset, top.fsub(top.ffract(top.channels(position, 0, 2)), middle));
     const Value center = resize(top, load_vector(top, variable, vector, Sampling::Center), 32);
     if (variable.interpolation == Interpolation::NoPerspective)
         return resize(b, move_linear(top, b, center, offset), vector->type->bit_size);

@@ -61,7 +61,8 @@ bool has_float_form(const Instr* instr) {
 
 // Half a unit away from zero, so that a reciprocal's rounding cannot make an exact quotient fall short.
 Value quotient(Builder& b, Value x, Value y) {
-    const Value half = b.fadd(b.b2f(b.fge(x, b.imm_float(0))), b.imm_float(-0.5));
+    const Value minus_half = b.imm_float(-0.5);
+    const Value half = b.fadd(b.b2f(b.fge(x, b.imm_float(0))), minus_half);
     return b.ftrunc(b.fdiv(b.fadd(x, half), y));
 }
 
@@ -73,7 +74,10 @@ Value build_float_form(Builder& b, const Instr* instr) {
     case Op::i2f:
     case Op::u2f: return x;
     // It bounds indices, which may be negative.
-    case Op::umin: return b.fmin(b.fabs(x), b.fabs(y));
+    case Op::umin: {
+        const Value bound = b.fabs(y);
+        return b.fmin(b.fabs(x), bound);
+    }
     case Op::idiv:
     case Op::udiv: return quotient(b, x, y);
     case Op::irem:

@@ -75,8 +75,9 @@ struct Scene {
         if (format.is_integer() || result.aspect == hal::Aspect::Stencil)
             shape.texel = ir::Scalar::Uint;
         shape.shadow = result.aspect == hal::Aspect::Depth && random.one_in(2);
+        constexpr unsigned kSwizzles = static_cast<unsigned>(Swizzle::One) + 1;
         for (Swizzle& which : result.swizzle)
-            which = !shape.shadow && random.one_in(4) ? static_cast<Swizzle>(random.below(8)) : which;
+            which = !shape.shadow && random.one_in(4) ? static_cast<Swizzle>(random.below(kSwizzles)) : which;
         result.first_level = desc.levels > 1 && random.one_in(4);
         result.level_count = desc.levels - result.first_level;
         result.first_layer = shape.dim != Dim::Cube && desc.layers > 1 && random.one_in(2);

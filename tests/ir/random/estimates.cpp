@@ -89,6 +89,9 @@ public:
             else
                 sources.push_back(index > 0 && dice_.one_in(4) ? sources[0] : build(depth - 1));
         }
+        // The first leaf is positive, as roots, logarithms and powers need.
+        if (!is_defined(op, sources))
+            sources[0] = leaves_[0];
         if (!is_defined(op, sources))
             return sources[0];
         Estimate result = bound(op, sources);
