@@ -63,6 +63,10 @@ if 'lima' in get_option('drivers')
   test('lima_probes', tepui_run, depends: virtual_gpu, args: ['--gpu', 'lima', lima_probes])
 endif
 if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
+  amd_draw_test = executable('amd_draw_test', 'amd/draw_test.cpp', include_directories: test_includes,
+                             dependencies: [gtest, dependency('egl'), dependency('opengl')],
+                             override_options: test_options)
+  test('amd_geometry', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'amd', amd_draw_test])
   # These need no feature that the driver lacks.
   amd_cases = 'Graphics.Push*:Graphics.Mini*:Graphics.ASubpass*:Graphics.Four*:Compute.Shared*:Compute.ASubmit*'
   test('amd_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,

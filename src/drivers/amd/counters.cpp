@@ -20,11 +20,13 @@ struct Sampling {
     uint32_t distance;
 };
 
-Sampling sampling_of(QueryType type) {
+Sampling sampling_of(QueryType type, uint32_t stream = 0) {
+    constexpr Event kStreamEvents[] = {Event::SampleStream0, Event::SampleStream1, Event::SampleStream2,
+                                       Event::SampleStream3};
     if (type == QueryType::SamplesPassed)
         return {{Event::SamplePassedCount, 1}, kCount};
     if (type >= QueryType::PrimitivesGenerated)
-        return {{Event::SampleStream0, 3}, 2 * kCount};
+        return {{kStreamEvents[stream], 3}, 2 * kCount};
     return {{Event::SampleStatistics, 2}, std::size(kStatisticPlaces) * kCount};
 }
 
@@ -44,37 +46,42 @@ vulkan_tier::QueryLayout layout_of(QueryType type, const Node& node) {
 
 void Encoder::write_counting() {
     using enum QueryType;
-    const Flags<QueryType> counted =
-        state.pauses_queries || state.is_internal ? Flags<QueryType>{} : open_queries_;
+    Flags<QueryType> counted;
+    for (const OpenQuery& open : open_queries_)
+        counted.set(open.pool->type, !state.pauses_queries && !state.is_internal);
     set(reg::kDbCountControl,
         counted.has(SamplesPassed)
             ? DbCountControl{false, true, true, static_cast<uint32_t>(std::countr_zero(pass.samples)), 1, 1,
                              1}
             : DbCountControl{.disable = true});
     const bool counts_primitives = counted.has(PrimitivesGenerated) || (is_capturing_ && !state.is_internal);
-    set(reg::kVgtStrmoutConfig, {.streams = counts_primitives});
+    set(reg::kVgtStrmoutConfig,
+        {.streams = counts_primitives ? 0xfu : 0, .drawn_stream = key_.vertex.drawn_stream});
     const bool counts_statistics = counted.bits & low_bits(std::size(kStatisticPlaces));
     if (std::exchange(counts_statistics_, counts_statistics) != counts_statistics)
         event(counts_statistics ? Event::StartStatistics : Event::StopStatistics);
 }
 
-void Encoder::sample(const vulkan_tier::QueryPool& pool, uint32_t query, bool is_end) {
-    const Sampling sampling = sampling_of(pool.type);
-    const uint64_t address = address_of(pool.range(query)) + kFirstSample + (is_end ? sampling.distance : 0);
+void Encoder::sample(const OpenQuery& open, bool is_end) {
+    const Sampling sampling = sampling_of(open.pool->type, open.stream);
+    const uint64_t address =
+        address_of(open.pool->range(open.query)) + kFirstSample + (is_end ? sampling.distance : 0);
     packet(Opcode::EventWrite, sampling.event, Address{low_word(address), high_word(address)});
-    open_queries_.set(pool.type, !is_end);
     dirty.set(Dirty::Counting);
     has_unfinished_work_ = true;
 }
 
-void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t) {
-    sample(*static_cast<vulkan_tier::QueryPool*>(pool), query, false);
+void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t stream) {
+    open_queries_.push_back({static_cast<vulkan_tier::QueryPool*>(pool), query, stream});
+    sample(open_queries_.back(), false);
 }
 
 void Encoder::end_query(hal::QueryPool* pool, uint32_t query) {
-    const auto& queries = *static_cast<vulkan_tier::QueryPool*>(pool);
-    sample(queries, query, true);
-    write_at_end(Event::BottomOfPipe, address_of(queries.range(query)), ReleaseValue::Word32);
+    const auto open = std::ranges::find_if(
+        open_queries_, [&](const OpenQuery& each) { return each.pool == pool && each.query == query; });
+    sample(*open, true);
+    write_at_end(Event::BottomOfPipe, address_of(open->pool->range(query)), ReleaseValue::Word32);
+    open_queries_.erase(open);
 }
 
 void Encoder::write_timestamp(hal::QueryPool* pool, uint32_t query) {

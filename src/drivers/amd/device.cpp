@@ -20,6 +20,7 @@ hal::Capabilities describe_gpu(const Node& node) {
                      FragDepth,
                      OcclusionQueries,
                      Compute,
+                     GeometryShaders,
                      Capture,
                      LayerFromVertexShader,
                      Predication,
@@ -57,6 +58,10 @@ hal::Capabilities describe_gpu(const Node& node) {
         .max_vertex_attributes = hal::kMaxVertexAttributes,
         .max_varying_locations = ir::kGenericLocations,
         .max_color_attachments = hal::kMaxColorAttachments,
+        .max_viewports = hal::kMaxViewports,
+        .max_geometry_vertices = 256,
+        .max_geometry_components = 1024,
+        .max_geometry_invocations = 32,
         .max_point_size = kMaxPointSize,
         .max_line_width = kMaxPointSize,
         .subpixel_bits = 8,
@@ -123,9 +128,19 @@ void Device::write_descriptor(ir::ResourceKind kind, const hal::Descriptor& desc
     std::memcpy(bytes, &value, sizeof(value));
 }
 
+Ref<drm::Buffer> Device::geometry_ring() {
+    const std::lock_guard lock(ring_mutex_);
+    if (!geometry_ring_)
+        geometry_ring_ = node->allocate(kGeometryRingBytes);
+    if (!geometry_ring_)
+        throw std::bad_alloc();
+    return geometry_ring_;
+}
+
 Ref<hal::Program> Device::create_program(hal::ProgramDesc desc, std::string& error) {
+    const bool needs_ring = std::ranges::count(desc.shaders, ir::Stage::Geometry, &ir::Shader::stage) > 0;
     try {
-        return new Program(*node, std::move(desc));
+        return new Program(*node, std::move(desc), needs_ring ? geometry_ring() : Ref<drm::Buffer>{});
     } catch (const CompileError& refused) {
         error = refused.message;
         return {};

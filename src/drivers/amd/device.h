@@ -28,8 +28,13 @@ public:
 private:
     vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override;
 
+    // Made when a program first needs it.
+    Ref<drm::Buffer> geometry_ring();
+
     const Node& amdgpu_;
     const hal::Capabilities capabilities_;
+    std::mutex ring_mutex_;
+    Ref<drm::Buffer> geometry_ring_;
 };
 
 } // namespace tepui::amd

@@ -14,7 +14,6 @@ using vulkan_tier::DirtyBinding;
 
 namespace {
 
-constexpr Register<Word> kVertexData = reg::kSpiShaderUserDataVs;
 constexpr DispatchInitiator kDispatch{.start_at_zero = true, .out_of_order = true};
 
 uint32_t initiator(bool is_indexed, bool from_capture = false) {
@@ -22,8 +21,8 @@ uint32_t initiator(bool is_indexed, bool from_capture = false) {
                                  .from_capture = from_capture});
 }
 
-constexpr uint32_t word_of_user_data(UserData which) {
-    return (kVertexData[which].address - kShaderRegisters) / sizeof(uint32_t);
+constexpr uint32_t shader_word(Register<Word> which) {
+    return (which.address - kShaderRegisters) / sizeof(uint32_t);
 }
 
 } // namespace
@@ -75,7 +74,7 @@ void Encoder::write_vertex_inputs() {
                             attribute.format, buffer.stride),
                         buffer.divisor, buffer.first_vertex};
     }
-    set(kVertexData[VertexBuffers], {low_word(table.address)});
+    set(vertex_data_[VertexBuffers], {low_word(table.address)});
 }
 
 void Encoder::write_predicate() {
@@ -94,10 +93,10 @@ bool Encoder::prepare_draw(hal::Topology topology, bool is_indexed) {
     if (!dirty.empty() || rebound.has(DirtyBinding::Program))
         write_state(std::exchange(dirty, {}));
     if (!rebound.empty())
-        write_bindings(BindPoint::Graphics, {kVertexData, reg::kSpiShaderUserDataPs});
+        write_bindings(BindPoint::Graphics, {vertex_data_, reg::kSpiShaderUserDataPs});
     const hal::IndexBuffer& indices = state.index_buffer;
     set(reg::kVgtPrimitiveType, {to_hardware(kPrimitiveTypes, topology)});
-    set(kVertexData[IndexedMask], {is_indexed ? ~0u : 0});
+    set(vertex_data_[IndexedMask], {is_indexed ? ~0u : 0});
     const bool restarts =
         is_indexed && indices.restart_index && *indices.restart_index <= low_bits(8 * indices.index_size);
     set(reg::kGeMultiPrimIbResetEn, {restarts});
@@ -113,9 +112,9 @@ bool Encoder::prepare_draw(hal::Topology topology, bool is_indexed) {
 
 void Encoder::set_draw_parameters(uint32_t base_vertex, uint32_t first_instance, uint32_t instances,
                                   uint32_t draw_index) {
-    set(kVertexData[BaseVertex], {base_vertex});
-    set(kVertexData[FirstInstance], {first_instance});
-    set(kVertexData[DrawIndex], {draw_index});
+    set(vertex_data_[BaseVertex], {base_vertex});
+    set(vertex_data_[FirstInstance], {first_instance});
+    set(vertex_data_[DrawIndex], {draw_index});
     if (std::exchange(instances_, instances) != instances)
         packet(Opcode::NumInstances, Word{instances});
 }
@@ -147,12 +146,12 @@ void Encoder::draw_indirect(const hal::IndirectDraw& draw) {
     }
     packet(Opcode::SetBase, SetBase{0, high_word(commands)});
     packet(work(draw.indexed ? Opcode::DrawIndexIndirectMulti : Opcode::DrawIndirectMulti),
-           DrawIndirectMulti{low_word(commands), word_of_user_data(BaseVertex),
-                             word_of_user_data(FirstInstance), word_of_user_data(DrawIndex), count != 0, true,
-                             draw.count, low_word(count), high_word(count), draw.stride,
+           DrawIndirectMulti{low_word(commands), shader_word(vertex_data_[BaseVertex]),
+                             shader_word(vertex_data_[FirstInstance]), shader_word(vertex_data_[DrawIndex]),
+                             count != 0, true, draw.count, low_word(count), high_word(count), draw.stride,
                              initiator(draw.indexed)});
     for (UserData written : {BaseVertex, FirstInstance, DrawIndex})
-        is_known_[place_of(kVertexData[written].address)] = false;
+        is_known_[place_of(vertex_data_[written].address)] = false;
     instances_.reset();
 }
 

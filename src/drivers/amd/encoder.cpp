@@ -28,6 +28,8 @@ constexpr Setting kSettings[] = {{reg::kSpiShaderPgmRsrc3Ps, 0x3f03ff},
                                  {reg::kSpiShaderPgmRsrc4Vs, 0xffff},
                                  {reg::kSpiShaderReqCtrlVs, 0},
                                  {reg::kSpiShaderLateAllocVs, 0x28},
+                                 {reg::kSpiShaderPgmRsrc3Gs, 0x3fffff},
+                                 {reg::kSpiShaderPgmRsrc4Gs, 0xffff},
                                  {reg::kComputeResourceLimits, 0},
                                  {reg::kComputePgmRsrc3, 0},
                                  {reg::kComputeDispatchTunnel, 0},
@@ -39,7 +41,6 @@ constexpr Setting kSettings[] = {{reg::kSpiShaderPgmRsrc3Ps, 0x3f03ff},
                                  {reg::kDbDfsmControl, 2},
                                  {reg::kDbRmiL2CacheControl, 0x150055},
                                  {reg::kCbRmiGl2CacheControl, 0x550055},
-                                 {reg::kPaScEdgerule, 0xaa959a6a},
                                  {reg::kPaScBinnerCntl0, 0x19fc0122},
                                  {reg::kPaScBinnerCntl1, 0x3ff0154},
                                  {reg::kPaSuSmallPrimFilterCntl, 1},
@@ -112,7 +113,7 @@ void Encoder::forget_state() {
     open_link_ = nullptr;
     has_unfinished_work_ = true;
     is_predicated_ = is_capturing_ = counts_statistics_ = false;
-    open_queries_ = {};
+    open_queries_.clear();
 }
 
 void Encoder::start() {
@@ -130,8 +131,7 @@ void Encoder::start() {
         set(setting.which, {setting.value});
     set_address(reg::kTaBcBaseAddr[0], reg::kTaBcBaseAddr[1], border_colors_);
     set_address(reg::kTaCsBcBaseAddr[0], reg::kTaCsBcBaseAddr[1], border_colors_);
-    set(reg::kVgtShaderStagesEn, {.primitive_groups = 2});
-    set(reg::kGeCntl, {.primitive_group = 128});
+    set(reg::kVgtGsvsRingSize, {kGeometryRingBytes >> kAddressShift});
     set(reg::kPaClVteCntl, {.transforms = 0x3f, .w_is_plain = true});
     set(reg::kPaSuVtxCntl, {.centers_at_half = true, .rounding = 2, .quantization = 5});
     set(reg::kPaSuPointMinmax, {0, UINT16_MAX});

@@ -43,6 +43,11 @@ private:
     using Dirty = vulkan_tier::Dirty;
     static constexpr uint32_t kSpaceWords = kRegisterSpaceBytes / sizeof(uint32_t);
 
+    struct OpenQuery {
+        const vulkan_tier::QueryPool* pool;
+        uint32_t query, stream;
+    };
+
     template <typename... Records>
     static uint32_t* put(uint32_t* at, Header header, const Records&... records) {
         header.words = ((Records::kBits / 32) + ...);
@@ -100,16 +105,22 @@ private:
     // counters.cpp
     void write_counting();
     void flush_capture();
-    void sample(const vulkan_tier::QueryPool& pool, uint32_t query, bool is_end);
+    void sample(const OpenQuery& open, bool is_end);
 
     // graphics_state.cpp
     void write_state(Flags<Dirty> changed);
+    AttributeKey attribute_key();
     ShaderKey shader_key();
-    void write_viewport();
     void write_raster();
     void write_multisample();
     void write_depth_stencil();
     void write_blend();
+
+    // viewports.cpp
+    void write_viewports();
+    // Returns the guard band that it allows in x and y.
+    std::array<float, 2> write_viewport(unsigned index);
+    void write_scissor(unsigned index);
 
     // targets.cpp
     void write_targets();
@@ -124,8 +135,9 @@ private:
     uint32_t* open_link_ = nullptr; // whose size is that of the buffer being written
     bool has_unfinished_work_ = true, is_predicated_ = false;
     bool is_capturing_ = false, counts_statistics_ = false;
-    Flags<hal::QueryType> open_queries_;
-    uint32_t flipped_height_ = 0; // of the pass's views, if it flips them
+    std::vector<OpenQuery> open_queries_;
+    Register<Word> vertex_data_ = reg::kSpiShaderUserDataVs; // of the stage that runs the vertex shader
+    uint32_t flipped_height_ = 0;                            // of the pass's views, if it flips them
 };
 
 } // namespace tepui::amd

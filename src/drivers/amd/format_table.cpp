@@ -58,6 +58,8 @@ FormatMatch find_match(Format format) {
     }
     if (!found.element)
         return found;
+    if (found.element->code < kFirstImageOnlyCode)
+        found.buffer_alignment = found.element->alignment();
     for (ComponentOrder order : {ComponentOrder::Standard, ComponentOrder::Alternate,
                                  ComponentOrder::Reversed, ComponentOrder::AlternateReversed}) {
         if (!found.order && !is_opaque && found.element->color != ColorFormat::None &&
@@ -102,6 +104,8 @@ hal::FormatFeatures format_features(Format format) {
     const FormatInfo& info = describe(format);
     const FormatMatch& found = match(format);
     hal::FormatFeatures features;
+    features.set(Vertex, info.layout == FormatLayout::Plain && !info.srgb && info.color[0].bits &&
+                             info.color[0].bits <= 32);
     if (!found.element)
         return features;
     if (info.is_depth_stencil())
@@ -110,7 +114,7 @@ hal::FormatFeatures format_features(Format format) {
     const ChannelType type = info.color[0].type;
     const bool is_scaled = type == ChannelType::Uscaled || type == ChannelType::Sscaled;
     const bool is_image = !is_scaled && std::has_single_bit(info.block_bytes),
-               is_buffer = found.element->code < kFirstImageOnlyCode;
+               is_buffer = found.buffer_alignment != 0;
     const bool is_stored = is_image && is_buffer && found.element->format != Format::R10G10B10A2_UNORM_PACK32;
     features.set(Sampled, is_image);
     features.set(Filtered, is_image && !info.is_integer());
@@ -119,7 +123,6 @@ hal::FormatFeatures format_features(Format format) {
     features.set(Storage, is_stored);
     features.set(StorageTexelBuffer, is_stored);
     features.set(StorageAtomic, format == Format::R32_UINT || format == Format::R32_SINT);
-    features.set(Vertex, is_buffer);
     features.set(TexelBuffer, is_buffer && !is_scaled);
     return features;
 }

@@ -14,6 +14,13 @@ struct FormatMatch {
     Swizzle4 components = kIdentitySwizzle; // that red, green, blue and alpha are read from
     std::optional<ComponentOrder> order;    // as a colour target
     BorderOrder border_order = BorderOrder::Rgba;
+    uint32_t buffer_alignment = 0; // 0 if buffers cannot hold it
+
+    // As a vertex attribute. Else a shader must read its bytes.
+    bool is_fetched_whole(uint64_t offset, uint32_t stride) const {
+        return buffer_alignment == 1 ||
+               (buffer_alignment && (offset & (buffer_alignment - 1)) == 0 && stride % sizeof(uint32_t) == 0);
+    }
 
     // Puts the selects for a view's swizzle into a descriptor.
     template <typename Descriptor>

@@ -1,19 +1,18 @@
 // The groups of drawing state, as registers and as a shader's key.
 
 #include "drivers/amd/encoder.h"
+#include "drivers/amd/format_table.h"
 #include "drivers/amd/hardware/enums.h"
 #include "tepui/sample_positions.h"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace tepui::amd {
 
 namespace {
 
-constexpr int64_t kLargestCorner = 16384;
-constexpr float kGuardBandPixels = 32767, kSlopeSteps = 16;
+constexpr float kSlopeSteps = 16;
 
 bool uses_second_source(const hal::AttachmentBlend& blend) {
     return blend.enabled && std::max({blend.color.source, blend.color.destination, blend.alpha.source,
@@ -46,18 +45,28 @@ void set_equation(const hal::BlendEquation& equation, Factor& source, Combine& c
 
 } // namespace
 
+AttributeKey Encoder::attribute_key() {
+    AttributeKey key;
+    for (unsigned location : SetBits(program().attributes)) {
+        const hal::VertexAttribute& attribute = state.vertex_layout.attributes[location];
+        if (attribute.format == Format::Undefined)
+            continue;
+        const hal::VertexBuffer& buffer = state.vertex_buffers[attribute.buffer];
+        key.per_instance |= uint32_t{buffer.divisor > 0} << location;
+        key.divided |= uint32_t{buffer.divisor > 1} << location;
+        key.rebased |= uint32_t{buffer.first_vertex > 0} << location;
+        if (!match(attribute.format).is_fetched_whole(buffer.range.offset + attribute.offset, buffer.stride))
+            key.by_bytes[location] = attribute.format;
+    }
+    return key;
+}
+
 ShaderKey Encoder::shader_key() {
     const Program& bound = program();
-    ShaderKey key;
-    for (unsigned location : SetBits(bound.attributes)) {
-        const hal::VertexAttribute& attribute = state.vertex_layout.attributes[location];
-        const uint32_t divisor =
-            attribute.format == Format::Undefined ? 0 : state.vertex_buffers[attribute.buffer].divisor;
-        key.vertex.per_instance |= uint32_t{divisor > 0} << location;
-        key.vertex.divided |= uint32_t{divisor > 1} << location;
-    }
-    key.vertex.exports_point_size = bound.writes_point_size && state.raster.shader_point_size;
-    key.vertex.captures = bound.capture_buffers && is_capturing_;
+    ShaderKey key{{.attributes = attribute_key(),
+                   .exports_point_size = bound.writes_point_size && state.raster.shader_point_size,
+                   .captures = bound.capture_routes && is_capturing_,
+                   .drawn_stream = bound.has_geometry_shader ? state.raster.stream : uint8_t{0}}};
 
     PixelKey& pixel = key.pixel;
     for (unsigned index : SetBits(bound.color_outputs)) {
@@ -93,14 +102,16 @@ void Encoder::write_state(Flags<Dirty> changed) {
             key_ = key;
             use_pipeline(hal::BindPoint::Graphics,
                          static_cast<Program*>(bindings(hal::BindPoint::Graphics).program)->pipeline(key));
-            set(reg::kVgtStrmoutBufferConfig, {key.vertex.captures ? program().capture_buffers : 0});
-            changed |= {Raster, Multisample, Blend};
+            set(reg::kVgtStrmoutBufferConfig, {key.vertex.captures ? program().capture_routes : 0});
+            vertex_data_ =
+                program().has_geometry_shader ? reg::kSpiShaderUserDataGs : reg::kSpiShaderUserDataVs;
+            changed |= {Raster, Multisample, Blend, Counting};
         }
     }
     if (is_new_program || changed.has_any({VertexLayout, vulkan_tier::Dirty::VertexBuffers}))
         write_vertex_inputs();
     if (changed.has_any({Viewports, Scissors, Raster}))
-        write_viewport();
+        write_viewports();
     if (changed.has(Raster))
         write_raster();
     if (changed.has_any({Multisample, Raster}))
@@ -113,50 +124,6 @@ void Encoder::write_state(Flags<Dirty> changed) {
         write_predicate();
     if (changed.has(Counting))
         write_counting();
-}
-
-void Encoder::write_viewport() {
-    const hal::Viewport& viewport = state.viewports[0];
-    const hal::RasterState& raster = state.raster;
-    const float depths = viewport.max_depth - viewport.min_depth, middle = viewport.y + viewport.height / 2;
-    const float transform[] = {viewport.width / 2,
-                               viewport.x + viewport.width / 2,
-                               viewport.height / (pass.flip_y ? -2.0f : 2.0f),
-                               pass.flip_y ? static_cast<float>(flipped_height_) - middle : middle,
-                               raster.depth_zero_to_one ? depths : depths / 2,
-                               viewport.min_depth + (raster.depth_zero_to_one ? 0 : depths / 2)};
-    for (unsigned index = 0; index < std::size(transform); ++index)
-        set(reg::kPaClVport[index], {transform[index]});
-    // The guard band's registers have y first. Outside it the hardware clips, and inside it the scissor does.
-    for (size_t axis = 0; axis < 2; ++axis) {
-        const float band = std::fmax((kGuardBandPixels - std::abs(transform[2 * axis + 1])) /
-                                         std::fmax(std::abs(transform[2 * axis]), 0.5f),
-                                     1.0f);
-        set(reg::kPaClGuardBand[2 - 2 * axis], {band});
-        set(reg::kPaClGuardBand[3 - 2 * axis], {raster.points_clip_by_center ? 1 : band});
-    }
-    const float limit = raster.depth_unrestricted ? std::numeric_limits<float>::max() : 1;
-    set(reg::kPaScVportZ[0], {raster.depth_clamp          ? std::min(viewport.min_depth, viewport.max_depth)
-                              : raster.depth_unrestricted ? -limit
-                                                          : 0});
-    set(reg::kPaScVportZ[1], {raster.depth_clamp ? std::max(viewport.min_depth, viewport.max_depth) : limit});
-
-    const auto span = [](int64_t start, int64_t length, int64_t area_start, int64_t area_length, float from,
-                         float size) {
-        const int64_t first = std::max(
-            {start, area_start, static_cast<int64_t>(std::ceil(std::fmin(from, from + size) - 0.5f))});
-        const int64_t end = std::min({start + length, area_start + area_length,
-                                      static_cast<int64_t>(std::ceil(std::fmax(from, from + size) - 0.5f))});
-        return first < end ? std::pair<uint32_t, uint32_t>(first, std::min(end, kLargestCorner))
-                           : std::pair(0u, 0u);
-    };
-    const hal::Rect& scissor = state.scissors[0];
-    const auto [left, right] =
-        span(scissor.x, scissor.width, pass.area.x, pass.area.width, viewport.x, viewport.width);
-    const auto [top, bottom] =
-        span(scissor.y, scissor.height, pass.area.y, pass.area.height, viewport.y, viewport.height);
-    set(reg::kPaScVportScissor[0], {left, pass.flip_y ? flipped_height_ - bottom : top, true});
-    set(reg::kPaScVportScissor[1], {right, pass.flip_y ? flipped_height_ - top : bottom});
 }
 
 void Encoder::write_raster() {

@@ -149,7 +149,8 @@ std::array<uint32_t, 4> typed_descriptor(const hal::BufferRange& range, Format f
                                 .log_index_stride = 3,
                                 .resource_level = true,
                                 .bounds = stride ? Bounds::Index : Bounds::Bytes};
-    match(format).select(descriptor, swizzle);
+    const FormatMatch& found = match(format);
+    (found.buffer_alignment ? found : match(Format::R8_UINT)).select(descriptor, swizzle);
     return words_of(descriptor);
 }
 

@@ -1,6 +1,6 @@
 #include "drivers/amd/program.h"
 
-#include "compiler/ir/builder.h"
+#include "compiler/lower/vertex_inputs.h"
 #include "drivers/amd/hardware/words.h"
 #include "util/log.h"
 #include "util/options.h"
@@ -20,16 +20,10 @@ constexpr uint32_t kPrefetchBytes = 256;
 constexpr uint32_t kScratchWaves = 32;
 constexpr uint32_t kSharedGranule = 1024;
 constexpr uint32_t kFourComponents = 4;
-
-// The hardware always has a pixel shader.
-hal::ProgramDesc with_fragment_shader(hal::ProgramDesc desc) {
-    if (desc.shaders.back()->stage >= Stage::Fragment)
-        return desc;
-    ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(Stage::Fragment));
-    shader.entry = shader.add_function("main");
-    ir::Builder(shader, *shader.entry).return_();
-    return desc;
-}
+constexpr uint32_t kGroupsInWave = 2, kUsualPrimitiveGroup = 128;
+// The highest vector register that a stage is given.
+constexpr uint32_t kAllInputs = 3;
+enum Scenario : uint32_t { NoScenario = 0, NumbersPrimitives = 1, RunsGeometryShader = 3 };
 
 class Loader {
 public:
@@ -80,6 +74,56 @@ private:
     ScratchRing ring_{kScratchWaves};
     uint64_t used_ = 0;
 };
+
+void bypass_geometry_stage(Loader& loader, bool has_numbers) {
+    loader.set(reg::kVgtShaderStagesEn, {.primitive_groups = kGroupsInWave});
+    loader.set(reg::kGeCntl, {.primitive_group = kUsualPrimitiveGroup});
+    loader.set(reg::kVgtGsMode, {.scenario = has_numbers ? NumbersPrimitives : NoScenario});
+    loader.set(reg::kVgtPrimitiveidEn, {has_numbers});
+}
+
+void enable_geometry_stage(Loader& loader, const ir::ShaderInfo& info) {
+    constexpr uint32_t kRunsVertexShader = 2, kCopiesFromRing = 2, kCutsWithin128 = 3, kCutsWithin256 = 2;
+    loader.set(reg::kVgtShaderStagesEn, {kRunsVertexShader, true, kCopiesFromRing, kGroupsInWave});
+    loader.set(reg::kVgtGsMode, {.scenario = RunsGeometryShader,
+                                 .cut_mode = info.output_vertices <= 128 ? kCutsWithin128 : kCutsWithin256,
+                                 .geometry_write_optimize = true,
+                                 .on_chip = 1});
+    loader.set(reg::kVgtPrimitiveidEn, {0});
+    // The hardware ends a group only after the primitive that takes it past its limit of vertices.
+    const uint32_t vertices = kWaveLanes + 1 - compiler::vertices_in(info.input_primitive);
+    const uint32_t primitives = kWaveLanes / info.invocations;
+    loader.set(reg::kVgtGsOnchipCntl, {vertices, primitives, primitives * info.invocations});
+    loader.set(reg::kGeCntl, {primitives, vertices});
+    loader.set(reg::kVgtGsInstanceCnt, {true, info.invocations});
+    loader.set(reg::kVgtGsOutPrimType,
+               {info.output_primitive == ir::Primitive::Points      ? OutputPrimitive::Points
+                : info.output_primitive == ir::Primitive::LineStrip ? OutputPrimitive::LineStrip
+                                                                    : OutputPrimitive::TriangleStrip});
+}
+
+void load_geometry_stage(Loader& loader, const Binary& binary, const GeometryLayout& layout, uint64_t ring) {
+    loader.load(binary, reg::kSpiShaderPgmEs, reg::kSpiShaderPgmRsrc1Gs,
+                to_word(GeometryResources{.ordered_memory = true, .inputs = kAllInputs}),
+                reg::kSpiTmpringSize);
+    const uint32_t shared_bytes = kWaveLanes * layout.input_stride() * sizeof(uint32_t);
+    loader.set(reg::kSpiShaderPgmRsrc2Gs, {.scratch = binary.scratch_bytes != 0,
+                                           .user_sgprs = VertexUserData,
+                                           .vertex_inputs = kAllInputs,
+                                           .lds_bytes = align_up(shared_bytes, kSharedGranule)});
+    for (Register<Word> user_data : {reg::kSpiShaderUserDataGs, reg::kSpiShaderUserDataVs})
+        loader.set(user_data[GeometryRing], {low_word(ring)});
+    // With this size, the shader is told the lanes that have shaded its vertices.
+    loader.set(reg::kVgtEsgsRingItemsize, {1});
+    loader.set(reg::kVgtGsMaxVertOut, {layout.output_vertices});
+    loader.set(reg::kVgtGsvsRingItemsize, {layout.stream_count * layout.stream_words()});
+    for (uint32_t stream = 0; stream < hal::kMaxStreams; ++stream) {
+        loader.set(reg::kVgtGsVertItemsize[stream], {stream < layout.stream_count ? layout.output_words : 0});
+        if (stream > 0)
+            loader.set(reg::kVgtGsvsRingOffset[stream - 1],
+                       {std::min(stream, layout.stream_count) * layout.stream_words()});
+    }
+}
 
 void connect_stages(Loader& loader, const vulkan_tier::LinkedProgram& linked) {
     const std::vector<Varying> varyings = varyings_of(linked);
@@ -133,8 +177,9 @@ void set_pixel_outputs(Loader& loader, const vulkan_tier::LinkedStage& stage, co
 
 } // namespace
 
-Program::Program(drm::Node& node, hal::ProgramDesc desc)
-    : vulkan_tier::Program(with_fragment_shader(std::move(desc)), kBackendOptions), node_(&node) {
+Program::Program(drm::Node& node, hal::ProgramDesc desc, Ref<drm::Buffer> geometry_ring)
+    : vulkan_tier::Program(prepare_for_linking(std::move(desc)), kBackendOptions), node_(&node),
+      geometry_ring_(std::move(geometry_ring)) {
     if (linked[Stage::Compute].shader) {
         pipelines_.get({}, [&] { return load_compute(); });
         return;
@@ -142,8 +187,14 @@ Program::Program(drm::Node& node, hal::ProgramDesc desc)
     if (varyings_of(linked).size() > ir::kGenericLocations)
         throw CompileError{strprintf("the fragment shader has more than %u inputs", ir::kGenericLocations)};
     attributes = attribute_mask(linked);
-    capture_buffers = capture_mask(*linked[Stage::Vertex].shader);
-    writes_point_size = writes(linked[Stage::Vertex].usage, Builtin::PointSize);
+    has_geometry_shader = linked[Stage::Geometry].shader != nullptr;
+    if (has_geometry_shader)
+        geometry_layout_.emplace(linked);
+    for (const ir::Capture& capture : last_vertex_stage(linked).shader->captures)
+        capture_routes |= 1u << (hal::kMaxCaptureBuffers * capture.stream + capture.buffer);
+    if (writes(last_vertex_stage(linked).usage, Builtin::ViewportIndex))
+        viewport_count = hal::kMaxViewports;
+    writes_point_size = writes(last_vertex_stage(linked).usage, Builtin::PointSize);
     const compiler::ShaderUsage& usage = linked[Stage::Fragment].usage;
     for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
         color_outputs |= (usage.output_mask(index) || writes(usage, Builtin::FragColor)) << index;
@@ -175,20 +226,32 @@ Ref<Pipeline> Program::pipeline(const ShaderKey& key) {
 Ref<Pipeline> Program::load_graphics(const ShaderKey& key) {
     const Binary& vertex = vertex_binaries_.get(key.vertex, [&] { return compile(Stage::Vertex, key); });
     const Binary& pixel = pixel_binaries_.get(key.pixel, [&] { return compile(Stage::Fragment, key); });
-    Loader loader(*node_, {&vertex, &pixel});
+    const Binary no_code;
+    const Binary& geometry =
+        geometry_layout_
+            ? geometry_binaries_.get(key.vertex.attributes, [&] { return compile(Stage::Geometry, key); })
+            : no_code;
+    const ir::Shader& last = *last_vertex_stage(linked).shader;
+    Loader loader(*node_, {&geometry, &vertex, &pixel});
+    if (geometry_layout_) {
+        enable_geometry_stage(loader, last.info);
+        load_geometry_stage(loader, geometry, *geometry_layout_, geometry_ring_->address());
+    } else {
+        bypass_geometry_stage(loader, numbers_primitives(linked));
+    }
     loader.pipeline->outputs = position_outputs(linked, key.vertex);
     loader.load(vertex, reg::kSpiShaderPgmVs, reg::kSpiShaderPgmRsrc1Vs,
-                to_word(VertexResources{.inputs = 3, .ordered_memory = true}), reg::kSpiTmpringSize);
+                to_word(VertexResources{.inputs = kAllInputs, .ordered_memory = true}), reg::kSpiTmpringSize);
     loader.set(reg::kSpiShaderPgmRsrc2Vs, {.scratch = vertex.scratch_bytes != 0,
                                            .user_sgprs = VertexUserData,
-                                           .capture_buffers = key.vertex.captures ? capture_buffers : 0,
+                                           .capture_buffers = key.vertex.captures ? capture_mask(last) : 0,
                                            .captures = key.vertex.captures});
     loader.load(pixel, reg::kSpiShaderPgmPs, reg::kSpiShaderPgmRsrc1Ps,
                 to_word(PixelResources{.ordered_memory = true}), reg::kSpiTmpringSize);
     loader.set(reg::kSpiShaderPgmRsrc2Ps, {.scratch = pixel.scratch_bytes != 0, .user_sgprs = PixelUserData});
     loader.set(reg::kSpiPsInputEna, {pixel.enabled_inputs});
     loader.set(reg::kSpiPsInputAddr, {pixel.placed_inputs});
-    for (const ir::Capture& capture : linked[Stage::Vertex].shader->captures)
+    for (const ir::Capture& capture : last.captures)
         loader.set(reg::kVgtStrmoutVtxStride[capture.buffer], {capture.stride / 4});
     connect_stages(loader, linked);
     set_pixel_outputs(loader, linked[Stage::Fragment], key.pixel);

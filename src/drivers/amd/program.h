@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/amd/compiler/compile.h"
+#include "drivers/amd/compiler/geometry_layout.h"
 #include "drm/node.h"
 
 namespace tepui::amd {
@@ -18,16 +18,18 @@ struct Pipeline : RefCounted {
 
 class Program final : public vulkan_tier::Program {
 public:
-    // Throws CompileError.
-    Program(drm::Node& node, hal::ProgramDesc desc);
+    // Only a program with a geometry shader needs the ring. Throws CompileError.
+    Program(drm::Node& node, hal::ProgramDesc desc, Ref<drm::Buffer> geometry_ring);
 
     // Null, with a message in the log, if it cannot be compiled. Throws std::bad_alloc.
     Ref<Pipeline> pipeline(const ShaderKey& key);
     std::vector<hal::Listing> listings() override { return list(linked); }
 
-    uint32_t attributes = 0; // a bit for each location that it reads
-    unsigned capture_buffers = 0;
+    uint32_t attributes = 0;     // a bit for each location that it reads
+    uint32_t capture_routes = 0; // four bits for each stream: the buffers that it is captured to
     uint8_t color_outputs = 0;
+    uint8_t viewport_count = 1;
+    bool has_geometry_shader = false;
     bool writes_point_size = false, writes_sample_mask = false;
     bool shades_samples = false, depends_on_flip = false;
 
@@ -37,7 +39,10 @@ private:
     Ref<Pipeline> load_compute();
 
     const Ref<drm::Node> node_;
+    const Ref<drm::Buffer> geometry_ring_;
+    std::optional<GeometryLayout> geometry_layout_;
     std::mutex mutex_;
+    vulkan_tier::VariantCache<AttributeKey, Binary> geometry_binaries_;
     vulkan_tier::VariantCache<VertexKey, Binary> vertex_binaries_;
     vulkan_tier::VariantCache<PixelKey, Binary> pixel_binaries_;
     vulkan_tier::VariantCache<ShaderKey, Ref<Pipeline>> pipelines_;

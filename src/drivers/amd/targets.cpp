@@ -40,6 +40,7 @@ void Encoder::write_targets() {
                                           .type = shape.is_3d ? ResourceType::D3 : ResourceType::D2});
     }
     write_depth_target();
+    set(reg::kPaScEdgerule, {pass.flip_y ? kMirroredEdgeRule : kUsualEdgeRule});
     set(reg::kSpiShaderUserDataPs[FlippedHeight],
         {std::bit_cast<uint32_t>(static_cast<float>(flipped_height_))});
 }

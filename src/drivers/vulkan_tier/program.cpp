@@ -1,12 +1,27 @@
 #include "drivers/vulkan_tier/program.h"
 
+#include "compiler/pass_table.h"
+
 namespace tepui::vulkan_tier {
+
+namespace {
+
+// Its loops over the vertices are unrolled first, so that few indices are left to select by.
+void lower_geometry_inputs(ir::Shader& shader) {
+    compiler::optimize(shader);
+    compiler::run_pass(shader, compiler::pass::lower_indirect_derefs);
+    compiler::run_pass(shader, compiler::pass::lower_vertex_inputs);
+}
+
+} // namespace
 
 LinkedProgram::LinkedProgram(hal::ProgramDesc desc, const compiler::BackendOptions& options) {
     for (unsigned set = 0; set < hal::kMaxSets; ++set)
         sets_[set].assign(desc.sets[set].begin(), desc.sets[set].end());
     for (size_t index = 0; index < desc.shaders.size(); ++index) {
         ir::Shader& shader = *desc.shaders[index];
+        if (shader.stage == ir::Stage::Geometry)
+            lower_geometry_inputs(shader);
         // What is captured stays where it is, and so does what its consumer reads.
         if (shader.stage < ir::Stage::Fragment && shader.captures.empty())
             compiler::link_stages(shader,

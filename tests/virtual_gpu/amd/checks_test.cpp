@@ -47,6 +47,12 @@ constexpr Flat kLoadV1{.segment = Segment::Global, .op = 12, .to = 1};
 constexpr Mimg kLoadTexel{.dim = ImageDim::D2, .mask = 1};
 constexpr ShaderResources1 kResources{.vgpr_blocks = 1};
 constexpr CbColorInfo kInfo{ColorFormat::X8Y8Z8W8};
+constexpr BufferDescriptor kOddFloats{.low = kBase + Data + 2,
+                                      .records = 4,
+                                      .format = 22,
+                                      .log_index_stride = 3,
+                                      .resource_level = true,
+                                      .bounds = Bounds::Bytes};
 constexpr ImageDescriptor kImage{.address_low = (kBase + Target) >> kAddressShift,
                                  .format = 56,
                                  .width = 1,
@@ -113,6 +119,14 @@ struct Scene {
     void use_depth(SwizzleMode mode) {
         set(reg::kDbDepthControl, {.depth_test = true});
         set(reg::kDbZInfo, {.format = DepthFormat::Float32, .swizzle_mode = mode, .levels = 1});
+    }
+    void use_geometry_shader() {
+        set(reg::kVgtShaderStagesEn, {.geometry = true});
+        set(reg::kSpiShaderPgmEs, {(kBase + ComputeCode) >> kAddressShift});
+        set(reg::kSpiShaderPgmEs[1], {});
+        set(reg::kSpiShaderPgmRsrc1Gs, {.vgpr_blocks = 2});
+        set(reg::kSpiShaderPgmRsrc2Gs, {});
+        set(reg::kVgtGsvsRingSize, {1});
     }
     void load_texel(auto change) {
         ImageDescriptor image = kImage;
@@ -235,10 +249,14 @@ const Case kCases[] = {
     CASE("past those of SpiPsInControl", s.pixel = words(Sopk{.to = kM0}, Vintrp{.input = 9}, kEnd)),
     CASE("buffer's descriptor lacks", s.give(words(BufferDescriptor{.records = 4, .log_index_stride = 3}));
          s.compute = words(Mubuf{.op = 12, .scalar_offset = kZero}, kEnd)),
+    CASE("not aligned to its components", s.give(words(kOddFloats)); s.compute = words(Mubuf{.scalar_offset = kZero}, kEnd)),
     CASE("image's descriptor lacks", s.load_texel([](ImageDescriptor& image) { image.resource_level = false; })),
     CASE("format 300 is unknown", s.load_texel([](ImageDescriptor& image) { image.format = 300; })),
     CASE("has no level 1", s.load_texel([](ImageDescriptor& image) { image.first_level = 1; })),
 
+    CASE("numbered without a scenario", s.set(reg::kVgtPrimitiveidEn, {1})),
+    CASE("ring is too small", s.use_geometry_shader(); s.set(reg::kVgtGsvsRingItemsize, {1})),
+    CASE("ends without saying so", s.use_geometry_shader()),
     CASE("without a last position", s.vertex = words(kEnd)),
     CASE("does not match SpiShaderPosFormat", s.set(reg::kSpiShaderPosFormat, {0x44})),
     CASE("not among the parameters", s.vertex = words(Exp{.mask = 1, .target = kParameterTarget + 1}, kEnd)),

@@ -8,7 +8,7 @@ namespace tepui::amd {
 namespace {
 
 constexpr uint32_t kAddressConfigRegister = 0x263e, kAddressConfig = 0x444;
-constexpr uint32_t kEngines = 4, kArraysPerEngine = 2, kUnitsPerArray = 10;
+constexpr uint32_t kArraysPerEngine = 2, kUnitsPerArray = 10;
 constexpr drm_amdgpu_heap_info kHeap{kMemoryBytes / 2, kMemoryBytes / 2, 0, kMemoryBytes / 4};
 
 drm_amdgpu_info_device device() {
@@ -17,12 +17,12 @@ drm_amdgpu_info_device device() {
                                 .external_rev = 0x29,
                                 .pci_rev = kPciDevice.revision,
                                 .family = AMDGPU_FAMILY_NV,
-                                .num_shader_engines = kEngines,
+                                .num_shader_engines = kEngineCount,
                                 .num_shader_arrays_per_engine = kArraysPerEngine,
                                 .gpu_counter_freq = 100'000,
                                 .max_engine_clock = 2'250'000,
                                 .max_memory_clock = 1'000'000,
-                                .cu_active_number = kEngines * kArraysPerEngine * kUnitsPerArray,
+                                .cu_active_number = kEngineCount * kArraysPerEngine * kUnitsPerArray,
                                 .enabled_rb_pipes_mask = low_bits(kBackendCount),
                                 .num_rb_pipes = kBackendCount,
                                 .num_hw_gfx_contexts = 8,

@@ -192,6 +192,7 @@ private:
 
     void draw(Primitive& primitive, uint8_t edges, bool is_rectangle) {
         setup_.raster.edges = edges;
+        setup_.raster.larger_y_owns_ties = mirrors_edges_ && (primitive.count < 3 || is_rectangle);
         if (outputs_.has_misc_vector)
             read_misc_vector(primitive);
         std::array<ClipSpaceVertex, 3> corners;
@@ -221,6 +222,7 @@ private:
     const PaClVsOutCntl outputs_;
     const PaClClipCntl clip_;
     const PaClVteCntl transform_;
+    const bool mirrors_edges_ = engine_[reg::kPaScEdgerule] == kMirroredEdgeRule;
     PixelStage pixels_;
     PrimitiveSetup setup_;
 };
@@ -235,6 +237,25 @@ Primitives deduplicated(Primitives primitives) {
             if (is_new)
                 ids.push_back(place->first);
             corner = place->second;
+        }
+    }
+    primitives.ids = std::move(ids);
+    return primitives;
+}
+
+// Gives each primitive vertices of its own, which carry its number. The parts of a quad or polygon share one.
+Primitives numbered(Primitives primitives, hal::Topology topology) {
+    const bool is_quad = topology == hal::Topology::Quads || topology == hal::Topology::QuadStrip;
+    std::vector<uint32_t> ids;
+    uint32_t count = 0;
+    for (size_t index = 0; index < primitives.corners.size(); ++index) {
+        count +=
+            is_quad ? index % 2 == 0 : topology != hal::Topology::Polygon || primitives.starts_strip[index];
+        Corners& corners = primitives.corners[index];
+        for (uint32_t& corner : std::span(corners.at).first(corners.count)) {
+            ids.push_back(primitives.ids[corner]);
+            primitives.numbers.push_back(count - 1);
+            corner = ids.size() - 1;
         }
     }
     primitives.ids = std::move(ids);
@@ -269,7 +290,11 @@ void draw(Engine& engine, const DrawCall& call) {
     }
     engine.count(&Statistics::input_vertices, uint64_t{call.instances} * primitives.ids.size());
     engine.count(&Statistics::input_primitives, uint64_t{call.instances} * primitives.corners.size());
-    primitives = deduplicated(std::move(primitives));
+    const bool has_numbers = engine[reg::kVgtPrimitiveidEn] && !has_geometry_shader;
+    if (has_numbers && !engine[reg::kVgtGsMode].scenario)
+        fault("primitives are numbered without a scenario in VgtGsMode");
+    primitives =
+        has_numbers ? numbered(std::move(primitives), topology) : deduplicated(std::move(primitives));
 
     const VgtStrmoutConfig streams = engine[reg::kVgtStrmoutConfig];
     VertexStage vertex_stage(engine);
@@ -282,7 +307,7 @@ void draw(Engine& engine, const DrawCall& call) {
                 vertex_stage.capture(list, instance, stream);
             if (stream != streams.drawn_stream)
                 return;
-            const std::vector<Vertex> vertices = vertex_stage.shade(list.ids, instance, stream);
+            const std::vector<Vertex> vertices = vertex_stage.shade(list, instance, stream);
             if (assembler)
                 assembler->draw(list, vertices, has_geometry_shader ? PrimitiveType::None : type);
         };

@@ -4,7 +4,7 @@
 
 namespace tepui::amd {
 
-constexpr unsigned kBackendCount = 16;
+constexpr unsigned kEngineCount = 4, kBackendCount = 16;
 constexpr unsigned kStreamCount = 4;
 
 // In the order in which an event writes them.

@@ -22,17 +22,23 @@ public:
         const VgtGsInstanceCnt count = engine[reg::kVgtGsInstanceCnt];
         invocations = count.enable ? std::max(count.count, 1u) : 1;
         wave_.shared = shared_;
+        // Waves take turns in the ring, so a shader cannot count on its start.
+        const uint64_t wave_bytes = uint64_t{engine[reg::kVgtGsvsRingItemsize]} * kLanes * sizeof(uint32_t);
+        if (wave_bytes * kEngineCount >
+            (wave_bytes ? uint64_t{engine[reg::kVgtGsvsRingSize]} << kAddressShift : 0))
+            fault("the ring is too small for a wave of the geometry shader in each engine");
+        ring_offset_ = wave_bytes;
     }
 
     void run(std::span<const std::vector<uint32_t>> primitives, uint32_t first_id) {
         const uint32_t corners = primitives[0].size(), vertices = primitives.size() * corners,
                        threads = primitives.size() * invocations;
-        wave_.start(engine_.shifted_address(reg::kSpiShaderPgmEs[0], reg::kSpiShaderPgmEs[1]),
-                    low_bits(std::max(vertices, threads)));
+        // The shader must enable its lanes.
+        wave_.start(engine_.shifted_address(reg::kSpiShaderPgmEs[0], reg::kSpiShaderPgmEs[1]), 0);
         engine_.load_user_data(wave_, reg::kSpiShaderUserDataAddrGs, 2, UserAddress);
         engine_.load_user_data(wave_, reg::kSpiShaderUserDataGs,
                                resources_.user_sgprs + 32 * resources_.user_sgprs_32, FirstUserData);
-        wave_.set_scalar(RingOffset, 0);
+        wave_.set_scalar(RingOffset, ring_offset_);
         wave_.set_scalar(WaveInfo,
                          to_word(MergedWaveInfo{.vertices = vertices, .primitives = threads, .waves = 1}));
         if (resources_.scratch)
@@ -63,7 +69,8 @@ public:
                                                  hal::Topology::TriangleStrip, hal::Topology::Triangles};
         const uint32_t most = engine_[reg::kVgtGsMaxVertOut],
                        lane_words = engine_[reg::kVgtGsVertItemsize[stream]] * most;
-        const uint32_t start = stream ? engine_[reg::kVgtGsvsRingOffset[stream - 1]] * kLanes : 0;
+        const uint32_t start = ring_offset_ / sizeof(uint32_t) +
+                               (stream ? engine_[reg::kVgtGsvsRingOffset[stream - 1]] * kLanes : 0);
         Primitives primitives;
         for (unsigned lane = 0; lane < kLanes; ++lane) {
             uint32_t vertex = 0;
@@ -98,6 +105,7 @@ private:
     Wave wave_;
     std::vector<uint8_t> shared_;
     std::array<std::array<std::vector<uint32_t>, kLanes>, kStreamCount> strips_; // the length of each
+    uint32_t ring_offset_ = 0;
     bool is_done_ = false;
 };
 

@@ -6,7 +6,7 @@ namespace {
 
 constexpr Vector kUnwritten{virtual_gpu::kPoison, virtual_gpu::kPoison, virtual_gpu::kPoison,
                             virtual_gpu::kPoison};
-constexpr unsigned kInstanceRegister = 3;
+constexpr unsigned kPrimitiveRegister = 2, kInstanceRegister = 3;
 
 } // namespace
 
@@ -26,7 +26,8 @@ VertexStage::VertexStage(Engine& engine)
       wave_(engine.memory, engine.usage, *this, engine[reg::kVgtShaderStagesEn].vertex_wave32 ? 32 : 64,
             engine[reg::kSpiShaderPgmRsrc1Vs]) {}
 
-void VertexStage::run(std::span<const uint32_t> ids, uint32_t instance, const CaptureConfig& capture) {
+void VertexStage::run(std::span<const uint32_t> ids, uint32_t instance, const CaptureConfig& capture,
+                      std::span<const uint32_t> numbers) {
     wave_.start(engine_.shifted_address(reg::kSpiShaderPgmVs[0], reg::kSpiShaderPgmVs[1]),
                 low_bits(ids.size()));
     const uint64_t entry = wave_.next;
@@ -41,22 +42,28 @@ void VertexStage::run(std::span<const uint32_t> ids, uint32_t instance, const Ca
     if (resources_.scratch)
         wave_.set_scalar(next, engine_.scratch_offset(reg::kSpiTmpringSize, 0));
     std::ranges::copy(ids, wave_.target(0).begin());
-    if (from_word<VertexResources>(engine_[reg::kSpiShaderPgmRsrc1Vs].of_stage).inputs == kInstanceRegister)
+    const uint32_t last_input =
+        from_word<VertexResources>(engine_[reg::kSpiShaderPgmRsrc1Vs].of_stage).inputs;
+    if (last_input >= kPrimitiveRegister)
+        std::ranges::copy(numbers, wave_.target(kPrimitiveRegister).begin());
+    if (last_input == kInstanceRegister)
         wave_.target(kInstanceRegister).fill(instance);
     has_position_ = false;
     engine_.hardware.programs.run(wave_, entry);
-    if (!has_position_ && capture.stream == 0)
+    if (!has_position_ && capture.stream == engine_[reg::kVgtStrmoutConfig].drawn_stream)
         fault("a vertex shader ends without a last position");
 }
 
-std::vector<Vertex> VertexStage::shade(std::span<const uint32_t> ids, uint32_t instance, unsigned stream) {
+std::vector<Vertex> VertexStage::shade(const Primitives& primitives, uint32_t instance, unsigned stream) {
+    const std::span<const uint32_t> ids = primitives.ids, numbers = primitives.numbers;
     const SpiVsOutConfig config = engine_[reg::kSpiVsOutConfig];
     Vertex blank{.parameters = std::vector(config.no_parameters ? 0 : config.parameters, kUnwritten)};
     blank.positions.fill(kUnwritten);
     std::vector<Vertex> vertices(ids.size(), blank);
     for (size_t first = 0; first < ids.size(); first += wave_.lane_count) {
         shading_ = std::span(vertices).subspan(first, std::min<size_t>(wave_.lane_count, ids.size() - first));
-        run(ids.subspan(first, shading_.size()), instance, {.stream = stream});
+        run(ids.subspan(first, shading_.size()), instance, {.stream = stream},
+            numbers.empty() ? numbers : numbers.subspan(first, shading_.size()));
     }
     shading_ = {};
     return vertices;

@@ -19,6 +19,7 @@ struct Primitives {
     std::vector<uint32_t> ids;
     std::vector<virtual_gpu::Corners> corners;
     std::vector<bool> starts_strip;
+    std::vector<uint32_t> numbers; // of the primitive of each id, if the vertex stage is told
 
     void add(hal::Topology topology, std::span<const uint32_t> strip);
 };
@@ -39,12 +40,13 @@ class VertexStage final : public GraphicsStage {
 public:
     explicit VertexStage(Engine& engine);
 
-    std::vector<Vertex> shade(std::span<const uint32_t> ids, uint32_t instance, unsigned stream);
+    std::vector<Vertex> shade(const Primitives& primitives, uint32_t instance, unsigned stream);
     // Runs the shader again for each vertex of each primitive, to write the stream's buffers.
     void capture(const Primitives& primitives, uint32_t instance, unsigned stream);
 
 private:
-    void run(std::span<const uint32_t> ids, uint32_t instance, const CaptureConfig& capture);
+    void run(std::span<const uint32_t> ids, uint32_t instance, const CaptureConfig& capture,
+             std::span<const uint32_t> numbers = {});
     void take_export(const Wave& wave, const Export& data) override;
 
     const VertexResources2 resources_;

@@ -29,11 +29,11 @@ int64_t cross(Point origin, Point a, Point b) {
 }
 
 // Of a triangle with positive area.
-bool covers(const std::array<Point, 3>& corners, Point sample) {
+bool covers(const std::array<Point, 3>& corners, Point sample, bool larger_y_owns_ties) {
     for (unsigned edge = 0; edge < 3; ++edge) {
         const Point from = corners[edge];
         const Point to = corners[(edge + 1) % 3];
-        const bool owns_ties = to.y < from.y || (to.y == from.y && to.x > from.x);
+        const bool owns_ties = to.y < from.y || (to.y == from.y && (to.x > from.x) != larger_y_owns_ties);
         if (cross(from, to, sample) < (owns_ties ? 0 : 1))
             return false;
     }
@@ -228,7 +228,7 @@ private:
             const SamplePosition& sample = setup_.samples[index];
             const Point at{static_cast<int64_t>((x + sample.x) * kOne),
                            static_cast<int64_t>((y + sample.y) * kOne)};
-            mask |= uint32_t{covers(corners, at)} << index;
+            mask |= uint32_t{covers(corners, at, setup_.larger_y_owns_ties)} << index;
         }
         return mask;
     }

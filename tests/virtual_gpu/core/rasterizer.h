@@ -47,6 +47,7 @@ struct RasterSetup {
     double point_size = 1;
     double line_width = 1;
     LineShape line_shape = LineShape::Parallelogram;
+    bool larger_y_owns_ties = false; // turns the rule for level edges upside down
 };
 
 // At the pixel's centre, covered or not.

@@ -10,6 +10,9 @@ namespace tepui::amd {
 constexpr unsigned kWaveLanes = 64;
 // Every buffer is in the 4 GiB whose addresses have this high word, so a pointer takes one register.
 constexpr uint32_t kAddressHigh = 1;
+// Geometry shaders write their vertices to a ring, which interleaves the words of a group of lanes.
+constexpr uint32_t kGeometryRingBytes = 8 << 20;
+constexpr unsigned kRingGroupLanes = 16;
 
 // The user registers, which hold the low words of addresses up to ConstantsSize. Each stage has those before
 // its own.
@@ -26,6 +29,7 @@ enum UserData : unsigned {
     BaseVertex,
     FirstInstance,
     DrawIndex,
+    GeometryRing,
     VertexUserData,
 
     FlippedHeight = SharedUserData, // a float

@@ -1,4 +1,6 @@
+#include "compiler/ir/builder.h"
 #include "compiler/ir/text.h"
+#include "compiler/pass_table.h"
 #include "drivers/amd/compiler/translator.h"
 #include "drivers/amd/hardware/words.h"
 #include "util/log.h"
@@ -20,10 +22,11 @@ public:
 private:
     static constexpr unsigned kGroupId = ComputeUserData, kThreadId = kGroupId + 3;
 
-    void begin_function() override {
+    void build() override {
         begin(LLVMAMDGPUCSCallConv, std::vector(kThreadId + 1, i32), kThreadId);
         set_attribute("amdgpu-flat-work-group-size",
-                      strprintf("%1$u,%1$u", shader.info.workgroup_invocations()));
+                      strprintf("%1$u,%1$u", shader->info.workgroup_invocations()));
+        translate_stage(Stage::Compute);
     }
 
     Value load_input(const ir::Immediates&) override { return number(0); }
@@ -31,12 +34,11 @@ private:
     // A workgroup is dispatched as one row of threads.
     Value system_value(Builtin builtin) override {
         switch (builtin) {
-        case Builtin::SubgroupId:
         case Builtin::LocalInvocationIndex: return argument(kThreadId);
-        case Builtin::SubgroupCount: return number(shader.info.workgroup_invocations());
         case Builtin::WorkgroupId:
             return join(std::array{argument(kGroupId), argument(kGroupId + 1), argument(kGroupId + 2)});
-        case Builtin::WorkgroupCount: return load_constant(integers(32, 3), argument(GroupCounts), number(0));
+        case Builtin::WorkgroupCount:
+            return load_constant(integers(32, 3), user_data(GroupCounts), number(0));
         default: throw CompileError{"a compute shader reads a system value that the GPU lacks"};
         }
     }
@@ -74,6 +76,15 @@ unsigned capture_mask(const ir::Shader& shader) {
     return mask;
 }
 
+const vulkan_tier::LinkedStage& last_vertex_stage(const LinkedProgram& program) {
+    return program[program[Stage::Geometry].shader ? Stage::Geometry : Stage::Vertex];
+}
+
+bool numbers_primitives(const LinkedProgram& program) {
+    return !program[Stage::Geometry].shader &&
+           program[Stage::Fragment].usage.input_mask(kPrimitiveIdLocation);
+}
+
 std::vector<Varying> varyings_of(const LinkedProgram& program) {
     const compiler::ShaderUsage& usage = program[Stage::Fragment].usage;
     std::vector<Varying> varyings;
@@ -90,8 +101,9 @@ std::vector<Varying> varyings_of(const LinkedProgram& program) {
 std::vector<uint32_t> parameters_of(const LinkedProgram& program) {
     std::vector<uint32_t> locations;
     for (const Varying& varying : varyings_of(program)) {
-        if (program[Stage::Vertex].usage.output_mask(varying.location) &&
-            (locations.empty() || locations.back() != varying.location))
+        const bool is_written = last_vertex_stage(program).usage.output_mask(varying.location) ||
+                                (varying.location == kPrimitiveIdLocation && numbers_primitives(program));
+        if (is_written && (locations.empty() || locations.back() != varying.location))
             locations.push_back(varying.location);
     }
     return locations;
@@ -105,18 +117,19 @@ uint32_t attribute_mask(const LinkedProgram& program) {
 }
 
 PaClVsOutCntl position_outputs(const LinkedProgram& program, const VertexKey& key) {
-    const compiler::ShaderUsage& usage = program[Stage::Vertex].usage;
+    const compiler::ShaderUsage& usage = last_vertex_stage(program).usage;
     PaClVsOutCntl control{.clip_mask = distance_mask(usage, Builtin::ClipDistance),
                           .point_size = key.exports_point_size,
                           .edge_flag = writes(usage, Builtin::EdgeFlag),
                           .layer = writes(usage, Builtin::Layer),
+                          .viewport = writes(usage, Builtin::ViewportIndex),
                           .bypass_vertex_rate = true,
                           .bypass_primitive_rate = true};
     control.cull_mask =
         distance_mask(usage, Builtin::CullDistance) << std::bit_width(control.clip_mask) & UINT8_MAX;
     const unsigned distances = control.clip_mask | control.cull_mask;
     control.distance_vectors = (distances % 16 != 0) | (distances >= 16) << 1;
-    control.has_misc_vector = control.point_size || control.edge_flag || control.layer;
+    control.has_misc_vector = control.point_size || control.edge_flag || control.layer || control.viewport;
     control.misc_side_bus = control.has_misc_vector || distances;
     return control;
 }
@@ -126,9 +139,22 @@ unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& k
            key.exports_mask << 2;
 }
 
+hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {
+    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
+        compiler::run_pass(*shader, compiler::pass::lower_single_subgroups);
+    // The hardware always has a pixel shader.
+    if (desc.shaders.back()->stage < Stage::Fragment) {
+        ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(Stage::Fragment));
+        shader.entry = shader.add_function("main");
+        ir::Builder(shader, *shader.entry).return_();
+    }
+    return desc;
+}
+
 Binary compile(const LinkedProgram& program, Stage stage, const ShaderKey& key, bool with_assembly) {
     switch (stage) {
     case Stage::Vertex: return compile_vertex(program, key.vertex, with_assembly);
+    case Stage::Geometry: return compile_geometry(program, key.vertex.attributes, with_assembly);
     case Stage::Fragment: return compile_pixel(program, key.pixel, with_assembly);
     case Stage::Compute: return ComputeTranslator(program).run(with_assembly);
     default: throw CompileError{"the driver has no " + std::string(stage_name(stage)) + " shaders"};

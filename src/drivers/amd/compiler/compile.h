@@ -9,11 +9,22 @@ struct CompileError {
     std::string message;
 };
 
+// Each mask has a bit for each location.
+struct AttributeKey {
+    uint32_t per_instance = 0;
+    uint32_t divided = 0; // those of them whose divisor is more than 1
+    uint32_t rebased = 0; // whose buffer does not start at vertex 0
+    // The formats of those that the hardware cannot fetch whole.
+    std::array<Format, hal::kMaxVertexAttributes> by_bytes{};
+
+    bool operator==(const AttributeKey&) const = default;
+};
+
 struct VertexKey {
-    uint32_t per_instance = 0; // a bit for each location
-    uint32_t divided = 0;      // those of them whose divisor is more than 1
+    AttributeKey attributes;
     bool exports_point_size = false;
     bool captures = false;
+    uint8_t drawn_stream = 0;
 
     bool operator==(const VertexKey&) const = default;
 };
@@ -47,13 +58,18 @@ struct Varying {
     bool operator==(const Varying&) const = default;
 };
 constexpr uint32_t kPointCoordLocation = ir::builtin_location(ir::Builtin::PointCoord);
+constexpr uint32_t kPrimitiveIdLocation = ir::builtin_location(ir::Builtin::PrimitiveId);
 
-// The fragment shader's inputs, and the locations that the vertex shader exports for them, in order.
+// The geometry shader, or else the vertex shader.
+const vulkan_tier::LinkedStage& last_vertex_stage(const vulkan_tier::LinkedProgram& program);
+// Whether the fragment shader reads the number of a primitive that no geometry shader has made.
+bool numbers_primitives(const vulkan_tier::LinkedProgram& program);
+// The fragment shader's inputs, and the locations that the vertex stage exports for them, in order.
 std::vector<Varying> varyings_of(const vulkan_tier::LinkedProgram& program);
 std::vector<uint32_t> parameters_of(const vulkan_tier::LinkedProgram& program);
 // The locations that the vertex shader reads.
 uint32_t attribute_mask(const vulkan_tier::LinkedProgram& program);
-// The second and later positions, as the vertex shader exports them.
+// The second and later positions, as the vertex stage exports them.
 PaClVsOutCntl position_outputs(const vulkan_tier::LinkedProgram& program, const VertexKey& key);
 bool writes(const compiler::ShaderUsage& usage, ir::Builtin builtin);
 // The buffers that a shader captures to.
@@ -73,7 +89,11 @@ struct Binary {
 
 constexpr compiler::BackendOptions kBackendOptions{};
 
-// Throws CompileError.
+// Makes the shaders fit to be linked.
+hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc);
+
+// Code for one of the hardware's stages. With a geometry shader, the geometry stage also runs the vertex
+// shader, and the vertex stage copies from the ring. Throws CompileError.
 Binary compile(const vulkan_tier::LinkedProgram& program, ir::Stage stage, const ShaderKey& key,
                bool with_assembly);
 

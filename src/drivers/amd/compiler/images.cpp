@@ -174,7 +174,7 @@ private:
 
     Value sample() const {
         const bool gathers = op_.op == Op::tex_gather, queries = op_.op == Op::tex_query_lod,
-                   has_quads = t.shader.stage == ir::Stage::Fragment;
+                   has_quads = t.shader->stage == ir::Stage::Fragment;
         Values coords = with_row(parts(Coord, true), t.real(0.5));
         std::array gradients{with_row(parts(Ddx, true), t.real(0)), with_row(parts(Ddy, true), t.real(0))};
         if (shape_.arrayed && op_.get(Coord)->components == shape_.dimensions())

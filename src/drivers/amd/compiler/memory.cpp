@@ -11,7 +11,6 @@ using ir::Op;
 namespace {
 
 enum AddressSpace : unsigned { Shared = 3, Constant = 4 };
-constexpr unsigned kGloballyCoherent = 1, kDeviceCoherent = 4;
 constexpr unsigned kAlignment = 16;
 
 struct Atomic {
@@ -34,7 +33,7 @@ const Atomic& atomic_of(ir::AtomicOp op) {
 } // namespace
 
 unsigned cache_policy(ir::AccessFlags access) {
-    return access.has_any({ir::Access::Coherent, ir::Access::Volatile}) ? kGloballyCoherent | kDeviceCoherent
+    return access.has_any({ir::Access::Coherent, ir::Access::Volatile}) ? GloballyCoherent | DeviceCoherent
                                                                         : 0;
 }
 
@@ -42,26 +41,39 @@ std::string atomic_name(ir::AtomicOp op) {
     return atomic_of(op).name;
 }
 
+Value Translator::declare_global(Value contents, unsigned space) {
+    const Value variable = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(contents), "", space);
+    LLVMSetInitializer(variable, contents);
+    LLVMSetLinkage(variable, LLVMInternalLinkage);
+    LLVMSetGlobalConstant(variable, space == Constant);
+    LLVMSetAlignment(variable, kAlignment);
+    return variable;
+}
+
+Value Translator::declare_shared(uint32_t bytes) {
+    return declare_global(LLVMGetUndef(LLVMArrayType2(integers(8), bytes)), Shared);
+}
+
+// Only an allocation in the first block has a fixed place. The builder takes its address space from the
+// layout.
+Value Translator::declare_local(Type type) {
+    const LLVMBasicBlockRef place = current_block(), first = LLVMGetEntryBasicBlock(function);
+    LLVMSetDataLayout(module, "A5");
+    LLVMPositionBuilder(builder, first, LLVMGetBasicBlockTerminator(first));
+    const Value local = LLVMBuildAlloca(builder, type, "");
+    LLVMPositionBuilderAtEnd(builder, place);
+    return local;
+}
+
 void Translator::declare_memory() {
-    const auto global = [&](Value contents, AddressSpace space) {
-        const Value variable = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(contents), "", space);
-        LLVMSetInitializer(variable, contents);
-        LLVMSetLinkage(variable, LLVMInternalLinkage);
-        LLVMSetGlobalConstant(variable, space == Constant);
-        LLVMSetAlignment(variable, kAlignment);
-        return variable;
-    };
-    if (shader.info.shared_size)
-        shared_ = global(LLVMGetUndef(LLVMArrayType2(integers(8), shader.info.shared_size)), Shared);
-    if (const std::vector<uint8_t>& data = shader.constant_data; !data.empty())
-        constant_data_ = global(
+    if (shader->info.shared_size)
+        shared_ = declare_shared(shader->info.shared_size);
+    if (const std::vector<uint8_t>& data = shader->constant_data; !data.empty())
+        constant_data_ = declare_global(
             LLVMConstStringInContext2(context, reinterpret_cast<const char*>(data.data()), data.size(), true),
             Constant);
-    if (shader.info.scratch_size) {
-        // The builder takes an allocation's address space from the layout.
-        LLVMSetDataLayout(module, "A5");
-        scratch_ = LLVMBuildAlloca(builder, LLVMArrayType2(i32, (shader.info.scratch_size + 3) / 4), "");
-    }
+    if (shader->info.scratch_size)
+        scratch_ = declare_local(LLVMArrayType2(i32, (shader->info.scratch_size + 3) / 4));
 }
 
 // A pair of the table's address and the descriptor's offset, which is often constant.
@@ -73,8 +85,8 @@ Value Translator::descriptor_address(const ir::Intrinsic& resource) {
     if (resource.source(0)->op != Op::constant)
         index = apply("amdgcn.readfirstlane", {index});
     const Value table = imm.set == ir::kSlotSet
-                            ? argument(Slots)
-                            : load_constant(i32, argument(Sets), number(imm.set * sizeof(uint32_t)));
+                            ? user_data(Slots)
+                            : load_constant(i32, user_data(Sets), number(imm.set * sizeof(uint32_t)));
     return join(std::array{
         table, multiply(add(index, number(program.descriptor_index(imm))), number(sizeof(DescriptorBytes)))});
 }
@@ -93,7 +105,7 @@ Value Translator::access_memory(const ir::Intrinsic& access) {
     const Value bytes = get(access.source(1));
     switch (access.imm.mode) {
     case Mode::mem_push_const:
-        return access_buffer(access, raw_buffer(argument(Constants), argument(ConstantsSize)));
+        return access_buffer(access, raw_buffer(user_data(Constants), user_data(ConstantsSize)));
     case Mode::mem_ubo:
     case Mode::mem_ssbo: return access_buffer(access, descriptor_words(access.source(0), 0, 4));
     case Mode::mem_shared: return access_pointer(access, offset(shared_, bytes));
@@ -141,7 +153,7 @@ Value Translator::access_pointer(const ir::Intrinsic& access, Value pointer) {
 }
 
 void Translator::barrier(const ir::Immediates& imm) {
-    const bool waits = imm.execution_scope >= ir::Scope::Workgroup && shader.stage == ir::Stage::Compute;
+    const bool waits = imm.execution_scope >= ir::Scope::Workgroup && shader->stage == ir::Stage::Compute;
     if (waits || imm.memory_scope != ir::Scope::None)
         LLVMBuildFence(builder, LLVMAtomicOrderingAcquireRelease, false, "");
     if (waits) {

@@ -17,7 +17,7 @@ namespace tepui::amd {
 namespace {
 
 constexpr char kTriple[] = "amdgcn--";
-constexpr char kPasses[] = "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+constexpr char kPasses[] = "function(mem2reg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 enum Relocation : uint32_t { RelativeLow = 10, RelativeHigh = 11 };
 
 // One thread at a time may use it.
@@ -104,6 +104,7 @@ private:
     static void configure(Binary& binary, uint32_t address, uint32_t value) {
         switch (address) {
         case reg::kSpiShaderPgmRsrc1Vs.address:
+        case reg::kSpiShaderPgmRsrc1Gs.address:
         case reg::kSpiShaderPgmRsrc1Ps.address:
         case reg::kComputePgmRsrc1.address: binary.resources = from_word<ShaderResources1>(value); break;
         case reg::kSpiTmpringSize.address:

@@ -21,7 +21,7 @@ private:
 
     Value input(PixelInput which) const { return argument(kFirstInput + static_cast<unsigned>(which)); }
 
-    void begin_function() override {
+    void build() override {
         std::vector<Type> arguments(kFirstInput + kInputCount, i32);
         std::fill_n(&arguments[kFirstInput], static_cast<unsigned>(PixelInput::LineStipple), integers(32, 2));
         arguments[kFirstInput + static_cast<unsigned>(PixelInput::PullModel)] = integers(32, 3);
@@ -29,7 +29,9 @@ private:
         set_attribute("amdgpu-color-export",
                       std::ranges::count(key_.formats, ExportFormat::None) < std::ssize(key_.formats) ? "1"
                                                                                                       : "0");
-        set_attribute("amdgpu-depth-export", depth_export_mask(usage, key_) ? "1" : "0");
+        set_attribute("amdgpu-depth-export", depth_export_mask(*usage, key_) ? "1" : "0");
+        translate_stage(ir::Stage::Fragment);
+        export_outputs();
     }
 
     Value load_input(const ir::Immediates& imm) override {
@@ -75,7 +77,7 @@ private:
         case Builtin::FragCoord: {
             const Value y = as_float(input(PixelInput::Y));
             return join(std::array{as_float(input(PixelInput::X)),
-                                   key_.flips_y ? binary(LLVMFSub, as_float(argument(FlippedHeight)), y) : y,
+                                   key_.flips_y ? binary(LLVMFSub, as_float(user_data(FlippedHeight)), y) : y,
                                    as_float(input(PixelInput::Z)),
                                    reciprocal(as_float(input(PixelInput::W)))});
         }
@@ -115,9 +117,9 @@ private:
     std::array<Value, 4> color(unsigned attachment) {
         std::array<Value, 4> channels;
         for (unsigned index = 0; index < 4; ++index) {
-            channels[index] = writes(usage, Builtin::FragColor) ? output(Builtin::FragColor, index)
-                              : key_.dual_source                ? output(0, index, attachment)
-                                                                : output(attachment, index);
+            channels[index] = writes(*usage, Builtin::FragColor) ? output(Builtin::FragColor, index)
+                              : key_.dual_source                 ? output(0, index, attachment)
+                                                                 : output(attachment, index);
             if (!channels[index])
                 channels[index] = number(0);
         }
@@ -154,10 +156,10 @@ private:
               pack(format, channels[2], channels[3]), number(is_last, 1), number(is_last, 1)});
     }
 
-    void export_outputs() override {
+    void export_outputs() {
         const unsigned colors =
             std::ssize(key_.formats) - std::ranges::count(key_.formats, ExportFormat::None);
-        if (depth_export_mask(usage, key_))
+        if (depth_export_mask(*usage, key_))
             export_words(kDepthTarget,
                          {output(Builtin::FragDepth), output(Builtin::FragStencil),
                           key_.exports_mask ? output(Builtin::SampleMask) : nullptr},

@@ -5,15 +5,20 @@ namespace tepui::amd {
 using ir::Op;
 
 Translator::Translator(const vulkan_tier::LinkedProgram& linked, ir::Stage stage)
-    : program(linked), shader(*linked[stage].shader), usage(linked[stage].usage),
-      values_(shader.value_count) {}
+    : program(linked), shader(linked[stage].shader.get()), usage(&linked[stage].usage) {}
 
 Binary Translator::run(bool with_assembly) {
-    begin_function();
-    declare_memory();
-    translate(shader.entry->body);
-    export_outputs();
+    build();
     return finish(with_assembly);
+}
+
+void Translator::translate_stage(ir::Stage stage) {
+    shader = program[stage].shader.get();
+    usage = &program[stage].usage;
+    values_.assign(shader->value_count, nullptr);
+    outputs.clear();
+    declare_memory();
+    translate(shader->entry->body);
 }
 
 void Translator::translate(const ir::Region& region) {
@@ -87,11 +92,9 @@ Value Translator::translate(const ir::Intrinsic& intrinsic) {
     switch (intrinsic.op) {
     case Op::load_input: return as_integer(load_input(imm));
     case Op::store_output:
-        outputs_[{imm.location, imm.component, imm.blend_index}] = get(intrinsic.source(0));
+        outputs[{imm.location, imm.component, imm.blend_index}] = get(intrinsic.source(0));
         return nullptr;
     case Op::load_system_value:
-        if (imm.builtin == ir::Builtin::SubgroupSize || imm.builtin == ir::Builtin::SubgroupInvocation)
-            return imm.builtin == ir::Builtin::SubgroupSize ? number(1) : number(0);
         return imm.builtin == ir::Builtin::ViewIndex ? number(0) : as_integer(system_value(imm.builtin));
     case Op::resource: return descriptor_address(intrinsic);
     case Op::buffer_size: return part(descriptor_words(intrinsic.source(0), 0, 4), 2);
@@ -99,22 +102,18 @@ Value Translator::translate(const ir::Intrinsic& intrinsic) {
     case Op::store_memory:
     case Op::atomic_memory: return access_memory(intrinsic);
     case Op::barrier: barrier(imm); return nullptr;
-    // Without Feature::Subgroups, each invocation is a subgroup of its own.
-    case Op::ballot: return cast(LLVMZExt, get(intrinsic.source(0)), type_of(intrinsic));
-    case Op::read_invocation:
-    case Op::reduce: return get(intrinsic.source(0));
     default: return translate_special(intrinsic);
     }
 }
 
 Value Translator::translate_special(const ir::Intrinsic& intrinsic) {
-    throw CompileError{"the GPU's " + std::string(stage_name(shader.stage)) + " shaders have no " +
+    throw CompileError{"the GPU's " + std::string(stage_name(shader->stage)) + " shaders have no " +
                        std::string(info(intrinsic.op).name)};
 }
 
 Value Translator::output(uint32_t location, unsigned component, unsigned blend_index) const {
-    const auto found = outputs_.find({location, component, blend_index});
-    return found == outputs_.end() ? nullptr : found->second;
+    const auto found = outputs.find({location, component, blend_index});
+    return found == outputs.end() ? nullptr : found->second;
 }
 
 void Translator::export_words(unsigned target, std::array<Value, 4> words, bool is_last,

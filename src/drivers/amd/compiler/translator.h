@@ -16,13 +16,16 @@ public:
     Binary run(bool with_assembly);
 
 protected:
-    virtual void begin_function() = 0;
+    // Begins the function, and adds all that it does.
+    virtual void build() = 0;
     virtual Value load_input(const ir::Immediates& input) = 0;
     virtual Value system_value(ir::Builtin builtin) = 0;
     // What only one stage has; null without a result.
     virtual Value translate_special(const ir::Intrinsic& intrinsic);
-    virtual void export_outputs() {}
 
+    // Adds the stage's shader at the builder's place.
+    void translate_stage(ir::Stage stage);
+    Value user_data(UserData which) const { return argument(first_user_data + which); }
     Value get(const ir::Instr* value) const { return values_[value->id]; }
     // Null if the shader does not write it.
     Value output(uint32_t location, unsigned component, unsigned blend_index = 0) const;
@@ -35,9 +38,16 @@ protected:
     Value derivative(Value value, bool in_y, bool is_fine);
     Value reciprocal(Value value) { return apply("amdgcn.rcp", {value}); }
 
+    // memory.cpp
+    Value declare_shared(uint32_t bytes);
+    Value declare_local(Type type);
+    Value raw_buffer(Value address, Value size);
+
     const vulkan_tier::LinkedProgram& program;
-    const ir::Shader& shader;
-    const compiler::ShaderUsage& usage;
+    const ir::Shader* shader; // the one that is being translated, or was last
+    const compiler::ShaderUsage* usage;
+    std::map<std::array<uint32_t, 3>, Value> outputs; // by location, component and blend index
+    unsigned first_user_data = 0;                     // among the arguments
 
 private:
     struct Targets {
@@ -58,10 +68,10 @@ private:
     Value integer_arithmetic(const ir::Instr& instr, Value a, Value b, Value c);
 
     // memory.cpp
+    Value declare_global(Value contents, unsigned space);
     void declare_memory();
     Value descriptor_address(const ir::Intrinsic& resource);
     Value descriptor_words(const ir::Instr* resource, size_t offset, unsigned count);
-    Value raw_buffer(Value address, Value size);
     Value access_memory(const ir::Intrinsic& access);
     Value access_buffer(const ir::Intrinsic& access, Value descriptor);
     Value access_pointer(const ir::Intrinsic& access, Value pointer);
@@ -72,16 +82,18 @@ private:
 
     std::vector<Value> values_; // by id
     std::map<const ir::Construct*, Targets> targets_;
-    std::map<std::array<uint32_t, 3>, Value> outputs_;
     Value shared_ = nullptr, scratch_ = nullptr, constant_data_ = nullptr;
 };
 
+enum CachePolicy : unsigned { GloballyCoherent = 1, Streaming = 2, DeviceCoherent = 4, Swizzled = 8 };
 // The bits of an access that bypass the caches of a compute unit.
 unsigned cache_policy(ir::AccessFlags access);
 // As the intrinsics of buffers and images name it.
 std::string atomic_name(ir::AtomicOp op);
 
 Binary compile_vertex(const vulkan_tier::LinkedProgram& program, const VertexKey& key, bool with_assembly);
+Binary compile_geometry(const vulkan_tier::LinkedProgram& program, const AttributeKey& key,
+                        bool with_assembly);
 Binary compile_pixel(const vulkan_tier::LinkedProgram& program, const PixelKey& key, bool with_assembly);
 
 } // namespace tepui::amd

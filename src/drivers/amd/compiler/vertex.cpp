@@ -1,8 +1,11 @@
-#include "drivers/amd/compiler/translator.h"
+// The hardware's vertex stage, which captures and exports vertices. It gets them from a vertex shader, or
+// from the ring that a geometry shader has written.
+
+#include "drivers/amd/compiler/geometry_layout.h"
+#include "drivers/amd/compiler/vertex_translator.h"
 #include "util/bits.h"
 
 #include <algorithm>
-#include <cstddef>
 
 namespace tepui::amd {
 
@@ -10,79 +13,81 @@ namespace {
 
 using ir::Builtin;
 
-class VertexTranslator final : public Translator {
+class VertexExporter final : public VertexTranslator {
 public:
-    VertexTranslator(const vulkan_tier::LinkedProgram& linked, const VertexKey& key)
-        : Translator(linked, ir::Stage::Vertex), key_(key),
-          capture_buffers_(key.captures ? capture_mask(shader) : 0),
-          first_vector_(VertexUserData +
-                        (capture_buffers_ ? FirstCaptureOffset + std::popcount(capture_buffers_) : 0)) {}
+    VertexExporter(const vulkan_tier::LinkedProgram& linked, const VertexKey& key, unsigned capture_buffers)
+        : VertexTranslator(linked, count_scalars(capture_buffers)), key_(key),
+          source_(last_vertex_stage(linked)), capture_buffers_(capture_buffers) {}
 
 private:
-    // The scalar registers that follow the user's while capturing, and the vector ones.
+    // The scalar registers that follow the user's while capturing.
     enum CaptureArgument : unsigned { Config = VertexUserData, FirstIndex, FirstCaptureOffset };
-    enum VectorArgument { VertexId = 0, InstanceId = 3, VectorCount };
 
-    void begin_function() override {
-        begin(LLVMAMDGPUVSCallConv, std::vector(first_vector_ + VectorCount, i32), first_vector_);
-        unsigned index = 0;
-        for (unsigned location : SetBits(attribute_mask(program)))
-            attributes_[location] = fetch(location, index++ * sizeof(VertexInput));
+    static unsigned count_scalars(unsigned capture_buffers) {
+        return capture_buffers ? FirstCaptureOffset + std::popcount(capture_buffers)
+                               : unsigned{VertexUserData};
     }
 
-    Value fetch(unsigned location, size_t input) {
-        const auto word = [&](size_t member) {
-            return load_constant(i32, argument(VertexBuffers), number(input + member));
-        };
-        Value index =
-            binary(LLVMSub, system_value(Builtin::VertexIndex), word(offsetof(VertexInput, first_vertex)));
-        if (key_.per_instance >> location & 1) {
-            const Value instance = argument(first_vector_ + InstanceId);
-            index = add(argument(FirstInstance),
-                        key_.divided >> location & 1
-                            ? binary(LLVMUDiv, instance, word(offsetof(VertexInput, divisor)))
-                            : instance);
-        }
-        const Value descriptor = load_constant(integers(32, 4), argument(VertexBuffers), number(input));
-        return call("amdgcn.struct.buffer.load.format.v4f32", floats(32, 4),
-                    {descriptor, index, number(0), number(0), number(0)});
+    void build() override {
+        const unsigned scalars = count_scalars(capture_buffers_);
+        begin(LLVMAMDGPUVSCallConv, std::vector(scalars + VertexArgumentCount, i32), scalars);
+        if (source_.shader->stage == ir::Stage::Geometry)
+            read_ring();
+        else
+            shade_vertex(key_.attributes);
+        if (numbers_primitives(program))
+            outputs[{kPrimitiveIdLocation, 0, 0}] = vertex_argument(PrimitiveId);
+        if (!capture_buffers_)
+            return export_vertex();
+        when(compare(LLVMIntULT, lane_index(), field(argument(Config), 16, 7)), [&] {
+            for (const ir::Capture& range : source_.shader->captures)
+                when(is_in_stream(range.stream), [&] { capture(range); });
+        });
+        when(is_in_stream(key_.drawn_stream), [&] { export_vertex(); });
     }
 
-    Value load_input(const ir::Immediates& input) override {
-        return input.location < attributes_.size() ? part(attributes_[input.location], input.component)
-                                                   : number(0);
-    }
-
-    Value system_value(Builtin builtin) override {
-        switch (builtin) {
-        case Builtin::VertexIndex: return add(argument(first_vector_ + VertexId), argument(BaseVertex));
-        case Builtin::InstanceIndex:
-            return add(argument(first_vector_ + InstanceId), argument(FirstInstance));
-        case Builtin::BaseVertex: return argument(BaseVertex);
-        case Builtin::IndexedBaseVertex: return binary(LLVMAnd, argument(BaseVertex), argument(IndexedMask));
-        case Builtin::BaseInstance: return argument(FirstInstance);
-        case Builtin::DrawIndex: return argument(DrawIndex);
-        default: throw CompileError{"a vertex shader reads a system value that the GPU lacks"};
+    // A vertex is named by its first word in the ring.
+    void read_ring() {
+        const GeometryLayout layout(program);
+        const Value ring = raw_buffer(user_data(GeometryRing), number(kGeometryRingBytes));
+        const Value first = multiply(vertex_argument(VertexId), number(sizeof(uint32_t)));
+        uint32_t distance = 0;
+        for (const compiler::IoUsage& word : source_.usage.outputs) {
+            outputs[{word.location, word.component, 0}] =
+                call("amdgcn.raw.buffer.load.i32", i32,
+                     {ring, add(first, number(distance)), number(0),
+                      number(GloballyCoherent | Streaming | DeviceCoherent)});
+            distance += layout.output_vertices * kRingGroupLanes * sizeof(uint32_t);
         }
     }
 
-    void capture() {
+    Value is_in_stream(unsigned stream) const {
+        const bool has_streams = source_.shader->stage == ir::Stage::Geometry;
+        return compare(LLVMIntEQ, has_streams ? field(argument(Config), 24, 2) : number(0), number(stream));
+    }
+
+    void capture(const ir::Capture& range) {
+        const Value descriptor = load_constant(integers(32, 4), user_data(CaptureBuffers),
+                                               number(range.buffer * BufferDescriptor::kBytes));
+        const Value first_word =
+            argument(FirstCaptureOffset + std::popcount(capture_buffers_ & low_bits(range.buffer)));
         const Value vertex = add(argument(FirstIndex), lane_index());
-        for (const ir::Capture& range : shader.captures) {
-            const Value descriptor = load_constant(integers(32, 4), argument(CaptureBuffers),
-                                                   number(range.buffer * BufferDescriptor::kBytes));
-            const Value first_word =
-                argument(FirstCaptureOffset + std::popcount(capture_buffers_ & low_bits(range.buffer)));
-            const Value start =
-                add(multiply(first_word, number(sizeof(uint32_t))), multiply(vertex, number(range.stride)));
-            for (unsigned index = 0; index < range.count; ++index) {
-                if (const Value word =
-                        output(range.location + (range.component + index) / 4, (range.component + index) % 4))
-                    call("amdgcn.raw.buffer.store.i32", nothing,
-                         {word, descriptor, add(start, number(range.offset + index * sizeof(uint32_t))),
-                          number(0), number(0)});
-            }
+        const Value start =
+            add(multiply(first_word, number(sizeof(uint32_t))), multiply(vertex, number(range.stride)));
+        for (unsigned index = 0; index < range.count; ++index) {
+            if (const Value word =
+                    output(range.location + (range.component + index) / 4, (range.component + index) % 4))
+                call("amdgcn.raw.buffer.store.i32", nothing,
+                     {word, descriptor, add(start, number(range.offset + index * sizeof(uint32_t))),
+                      number(0), number(0)});
         }
+    }
+
+    Value layer_and_viewport() const {
+        const Value layer = output(Builtin::Layer), viewport = output(Builtin::ViewportIndex);
+        if (!viewport)
+            return layer;
+        return binary(LLVMOr, layer ? layer : number(0), binary(LLVMShl, viewport, number(16)));
     }
 
     Value edge_flag() {
@@ -97,7 +102,7 @@ private:
             vectors[0][axis] = output(Builtin::Position, axis) ? output(Builtin::Position, axis) : number(0);
         if (control.has_misc_vector)
             vectors.push_back({control.point_size ? output(Builtin::PointSize) : nullptr, edge_flag(),
-                               output(Builtin::Layer)});
+                               layer_and_viewport()});
         std::array<Value, 8> distances{};
         for (unsigned index : SetBits(control.clip_mask))
             distances[index] = output(Builtin::ClipDistance, index);
@@ -108,9 +113,7 @@ private:
         return vectors;
     }
 
-    void export_outputs() override {
-        if (capture_buffers_)
-            when(compare(LLVMIntULT, lane_index(), field(argument(Config), 16, 7)), [&] { capture(); });
+    void export_vertex() {
         const std::vector<std::array<Value, 4>> vectors = positions();
         for (unsigned index = 0; index < vectors.size(); ++index)
             export_words(kPositionTarget + index, vectors[index], index + 1 == vectors.size());
@@ -121,14 +124,15 @@ private:
     }
 
     const VertexKey& key_;
-    const unsigned capture_buffers_, first_vector_;
-    std::array<Value, hal::kMaxVertexAttributes> attributes_{};
+    const vulkan_tier::LinkedStage& source_;
+    const unsigned capture_buffers_;
 };
 
 } // namespace
 
 Binary compile_vertex(const vulkan_tier::LinkedProgram& program, const VertexKey& key, bool with_assembly) {
-    return VertexTranslator(program, key).run(with_assembly);
+    const unsigned capture_buffers = key.captures ? capture_mask(*last_vertex_stage(program).shader) : 0;
+    return VertexExporter(program, key, capture_buffers).run(with_assembly);
 }
 
 } // namespace tepui::amd

@@ -34,6 +34,11 @@ NumberType ElementFormat::number_type() const {
     }
 }
 
+uint32_t ElementFormat::alignment() const {
+    const FormatInfo& info = describe(format);
+    return info.color[0].bits % 8 ? info.block_bytes : info.color[0].bits / 8;
+}
+
 std::span<const ElementFormat> element_formats() {
     return kFormats;
 }

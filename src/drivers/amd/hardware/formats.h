@@ -14,6 +14,8 @@ struct ElementFormat {
 
     unsigned component_count() const;
     NumberType number_type() const;
+    // Of its address, in a buffer: the bytes of a component, or of the whole if they are packed.
+    uint32_t alignment() const;
 };
 
 std::span<const ElementFormat> element_formats();

@@ -34,6 +34,8 @@ constexpr unsigned kDepthTarget = 8, kNullTarget = 9, kPositionTarget = 12, kPar
 // Set in each count that an event has sampled, and the bytes between the counts of the render back ends.
 constexpr uint64_t kCountIsValid = uint64_t{1} << 63;
 constexpr uint32_t kBackendCountStride = 16;
+// Which edges own the samples on them. The second is the first upside down, for all but triangles.
+constexpr uint32_t kUsualEdgeRule = 0xaa959a6a, kMirroredEdgeRule = 0xaaaaa95a;
 
 struct RegisterInfo {
     const char* name;

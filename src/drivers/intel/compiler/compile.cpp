@@ -60,14 +60,8 @@ std::string describe(const CompiledStage& stage) {
 } // namespace
 
 hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {
-    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders) {
+    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
         compiler::run_pass(*shader, pass::lower_single_subgroups);
-        if (shader->stage != ir::Stage::Geometry)
-            continue;
-        compiler::optimize(*shader);
-        compiler::run_pass(*shader, pass::lower_indirect_derefs);
-        compiler::run_pass(*shader, pass::lower_vertex_inputs);
-    }
     return desc;
 }
 

@@ -148,11 +148,14 @@ void access_formatted(Wave& wave, const BufferAddresses& addresses, uint32_t opc
     const unsigned count = opcode % 4 + 1;
     const bool stores = opcode & 4, has_halves = opcode & kHasHalves;
     const ElementFormat* format = code ? &element_format(code, wave.usage) : nullptr;
-    const uint32_t size = format ? describe(format->format).block_bytes : 0;
+    const uint32_t size = format ? describe(format->format).block_bytes : 0,
+                   alignment = format ? format->alignment() : 1;
     if (!stores)
         wave.count(Counter::Vector);
     for (unsigned lane : SetBits(wave.exec())) {
         const std::optional<uint64_t> address = format ? addresses(lane, 0, size) : std::nullopt;
+        if (address && *address % alignment)
+            fault("an element is not aligned to its components");
         Components values{};
         if (stores) {
             for (unsigned index = 0; format && index < count; ++index)

@@ -141,7 +141,15 @@ constexpr Control kControls[] = {
 } // namespace
 
 Decoded decode(const Sop1& fields, const Words& words) {
-    constexpr uint32_t kGetPc = 31, kSetPc = 32;
+    constexpr uint32_t kGetPc = 31, kSetPc = 32, kMoveFromRelative = 46, kMoveToRelative = 48;
+    if (fields.op == kMoveFromRelative || fields.op == kMoveToRelative) {
+        const bool is_from = fields.op == kMoveFromRelative;
+        return instruction(is_from ? "s_movrels_b32" : "s_movreld_b32", length(fields.a), [=](Wave& wave) {
+            const uint32_t distance = wave.scalar(kM0);
+            wave.set_scalar(fields.to + (is_from ? 0 : distance),
+                            wave.scalar(fields.a + (is_from ? distance : 0), words[1]));
+        });
+    }
     if (fields.op == kGetPc)
         return instruction("s_getpc_b64", 1, [=](Wave& wave) { wave.set_scalar64(fields.to, wave.next); });
     if (fields.op != kSetPc)
