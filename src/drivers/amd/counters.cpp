@@ -116,6 +116,7 @@ void Encoder::begin_capture(std::span<const hal::CaptureBuffer> buffers) {
         set(reg::kVgtStrmoutBufferSize[index], {size / 4});
         packet(Opcode::StrmoutBufferUpdate,
                StrmoutBufferUpdate{.source = counter ? OffsetSource::Memory : OffsetSource::Packet,
+                                   .in_bytes = true,
                                    .buffer = index,
                                    .from_low = low_word(counter),
                                    .from_high = high_word(counter)});

@@ -160,14 +160,14 @@ void Encoder::draw_captured(const hal::CapturedDraw& draw) {
         return;
     set_draw_parameters(0, draw.first_instance, draw.instance_count, 0);
     set(reg::kVgtStrmoutDrawOpaqueOffset, {draw.offset});
-    set(reg::kVgtStrmoutDrawOpaqueStride, {draw.stride / 4});
+    set(reg::kVgtStrmoutDrawOpaqueStride, {draw.stride});
     const uint64_t counter = address_of(draw.counter);
-    packet(Opcode::CopyData, CopyData{.source = CopySource::Memory,
-                                      .place = Place::Register,
-                                      .confirm = true,
-                                      .from_low = low_word(counter),
-                                      .from_high = high_word(counter),
-                                      .to_low = reg::kVgtStrmoutDrawOpaqueSize.address / 4});
+    constexpr uint32_t kSizeWord =
+        (reg::kVgtStrmoutDrawOpaqueSize.address - kContextRegisters) / sizeof(uint32_t);
+    packet(Opcode::PfpSyncMe, Word{});
+    packet(
+        Opcode::LoadContextRegIndex,
+        LoadRegisters{.low = low_word(counter), .high = high_word(counter), .offset = kSizeWord, .count = 1});
     packet(work(Opcode::DrawIndexAuto), DrawIndexAuto{0, initiator(false, true)});
 }
 

@@ -150,7 +150,7 @@ private:
         if (initiator.from_capture) {
             const uint32_t size = engine_[reg::kVgtStrmoutDrawOpaqueSize],
                            offset = engine_[reg::kVgtStrmoutDrawOpaqueOffset];
-            const uint32_t stride = engine_[reg::kVgtStrmoutDrawOpaqueStride] * kWord;
+            const uint32_t stride = engine_[reg::kVgtStrmoutDrawOpaqueStride];
             call.count = size > offset && stride ? (size - offset) / stride : 0;
         }
         call.instances = *instances_;
@@ -218,13 +218,14 @@ private:
 
     void serve(const StrmoutBufferUpdate& packet) {
         uint32_t& offset = engine_.capture_offsets[packet.buffer];
+        const uint32_t units_per_word = packet.in_bytes ? kWord : 1;
         if (packet.stores_size)
-            memory_.write(at(packet.to_low, packet.to_high), offset * kWord, "a capture's size");
+            memory_.write(at(packet.to_low, packet.to_high), offset * units_per_word, "a capture's size");
         if (packet.source == OffsetSource::Packet)
             offset = packet.from_low;
         else if (packet.source == OffsetSource::Memory)
-            offset =
-                memory_.read<uint32_t>(at(packet.from_low, packet.from_high), "a capture's size") / kWord;
+            offset = memory_.read<uint32_t>(at(packet.from_low, packet.from_high), "a capture's size") /
+                     units_per_word;
     }
 
     void store(Place place, uint32_t low, uint32_t high, std::span<const uint32_t> words) {

@@ -271,16 +271,16 @@ void PixelStage::take_export(const Wave& wave, const Export& data) {
 
 Rgba PixelStage::exported_color(unsigned slot, ExportFormat format, unsigned lane) const {
     const std::array<Lanes, 4>& values = exports_[slot];
-    Color color{{values[0][lane], 0, 0, kOne}};
-    for (unsigned channel = 0; channel < 4; ++channel) {
+    const auto channel = [&](unsigned index) -> uint32_t {
         if (is_packed(format))
-            color.bits[channel] = widen(format, values[channel / 2][lane] >> channel % 2 * 16);
-        else if (format == ExportFormat::Rgba32)
-            color.bits[channel] = values[channel][lane];
-    }
-    if (format == ExportFormat::Rg32 || format == ExportFormat::Ra32)
-        color.bits[format == ExportFormat::Rg32 ? 1 : 3] = values[1][lane];
-    return color.floats();
+            return widen(format, values[index / 2][lane] >> index % 2 * 16);
+        if (format == ExportFormat::Rgba32 || index == 0)
+            return values[index][lane];
+        if (format == (index == Alpha ? ExportFormat::Ra32 : ExportFormat::Rg32) && index != 2)
+            return values[1][lane];
+        return index == Alpha ? kOne : 0;
+    };
+    return Color{{channel(0), channel(1), channel(2), channel(3)}}.floats();
 }
 
 uint32_t PixelStage::test(const WaitingQuad& quad, const Pixel& pixel, std::optional<float> exported,

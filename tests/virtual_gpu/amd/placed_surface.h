@@ -27,15 +27,20 @@ public:
             virtual_gpu::fault("a surface has no level %u", level);
         const Surface::Level& place = surface_.levels[level];
         const hal::Extent3D& block = surface_.block;
-        uint64_t index = (uint64_t{z % block.depth} * place.rows + y) * place.pitch + x;
+        // A block's sizes are powers of two.
+        const auto whole = [](uint32_t at, uint32_t size) -> uint64_t {
+            return at >> std::countr_zero(size);
+        };
+        const auto rest = [](uint32_t at, uint32_t size) -> uint64_t { return at & (size - 1); };
+        uint64_t index = (rest(z, block.depth) * place.rows + y) * place.pitch + x;
         if (!place.is_in_tail && shape.mode != SwizzleMode::Linear) {
             const uint64_t number =
-                uint64_t{y / block.height} * (place.pitch / block.width) + x / block.width;
-            index =
-                ((number * block.depth + z % block.depth) * block.height + y % block.height) * block.width +
-                x % block.width;
+                whole(y, block.height) * whole(place.pitch, block.width) + whole(x, block.width);
+            index = ((number * block.depth + rest(z, block.depth)) * block.height + rest(y, block.height)) *
+                        block.width +
+                    rest(x, block.width);
         }
-        const uint64_t offset = z / block.depth * surface_.slab_bytes + place.offset +
+        const uint64_t offset = whole(z, block.depth) * surface_.slab_bytes + place.offset +
                                 (index * shape.samples + sample) * shape.element_bytes;
         return memory_.writable(address_ + (offset ^ scramble_), shape.element_bytes, "a surface").data();
     }

@@ -73,10 +73,9 @@ const ElementFormat& color_format(const CbColorInfo& info) {
 } // namespace
 
 uint8_t* TargetView::locate(const SampleAddress& at) const {
-    const bool is_inside =
-        at.x < divide_up(shape.width, 1u << level) && at.y < divide_up(shape.height, 1u << level);
+    const bool is_inside = at.x << level < shape.width && at.y << level < shape.height;
     return is_inside ? surface.element(level, at.x, at.y, std::min(first_layer + at.layer, last_layer),
-                                       at.sample % shape.samples)
+                                       at.sample & (shape.samples - 1))
                      : nullptr;
 }
 

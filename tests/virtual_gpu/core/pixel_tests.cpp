@@ -2,6 +2,7 @@
 
 #include "format/channel.h"
 #include "format/convert.h"
+#include "virtual_gpu/core/texture.h"
 
 #include <algorithm>
 #include <cmath>
@@ -72,10 +73,18 @@ uint8_t apply(hal::LogicOp op, uint8_t source, uint8_t destination) {
     return result;
 }
 
+void pack_texel(Format format, const Rgba& color, uint8_t* texel) {
+    if (format != Format::R8G8B8A8_UNORM)
+        return pack_color(format, Color::from_floats(color), texel);
+    for (unsigned index = 0; index < color.size(); ++index)
+        texel[index] =
+            color[index] > 0 ? static_cast<uint8_t>(std::rint(std::min(color[index], 1.0f) * UINT8_MAX)) : 0;
+}
+
 Rgba blend_with_texel(const ColorWrite& state, const Rgba& source, const Rgba& second_source,
                       const uint8_t* texel) {
     const FormatInfo& info = describe(state.format);
-    const Rgba stored = unpack_color(state.format, texel).floats();
+    const Rgba stored = read_texel(state.format, texel, 0, 0);
     Rgba destination{0, 0, 0, 1};
     for (unsigned channel = 0; channel < 4; ++channel) {
         if (info.color[channel].bits && state.stored[channel] <= Swizzle::W)
@@ -158,7 +167,7 @@ void write_color(const ColorWrite& state, Rgba source, Rgba second_source, uint8
             kept[bit / 8] |= 1 << bit % 8;
     }
     std::array<uint8_t, kLargestTexel> packed{};
-    pack_color(state.format, Color::from_floats(arranged), packed.data());
+    pack_texel(state.format, arranged, packed.data());
     for (unsigned byte = 0; byte < info.block_bytes; ++byte) {
         const uint8_t value =
             state.logic_op ? apply(*state.logic_op, packed[byte], texel[byte]) : packed[byte];

@@ -214,6 +214,11 @@ TexCoord cube_gradient(const TexCoord& direction, const TexCoord& change) {
 }
 
 Rgba read_texel(Format format, const uint8_t* block, uint32_t x, uint32_t y) {
+    // Most texels are these, and the general conversion is slow.
+    if (format == Format::R8G8B8A8_UNORM) {
+        const auto channel = [block](unsigned index) { return static_cast<float>(block[index]) / UINT8_MAX; };
+        return {channel(0), channel(1), channel(2), channel(3)};
+    }
     const FormatInfo& info = describe(format);
     if (!info.is_compressed())
         return unpack_color(format, block).floats();

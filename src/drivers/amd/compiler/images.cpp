@@ -1,4 +1,5 @@
 #include "drivers/amd/compiler/translator.h"
+#include "util/bits.h"
 
 #include <cstddef>
 
@@ -187,10 +188,9 @@ private:
         const bool is_biased = source(Bias) && has_quads;
         const bool is_level_zero = gathers || (!has_quads && !source(Lod) && !source(Ddx));
         const bool is_clamped = source(MinLod) && !source(Lod) && !is_level_zero;
-        const unsigned mask = source(Comparator) ? 1
-                              : gathers          ? 1 << op_.image.gather_component
-                              : queries          ? 3
-                                                 : 0xf;
+        const unsigned mask = !gathers             ? low_bits(op_.components)
+                              : source(Comparator) ? 1
+                                                   : 1 << op_.image.gather_component;
         Values arguments{t.number(mask)};
         if (source(Offset))
             arguments.push_back(packed_offsets());

@@ -84,8 +84,11 @@ void interpolate(Wave& wave, const Vintrp& fields) {
         fault("m0 does not hold the wave's primitives");
     const Lanes* weights = fields.op == Move ? nullptr : &wave.vector(fields.a);
     Lanes& target = wave.target(fields.to);
+    std::array<uint32_t, 3> bits{};
+    unsigned quad = kMaxLanes;
     for (unsigned lane : SetBits(wave.exec())) {
-        const std::array<uint32_t, 3> bits = wave.stage.input(lane, fields.input, fields.component);
+        if (std::exchange(quad, lane / 4) != lane / 4)
+            bits = wave.stage.input(lane, fields.input, fields.component);
         const auto corners = std::bit_cast<std::array<float, 3>>(bits);
         const auto difference = [&](unsigned index) {
             return bits[index + 1] == bits[0] ? 0 : corners[index + 1] - corners[0];
