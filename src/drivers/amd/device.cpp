@@ -115,17 +115,19 @@ uint32_t Device::descriptor_size() const {
 }
 
 void Device::write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) {
-    DescriptorBytes value{};
+    auto& to = *static_cast<DescriptorBytes*>(bytes);
     if (kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer) {
         const hal::BufferRange& range = descriptor.buffer;
-        std::ranges::copy(raw_descriptor(vulkan_tier::address_of(range), range.memory ? range.size : 0),
-                          value.resource.begin());
-    } else if (descriptor.view && kind != ir::ResourceKind::Sampler) {
-        value = static_cast<const View*>(descriptor.view)->descriptor(kind);
+        const auto words = raw_descriptor(vulkan_tier::address_of(range), range.memory ? range.size : 0);
+        to = {{words[0], words[1], words[2], words[3]}};
+        return;
     }
+    if (descriptor.view && kind != ir::ResourceKind::Sampler)
+        to = static_cast<const View*>(descriptor.view)->descriptor(kind);
+    else
+        to = {};
     if (descriptor.sampler && (kind == ir::ResourceKind::Texture || kind == ir::ResourceKind::Sampler))
-        value.sampler = static_cast<const Sampler*>(descriptor.sampler)->descriptor;
-    std::memcpy(bytes, &value, sizeof(value));
+        to.sampler = static_cast<const Sampler*>(descriptor.sampler)->descriptor;
 }
 
 Ref<drm::Buffer> Device::geometry_ring() {

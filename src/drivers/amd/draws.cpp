@@ -151,7 +151,7 @@ void Encoder::draw_indirect(const hal::IndirectDraw& draw) {
                              count != 0, true, draw.count, low_word(count), high_word(count), draw.stride,
                              initiator(draw.indexed)});
     for (UserData written : {BaseVertex, FirstInstance, DrawIndex})
-        is_known_[place_of(vertex_data_[written].address)] = false;
+        values_[place_of(vertex_data_[written].address)] = 0;
     instances_.reset();
 }
 

@@ -82,8 +82,7 @@ void Encoder::write(uint32_t address, uint32_t value) {
                           : address >= kContextRegisters ? Opcode::SetContextReg
                                                          : Opcode::SetShReg;
     packet(opcode, SetRegisters{offset, index}, Word{value});
-    is_known_[place_of(address)] = true;
-    values_[place_of(address)] = value;
+    values_[place_of(address)] = kKnown | value;
 }
 
 void Encoder::set_address(Register<Word> low, Register<Word> high, uint64_t address) {
@@ -107,7 +106,7 @@ void Encoder::write_at_end(Event event, uint64_t address, ReleaseValue value) {
 }
 
 void Encoder::forget_state() {
-    is_known_.reset();
+    values_.fill(0);
     pipelines_ = {};
     instances_.reset();
     open_link_ = nullptr;

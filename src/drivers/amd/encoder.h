@@ -6,7 +6,6 @@
 #include "drivers/vulkan_tier/encoder.h"
 
 #include <algorithm>
-#include <bitset>
 
 namespace tepui::amd {
 
@@ -42,6 +41,7 @@ public:
 private:
     using Dirty = vulkan_tier::Dirty;
     static constexpr uint32_t kSpaceWords = kRegisterSpaceBytes / sizeof(uint32_t);
+    static constexpr uint64_t kKnown = uint64_t{1} << 32;
 
     struct OpenQuery {
         const vulkan_tier::QueryPool* pool;
@@ -49,18 +49,18 @@ private:
     };
 
     template <typename... Records>
-    static uint32_t* put(uint32_t* at, Header header, const Records&... records) {
+    [[gnu::always_inline]] static uint32_t* put(uint32_t* at, Header header, const Records&... records) {
         header.words = ((Records::kBits / 32) + ...);
         *at++ = word_of(header);
         ((at = std::ranges::copy(words_of(records), at).out), ...);
         return at;
     }
     template <typename... Records>
-    void packet(Header header, const Records&... records) {
+    [[gnu::always_inline]] void packet(Header header, const Records&... records) {
         put(emit(1 + ((Records::kBits / 32) + ...)), header, records...);
     }
     template <typename... Records>
-    void packet(Opcode opcode, const Records&... records) {
+    [[gnu::always_inline]] void packet(Opcode opcode, const Records&... records) {
         packet(Header{.opcode = opcode}, records...);
     }
 
@@ -68,12 +68,12 @@ private:
         return (address >= kContextRegisters) * kSpaceWords + (address >= kConfigRegisters) * kSpaceWords +
                address % kRegisterSpaceBytes / sizeof(uint32_t);
     }
-    void set(uint32_t address, uint32_t value) {
-        if (!is_known_[place_of(address)] || values_[place_of(address)] != value)
+    [[gnu::always_inline]] void set(uint32_t address, uint32_t value) {
+        if (values_[place_of(address)] != (kKnown | value))
             write(address, value);
     }
     template <typename Record>
-    void set(Register<Record> which, const Record& value) {
+    [[gnu::always_inline]] void set(Register<Record> which, const Record& value) {
         set(which.address, word_of(value));
     }
     void set_address(Register<Word> low, Register<Word> high, uint64_t address);
@@ -127,10 +127,9 @@ private:
     void write_depth_target();
 
     const uint64_t border_colors_;
-    std::array<uint32_t, 3 * kSpaceWords> values_;
-    std::bitset<3 * kSpaceWords> is_known_;
-    std::array<Pipeline*, 2> pipelines_{}; // by hal::BindPoint
-    ShaderKey key_;                        // of the graphics pipeline
+    std::array<uint64_t, 3 * kSpaceWords> values_{}; // with kKnown, or else 0
+    std::array<Pipeline*, 2> pipelines_{};           // by hal::BindPoint
+    ShaderKey key_;                                  // of the graphics pipeline
     std::optional<uint32_t> instances_;
     uint32_t* open_link_ = nullptr; // whose size is that of the buffer being written
     bool has_unfinished_work_ = true, is_predicated_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drivers/amd/hardware/registers.h"
+#include "drivers/amd/hardware/words.h"
 
 #include <array>
 
@@ -41,7 +42,19 @@ enum UserData : unsigned {
 
 constexpr uint32_t kWordFormat = 22;
 // For bytes that shaders address by themselves.
-std::array<uint32_t, 4> raw_descriptor(uint64_t address, uint32_t size);
+inline std::array<uint32_t, 4> raw_descriptor(uint64_t address, uint32_t size) {
+    return words_of(BufferDescriptor{.low = low_word(address),
+                                     .high = high_word(address),
+                                     .records = size,
+                                     .x = Select::X,
+                                     .y = Select::Y,
+                                     .z = Select::Z,
+                                     .w = Select::W,
+                                     .format = kWordFormat,
+                                     .log_index_stride = 3,
+                                     .resource_level = true,
+                                     .bounds = Bounds::Bytes});
+}
 
 struct VertexInput {
     std::array<uint32_t, 4> descriptor;

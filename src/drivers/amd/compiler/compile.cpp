@@ -2,7 +2,6 @@
 #include "compiler/ir/text.h"
 #include "compiler/pass_table.h"
 #include "drivers/amd/compiler/translator.h"
-#include "drivers/amd/hardware/words.h"
 #include "util/log.h"
 
 #include <algorithm>
@@ -50,20 +49,6 @@ unsigned distance_mask(const compiler::ShaderUsage& usage, Builtin builtin) {
 }
 
 } // namespace
-
-std::array<uint32_t, 4> raw_descriptor(uint64_t address, uint32_t size) {
-    return words_of(BufferDescriptor{.low = low_word(address),
-                                     .high = high_word(address),
-                                     .records = size,
-                                     .x = Select::X,
-                                     .y = Select::Y,
-                                     .z = Select::Z,
-                                     .w = Select::W,
-                                     .format = kWordFormat,
-                                     .log_index_stride = 3,
-                                     .resource_level = true,
-                                     .bounds = Bounds::Bytes});
-}
 
 bool writes(const compiler::ShaderUsage& usage, Builtin builtin) {
     return usage.output_mask(ir::builtin_location(builtin));

@@ -3,7 +3,6 @@
 #include "compiler/lower/vertex_inputs.h"
 #include "drivers/amd/compiler/geometry_layout.h"
 #include "drivers/amd/compiler/vertex_translator.h"
-#include "drivers/amd/hardware/words.h"
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@ namespace tepui::amd {
 
 // What pack() writes. It is on the path of every draw, so it unrolls into a few shifts for each record.
 template <typename Record>
-std::array<uint32_t, Record::kBits / 32> words_of(const Record& record) {
+[[gnu::always_inline]] inline std::array<uint32_t, Record::kBits / 32> words_of(const Record& record) {
     std::array<uint32_t, Record::kBits / 32> words{};
 #pragma GCC unroll 32
     for (const BitField& field : Record::kLayout.fields) {
@@ -28,7 +28,7 @@ std::array<uint32_t, Record::kBits / 32> words_of(const Record& record) {
 }
 
 template <typename Record>
-uint32_t word_of(const Record& record) {
+[[gnu::always_inline]] inline uint32_t word_of(const Record& record) {
     static_assert(Record::kBits == 32);
     return words_of(record)[0];
 }
