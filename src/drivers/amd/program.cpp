@@ -155,6 +155,8 @@ void set_pixel_outputs(Loader& loader, const vulkan_tier::LinkedStage& stage, co
         formats = formats << 4 | static_cast<uint32_t>(key.formats[attachment]);
         mask |= 0xfu << 4 * attachment;
     }
+    if (needs_empty_export(stage.usage, key))
+        formats = static_cast<uint32_t>(ExportFormat::R32);
     const unsigned exported = depth_export_mask(stage.usage, key);
     constexpr ExportFormat kByComponents[] = {ExportFormat::None, ExportFormat::R32, ExportFormat::Rg32,
                                               ExportFormat::Rgba32};

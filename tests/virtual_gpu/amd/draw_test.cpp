@@ -96,6 +96,36 @@ TEST_F(Amd, FragmentsKnowTheirPrimitiveWithoutAGeometryShader) {
     EXPECT_EQ(pixel(kSize - 2, kSize - 2), kRed);
 }
 
+TEST_F(Amd, DiscardsWithoutAColor) {
+    use_shaders({{GL_VERTEX_SHADER, "void main() { gl_Position = CORNER; }"},
+                 {GL_FRAGMENT_SHADER, "void main() { if (gl_FragCoord.x > 3) discard; }"}});
+    GLuint query = 0, passed = 0;
+    glGenQueries(1, &query);
+    glBeginQuery(GL_SAMPLES_PASSED, query);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    glEndQuery(GL_SAMPLES_PASSED);
+    glGetQueryObjectuiv(query, GL_QUERY_RESULT, &passed);
+    EXPECT_EQ(passed, 3u * kSize);
+}
+
+TEST_F(Amd, SamplesRectanglesByTheTexel) {
+    const uint32_t texels[] = {kRed, kGreen, kBlue};
+    glTexImage2D(GL_TEXTURE_RECTANGLE, 0, GL_RGBA8, 3, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    use_shade("uniform sampler2DRect image;", "textureGrad(image, vec2(1.5, 0.5), vec2(0), vec2(0))");
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
+TEST_F(Amd, OldShadowLookupsGiveFourChannels) {
+    const float depth = 1;
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT, 1, 1, 0, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    language_version = 130;
+    use_shade("uniform sampler2DShadow image;", "shadow2D(image, vec3(0.5))");
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    EXPECT_EQ(pixel(0), kRed | kGreen | kBlue);
+}
+
 TEST_F(Amd, FetchesAttributesAtAnyAddress) {
     constexpr size_t kStride = 15;
     constexpr float kFloats[] = {0.2f, 1};

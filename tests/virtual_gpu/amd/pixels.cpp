@@ -248,10 +248,15 @@ std::array<uint32_t, 3> PixelStage::input(unsigned lane, unsigned index, unsigne
     return corners;
 }
 
+// Without it the hardware skips every export, and so discards nothing.
+bool PixelStage::has_room_for_exports() const {
+    return engine_[reg::kSpiShaderColFormat] || engine_[reg::kSpiShaderZFormat];
+}
+
 void PixelStage::take_export(const Wave& wave, const Export& data) {
     if (data.target > kNullTarget || std::exchange(has_ended_exports_, data.is_last))
         fault("a pixel shader exports to target %u, or after its last export", data.target);
-    if (data.sets_valid_lanes) {
+    if (data.sets_valid_lanes && has_room_for_exports()) {
         if (valid_lanes_ & ~wave.exec() && !control_.kills)
             fault("a pixel shader discards, and DbShaderControl does not say so");
         valid_lanes_ &= wave.exec();
@@ -341,7 +346,7 @@ void PixelStage::flush() {
     wave_->set_mask(kExec, valid_lanes_);
     engine_.count(&Statistics::pixel_invocations, std::popcount(valid_lanes_));
     engine_.hardware.programs.run(*wave_, wave_->next);
-    if (!has_ended_exports_ && (engine_[reg::kSpiShaderColFormat] || engine_[reg::kSpiShaderZFormat]))
+    if (!has_ended_exports_ && has_room_for_exports())
         fault("a pixel shader ends without a last export");
     for (unsigned lane : SetBits(valid_lanes_))
         finish(waiting_[lane / 4], waiting_[lane / 4].pixels[lane % 4], lane);

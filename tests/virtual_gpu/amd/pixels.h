@@ -52,6 +52,7 @@ private:
                   std::optional<uint8_t> reference);
     void finish(const WaitingQuad& quad, Pixel pixel, unsigned lane);
     virtual_gpu::Rgba exported_color(unsigned slot, ExportFormat format, unsigned lane) const;
+    bool has_room_for_exports() const;
     void take_export(const Wave& wave, const Export& data) override;
     std::array<uint32_t, 3> input(unsigned lane, unsigned input, unsigned component) const override;
 

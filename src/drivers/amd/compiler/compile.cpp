@@ -124,6 +124,10 @@ unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& k
            key.exports_mask << 2;
 }
 
+bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key) {
+    return usage.discards && !key.color_count() && !depth_export_mask(usage, key);
+}
+
 hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {
     for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
         compiler::run_pass(*shader, compiler::pass::lower_single_subgroups);

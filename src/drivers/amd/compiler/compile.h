@@ -40,6 +40,7 @@ struct PixelKey {
     bool alpha_to_one = false;
     bool exports_mask = false;
 
+    unsigned color_count() const { return formats.size() - std::ranges::count(formats, ExportFormat::None); }
     bool operator==(const PixelKey&) const = default;
 };
 
@@ -76,6 +77,9 @@ bool writes(const compiler::ShaderUsage& usage, ir::Builtin builtin);
 unsigned capture_mask(const ir::Shader& shader);
 // The components of the depth export.
 unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& key);
+// Whether the shader must have room for a colour that it does not export: the hardware discards nothing
+// without some export.
+bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key);
 
 struct Binary {
     std::vector<uint8_t> bytes; // the code, and then its constants

@@ -205,7 +205,7 @@ private:
         const ir::Instr* sampler = op_.get(op_.get(Sampler) ? Sampler : Image);
         arguments.insert(arguments.end(),
                          {descriptor(), t.descriptor_words(sampler, offsetof(DescriptorBytes, sampler), 4),
-                          t.number(0, 1), t.number(0), t.number(0)});
+                          t.number(shape_.dim == Dim::Rect, 1), t.number(0), t.number(0)});
 
         const std::string name = std::string(gathers   ? "gather4"
                                              : queries ? "getlod"

@@ -27,8 +27,7 @@ private:
         arguments[kFirstInput + static_cast<unsigned>(PixelInput::PullModel)] = integers(32, 3);
         begin(LLVMAMDGPUPSCallConv, arguments, kFirstInput);
         set_attribute("amdgpu-color-export",
-                      std::ranges::count(key_.formats, ExportFormat::None) < std::ssize(key_.formats) ? "1"
-                                                                                                      : "0");
+                      key_.color_count() || needs_empty_export(*usage, key_) ? "1" : "0");
         set_attribute("amdgpu-depth-export", depth_export_mask(*usage, key_) ? "1" : "0");
         translate_stage(ir::Stage::Fragment);
         export_outputs();
@@ -157,8 +156,7 @@ private:
     }
 
     void export_outputs() {
-        const unsigned colors =
-            std::ssize(key_.formats) - std::ranges::count(key_.formats, ExportFormat::None);
+        const unsigned colors = key_.color_count();
         if (depth_export_mask(*usage, key_))
             export_words(kDepthTarget,
                          {output(Builtin::FragDepth), output(Builtin::FragStencil),

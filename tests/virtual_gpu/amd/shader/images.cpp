@@ -125,9 +125,13 @@ public:
         return wave_.vector(read_bits(&words_[2], 8 * (index - 1), 8));
     }
 
-    Lanes coordinate(bool is_float) {
-        if (!fields_.short_addresses)
-            return word();
+    Lanes coordinate(bool is_float) { return fields_.short_addresses ? half(is_float) : word(); }
+    Lanes gradient() { return fields_.short_gradients ? half(true) : word(); }
+    // What follows starts a register.
+    void end_group() { is_halfway_ = false; }
+
+private:
+    Lanes half(bool is_float) {
         const unsigned shift = is_halfway_ ? 16 : 0;
         next_ -= is_halfway_;
         Lanes lanes = word();
@@ -138,7 +142,6 @@ public:
         return lanes;
     }
 
-private:
     const Wave& wave_;
     const Mimg& fields_;
     const Words& words_;
@@ -263,11 +266,15 @@ public:
         if (fields.op & kHasOffset)
             offsets_ = addresses.word();
         if (mode_ == Biased || mode_ == ClampedBiased)
-            biases_ = floats(addresses.word());
+            biases_ = floats(addresses.coordinate(true));
+        addresses.end_group();
         if (fields.op & kCompares)
             references_ = floats(addresses.word());
-        for (unsigned index = 0; has_gradients() && index < 2 * axis_count(dim_); ++index)
-            gradients_[index / axis_count(dim_)][index % axis_count(dim_)] = floats(addresses.word());
+        for (Vectors& gradient : std::span(gradients_).first(has_gradients() ? 2 : 0)) {
+            for (unsigned axis = 0; axis < axis_count(dim_); ++axis)
+                gradient[axis] = floats(addresses.gradient());
+            addresses.end_group();
+        }
         for (unsigned axis = 0; axis < axis_count(dim_); ++axis)
             coords_[axis] = floats(addresses.coordinate(true));
         if (has_slice(dim_))
@@ -300,7 +307,7 @@ public:
             return levels_[lane];
         const float lod = has_gradients()
                               ? image_.level_of_detail(of(gradients_[0], lane), of(gradients_[1], lane))
-                              : of_quad(lane & ~3u);
+                              : of_quad(lane);
         return is_clamped() ? std::max(lod + biases_[lane], levels_[lane]) : lod + biases_[lane];
     }
 
@@ -316,16 +323,26 @@ private:
         return mode_ == Clamped || mode_ == ClampedGradients || mode_ == ClampedBiased;
     }
 
-    float of_quad(unsigned first) const {
-        std::array<TexCoord, 4> quad{};
-        for (unsigned pixel = 0; pixel < 3; ++pixel) {
-            const Lookup lookup = at(first + pixel);
-            quad[pixel] = image_.dim != ir::Dim::Cube
-                              ? lookup.coord
-                              : virtual_gpu::direction_through(
-                                    2 * lookup.coord[0] - 1, 2 * lookup.coord[1] - 1, lookup.slice % kFaces);
-        }
-        return image_.level_of_detail(quad);
+    // On a cube, the quad's other pixels are projected on the plane of this one's face.
+    float of_quad(unsigned lane) const {
+        const bool is_cube = dim_ == ImageDim::Cube;
+        const uint32_t face = is_cube ? at(lane).slice % kFaces : 0;
+        const auto place = [&](unsigned pixel) -> TexCoord {
+            const unsigned other = (lane & ~3u) + pixel;
+            if (!is_cube)
+                return of(coords_, other);
+            const Lookup lookup = at(other);
+            const auto [s, t, major] = virtual_gpu::turn_to_face(
+                virtual_gpu::direction_through(2 * lookup.coord[0] - 1, 2 * lookup.coord[1] - 1,
+                                               lookup.slice % kFaces),
+                face);
+            return {s / major / 2, t / major / 2};
+        };
+        const TexCoord first = place(0);
+        const auto change_to = [&](const TexCoord& to) {
+            return TexCoord{to[0] - first[0], to[1] - first[1], to[2] - first[2]};
+        };
+        return image_.level_of_detail(change_to(place(1)), change_to(place(2)));
     }
 
     const Image& image_;
@@ -414,8 +431,8 @@ std::string name_of(uint32_t opcode) {
 } // namespace
 
 Decoded decode(const Mimg& fields, const Words& words) {
-    return instruction("image_" + name_of(fields.op), 2 + fields.extra_words,
-                       [=](Wave& wave) { run(wave, fields, words); });
+    return instruction("image_" + name_of(fields.op) + (fields.short_gradients ? "_g16" : ""),
+                       2 + fields.extra_words, [=](Wave& wave) { run(wave, fields, words); });
 }
 
 } // namespace tepui::amd
