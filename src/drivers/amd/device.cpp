@@ -38,6 +38,7 @@ hal::Capabilities describe_gpu(const Node& node) {
                      DepthBiasClamp,
                      DepthBounds,
                      PolygonModes,
+                     LineStyles,
                      SampleShading,
                      ClipAndCullDistances,
                      CubeArrays,

@@ -21,6 +21,12 @@ uint32_t initiator(bool is_indexed, bool from_capture = false) {
                                  .from_capture = from_capture});
 }
 
+// With these, the state depends on what is drawn.
+bool has_line_styles(const hal::RasterState& raster) {
+    return raster.line_mode != hal::LineMode::Default || raster.smooth_points ||
+           raster.line_stipple != hal::LineStipple{};
+}
+
 constexpr uint32_t shader_word(Register<Word> which) {
     return (which.address - kShaderRegisters) / sizeof(uint32_t);
 }
@@ -89,6 +95,8 @@ void Encoder::write_predicate() {
 }
 
 bool Encoder::prepare_draw(hal::Topology topology, bool is_indexed) {
+    if (std::exchange(topology_, topology) != topology && has_line_styles(state.raster))
+        dirty.set(Dirty::Raster);
     const Flags<DirtyBinding> rebound = bindings(BindPoint::Graphics).dirty;
     if (!dirty.empty() || rebound.has(DirtyBinding::Program))
         write_state(std::exchange(dirty, {}));

@@ -54,6 +54,8 @@ constexpr Setting kSettings[] = {{reg::kSpiShaderPgmRsrc3Ps, 0x3f03ff},
                                  {reg::kGeIndxOffset, 0},
                                  {reg::kVgtInstanceBaseId, 0},
                                  {reg::kGeStereoCntl, 0},
+                                 {reg::kPaSuLineStippleValue, 0},
+                                 {reg::kPaScLineStippleState, 0},
                                  {reg::kGeUserVgprEn, 0},
                                  {reg::kGePcAlloc, 0x1ff}};
 

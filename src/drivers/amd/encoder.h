@@ -109,10 +109,13 @@ private:
 
     // graphics_state.cpp
     void write_state(Flags<Dirty> changed);
+    hal::Topology drawn_topology();
+    hal::PolygonMode drawn_mode();
     AttributeKey attribute_key();
     ShaderKey shader_key();
     void write_raster();
     void write_multisample();
+    void write_sample_positions(unsigned count);
     void write_depth_stencil();
     void write_blend();
 
@@ -130,6 +133,7 @@ private:
     std::array<uint64_t, 3 * kSpaceWords> values_{}; // with kKnown, or else 0
     std::array<Pipeline*, 2> pipelines_{};           // by hal::BindPoint
     ShaderKey key_;                                  // of the graphics pipeline
+    hal::Topology topology_ = hal::Topology::Points; // of the last draw
     std::optional<uint32_t> instances_;
     uint32_t* open_link_ = nullptr; // whose size is that of the buffer being written
     bool has_unfinished_work_ = true, is_predicated_ = false;

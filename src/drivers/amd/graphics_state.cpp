@@ -45,6 +45,27 @@ void set_equation(const hal::BlendEquation& equation, Factor& source, Combine& c
 
 } // namespace
 
+hal::Topology Encoder::drawn_topology() {
+    return program().has_geometry_shader ? program().emitted_topology : topology_;
+}
+
+// Polygons count as filled unless all that are not culled have one mode.
+hal::PolygonMode Encoder::drawn_mode() {
+    switch (drawn_topology()) {
+    case hal::Topology::Points: return hal::PolygonMode::Point;
+    case hal::Topology::Lines:
+    case hal::Topology::LineStrip:
+    case hal::Topology::LineLoop:
+    case hal::Topology::LinesAdjacency:
+    case hal::Topology::LineStripAdjacency: return hal::PolygonMode::Line;
+    default: break;
+    }
+    const auto [front, back] = state.raster.polygon_mode;
+    if (state.raster.cull.has(hal::Face::Front))
+        return back;
+    return front == back || state.raster.cull.has(hal::Face::Back) ? front : hal::PolygonMode::Fill;
+}
+
 AttributeKey Encoder::attribute_key() {
     AttributeKey key;
     for (unsigned location : SetBits(program().attributes)) {
@@ -69,20 +90,30 @@ ShaderKey Encoder::shader_key() {
                    .drawn_stream = bound.has_geometry_shader ? state.raster.stream : uint8_t{0}}};
 
     PixelKey& pixel = key.pixel;
+    const hal::PolygonMode mode = drawn_mode();
+    const hal::LineMode line_mode =
+        mode == hal::PolygonMode::Line ? state.raster.line_mode : hal::LineMode::Default;
+    pixel.smooths_lines = line_mode == hal::LineMode::Smooth && pass.samples == 1;
+    pixel.smooths_points = state.raster.smooth_points && mode == hal::PolygonMode::Point;
+    pixel.alpha_to_one = state.multisample.alpha_to_one;
+    const bool changes_alpha = pixel.smooths_lines || pixel.smooths_points || pixel.alpha_to_one;
     for (unsigned index : SetBits(bound.color_outputs)) {
-        if (const hal::View* view = pass.colors[index].view)
-            choose_export(describe(view->desc().format), pixel.formats[index], pixel.clamped_bits[index]);
+        if (!pass.colors[index].view)
+            continue;
+        const FormatInfo& info = describe(pass.colors[index].view->desc().format);
+        choose_export(info, pixel.formats[index], pixel.clamped_bits[index]);
+        pixel.integer_colors |= (changes_alpha && info.is_integer()) << index;
     }
     if (state.multisample.alpha_to_coverage && pixel.formats[0] == ExportFormat::None)
         pixel.formats[0] = ExportFormat::Float16;
     pixel.dual_source = uses_second_source(state.blend.attachments[0]);
     if (pixel.dual_source)
         pixel.formats = {pixel.formats[0], pixel.formats[0]};
-    const bool is_multisampled = pass.samples > 1 && state.raster.multisample;
+    const bool is_multisampled =
+        pass.samples > 1 && state.raster.multisample && line_mode != hal::LineMode::Bresenham;
     pixel.samples = is_multisampled ? pass.samples : 1;
     pixel.flips_y = pass.flip_y && bound.depends_on_flip;
     pixel.per_sample = is_multisampled && (bound.shades_samples || state.multisample.sample_shading);
-    pixel.alpha_to_one = state.multisample.alpha_to_one;
     pixel.exports_mask = bound.writes_sample_mask && state.raster.multisample;
     return key;
 }
@@ -157,6 +188,14 @@ void Encoder::write_raster() {
     set(reg::kPaSuLineCntl,
         {half_size(is_rectangular ? raster.line_width : std::fmax(std::round(raster.line_width), 1.0f))});
     set(reg::kPaScLineCntl, {.expand_width = is_rectangular, .perpendicular_ends = is_rectangular});
+    if (raster.line_stipple != hal::LineStipple{}) {
+        constexpr uint32_t kEachPrimitive = 1, kEachStrip = 2;
+        const hal::Topology topology = drawn_topology();
+        const bool is_list = topology == hal::Topology::Lines || topology == hal::Topology::LinesAdjacency;
+        set(reg::kPaScLineStipple, {.pattern = raster.line_stipple.pattern,
+                                    .factor = raster.line_stipple.factor,
+                                    .reset = is_list ? kEachPrimitive : kEachStrip});
+    }
     // A point's coordinates are (s, t, 0, 1).
     set(reg::kSpiInterpControl, {true, true, 2 | 3 << 3 | 1 << 9, raster.point_coord_flipped != pass.flip_y});
     if (raster.depth_bias.empty())
@@ -170,27 +209,36 @@ void Encoder::write_raster() {
 void Encoder::write_multisample() {
     constexpr uint32_t kFarthestSample[] = {0, 4, 6, 7};
     const uint32_t log_samples = std::countr_zero(pass.samples),
-                   mask = static_cast<uint16_t>(state.multisample.sample_mask);
-    set(reg::kPaScModeCntl0,
-        {.multisample = key_.pixel.samples > 1, .viewport_scissor = true, .alternate_backends = true});
+                   covered = key_.pixel.smooths_lines ? kSmoothingSamples : pass.samples,
+                   log_covered = std::countr_zero(covered);
+    const uint32_t mask = pass.samples == 1 ? state.multisample.sample_mask % 2 * UINT16_MAX
+                                            : static_cast<uint16_t>(state.multisample.sample_mask);
+    set(reg::kPaScModeCntl0, {.multisample = key_.pixel.samples > 1 || key_.pixel.smooths_lines,
+                              .viewport_scissor = true,
+                              .line_stipple = state.raster.line_stipple != hal::LineStipple{},
+                              .alternate_backends = true});
     set(reg::kPaScModeCntl1,
         {.walk_tuning = 0x1bc, .sample_shading = key_.pixel.per_sample, .tuning = 0x301});
-    set(reg::kPaScAaConfig, {log_samples, kFarthestSample[log_samples], log_samples, log_samples != 0});
+    set(reg::kPaScAaConfig, {log_covered, kFarthestSample[log_covered], log_covered, log_covered != 0});
     set(reg::kDbEqaa, {.log_anchor_samples = log_samples,
                        .log_shaded_samples = key_.pixel.per_sample ? log_samples : 0,
                        .log_mask_samples = log_samples,
                        .log_alpha_samples = log_samples,
                        .exact_intersections = true,
                        .incoherent_reads = true,
-                       .static_anchors = true});
+                       .static_anchors = true,
+                       .overrasterization = log_covered - log_samples});
     set(reg::kDbAlphaToMask, {state.multisample.alpha_to_coverage});
     for (unsigned row = 0; row < 2; ++row)
         set(reg::kPaScAaMask[row], {mask << 16 | mask});
-    if (pass.samples == 1)
-        return;
+    if (covered > 1)
+        write_sample_positions(covered);
+}
+
+void Encoder::write_sample_positions(unsigned count) {
     std::array<uint32_t, 2> places{};
-    for (unsigned sample = 0; sample < pass.samples; ++sample) {
-        const auto [x, y] = hal::sample_position(pass.samples, sample);
+    for (unsigned sample = 0; sample < count; ++sample) {
+        const auto [x, y] = hal::sample_position(count, sample);
         const int centre = hal::kSampleGrid / 2;
         places[sample / 4] |= (((pass.flip_y ? centre - y : y - centre) & 0xfu) << 4 | ((x - centre) & 0xf))
                               << sample % 4 * 8;
@@ -200,7 +248,7 @@ void Encoder::write_multisample() {
             set(reg::kPaScAaSampleLocs[4 * pixel + word], {places[word]});
     }
     for (unsigned word = 0; word < 2; ++word)
-        set(reg::kPaScCentroidPriority[word], {0x76543210 & 0x11111111 * (pass.samples - 1)});
+        set(reg::kPaScCentroidPriority[word], {0x76543210 & 0x11111111 * (count - 1)});
 }
 
 void Encoder::write_depth_stencil() {

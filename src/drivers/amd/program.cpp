@@ -75,6 +75,12 @@ private:
     uint64_t used_ = 0;
 };
 
+hal::Topology topology_of(ir::Primitive emitted) {
+    return emitted == ir::Primitive::Points      ? hal::Topology::Points
+           : emitted == ir::Primitive::LineStrip ? hal::Topology::LineStrip
+                                                 : hal::Topology::TriangleStrip;
+}
+
 void bypass_geometry_stage(Loader& loader, bool has_numbers) {
     loader.set(reg::kVgtShaderStagesEn, {.primitive_groups = kGroupsInWave});
     loader.set(reg::kGeCntl, {.primitive_group = kUsualPrimitiveGroup});
@@ -125,8 +131,8 @@ void load_geometry_stage(Loader& loader, const Binary& binary, const GeometryLay
     }
 }
 
-void connect_stages(Loader& loader, const vulkan_tier::LinkedProgram& linked) {
-    const std::vector<Varying> varyings = varyings_of(linked);
+void connect_stages(Loader& loader, const vulkan_tier::LinkedProgram& linked, const PixelKey& key) {
+    const std::vector<Varying> varyings = varyings_of(linked, key);
     const std::vector<uint32_t> parameters = parameters_of(linked);
     for (unsigned index = 0; index < varyings.size(); ++index) {
         const auto parameter = static_cast<uint32_t>(std::ranges::find(parameters, varyings[index].location) -
@@ -168,7 +174,7 @@ void set_pixel_outputs(Loader& loader, const vulkan_tier::LinkedStage& stage, co
     loader.set(reg::kDbShaderControl, {.exports_depth = (exported & 1) && !tests_first,
                                        .exports_stencil = (exported & 2) && !tests_first,
                                        .order = runs_always ? DepthOrder::Late : DepthOrder::EarlyThenLate,
-                                       .kills = stage.usage.discards,
+                                       .kills = discards(stage.usage, key),
                                        .exports_mask = key.exports_mask,
                                        .runs_if_hidden = runs_always,
                                        .runs_without_targets = stage.usage.writes_memory && tests_first,
@@ -190,8 +196,10 @@ Program::Program(drm::Node& node, hal::ProgramDesc desc, Ref<drm::Buffer> geomet
         throw CompileError{strprintf("the fragment shader has more than %u inputs", ir::kGenericLocations)};
     attributes = attribute_mask(linked);
     has_geometry_shader = linked[Stage::Geometry].shader != nullptr;
-    if (has_geometry_shader)
+    if (has_geometry_shader) {
         geometry_layout_.emplace(linked);
+        emitted_topology = topology_of(linked[Stage::Geometry].shader->info.output_primitive);
+    }
     for (const ir::Capture& capture : last_vertex_stage(linked).shader->captures)
         capture_routes |= 1u << (hal::kMaxCaptureBuffers * capture.stream + capture.buffer);
     if (writes(last_vertex_stage(linked).usage, Builtin::ViewportIndex))
@@ -226,6 +234,8 @@ Ref<Pipeline> Program::pipeline(const ShaderKey& key) {
 }
 
 Ref<Pipeline> Program::load_graphics(const ShaderKey& key) {
+    if (varyings_of(linked, key.pixel).size() > ir::kGenericLocations)
+        throw CompileError{"the fragment shader has too many inputs for smooth points"};
     const Binary& vertex = vertex_binaries_.get(key.vertex, [&] { return compile(Stage::Vertex, key); });
     const Binary& pixel = pixel_binaries_.get(key.pixel, [&] { return compile(Stage::Fragment, key); });
     const Binary no_code;
@@ -255,7 +265,7 @@ Ref<Pipeline> Program::load_graphics(const ShaderKey& key) {
     loader.set(reg::kSpiPsInputAddr, {pixel.placed_inputs});
     for (const ir::Capture& capture : last.captures)
         loader.set(reg::kVgtStrmoutVtxStride[capture.buffer], {capture.stride / 4});
-    connect_stages(loader, linked);
+    connect_stages(loader, linked, key.pixel);
     set_pixel_outputs(loader, linked[Stage::Fragment], key.pixel);
     return loader.pipeline;
 }

@@ -30,6 +30,7 @@ public:
     uint8_t color_outputs = 0;
     uint8_t viewport_count = 1;
     bool has_geometry_shader = false;
+    hal::Topology emitted_topology = hal::Topology::Points;
     bool writes_point_size = false, writes_sample_mask = false;
     bool shades_samples = false, depends_on_flip = false;
 

@@ -114,9 +114,9 @@ private:
         raster.samples = pixels_.coverage_positions();
         raster.point_size = engine_[reg::kPaSuPointSize].second / kHalfSizeSteps;
         raster.line_width = engine_[reg::kPaSuLineCntl].first / kHalfSizeSteps;
-        if (const PaScLineCntl lines = engine_[reg::kPaScLineCntl];
-            lines.perpendicular_ends || lines.expand_width)
-            raster.line_shape = virtual_gpu::LineShape::Rectangle;
+        const PaScLineCntl lines = engine_[reg::kPaScLineCntl];
+        raster.line_shape = lines.perpendicular_ends || lines.expand_width ? virtual_gpu::LineShape::Rectangle
+                                                                           : virtual_gpu::LineShape::HalfOpen;
         if (engine_[reg::kPaScModeCntl0].line_stipple) {
             const PaScLineStipple stipple = engine_[reg::kPaScLineStipple];
             setup_.stipple = {static_cast<uint16_t>(stipple.factor), static_cast<uint16_t>(stipple.pattern)};

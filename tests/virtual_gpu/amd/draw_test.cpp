@@ -96,6 +96,38 @@ TEST_F(Amd, FragmentsKnowTheirPrimitiveWithoutAGeometryShader) {
     EXPECT_EQ(pixel(kSize - 2, kSize - 2), kRed);
 }
 
+TEST_F(Amd, StipplesLines) {
+    glLineStipple(2, 0x0005);
+    glEnable(GL_LINE_STIPPLE);
+    glColor3f(0, 1, 0);
+    glBegin(GL_LINES);
+    glVertex2f(-1, 1.0f / kSize - 1);
+    glVertex2f(1, 1.0f / kSize - 1);
+    glEnd();
+    for (int x = 0; x < kSize; ++x)
+        EXPECT_EQ(pixel(x), x / 2 == 0 || x / 2 == 2 ? kGreen : kBlack) << x;
+}
+
+TEST_F(Amd, SmoothsLinesAndPointsButNotPolygons) {
+    glEnable(GL_LINE_SMOOTH);
+    glEnable(GL_POINT_SMOOTH);
+    glPointSize(8);
+    glColor3f(0, 0, 1);
+    glRectf(-1, -1, 1, 1);
+    glColor3f(0, 1, 0);
+    glBegin(GL_LINES);
+    glVertex2f(-1, 2.0f / kSize - 1);
+    glVertex2f(1, 2.0f / kSize - 1);
+    glEnd();
+    glBegin(GL_POINTS);
+    glVertex2f(0, 0);
+    glEnd();
+    for (int y : {0, 1})
+        EXPECT_NEAR(pixel(4, y) >> 24, 128, 1) << "the line covers half of each row";
+    EXPECT_EQ(pixel(8, 8), kGreen);
+    EXPECT_EQ(pixel(4, 4), kBlue) << "the point's corner";
+}
+
 TEST_F(Amd, DiscardsWithoutAColor) {
     use_shaders({{GL_VERTEX_SHADER, "void main() { gl_Position = CORNER; }"},
                  {GL_FRAGMENT_SHADER, "void main() { if (gl_FragCoord.x > 3) discard; }"}});

@@ -56,6 +56,7 @@ PixelStage::PixelStage(Engine& engine)
     }
     if (is_multisampled_ && engine[reg::kPaScModeCntl1].sample_shading)
         shaded_samples_ = std::min(1u << engine[reg::kDbEqaa].log_shaded_samples, samples_);
+    overrasterizes_ = is_multisampled_ && engine[reg::kDbEqaa].overrasterization;
     clamps_depth_ = !engine[reg::kDbRenderOverride].no_viewport_clamp;
     find_outputs();
     const bool affects_tests = control_.kills || control_.exports_depth || control_.exports_stencil ||
@@ -120,6 +121,10 @@ void PixelStage::add(const Primitive& primitive, const Quad& quad) {
             quad.fragments[index].coverage & engine_[reg::kPaScAaMask[index / 2]] >> index % 2 * 16;
         for (unsigned sample = 0; sample < samples_; ++sample)
             pixel.depths[sample] = static_cast<float>(quad.depth_at(index, positions_[sample]));
+        if (overrasterizes_) {
+            pixel.coverage = pixel.coverage != 0;
+            pixel.depths[0] = static_cast<float>(quad.fragments[index].z);
+        }
         if (tests_early_)
             pixel.coverage = test(waiting, pixel, {}, {});
         if (is_resolve_ && pixel.coverage)

@@ -61,6 +61,7 @@ private:
     const unsigned samples_;
     const bool is_multisampled_;
     unsigned shaded_samples_ = 1;
+    bool overrasterizes_ = false; // any covered sample counts as the targets' only one
     bool tests_early_ = false, runs_shader_ = false, is_resolve_ = false, clamps_depth_ = true;
     std::vector<virtual_gpu::SamplePosition> positions_;
     DepthTarget depth_;

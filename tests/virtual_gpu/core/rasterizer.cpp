@@ -28,14 +28,14 @@ int64_t cross(Point origin, Point a, Point b) {
     return (a.x - origin.x) * (b.y - origin.y) - (a.y - origin.y) * (b.x - origin.x);
 }
 
-// Of a triangle with positive area.
-bool covers(const std::array<Point, 3>& corners, Point sample, bool larger_y_owns_ties) {
-    for (unsigned edge = 0; edge < 3; ++edge) {
-        const Point from = corners[edge];
-        const Point to = corners[(edge + 1) % 3];
+// Of a convex polygon with positive area.
+bool covers(std::span<const Point> corners, Point sample, bool larger_y_owns_ties) {
+    Point from = corners.back();
+    for (const Point to : corners) {
         const bool owns_ties = to.y < from.y || (to.y == from.y && (to.x > from.x) != larger_y_owns_ties);
         if (cross(from, to, sample) < (owns_ties ? 0 : 1))
             return false;
+        from = to;
     }
     return true;
 }
@@ -60,10 +60,10 @@ public:
             vertex.values[PointT] = t;
             return vertex;
         };
-        polygon({corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)});
+        flat_shape<4>({corner(0, 0), corner(1, 0), corner(1, 1), corner(0, 1)});
     }
 
-    void line(const ScreenVertex& from, const ScreenVertex& to) {
+    void line(ScreenVertex from, ScreenVertex to) {
         const double dx = to.x - from.x;
         const double dy = to.y - from.y;
         if (dx == 0 && dy == 0)
@@ -72,11 +72,15 @@ public:
         const bool is_x_major = std::abs(dx) >= std::abs(dy);
         double x = is_x_major ? 0 : half;
         double y = is_x_major ? half : 0;
-        if (setup_.line_shape == LineShape::Rectangle) {
+        if (setup_.line_shape == LineShape::HalfOpen) {
+            const double back = -1.0 / kOne / std::max(std::abs(dx), std::abs(dy));
+            from = moved(from, dx * back, dy * back);
+            to = moved(to, dx * back, dy * back);
+        } else if (setup_.line_shape == LineShape::Rectangle) {
             x = -dy * half / std::hypot(dx, dy);
             y = dx * half / std::hypot(dx, dy);
         }
-        polygon({moved(from, -x, -y), moved(to, -x, -y), moved(to, x, y), moved(from, x, y)});
+        flat_shape<4>({moved(from, -x, -y), moved(to, -x, -y), moved(to, x, y), moved(from, x, y)});
     }
 
     // A clipped triangle.
@@ -147,7 +151,7 @@ private:
 
     void polygon(const std::vector<ScreenVertex>& corners) {
         for (size_t last = 2; last < corners.size(); ++last)
-            triangle({corners[0], corners[last - 1], corners[last]});
+            flat_shape<3>({corners[0], corners[last - 1], corners[last]});
     }
 
     static ScreenVertex moved(ScreenVertex vertex, double x, double y) {
@@ -162,12 +166,16 @@ private:
                 std::llround(vertex.y * steps) * (kOne / steps)};
     }
 
-    void triangle(const std::array<ScreenVertex, 3>& vertices) {
-        std::array<Point, 3> corners{snap(vertices[0]), snap(vertices[1]), snap(vertices[2])};
-        if (!find_gradients(vertices))
+    // A triangle, or a parallelogram. That is scanned whole, so that each of its pixels is shaded once.
+    template <size_t kCount>
+    void flat_shape(const std::array<ScreenVertex, kCount>& vertices) {
+        std::array<Point, kCount> corners;
+        std::ranges::transform(vertices, corners.begin(),
+                               [&](const ScreenVertex& vertex) { return snap(vertex); });
+        if (!find_gradients({vertices[0], vertices[1], vertices[2]}))
             return;
         if (cross(corners[0], corners[1], corners[2]) < 0)
-            std::swap(corners[1], corners[2]);
+            std::ranges::reverse(corners);
         const Gradient& depth = gradients_[Depth];
         scan(corners,
              {.is_positive = is_positive_, .dz_dx = depth.dx, .dz_dy = depth.dy, .interpolator = this});
@@ -193,10 +201,12 @@ private:
         return true;
     }
 
-    void scan(const std::array<Point, 3>& corners, Quad quad) {
+    void scan(std::span<const Point> corners, Quad quad) {
         const hal::Rect& bounds = setup_.bounds;
-        const auto [low_x, high_x] = std::minmax({corners[0].x, corners[1].x, corners[2].x});
-        const auto [low_y, high_y] = std::minmax({corners[0].y, corners[1].y, corners[2].y});
+        const int64_t low_x = std::ranges::min(corners, {}, &Point::x).x,
+                      high_x = std::ranges::max(corners, {}, &Point::x).x;
+        const int64_t low_y = std::ranges::min(corners, {}, &Point::y).y,
+                      high_y = std::ranges::max(corners, {}, &Point::y).y;
         const auto left = static_cast<int32_t>(std::max<int64_t>(low_x / kOne, bounds.x));
         const auto top = static_cast<int32_t>(std::max<int64_t>(low_y / kOne, bounds.y));
         const int64_t right = std::min(high_x / kOne + 1, int64_t{bounds.x} + bounds.width);
@@ -222,7 +232,7 @@ private:
         }
     }
 
-    uint32_t coverage(const std::array<Point, 3>& corners, int32_t x, int32_t y) const {
+    uint32_t coverage(std::span<const Point> corners, int32_t x, int32_t y) const {
         uint32_t mask = 0;
         for (size_t index = 0; index < setup_.samples.size(); ++index) {
             const SamplePosition& sample = setup_.samples[index];

@@ -29,6 +29,7 @@ struct SamplePosition {
 
 enum class LineShape : uint8_t {
     Parallelogram, // widened along the minor axis, which gives Bresenham's pixels
+    HalfOpen,      // the same, with the pixel at its start and without that at its end, in any direction
     Rectangle,
 };
 

@@ -70,7 +70,7 @@ bool numbers_primitives(const LinkedProgram& program) {
            program[Stage::Fragment].usage.input_mask(kPrimitiveIdLocation);
 }
 
-std::vector<Varying> varyings_of(const LinkedProgram& program) {
+std::vector<Varying> varyings_of(const LinkedProgram& program, const PixelKey& key) {
     const compiler::ShaderUsage& usage = program[Stage::Fragment].usage;
     std::vector<Varying> varyings;
     for (const compiler::IoUsage& input : usage.inputs) {
@@ -78,7 +78,7 @@ std::vector<Varying> varyings_of(const LinkedProgram& program) {
         if (std::ranges::find(varyings, varying) == varyings.end())
             varyings.push_back(varying);
     }
-    if (usage.system_values.has(Builtin::PointCoord))
+    if (usage.system_values.has(Builtin::PointCoord) || key.smooths_points)
         varyings.push_back({kPointCoordLocation});
     return varyings;
 }
@@ -124,8 +124,12 @@ unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& k
            key.exports_mask << 2;
 }
 
+bool discards(const compiler::ShaderUsage& usage, const PixelKey& key) {
+    return usage.discards || key.smooths_points;
+}
+
 bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key) {
-    return usage.discards && !key.color_count() && !depth_export_mask(usage, key);
+    return discards(usage, key) && !key.color_count() && !depth_export_mask(usage, key);
 }
 
 hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {

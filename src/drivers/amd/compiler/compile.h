@@ -29,6 +29,9 @@ struct VertexKey {
     bool operator==(const VertexKey&) const = default;
 };
 
+// A smooth line is rasterised with these, although its pass has one.
+constexpr unsigned kSmoothingSamples = 8;
+
 struct PixelKey {
     std::array<ExportFormat, hal::kMaxColorAttachments> formats{}; // by attachment
     // For attachments of integers that are narrower than their export, the bits of a colour.
@@ -39,6 +42,10 @@ struct PixelKey {
     bool per_sample = false;
     bool alpha_to_one = false;
     bool exports_mask = false;
+    // These two multiply alpha by the part of the pixel that is covered.
+    bool smooths_lines = false;
+    bool smooths_points = false;
+    uint8_t integer_colors = 0; // the attachments whose alpha is left alone, if any is changed
 
     unsigned color_count() const { return formats.size() - std::ranges::count(formats, ExportFormat::None); }
     bool operator==(const PixelKey&) const = default;
@@ -66,7 +73,7 @@ const vulkan_tier::LinkedStage& last_vertex_stage(const vulkan_tier::LinkedProgr
 // Whether the fragment shader reads the number of a primitive that no geometry shader has made.
 bool numbers_primitives(const vulkan_tier::LinkedProgram& program);
 // The fragment shader's inputs, and the locations that the vertex stage exports for them, in order.
-std::vector<Varying> varyings_of(const vulkan_tier::LinkedProgram& program);
+std::vector<Varying> varyings_of(const vulkan_tier::LinkedProgram& program, const PixelKey& key = {});
 std::vector<uint32_t> parameters_of(const vulkan_tier::LinkedProgram& program);
 // The locations that the vertex shader reads.
 uint32_t attribute_mask(const vulkan_tier::LinkedProgram& program);
@@ -77,6 +84,7 @@ bool writes(const compiler::ShaderUsage& usage, ir::Builtin builtin);
 unsigned capture_mask(const ir::Shader& shader);
 // The components of the depth export.
 unsigned depth_export_mask(const compiler::ShaderUsage& usage, const PixelKey& key);
+bool discards(const compiler::ShaderUsage& usage, const PixelKey& key);
 // Whether the shader must have room for a colour that it does not export: the hardware discards nothing
 // without some export.
 bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key);

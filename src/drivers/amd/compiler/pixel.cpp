@@ -14,7 +14,7 @@ using ir::Op;
 class PixelTranslator final : public Translator {
 public:
     PixelTranslator(const vulkan_tier::LinkedProgram& linked, const PixelKey& key)
-        : Translator(linked, ir::Stage::Fragment), key_(key), varyings_(varyings_of(linked)) {}
+        : Translator(linked, ir::Stage::Fragment), key_(key), varyings_(varyings_of(linked, key)) {}
 
 private:
     static constexpr unsigned kPrimitives = PixelUserData, kFirstInput = kPrimitives + 1, kInputCount = 16;
@@ -29,8 +29,30 @@ private:
         set_attribute("amdgpu-color-export",
                       key_.color_count() || needs_empty_export(*usage, key_) ? "1" : "0");
         set_attribute("amdgpu-depth-export", depth_export_mask(*usage, key_) ? "1" : "0");
+        if (key_.smooths_lines)
+            covered_ = line_coverage();
+        else if (key_.smooths_points)
+            covered_ = point_coverage();
         translate_stage(ir::Stage::Fragment);
         export_outputs();
+    }
+
+    Value line_coverage() {
+        return binary(LLVMFMul, cast(LLVMUIToFP, apply("ctpop", {input(PixelInput::Coverage)}), f32),
+                      real(1.0 / kSmoothingSamples));
+    }
+
+    // It falls from 1 to 0 across the pixel at the disc's rim. What is outside is discarded.
+    Value point_coverage() {
+        const Value coord = system_value(Builtin::PointCoord);
+        const Value s = binary(LLVMFSub, part(coord, 0), real(0.5)),
+                    t = binary(LLVMFSub, part(coord, 1), real(0.5));
+        const Value diameter = reciprocal(apply("fabs", {derivative(s, false, true)}));
+        const Value inside =
+            binary(LLVMFSub, real(0.5), apply("amdgcn.sqrt", {apply("fma", {s, s, binary(LLVMFMul, t, t)})}));
+        const Value covered = apply("minnum", {apply("fma", {inside, diameter, real(0.5)}), real(1)});
+        call("amdgcn.wqm.demote", nothing, {compare(LLVMRealOGT, covered, real(0))});
+        return covered;
     }
 
     Value load_input(const ir::Immediates& imm) override {
@@ -88,6 +110,8 @@ private:
         case Builtin::SampleId: return sample_id();
         case Builtin::SamplePosition: return sample_position(sample_id());
         case Builtin::SampleMaskIn:
+            if (key_.smooths_lines)
+                return number(1);
             return key_.per_sample
                        ? binary(LLVMAnd, input(PixelInput::Coverage), binary(LLVMShl, number(1), sample_id()))
                        : input(PixelInput::Coverage);
@@ -122,8 +146,11 @@ private:
             if (!channels[index])
                 channels[index] = number(0);
         }
-        if (key_.alpha_to_one && key_.formats[attachment] != ExportFormat::Uint16 &&
-            key_.formats[attachment] != ExportFormat::Sint16)
+        if (key_.integer_colors >> attachment & 1)
+            return channels;
+        if (covered_)
+            channels[3] = as_integer(binary(LLVMFMul, as_float(channels[3]), covered_));
+        if (key_.alpha_to_one)
             channels[3] = as_integer(real(1));
         return channels;
     }
@@ -174,6 +201,7 @@ private:
 
     const PixelKey& key_;
     const std::vector<Varying> varyings_;
+    Value covered_ = nullptr; // by a smooth point or line
 };
 
 } // namespace
