@@ -21,5 +21,7 @@ libutil = static_library(
 )
 core_parts += libutil
 
+no_exit_handlers = declare_dependency(sources: files('no_exit_handlers.cpp'), link_args: '-Wl,--wrap=__cxa_atexit')
+
 # The command of a custom target whose input is a GPU's table and whose output is its header.
 layout_generator = [python, files('generate_layouts.py'), '@INPUT@', '@OUTPUT@']

@@ -23,7 +23,7 @@ hardware_drivers += {
           'image.cpp', 'node.cpp', 'program.cpp', 'sampler.cpp', 'targets.cpp', 'viewports.cpp'),
     amd_tables,
     include_directories: includes,
-    dependencies: libdrm.partial_dependency(compile_args: true),
+    dependencies: [libdrm.partial_dependency(compile_args: true), no_exit_handlers],
     link_with: libamd_compiler,
   ),
 }

@@ -82,7 +82,7 @@ if llvm.found()
   cpu_plugins += {'llvm': {
     'sources': files('llvm/arithmetic.cpp', 'llvm/link.cpp', 'llvm/memory.cpp', 'llvm/plugin.cpp', 'llvm/shuffles.cpp',
                      'llvm/translator.cpp'),
-    'dependencies': [llvm, declare_dependency(link_args: '-Wl,--wrap=__cxa_atexit')],
+    'dependencies': [llvm, no_exit_handlers],
   }}
   if is_x86
     cpu_plugins += {'cpu_baseline': {'sources': files('baseline_plugin.cpp'), 'link_whole': [libcpu, libcpu_baseline]}}

@@ -3,8 +3,13 @@
 #include "gl/modern_fixture.h"
 
 #include <cstring>
+#include <malloc.h>
 
 namespace {
+
+// Registered before the driver is loaded, and so called after any handler of the driver's.
+void (*last_act)() = nullptr;
+const int kLastActStatus = std::atexit([] { last_act ? last_act() : void(); });
 
 class Amd : public ModernGlTest {
 protected:
@@ -156,6 +161,23 @@ TEST_F(Amd, OldShadowLookupsGiveFourChannels) {
     use_shade("uniform sampler2DShadow image;", "shadow2D(image, vec3(0.5))");
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
     EXPECT_EQ(pixel(0), kRed | kGreen | kBlue);
+}
+
+TEST_F(Amd, CompilesWhileTheProcessExits) {
+    ASSERT_EQ(kLastActStatus, 0);
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto draw_at_exit = [] {
+        // With freed objects, LLVM may loop for ever.
+        alarm(60);
+        mallopt(M_PERTURB, 0xa5);
+        last_act = [] {
+            use_shade("", "vec4(0, 1, 0, 1)");
+            glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+            _exit(pixel(0) == kGreen ? EXIT_SUCCESS : EXIT_FAILURE);
+        };
+        std::exit(EXIT_FAILURE);
+    };
+    EXPECT_EXIT(draw_at_exit(), testing::ExitedWithCode(EXIT_SUCCESS), "");
 }
 
 TEST_F(Amd, FetchesAttributesAtAnyAddress) {

@@ -75,9 +75,4 @@ extern "C" {
 
 extern const tepui::cpu::LlvmPlugin tepui_plugin;
 const tepui::cpu::LlvmPlugin tepui_plugin = {tepui::cpu::llvm::compile};
-
-// LLVM's static objects are never destroyed, because a worker may be compiling when the process exits.
-int __wrap___cxa_atexit(void (*)(void*), void*, void*) { // NOLINT(bugprone-reserved-identifier)
-    return 0;
-}
 }
