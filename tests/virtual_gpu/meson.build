@@ -67,8 +67,8 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
                              dependencies: [gtest, dependency('egl'), dependency('opengl')],
                              override_options: test_options)
   test('amd_geometry', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'amd', amd_draw_test])
-  # These need no feature that the driver lacks.
-  amd_cases = 'Graphics.Push*:Graphics.Mini*:Graphics.ASubpass*:Graphics.Four*:Compute.Shared*:Compute.ASubmit*'
+  # The others need a feature that the driver lacks.
+  amd_cases = '-*FollowsAnAddress:*WrittenAfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:*Semaphore*:*TemporaryImport*'
   test('amd_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
        args: ['--gpu', 'amd', vulkan_tests, '--gtest_filter=' + amd_cases])
   if llvm_mc.found()
