@@ -19,6 +19,7 @@ struct Extension {
     uint8_t es = 0;                    // the same for ES
     Features features;                 // that the device must have
     Format format = Format::Undefined; // that it must filter
+    uint16_t invocations = 0;          // that a workgroup must be able to have
     Flavors also;                      // APIs that gl.xml leaves out
 };
 
@@ -34,6 +35,7 @@ constexpr Extension kExtensions[] = {
 
 bool is_supported(const hal::Device& device, const Extension& extension) {
     return device.capabilities().features.has_all(extension.features) &&
+           device.capabilities().max_workgroup_invocations >= extension.invocations &&
            (extension.format == Format::Undefined ||
             device.format_features(extension.format).has(hal::FormatFeature::Filtered));
 }
