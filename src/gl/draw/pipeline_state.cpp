@@ -25,13 +25,11 @@ bool is_multisampled(const State& state, const DrawCache& cache) {
 }
 
 // Multisampling takes the place of smoothing.
-void add_line_styles(hal::RasterState& raster, const State& state, const DrawCache& cache) {
+void add_smoothing(hal::RasterState& raster, const State& state, const DrawCache& cache) {
     const bool may_smooth = !is_multisampled(state, cache);
     raster.smooth_points = may_smooth && state.has(Cap::PointSmooth) && !state.has(Cap::PointSprite);
     if (may_smooth && state.has(Cap::LineSmooth))
         raster.line_mode = hal::LineMode::Smooth;
-    if (state.has(Cap::LineStipple))
-        raster.line_stipple = {static_cast<uint16_t>(state.line.stipple_factor), state.line.stipple_pattern};
 }
 
 hal::RasterState raster_state(const Context& context) {
@@ -64,8 +62,11 @@ hal::RasterState raster_state(const Context& context) {
     raster.depth_bias.set(hal::PolygonMode::Fill, state.has(Cap::PolygonOffsetFill));
     raster.depth_bias.set(hal::PolygonMode::Line, state.has(Cap::PolygonOffsetLine));
     raster.depth_bias.set(hal::PolygonMode::Point, state.has(Cap::PolygonOffsetPoint));
+    // A driver that cannot smooth may still stipple. The others ignore it.
+    if (state.has(Cap::LineStipple))
+        raster.line_stipple = {static_cast<uint16_t>(state.line.stipple_factor), state.line.stipple_pattern};
     if (context.capabilities.features.has(hal::Feature::LineStyles))
-        add_line_styles(raster, state, context.draw);
+        add_smoothing(raster, state, context.draw);
     return raster;
 }
 

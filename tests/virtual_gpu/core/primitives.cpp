@@ -12,6 +12,8 @@ using Vertices = std::span<const ClipSpaceVertex* const>;
 using Position = std::array<double, 4>;
 
 constexpr unsigned kStippleBits = 16;
+// A line that starts at a pixel's centre has its later pixels at whole distances, which rounding may shorten.
+constexpr double kRoundingRoom = 1.0 / 64;
 
 template <typename Distance>
 PlaneDistances distances_of(Vertices vertices, Distance distance) {
@@ -66,7 +68,8 @@ void draw_stippled(PrimitiveSetup& setup, std::span<const Position> ends,
     rasterize(setup.raster, ends, planes, [&](Quad quad) {
         uint32_t any = 0;
         for (Fragment& fragment : quad.fragments) {
-            const double along = std::max(setup.stipple_position + fragment.linear_weights[1] * length, 0.0);
+            const double along =
+                std::max(setup.stipple_position + fragment.linear_weights[1] * length + kRoundingRoom, 0.0);
             const auto bit = static_cast<unsigned>(std::fmod(along / setup.stipple.factor, kStippleBits));
             any |= fragment.coverage = setup.stipple.pattern >> bit & 1 ? fragment.coverage : 0;
         }
