@@ -9,9 +9,9 @@ namespace tepui::gles2_tier {
 // Memory and timelines on a kernel that finishes jobs in order. The Vulkan-class drivers build on it too.
 class KernelDevice : public hal::Device {
 public:
-    Ref<hal::Memory> allocate(uint64_t size) final;
+    Ref<hal::Memory> allocate(uint64_t size) override;
     Ref<hal::Memory> import_host_memory(void*, uint64_t) final { return {}; }
-    Ref<hal::Memory> allocate_shareable(uint64_t size) final { return allocate(size); }
+    Ref<hal::Memory> allocate_shareable(uint64_t size) final { return KernelDevice::allocate(size); }
     Ref<hal::Memory> import_memory(int fd, uint64_t size) final;
     int node_fd() const final { return node->fd(); }
     Ref<hal::Timeline> create_timeline(uint64_t initial_value) final;

@@ -5,13 +5,15 @@
 
 namespace tepui::gles2_tier {
 
-class Memory final : public hal::Memory {
+class Memory : public hal::Memory {
 public:
-    Memory(Ref<drm::Buffer> object, uint64_t size) : hal::Memory(size), buffer(std::move(object)) {}
-    uint8_t* map() override { return buffer->data(); }
+    Memory(Ref<drm::Buffer> object, uint64_t size, uint32_t start = 0)
+        : hal::Memory(size), buffer(std::move(object)), offset(start) {}
+    uint8_t* map() final { return buffer->data() + offset; }
     int export_fd() override { return buffer->export_fd(); }
 
     const Ref<drm::Buffer> buffer;
+    const uint32_t offset; // in the buffer; only vulkan_tier has several in one
 };
 
 inline Slice slice_of(hal::Memory* memory, uint64_t offset) {

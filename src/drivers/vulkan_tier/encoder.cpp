@@ -41,7 +41,7 @@ void Encoder::bind_program(hal::BindPoint point, hal::Program* program) {
 void Encoder::set_constants(hal::BindPoint point, uint32_t offset, std::span<const uint8_t> bytes) {
     Bindings& bound = bindings(point);
     bound.constants.resize(std::max(bound.constants.size(), offset + bytes.size()));
-    std::ranges::copy(bytes, bound.constants.begin() + offset);
+    std::copy_n(bytes.data(), bytes.size(), bound.constants.data() + offset);
     bound.dirty.set(DirtyBinding::Constants);
 }
 
@@ -92,7 +92,7 @@ hal::BufferRange Encoder::upload_constants(hal::BindPoint point) {
     const size_t known = std::min<size_t>(wanted, bound.constants.size());
     const hal::BufferRange range =
         allocate(wanted > device->capabilities().max_constants_size ? known : wanted, kConstantsAlignment);
-    std::fill_n(std::copy_n(bound.constants.begin(), known, uploads_->map() + range.offset),
+    std::fill_n(std::copy_n(bound.constants.data(), known, uploads_->map() + range.offset),
                 range.size - known, 0);
     return range;
 }

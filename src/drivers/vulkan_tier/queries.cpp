@@ -39,9 +39,7 @@ public:
             sum = add(sum, {b.isub(end.low, begin.low),
                             b.isub(b.isub(end.high, begin.high), b.b2i(b.ult(end.low, begin.low)))});
         }
-        const Value scale = constant(offsetof(QueryLayout, scale));
-        store(to, {b.imul(sum.low, scale), b.iadd(b.imul(sum.high, scale), b.umul_high(sum.low, scale))},
-              is_available);
+        store(to, scaled(sum), is_available);
         store(b.iadd(to, constant(offsetof(QueryCopy, word_size))), {b.b2i(is_available), b.imm(0)},
               b.ine(constant(offsetof(QueryCopy, with_availability)), b.imm(0)));
     }
@@ -75,6 +73,15 @@ private:
         return {low, b.iadd(b.iadd(x.high, y.high), b.b2i(b.ult(low, x.low)))};
     }
 
+    Wide scaled(Wide x) {
+        const Value whole = constant(offsetof(QueryLayout, scale)),
+                    fraction = constant(offsetof(QueryLayout, scale_fraction));
+        const Wide by_whole{b.imul(x.low, whole), b.iadd(b.imul(x.high, whole), b.umul_high(x.low, whole))};
+        const Wide by_fraction = add({b.imul(x.high, fraction), b.umul_high(x.high, fraction)},
+                                     {b.umul_high(x.low, fraction), b.imm(0)});
+        return add(by_whole, by_fraction);
+    }
+
     // A store outside the buffer does nothing.
     void store(Value offset, Wide value, Value condition) {
         const Value nowhere = b.imm(1u << 31),
@@ -102,7 +109,8 @@ std::optional<uint64_t> QueryPool::result(uint32_t query) {
         };
         sum += count(layout.end) - count(layout.begin);
     }
-    return sum * layout.scale;
+    return sum * layout.scale +
+           static_cast<uint64_t>(static_cast<__uint128_t>(sum) * layout.scale_fraction >> 32);
 }
 
 void QueryPool::reset(uint32_t first, uint32_t count) {

@@ -9,7 +9,8 @@ using gles2_tier::Slice;
 
 // 0 for a null range.
 inline uint64_t address_of(const hal::BufferRange& range) {
-    return range.memory ? static_cast<Memory*>(range.memory)->buffer->address() + range.offset : 0;
+    const auto* memory = static_cast<Memory*>(range.memory);
+    return memory ? memory->buffer->address() + memory->offset + range.offset : 0;
 }
 
 // Where the GPU writes a query, in bytes. Its first word is not zero once it is available. The result is the
@@ -21,6 +22,7 @@ struct QueryLayout {
     uint32_t count = 1;
     uint32_t step = 0; // from one pair to the next
     uint32_t scale = 1;
+    uint32_t scale_fraction = 0; // more of the scale, in units of 2^-32
 };
 
 class QueryPool final : public hal::QueryPool {
