@@ -5,6 +5,7 @@
 #include "virtual_gpu/intel/fragments.h"
 
 #include <cmath>
+#include <cstring>
 
 namespace tepui::intel::model {
 
@@ -14,6 +15,19 @@ constexpr unsigned kPixelMaskWord = 15; // of the header
 
 } // namespace
 
+void Fragments::Writer::write(const Rgba& color, const Rgba& second_color, std::span<uint8_t> texel) {
+    if (last_color == Color::from_floats(color)) {
+        std::memcpy(texel.data(), last_bytes.data(), texel.size());
+        return;
+    }
+    virtual_gpu::write_color(state, color, second_color, texel.data());
+    if (!state.blend.enabled && !state.logic_op && state.blend.write_mask == 0xf &&
+        state.stored == kIdentitySwizzle) {
+        last_color = Color::from_floats(color);
+        std::memcpy(last_bytes.data(), texel.data(), texel.size());
+    }
+}
+
 Texel Fragments::texel(const Slot& slot, unsigned pixel) const {
     return {slot.x + pixel % 2, slot.y + pixel / 2, primitive_->layer};
 }
@@ -21,6 +35,10 @@ Texel Fragments::texel(const Slot& slot, unsigned pixel) const {
 void Fragments::test(Slot& slot, unsigned pixel, const Output& output) {
     uint32_t& coverage = slot.fragments[pixel].coverage;
     slot.tested |= 1 << pixel;
+    if (tester_.is_off()) {
+        passed_ += std::popcount(coverage);
+        return;
+    }
     const auto [range, is_new] = depth_ranges_.try_emplace(primitive_->viewport);
     if (is_new)
         range->second =
@@ -81,8 +99,9 @@ void Fragments::write_target(const Request& request) {
     if (!target.is_null() &&
         target.state.log2_samples != static_cast<uint32_t>(std::countr_zero(positions_.size())))
         fault("a target has other samples than the rasteriser");
-    if (!target.is_null() && !writes_.contains(index))
-        writes_[index] = color_write(machine, target, index);
+    if (!target.is_null() && !writers_.contains(index))
+        writers_[index] = {color_write(machine, target, index)};
+    Writer* writer = target.is_null() ? nullptr : &writers_[index];
 
     const auto real = [&](size_t word) { return std::bit_cast<float>(request.payload[word]); };
     for (unsigned lane :
@@ -109,7 +128,7 @@ void Fragments::write_target(const Request& request) {
         std::optional<Texel> at = target_texel(target, first_lane + lane);
         for (unsigned sample : SetBits(at ? coverage : 0)) {
             at->sample = sample;
-            virtual_gpu::write_color(writes_[index], output.color, output.second_color, target.bytes(*at));
+            writer->write(output.color, output.second_color, {target.bytes(*at), target.info->block_bytes});
         }
     }
 }

@@ -62,6 +62,12 @@ Fragments::Fragments(const Machine& gpu)
     bind(Stage::Fragment, shader_.scratch, shader_.scratch_size);
     if (!shader_.has_constants)
         constants.clear();
+    // Each that is enabled is loaded, so that the totals of code do not depend on the picture.
+    if (shader_.eight_lanes)
+        narrow_ = load_program(machine, shader_.code0);
+    if (shader_.sixteen_lanes)
+        wide_ = load_program(machine,
+                             shader_.eight_lanes || shader_.thirty_two_lanes ? shader_.code2 : shader_.code0);
 }
 
 void Fragments::add(const Primitive& primitive, const virtual_gpu::Quad& quad) {
@@ -98,12 +104,6 @@ void Fragments::flush(const Primitive& primitive) {
     if (!slots_.empty()) {
         const bool is_wide = slots_.size() > 2 || !shader_.eight_lanes;
         const bool is_first = !is_wide || (!shader_.eight_lanes && !shader_.thirty_two_lanes);
-        // Each that is enabled is loaded, so that the totals of code do not depend on the picture.
-        if (shader_.eight_lanes && !narrow_)
-            narrow_ = load_program(machine, shader_.code0);
-        if (shader_.sixteen_lanes && !wide_)
-            wide_ = load_program(machine, shader_.eight_lanes || shader_.thirty_two_lanes ? shader_.code2
-                                                                                          : shader_.code0);
         uint32_t lit = 0;
         for (unsigned lane = 0; lane < 4 * slots_.size(); ++lane)
             lit |= uint32_t{slots_[lane / 4].fragments[lane % 4].coverage != 0} << lane;

@@ -36,6 +36,14 @@ private:
         std::array<float, 2> perspective, linear;
         float depth, w;
     };
+    // Writes a target's texels. A clear gives each the same bytes, so the last ones are kept.
+    struct Writer {
+        virtual_gpu::ColorWrite state;
+        std::optional<Color> last_color;
+        std::array<uint8_t, sizeof(Color)> last_bytes{};
+
+        void write(const Rgba& color, const Rgba& second_color, std::span<uint8_t> texel);
+    };
     struct Output {
         Rgba color{}, second_color{};
         std::optional<float> depth;
@@ -69,8 +77,8 @@ private:
     std::vector<virtual_gpu::SamplePosition> positions_;
     bool shades_ = false, tests_early_ = true;
     std::shared_ptr<const Program> narrow_, wide_;
-    std::map<uint32_t, virtual_gpu::ColorWrite> writes_; // by target
-    std::map<uint32_t, DepthRangeState> depth_ranges_;   // by viewport
+    std::map<uint32_t, Writer> writers_;               // by target
+    std::map<uint32_t, DepthRangeState> depth_ranges_; // by viewport
     const Primitive* primitive_ = nullptr;
     std::vector<Slot> slots_;
     uint64_t passed_ = 0;

@@ -89,8 +89,6 @@ double DepthTester::unit(double depth) const {
 }
 
 bool DepthTester::test(Texel texel, hal::Face face, float depth, std::optional<uint8_t> stencil) const {
-    if (!depths_ && !stencils_)
-        return true;
     texel.level = buffer_.level;
     texel.layer = buffer_.first_layer + (texel.layer < buffer_.layer_count ? texel.layer : 0);
     const hal::Extent3D extent = (depths_ ? depths_ : stencils_)->extent(texel.level);

@@ -9,7 +9,8 @@ class DepthTester {
 public:
     explicit DepthTester(const Machine& machine);
 
-    // The layer is the primitive's. A stencil value replaces the references.
+    bool is_off() const { return !depths_ && !stencils_; }
+    // Only if it is on. The layer is the primitive's. A stencil value replaces the references.
     bool test(Texel texel, hal::Face face, float depth, std::optional<uint8_t> stencil) const;
     // The smallest change of a depth of that size.
     double unit(double depth) const;

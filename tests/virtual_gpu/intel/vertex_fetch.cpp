@@ -53,10 +53,15 @@ Color VertexFetcher::read(const Element& element, uint32_t number, uint32_t inst
                    size = describe(element.source_format).block_bytes;
     if (element.source.is_null || offset + size > element.source.size)
         return {};
-    return unpack_color(
-        element.source_format,
+    const uint8_t* bytes =
         machine_.memory.readable((element.source.address + offset) & kAddressMask, size, "an attribute")
-            .data());
+            .data();
+    Color value = unpack_color(element.source_format, bytes);
+    // Floats of 32 bits are not converted, so a signalling NaN stays one.
+    if (const Channel first = describe(element.source_format).color[0];
+        first.type == ChannelType::Float && first.bits == 32)
+        std::memcpy(value.bits.data(), bytes, size);
+    return value;
 }
 
 Vertex VertexFetcher::fetch(uint32_t number, uint32_t instance) const {
