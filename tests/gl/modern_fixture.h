@@ -4,7 +4,7 @@
 
 #include <vector>
 
-// Draws and dispatches with GLSL 4.30. Vertex shaders cover the viewport with a strip of four vertices.
+// Draws and dispatches with modern GLSL. Vertex shaders cover the viewport with a strip of four vertices.
 class ModernGlTest : public GlTest {
 protected:
     struct Source {
@@ -12,14 +12,18 @@ protected:
         std::string text;
     };
 
+    static inline int language_version = 430;
+
     static GLuint use_shaders(std::initializer_list<Source> sources, const char* captured = nullptr) {
         const GLuint program = glCreateProgram();
+        const std::string version = "#version " + std::to_string(language_version);
         for (const auto& [stage, text] : sources) {
             const char* strings[] = {
-                "#version 430\n#define CORNER vec4((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1, 0, 1)\n",
+                version.c_str(),
+                "\n#define CORNER vec4((gl_VertexID & 1) * 2 - 1, (gl_VertexID & 2) - 1, 0, 1)\n",
                 text.c_str()};
             const GLuint shader = glCreateShader(stage);
-            glShaderSource(shader, 2, strings, nullptr);
+            glShaderSource(shader, std::size(strings), strings, nullptr);
             glCompileShader(shader);
             glAttachShader(program, shader);
         }
@@ -46,9 +50,9 @@ protected:
     template <typename T>
     static GLuint make_buffer(GLenum target, const std::vector<T>& values) {
         GLuint buffer = 0;
-        glCreateBuffers(1, &buffer);
-        glNamedBufferData(buffer, values.size() * sizeof(T), values.data(), GL_DYNAMIC_DRAW);
+        glGenBuffers(1, &buffer);
         glBindBuffer(target, buffer);
+        glBufferData(target, values.size() * sizeof(T), values.data(), GL_DYNAMIC_DRAW);
         return buffer;
     }
 

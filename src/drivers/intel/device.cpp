@@ -1,4 +1,5 @@
 #include "drivers/intel/encoder.h"
+#include "drivers/vulkan_tier/small_memory.h"
 #include "drm/sync_object.h"
 #include "tepui/plugin.h"
 
@@ -11,7 +12,7 @@ namespace {
 // Shaders and scratch are 32-bit offsets from a base of zero, and the vertex cache tells only such addresses
 // apart.
 constexpr uint64_t kFirstAddress = 1 << 20, kEndAddress = 0xffff0000;
-constexpr uint32_t kNanosecondsPerTick = 83; // at 12 MHz
+constexpr uint64_t kTicksPerMicrosecond = 12, kNanosecondsPerMicrosecond = 1000;
 // The GT2 parts of Skylake, Kaby Lake, Coffee Lake and Comet Lake, whose threads and caches are alike.
 constexpr int kDevices[] = {0x1912, 0x1916, 0x191b, 0x191d, 0x191e, 0x5912, 0x5916, 0x5917, 0x591b, 0x591d,
                             0x591e, 0x3e91, 0x3e92, 0x3e98, 0x3e9b, 0x3ea0, 0x9b41, 0x9bc4, 0x9bc5};
@@ -96,12 +97,12 @@ hal::Capabilities describe_gpu() {
         .memory_size = uint64_t{2} << 30,
         .max_image_size = 16384,
         .max_image_size_3d = 2048,
-        .max_image_layers = 2048,
+        .max_image_layers = kMostLayers,
         .max_texel_buffer_elements = 1 << 27,
         .sample_counts = 1 | 2 | 4 | 8,
         .max_lod_bias = 15,
         .max_buffer_range = 1 << 30,
-        .buffer_alignment = 16,
+        .buffer_alignment = kRegisterBytes, // as pushed ranges need
         .max_constants_size = 64 << 10,
         .max_slots = hal::kMaxSlots,
         .max_set_descriptors = 1 << 16,
@@ -125,10 +126,19 @@ hal::Capabilities describe_gpu() {
 
 class Device final : public vulkan_tier::Device {
 public:
-    explicit Device(const Ref<Gpu>& open_gpu) : vulkan_tier::Device(open_gpu) {}
+    explicit Device(const Ref<Gpu>& open_gpu) : vulkan_tier::Device(open_gpu) {
+        for (size_t format = 0; format < format_features_.size(); ++format)
+            format_features_[format] = features_of(static_cast<Format>(format));
+    }
 
     const hal::Capabilities& capabilities() const override { return capabilities_; }
-    hal::FormatFeatures format_features(Format format) const override { return features_of(format); }
+    hal::FormatFeatures format_features(Format format) const override {
+        return format_features_[static_cast<size_t>(format)];
+    }
+    Ref<hal::Memory> allocate(uint64_t size) override {
+        return size <= vulkan_tier::SmallMemory::kLargest ? small_memory_->allocate(size)
+                                                          : KernelDevice::allocate(size);
+    }
     Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return new Image(desc); }
     Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override {
         return new View(image, desc);
@@ -158,17 +168,23 @@ public:
         drm_i915_reg_read request = {.offset =
                                          static_cast<uint32_t>(Register::Timestamp) | I915_REG_READ_8B_WA};
         gpu.ioctl(DRM_IOCTL_I915_REG_READ, &request);
-        return request.val * kNanosecondsPerTick;
+        return request.val * kNanosecondsPerMicrosecond / kTicksPerMicrosecond;
     }
 
 private:
     vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override {
-        if (type == hal::QueryType::Timestamp)
-            return {.size = kQueryLayout.size, .end = kQueryLayout.end, .scale = kNanosecondsPerTick};
-        return kQueryLayout;
+        if (type != hal::QueryType::Timestamp)
+            return kQueryLayout;
+        constexpr uint64_t kTick = (kNanosecondsPerMicrosecond << 32) / kTicksPerMicrosecond;
+        return {.size = kQueryLayout.size,
+                .end = kQueryLayout.end,
+                .scale = kTick >> 32,
+                .scale_fraction = static_cast<uint32_t>(kTick)};
     }
 
     const hal::Capabilities capabilities_ = describe_gpu();
+    std::array<hal::FormatFeatures, static_cast<size_t>(Format::Count)> format_features_;
+    const Ref<vulkan_tier::SmallMemory> small_memory_ = make_ref<vulkan_tier::SmallMemory>(node);
 };
 
 Ref<hal::Device> open_device(int fd, std::string& error) {

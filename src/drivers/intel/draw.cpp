@@ -52,15 +52,22 @@ VertexElement element_of(uint32_t buffer, Format format) {
             .x = component(0, Component::Zero)};
 }
 
+// Returns where the records go.
+template <typename Head, typename Record>
+uint32_t* start_list(vulkan_tier::Encoder& encoder, uint32_t count) {
+    const uint32_t length = 1 + count * Record::kBytes / kWord;
+    uint32_t* words = encoder.emit(length);
+    store_words(words, packed(Head{length - kLengthBias}));
+    return words + 1;
+}
+
 template <typename Head, typename Record>
 void add_list(vulkan_tier::Encoder& encoder, std::span<const Record> records) {
-    if (records.empty())
-        return;
-    const uint32_t count = 1 + records.size() * Record::kBytes / kWord;
-    uint32_t* words = encoder.emit(count);
-    pack(Head{count - kLengthBias}, words);
-    for (size_t index = 0; index < records.size(); ++index)
-        std::ranges::copy(packed(records[index]), words + 1 + index * Record::kBytes / kWord);
+    uint32_t* words = start_list<Head, Record>(encoder, records.size());
+    for (const Record& record : records) {
+        store_words(words, packed(record));
+        words += Record::kBytes / kWord;
+    }
 }
 
 // One step of long division: takes general register 2 from 0 if it fits, and shifts that bit into 1.
@@ -79,38 +86,55 @@ constexpr auto kDivisionSteps = [] {
 
 } // namespace
 
-void Encoder::emit_vertex_input(bool has_new_layout) {
-    const LoadedStage& code = *program().vertex;
-    std::array<VertexBuffer, hal::kMaxVertexAttributes> buffers;
-    size_t count = 0;
-    for (unsigned location : SetBits(code.attributes)) {
-        const hal::VertexAttribute& attribute = state.vertex_layout.attributes[location];
-        const hal::VertexBuffer& buffer = state.vertex_buffers[attribute.buffer];
-        add(Instancing{static_cast<uint32_t>(count), buffer.divisor != 0, buffer.divisor});
-        buffers[count++] = buffer_state(location, attribute,
-                                        attribute.format == Format::Undefined ? hal::VertexBuffer{} : buffer);
-    }
-    add_list<VertexBuffers, VertexBuffer>(*this, {buffers.data(), count});
-    if (!has_new_layout)
+void Encoder::set_divisor(uint32_t element, uint32_t divisor) {
+    if (changes(emitted_.divisors[element], divisor))
+        add(Instancing{element, divisor != 0, divisor});
+}
+
+void Encoder::emit_vertex_buffers() {
+    static constexpr hal::VertexBuffer kNoBuffer;
+    const uint32_t locations = program().vertex->attributes;
+    uint32_t count = 0;
+    for (unsigned location : SetBits(locations))
+        set_divisor(count++, state.vertex_buffers[state.vertex_layout.attributes[location].buffer].divisor);
+    if (count == 0)
         return;
-    std::vector<VertexElement> elements;
-    for (unsigned location : SetBits(code.attributes))
-        elements.push_back(element_of(location, state.vertex_layout.attributes[location].format));
-    const auto first = static_cast<uint32_t>(count);
-    add(code.draw_vectors ? GeneratedValues{first, VertexWord, true, first, InstanceWord, true}
-                          : GeneratedValues{});
-    for (unsigned index = 0; index < code.draw_vectors; ++index)
-        elements.push_back(element_of(kBasesBuffer + index, Format::R32G32_UINT));
-    if (elements.empty())
-        elements.push_back(element_of(0, Format::Undefined));
-    if (const auto location = code.edge_flag_attribute;
-        location && state.vertex_layout.attributes[*location].format != Format::Undefined) {
-        elements.push_back(element_of(*location, state.vertex_layout.attributes[*location].format));
-        elements.back().is_edge_flag = true;
+    uint32_t* words = start_list<VertexBuffers, VertexBuffer>(*this, count);
+    for (unsigned location : SetBits(locations)) {
+        const hal::VertexAttribute& attribute = state.vertex_layout.attributes[location];
+        const hal::VertexBuffer& buffer =
+            attribute.format == Format::Undefined ? kNoBuffer : state.vertex_buffers[attribute.buffer];
+        store_words(words, packed(buffer_state(location, attribute, buffer)));
+        words += VertexBuffer::kBytes / kWord;
     }
-    for (auto index = first; index < elements.size(); ++index)
-        add(Instancing{index});
-    add_list<VertexElements, VertexElement>(*this, elements);
+}
+
+void Encoder::emit_vertex_elements() {
+    const LoadedStage& code = *program().vertex;
+    const auto format_at = [&](uint32_t location) { return state.vertex_layout.attributes[location].format; };
+    const uint32_t attributes = std::popcount(code.attributes), inputs = attributes + code.draw_vectors;
+    const bool has_edge_flag =
+        code.edge_flag_attribute && format_at(*code.edge_flag_attribute) != Format::Undefined;
+    const uint32_t count = std::max(inputs, 1u) + has_edge_flag;
+    add(code.draw_vectors ? GeneratedValues{attributes, VertexWord, true, attributes, InstanceWord, true}
+                          : GeneratedValues{});
+    for (uint32_t element = attributes; element < count; ++element)
+        set_divisor(element, 0);
+    uint32_t* words = start_list<VertexElements, VertexElement>(*this, count);
+    const auto add_element = [&](uint32_t buffer, Format format, bool is_edge_flag = false) {
+        VertexElement element = element_of(buffer, format);
+        element.is_edge_flag = is_edge_flag;
+        store_words(words, packed(element));
+        words += VertexElement::kBytes / kWord;
+    };
+    for (unsigned location : SetBits(code.attributes))
+        add_element(location, format_at(location));
+    for (unsigned index = 0; index < code.draw_vectors; ++index)
+        add_element(kBasesBuffer + index, Format::R32G32_UINT);
+    if (inputs == 0)
+        add_element(0, Format::Undefined);
+    if (has_edge_flag)
+        add_element(*code.edge_flag_attribute, format_at(*code.edge_flag_attribute), true);
 }
 
 // The base vertex, the first instance, the draw's index, and all ones if it has indices. An indirect draw has
@@ -126,22 +150,31 @@ void Encoder::emit_draw_values(const std::array<uint32_t, 4>& values, uint64_t b
                           buffer_state(kDrawIndexBuffer, copy.address + 2 * kWord, 2 * kWord)});
 }
 
-void Encoder::prepare_draw(hal::Topology topology) {
+// All other work leaves something dirty.
+inline void Encoder::prepare_draw(hal::Topology topology) {
+    if (dirty.bits || bindings(hal::BindPoint::Graphics).dirty.bits || emitted_.topology != topology)
+        emit_changes(topology);
+}
+
+void Encoder::emit_changes(hal::Topology topology) {
     start_work(Pipeline::Graphics, hal::BindPoint::Graphics);
-    if (std::exchange(emitted_.topology, topology) != topology)
+    if (changes(emitted_.topology, topology))
         add(Topology{code_for(kPrimitives, topology)});
     Flags<DirtyBinding>& changed = bindings(hal::BindPoint::Graphics).dirty;
-    if (!dirty.bits && !changed.bits)
-        return;
-    const bool has_new_program = changed.has(DirtyBinding::Program);
-    if (has_new_program || dirty.has_any({Dirty::VertexLayout, Dirty::VertexBuffers}))
-        emit_vertex_input(has_new_program || dirty.has(Dirty::VertexLayout));
+    const LoadedStage& code = *program().vertex;
+    const bool has_new_inputs =
+        changed.has(DirtyBinding::Program) &&
+        changes(emitted_.vertex_inputs, {code.attributes, code.draw_vectors, code.edge_flag_attribute});
+    if (has_new_inputs || dirty.has_any({Dirty::VertexLayout, Dirty::VertexBuffers}))
+        emit_vertex_buffers();
+    if (has_new_inputs || dirty.has(Dirty::VertexLayout))
+        emit_vertex_elements();
     if (const hal::IndexBuffer& indices = state.index_buffer; dirty.has(Dirty::IndexBuffer)) {
         add(IndexBuffer{kWriteBack, IndexSize{indices.index_size / 2u}, address_of(indices.range),
                         static_cast<uint32_t>(indices.range.memory ? indices.range.size : 0)});
         add(Restart{indices.restart_index.has_value(), indices.restart_index.value_or(0)});
     }
-    if (changed.has(DirtyBinding::Constants))
+    if (changed.has(DirtyBinding::Constants) && program().linked.constants_size)
         constants_[static_cast<size_t>(hal::BindPoint::Graphics)] =
             upload_constants(hal::BindPoint::Graphics);
     emit_pipeline_state();
@@ -149,15 +182,16 @@ void Encoder::prepare_draw(hal::Topology topology) {
     changed = {};
 }
 
-void Encoder::add_draw(Draw packet) {
+[[gnu::always_inline]] inline void Encoder::add_draw(Draw packet) {
     packet.predicated = state.predicate.word.memory;
     add(packet);
 }
 
 void Encoder::draw(const hal::Draw& draw) {
     prepare_draw(draw.topology);
-    emit_draw_values({draw.indexed ? draw.base_vertex : draw.first, draw.first_instance, draw.draw_index,
-                      draw.indexed ? ~0u : 0});
+    if (program().vertex->draw_vectors)
+        emit_draw_values({draw.indexed ? draw.base_vertex : draw.first, draw.first_instance, draw.draw_index,
+                          draw.indexed ? ~0u : 0});
     add_draw({.indexed = draw.indexed,
               .count = draw.count,
               .first = draw.first,

@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t kSelectsPipeline = 0b11; // in its mask
 constexpr CachePartition kGraphicsPartition{.urb = 48, .all = 48},
     kComputePartition{.has_shared_memory = true, .urb = 16, .all = 48};
-constexpr uint32_t kComputeThreads = 168, kSmallestSharedMemory = 1024, kRegisterBytes = 32;
+constexpr uint32_t kComputeThreads = 168, kSmallestSharedMemory = 1024;
 constexpr uint32_t kGeometryConstantBytes = kConstantSpaceBytes / 4;
 
 constexpr PipeControl kInvalidate{.invalidate_state = true,
@@ -69,6 +69,8 @@ void Encoder::flush_and_invalidate() {
     const std::array packets = {packed(kFlush), packed(PipeControl{}), packed(kInvalidate)};
     std::memcpy(emit(sizeof(packets) / sizeof(uint32_t)), packets.data(), sizeof(packets));
     emitted_.has_work = false;
+    // Pushed ranges are read when their packet is.
+    bindings(hal::BindPoint::Graphics).dirty.set(vulkan_tier::DirtyBinding::Slots);
 }
 
 void Encoder::barrier(const hal::Barrier& /*barrier*/) {
@@ -77,7 +79,7 @@ void Encoder::barrier(const hal::Barrier& /*barrier*/) {
 }
 
 void Encoder::select_pipeline(Pipeline pipeline, hal::BindPoint point) {
-    if (std::exchange(emitted_.pipeline, pipeline) == pipeline)
+    if (!changes(emitted_.pipeline, pipeline))
         return;
     const bool is_compute = pipeline == Pipeline::Compute;
     // Gen9 hangs if this pointer is valid when compute is selected.
@@ -162,7 +164,7 @@ void Encoder::run_groups(Dispatch packet, uint64_t counts) {
     const ir::ShaderInfo& info = program(kPoint).compiler.shader(ir::Stage::Compute)->info;
     const uint32_t lanes = code.kernels.back().lanes,
                    threads = divide_up(info.workgroup_invocations(), lanes);
-    const uint32_t registers = align_up(code.constant_count + threads, 2);
+    const uint32_t registers = align_up(code.pushed_registers + threads, 2);
     if (std::exchange(bindings(kPoint).dirty, {}).has(vulkan_tier::DirtyBinding::Program)) {
         add(kStall);
         add(ComputeFrontEnd{.scratch_size = code.scratch_size,
@@ -173,15 +175,9 @@ void Encoder::run_groups(Dispatch packet, uint64_t counts) {
                             .constant_registers = registers,
                             .urb_entry_size = 2});
     }
-    const hal::BufferRange& constants = constants_[static_cast<size_t>(kPoint)] = upload_constants(kPoint);
-    std::vector<uint8_t> pushed(registers * kRegisterBytes);
-    const uint64_t first = std::min<uint64_t>(code.first_constant * kRegisterBytes, constants.size);
-    std::copy_n(constants.memory->map() + constants.offset + first,
-                std::min<uint64_t>(code.constant_count * kRegisterBytes, constants.size - first),
-                pushed.begin());
-    for (uint32_t thread = 0; thread < threads; ++thread)
-        write_bits(&pushed[(code.constant_count + thread) * kRegisterBytes], 0, 32, thread * lanes);
-    add(ComputeConstants{static_cast<uint32_t>(pushed.size()), place(pushed.data(), pushed.size())});
+    if (code.table_from.has(vulkan_tier::DirtyBinding::Constants))
+        constants_[static_cast<size_t>(kPoint)] = upload_constants(kPoint);
+    push_compute_constants(code, threads, registers);
     const uint32_t shared_size =
         info.shared_size ? std::bit_width((info.shared_size - 1) / kSmallestSharedMemory) + 1 : 0;
     add(ComputeDescriptors{
@@ -195,7 +191,7 @@ void Encoder::run_groups(Dispatch packet, uint64_t counts) {
                                 .has_barrier =
                                     threads > 1 &&
                                     program(kPoint).linked[ir::Stage::Compute].usage.has_workgroup_barrier,
-                                .uniform_registers = code.constant_count})});
+                                .uniform_registers = code.pushed_registers})});
     packet.predicated = state.predicate.word.memory;
     packet.threads = threads;
     packet.lanes = lanes == 8 ? LaneCount::Eight : LaneCount::Sixteen;

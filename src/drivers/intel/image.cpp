@@ -16,6 +16,17 @@ constexpr uint32_t kLinearAlignment = 64, kCubeFaces = 6, kNoMipTail = 15, kAllF
 constexpr float kLargestLod = 14, kLargestBias = 15.996f, kLargestAnisotropy = 16;
 constexpr uint32_t kRoundsMinified = 0b010101, kRoundsMagnified = 0b101010;
 
+// The hardware has two formats only with red and blue exchanged. Undefined for the others.
+Format exchanged_format(Format format) {
+    return format == Format::B4G4R4A4_UNORM_PACK16   ? Format::R4G4B4A4_UNORM_PACK16
+           : format == Format::A4B4G4R4_UNORM_PACK16 ? Format::A4R4G4B4_UNORM_PACK16
+                                                     : Format::Undefined;
+}
+
+bool is_exchanged(Format format) {
+    return exchanged_format(format) != Format::Undefined;
+}
+
 // What the sampler reads that aspect as.
 Format plane_format(Format format, bool is_stencil) {
     const FormatInfo& info = describe(format);
@@ -58,7 +69,7 @@ Image::Plane lay_out(const hal::ImageDesc& desc, bool is_stencil, uint64_t start
     return plane;
 }
 
-SurfaceState with_swizzle(SurfaceState state, const Swizzle4& swizzle) {
+[[gnu::always_inline]] inline SurfaceState with_swizzle(SurfaceState state, const Swizzle4& swizzle) {
     state.red = code_for(kChannelSources, swizzle[0]);
     state.green = code_for(kChannelSources, swizzle[1]);
     state.blue = code_for(kChannelSources, swizzle[2]);
@@ -66,13 +77,22 @@ SurfaceState with_swizzle(SurfaceState state, const Swizzle4& swizzle) {
     return state;
 }
 
-SurfaceState plain_surface(SurfaceKind kind, uint32_t format) {
-    auto state = blank<SurfaceState>();
-    state.kind = kind;
-    state.format = format;
-    state.align_x = state.align_y = 1;
-    state.caching = kWriteBack;
-    return with_swizzle(state, kIdentitySwizzle);
+// Inlined, most of its fields are packed by the compiler.
+[[gnu::always_inline]] inline SurfaceState plain_surface(SurfaceKind kind, uint32_t format) {
+    return {.align_x = 1,
+            .align_y = 1,
+            .format = format,
+            .kind = kind,
+            .caching = kWriteBack,
+            .width = 1,
+            .height = 1,
+            .pitch = 1,
+            .depth = 1,
+            .layer_count = 1,
+            .alpha = ChannelSource::Alpha,
+            .blue = ChannelSource::Blue,
+            .green = ChannelSource::Green,
+            .red = ChannelSource::Red};
 }
 
 Packed<SurfaceState> buffer_surface(uint64_t address, uint64_t count, uint32_t stride, uint32_t format,
@@ -110,7 +130,9 @@ SurfaceState image_surface(const Image& image, const hal::ViewDesc& desc) {
                is_3d = desc.dim == ir::Dim::D3;
     const Image::Plane& plane = is_stencil ? image.stencil : image.main;
     const HardwareFormat* format =
-        hardware_format(describe(image.desc().format).is_depth_stencil() ? plane.format : desc.format);
+        hardware_format(describe(image.desc().format).is_depth_stencil() ? plane.format
+                        : is_exchanged(desc.format)                      ? exchanged_format(desc.format)
+                                                                         : desc.format);
     SurfaceState state = plain_surface(is_3d ? SurfaceKind::D3 : SurfaceKind::D2, format ? format->code : 0);
     state.tiling = plane.tiling;
     state.align_x = std::countr_zero(plane.alignment.x) - 1;
@@ -141,6 +163,11 @@ bool reaches_border(hal::Wrap wrap) {
     return wrap == hal::Wrap::ClampToBorder || wrap == hal::Wrap::Clamp;
 }
 
+bool loads_as_words(Format format) {
+    const HardwareFormat* hardware = hardware_format(format);
+    return hardware && (hardware->uses & (Writes | Loads)) == Writes;
+}
+
 uint32_t fixed_lod(float lod) {
     return std::lround(std::fmin(std::fmax(lod, 0), kLargestLod) * kLodUnits);
 }
@@ -153,6 +180,8 @@ hal::FormatFeatures features_of(Format format) {
     if (info.is_depth_stencil())
         return info.depth.bits ? hal::FormatFeatures{Sampled, Filtered, DepthStencilAttachment}
                                : hal::FormatFeatures{Sampled, DepthStencilAttachment};
+    if (is_exchanged(format))
+        return {Sampled, Filtered};
     const HardwareFormat* hardware = hardware_format(format);
     // Images are tiled, which takes texels whose size is a power of two.
     const unsigned uses = hardware ? hardware->uses : 0,
@@ -161,7 +190,8 @@ hal::FormatFeatures features_of(Format format) {
     const std::pair<hal::FormatFeature, bool> rules[] = {
         {Sampled, image_uses & Samples},
         {Filtered, image_uses & Filters},
-        {ColorAttachment, image_uses & Renders},
+        // GL blends to whatever it can draw to.
+        {ColorAttachment, image_uses & (info.is_integer() ? Renders : Blends)},
         {Blended, image_uses & Blends},
         {Storage, image_uses & Writes},
         {StorageAtomic, is_word},
@@ -209,7 +239,12 @@ View::View(hal::Image* image, const hal::ViewDesc& desc) : hal::View(image, desc
         state.cube_faces = kAllFaces;
         state.depth = state.layer_count = std::max(desc.layer_count / kCubeFaces, 1u);
     }
-    sampled = packed(with_swizzle(state, desc.swizzle));
+    Swizzle4 swizzle = desc.swizzle;
+    for (Swizzle& channel : swizzle) {
+        if (is_exchanged(desc.format) && (channel == Swizzle::X || channel == Swizzle::Z))
+            channel = channel == Swizzle::X ? Swizzle::Z : Swizzle::X;
+    }
+    sampled = packed(with_swizzle(state, swizzle));
 }
 
 View::View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle)
@@ -252,17 +287,46 @@ Sampler::Sampler(const hal::SamplerDesc& desc)
 
 Descriptor describe_resource(ir::ResourceKind kind, const hal::Descriptor& resource) {
     Descriptor descriptor{};
-    if (kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer)
-        descriptor.surface = raw_surface(vulkan_tier::address_of(resource.buffer),
-                                         resource.buffer.memory ? resource.buffer.size : 0);
-    else if (const View* view = static_cast<View*>(resource.view))
+    if (is_buffer(kind)) {
+        descriptor.buffer_address = vulkan_tier::address_of(resource.buffer);
+        descriptor.buffer_size = size_of(resource.buffer);
+        descriptor.surface = raw_surface(descriptor.buffer_address, descriptor.buffer_size);
+    } else if (const View* view = static_cast<View*>(resource.view)) {
         descriptor.surface = kind == ir::ResourceKind::Image ? view->stored : view->sampled;
+        descriptor.format = view->desc().format;
+    }
     if (const Sampler* sampler = static_cast<Sampler*>(resource.sampler)) {
         descriptor.sampler = sampler->state;
         descriptor.border = sampler->border;
         descriptor.has_border = sampler->has_border;
+        if (is_exchanged(descriptor.format))
+            std::swap(descriptor.border.bits[0], descriptor.border.bits[2]);
     }
     return descriptor;
+}
+
+Packed<SurfaceState> typed_surface(const Descriptor& image, bool loads) {
+    constexpr Format kByLog2Size[] = {Format::R8_UINT, Format::R16_UINT, Format::R32_UINT,
+                                      Format::R32G32_UINT};
+    auto state = unpack<SurfaceState>(image.surface.data());
+    if (const uint32_t log2_samples = std::exchange(state.log2_samples, 0)) {
+        state.first_layer = std::min(state.first_layer << log2_samples, kMostLayers - 1);
+        state.depth = state.layer_count =
+            std::min(state.depth << log2_samples, kMostLayers - state.first_layer);
+    }
+    if (loads && loads_as_words(image.format))
+        state.format =
+            hardware_format(kByLog2Size[std::countr_zero(describe(image.format).block_bytes)])->code;
+    return packed(state);
+}
+
+std::array<ChannelLayout, 4> channel_layouts(const Descriptor& image) {
+    std::array<ChannelLayout, 4> layouts{};
+    if (loads_as_words(image.format))
+        std::ranges::transform(describe(image.format).color, layouts.begin(), [](const Channel& channel) {
+            return ChannelLayout{channel.offset, channel.bits, channel.type};
+        });
+    return layouts;
 }
 
 Packed<SurfaceState> raw_surface(uint64_t address, uint64_t size) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/intel/compiler/compile.h"
 #include "drivers/intel/hardware/layout.h"
 #include "drivers/intel/packing.h"
 #include "tepui/hal.h"
@@ -53,11 +54,23 @@ struct Descriptor {
     Packed<SurfaceState> surface; // zeros for none
     Packed<SamplerState> sampler;
     Color border;
-    uint32_t has_border;
-    std::array<uint32_t, 3> unused; // descriptors stay aligned to vectors
+    bool has_border;
+    Format format; // of the view
+    uint32_t buffer_size;
+    uint64_t buffer_address;
+    std::array<uint32_t, 4> unused; // so that sets need no padding between them
 };
 
+// As far as a surface can reach; 0 for a null range.
+inline uint32_t size_of(const hal::BufferRange& range) {
+    return range.memory ? std::min<uint64_t>(range.size, INT32_MAX) : 0;
+}
+
 Descriptor describe_resource(ir::ResourceKind kind, const hal::Descriptor& resource);
+// Of a storage image: for Binding::StoredImage or LoadedImage.
+Packed<SurfaceState> typed_surface(const Descriptor& image, bool loads);
+// How a shader unpacks what it loads from that surface.
+std::array<ChannelLayout, 4> channel_layouts(const Descriptor& image);
 // Of bytes that untyped messages reach.
 Packed<SurfaceState> raw_surface(uint64_t address, uint64_t size);
 Packed<SurfaceState> null_surface(uint32_t width = 1, uint32_t height = 1, uint32_t layers = 1);

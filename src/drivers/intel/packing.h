@@ -27,21 +27,33 @@ template <typename Record, size_t Index>
                                 << kField.start % 32;
 }
 
-// As pack(), but with the table unrolled, since draws do it.
-template <typename Record>
-Packed<Record> packed(const Record& record) {
+template <typename Record, size_t... Indices>
+[[gnu::always_inline]] inline Packed<Record> pack_fields(const Record& record,
+                                                         std::index_sequence<Indices...>) {
     Packed<Record> words{};
-    [&]<size_t... Indices>(std::index_sequence<Indices...>) {
-        (pack_field<Record, Indices>(record, words), ...);
-    }
-    (std::make_index_sequence<Record::kLayout.fields.size()>());
+    (pack_field<Record, Indices>(record, words), ...);
     return words;
+}
+
+// As pack(), but unrolled in the caller, where most fields are constants.
+template <typename Record>
+[[gnu::always_inline]] inline Packed<Record> packed(const Record& record) {
+    return pack_fields(record, std::make_index_sequence<Record::kLayout.fields.size()>());
+}
+
+// Word by word: a wider copy would wait for the stores that made them.
+template <size_t Count>
+[[gnu::always_inline]] inline void store_words(uint32_t* to, const std::array<uint32_t, Count>& words) {
+#pragma GCC unroll 32
+    for (size_t index = 0; index < Count; ++index)
+        to[index] = words[index];
 }
 
 // With every field's bits zero, which for a count less one is a count of 1.
 template <typename Record>
-Record blank() {
-    return unpack<Record>(Packed<Record>{}.data());
+const Record& blank() {
+    static const auto kBlank = unpack<Record>(Packed<Record>{}.data());
+    return kBlank;
 }
 
 template <typename Record>

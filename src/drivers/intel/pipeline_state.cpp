@@ -43,14 +43,14 @@ ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one,
         result.center_y = height - result.center_y;
     }
     const auto guard = [](float center, float scale) {
-        return scale != 0 ? std::fmax((kGuardBand - std::abs(center)) / std::abs(scale), 1.0f) : 1;
+        return scale != 0 ? std::max(1.0f, (kGuardBand - std::abs(center)) / std::abs(scale)) : 1;
     };
     result.guard_min_x = -(result.guard_max_x = guard(result.center_x, result.scale_x));
     result.guard_min_y = -(result.guard_max_y = guard(result.center_y, result.scale_y));
-    result.min_x = std::fmax(result.center_x - std::abs(result.scale_x), 0.0f);
-    result.max_x = std::fmin(result.center_x + std::abs(result.scale_x), kGuardBand) - 1;
-    result.min_y = std::fmax(result.center_y - std::abs(result.scale_y), 0.0f);
-    result.max_y = std::fmin(result.center_y + std::abs(result.scale_y), kGuardBand) - 1;
+    result.min_x = std::max(0.0f, result.center_x - std::abs(result.scale_x));
+    result.max_x = std::min(kGuardBand, result.center_x + std::abs(result.scale_x)) - 1;
+    result.min_y = std::max(0.0f, result.center_y - std::abs(result.scale_y));
+    result.max_y = std::min(kGuardBand, result.center_y + std::abs(result.scale_y)) - 1;
     return result;
 }
 
@@ -142,7 +142,7 @@ void Encoder::emit_pass() {
     decltype(emitted_.attachments) attachments{pass.depth_stencil.view};
     std::ranges::transform(pass.colors, attachments.begin() + 1, &hal::ColorAttachment::view);
     // The caches of targets and of depth must be idle before their surfaces change.
-    if (std::exchange(emitted_.attachments, attachments) != attachments)
+    if (changes(emitted_.attachments, attachments))
         add(PipeControl{.flush_depth = true, .flush_targets = true, .stall_at_depth = true, .stall = true});
     const View* view = static_cast<View*>(pass.depth_stencil.view);
     const Image::Plane* stencil = view && view->source().stencil.size ? &view->source().stencil : nullptr;
@@ -164,23 +164,30 @@ void Encoder::emit_pass() {
 
 void Encoder::emit_viewports() {
     std::array<Packed<ViewportState>, hal::kMaxViewports> viewports;
-    std::array<Packed<DepthRangeState>, hal::kMaxViewports> ranges;
-    std::array<Packed<ScissorState>, hal::kMaxViewports> scissors;
-    const uint32_t height = pass.flip_y ? pass_height() : 0;
-    const float farthest = state.raster.depth_unrestricted ? std::numeric_limits<float>::max() : 1;
-    const uint32_t count = program().viewport_count;
-    for (uint32_t index = 0; index < count; ++index) {
-        const hal::Viewport& viewport = state.viewports[index];
-        viewports[index] =
-            packed(viewport_state(viewport, state.raster.depth_zero_to_one, pass.flip_y, height));
-        ranges[index] = packed(state.raster.depth_clamp
-                                   ? DepthRangeState{std::min(viewport.min_depth, viewport.max_depth),
-                                                     std::max(viewport.min_depth, viewport.max_depth)}
-                                   : DepthRangeState{1 - farthest, farthest});
-        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, pass.flip_y, height));
-    }
+    const uint32_t height = pass.flip_y ? pass_height() : 0, count = emitted_.viewport_count;
+    for (uint32_t index = 0; index < count; ++index)
+        viewports[index] = packed(
+            viewport_state(state.viewports[index], state.raster.depth_zero_to_one, pass.flip_y, height));
     add(ViewportPointer{place(viewports.data(), count * ViewportState::kBytes)});
-    add(DepthRangePointer{place(ranges.data(), count * DepthRangeState::kBytes)});
+}
+
+void Encoder::emit_depth_ranges() {
+    std::array<Packed<DepthRangeState>, hal::kMaxViewports> ranges;
+    const float farthest = state.raster.depth_unrestricted ? std::numeric_limits<float>::max() : 1;
+    for (uint32_t index = 0; index < emitted_.viewport_count; ++index) {
+        const auto [near, far] =
+            std::minmax(state.viewports[index].min_depth, state.viewports[index].max_depth);
+        ranges[index] = packed(state.raster.depth_clamp ? DepthRangeState{near, far}
+                                                        : DepthRangeState{1 - farthest, farthest});
+    }
+    add(DepthRangePointer{place(ranges.data(), emitted_.viewport_count * DepthRangeState::kBytes)});
+}
+
+void Encoder::emit_scissors() {
+    std::array<Packed<ScissorState>, hal::kMaxViewports> scissors;
+    const uint32_t height = pass.flip_y ? pass_height() : 0, count = emitted_.viewport_count;
+    for (uint32_t index = 0; index < count; ++index)
+        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, pass.flip_y, height));
     add(ScissorPointer{place(scissors.data(), count * ScissorState::kBytes)});
 }
 
@@ -191,11 +198,9 @@ void Encoder::emit_raster() {
                counts = !state.pauses_queries && !state.is_internal;
     const uint32_t last = raster.provoking_vertex_last,
                    weights = emitted_.fragment ? emitted_.fragment->weights : 0;
-    const bool writes_point_size = bound.linked[bound.compiler.last_stage()].usage.output_mask(
-        ir::builtin_location(ir::Builtin::PointSize));
     const auto point_size = [](float size) {
-        return static_cast<uint32_t>(
-            std::lround(std::fmin(std::fmax(size, 1), kLargestPoint) * kPointSizeUnits));
+        return static_cast<uint32_t>(size > 1 ? std::min(size, kLargestPoint) * kPointSizeUnits + 0.5f
+                                              : kPointSizeUnits);
     };
     // A width of zero gives the thinnest line.
     const float line_width = is_multisampled                 ? raster.line_width
@@ -216,15 +221,15 @@ void Encoder::emit_raster() {
              .depth_zero_to_one = raster.depth_zero_to_one,
              .enabled = true,
              .last_viewport = bound.viewport_count - 1,
-             .ignores_layer = pass.layers == 1,
+             .ignores_layer = pass.layers == 1 || !bound.writes_layer,
              .max_point_size = point_size(kLargestPoint),
              .min_point_size = point_size(1)});
     add(Setup{.applies_viewport = true,
               .statistics = counts,
-              .line_width =
-                  static_cast<uint32_t>(std::fmin(std::fmax(line_width, 0), kWidestLine) * kLineWidthUnits),
+              .line_width = static_cast<uint32_t>(
+                  line_width > 0 ? std::min(line_width, kWidestLine) * kLineWidthUnits : 0),
               .point_size = point_size(raster.point_size),
-              .fixed_point_size = !raster.shader_point_size || !writes_point_size,
+              .fixed_point_size = !raster.shader_point_size || !bound.writes_point_size,
               .true_line_distance = true,
               .fan_provoking = 1 + last,
               .line_provoking = last,
@@ -262,18 +267,19 @@ void Encoder::emit_raster() {
                                  : traits.has_side_effects ? DepthTiming::AlwaysShade
                                                            : DepthTiming::Normal,
                  .statistics = counts});
+    if (!emitted_.is_capturing || state.is_internal || bound.capture_packets.empty())
+        return add(Capture{.read_length0 = 1, .read_length1 = 1, .read_length2 = 1, .read_length3 = 1});
     Capture capture = bound.capture;
-    capture.enabled = emitted_.is_capturing && !state.is_internal && !bound.capture_packets.empty();
-    capture.statistics = counts && capture.enabled;
+    capture.enabled = true;
+    capture.statistics = counts;
     capture.keeps_last_vertex = raster.provoking_vertex_last;
     capture.drawn_stream = raster.stream;
-    if (capture.enabled)
-        add_words(bound.capture_packets);
-    add(capture.enabled ? capture : blank<Capture>());
+    add_words(bound.capture_packets);
+    add(capture);
 }
 
 void Encoder::emit_fragment_shader() {
-    const LoadedStage* code = emitted_.fragment.get();
+    const LoadedStage* code = emitted_.fragment;
     add(code ? code->traits : FragmentTraits{});
     if (!code)
         return add(FragmentShader{.max_threads = kFragmentThreads});
@@ -285,7 +291,7 @@ void Encoder::emit_fragment_shader() {
                        .scratch = code->scratch_address,
                        .eight_lanes = true,
                        .sixteen_lanes = has_wide,
-                       .has_constants = code->constant_count || code->reads_height,
+                       .has_constants = !code->pushed.empty(),
                        .max_threads = kFragmentThreads,
                        .first_register2 = has_wide ? code->kernels[1].first_register : 0,
                        .first_register0 = code->kernels[0].first_register,
@@ -323,20 +329,26 @@ void Encoder::emit_depth_stencil() {
 }
 
 void Encoder::emit_blend() {
-    const LoadedStage* code = emitted_.fragment.get();
+    const LoadedStage* code = emitted_.fragment;
     const bool is_multisampled = state.raster.multisample,
                covers = is_multisampled && state.multisample.alpha_to_coverage && code;
     add(SampleMask{static_cast<uint32_t>(state.multisample.sample_mask & low_bits(pass.samples))});
-    std::vector<uint32_t> words;
-    append(words, BlendState{.alpha_to_one = is_multisampled && state.multisample.alpha_to_one,
-                             .separate_alpha = true,
-                             .alpha_to_coverage = covers});
-    for (unsigned index = 0; code && index < std::bit_width(code->written_targets | 1u); ++index)
-        append(words, target_blend(state.blend, index, pass.colors[index].view, *code));
-    const TargetBlend first = code ? unpack<TargetBlend>(&words[1]) : TargetBlend{};
+    struct {
+        Packed<BlendState> head;
+        std::array<Packed<TargetBlend>, hal::kMaxColorAttachments> targets;
+    } table;
+    table.head = packed(BlendState{.alpha_to_one = is_multisampled && state.multisample.alpha_to_one,
+                                   .separate_alpha = true,
+                                   .alpha_to_coverage = covers});
+    const unsigned count = code ? std::bit_width(code->written_targets | 1u) : 0;
+    TargetBlend first;
+    for (unsigned index = count; index--;) {
+        first = target_blend(state.blend, index, pass.colors[index].view, *code);
+        table.targets[index] = packed(first);
+    }
     const auto number = [](Factor factor) { return static_cast<uint32_t>(factor); };
     const auto& [red, green, blue, alpha] = state.blend.constant;
-    add(BlendPointer{true, place(words.data(), words.size() * sizeof(uint32_t))});
+    add(BlendPointer{true, place(&table, BlendState::kBytes + count * TargetBlend::kBytes)});
     add(ColorConstantsPointer{
         true, place(ColorConstants{.red = red, .green = green, .blue = blue, .alpha = alpha})});
     add(BlendSummary{true, false, number(first.destination), number(first.source),
@@ -344,25 +356,37 @@ void Encoder::emit_blend() {
                      code && code->written_targets, covers});
 }
 
+// Returns whether it is other code.
+bool Encoder::choose_fragment_code(bool has_new_program) {
+    FragmentKey key{0,
+                    static_cast<uint8_t>(state.raster.multisample ? pass.samples : 1),
+                    pass.flip_y,
+                    state.multisample.sample_shading,
+                    !state.raster.multisample,
+                    state.multisample.alpha_to_coverage};
+    for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
+        key.targets |= (pass.colors[index].view != nullptr) << index;
+    if (!changes(emitted_.fragment_key, key) && !has_new_program)
+        return false;
+    Ref<LoadedStage> code = program().fragment(key);
+    if (!changes(emitted_.fragment, code.get()))
+        return false;
+    keep(code);
+    return true;
+}
+
 void Encoder::emit_pipeline_state() {
-    Program& bound = program();
+    const Program& bound = program();
     const bool has_new_program =
         bindings(hal::BindPoint::Graphics).dirty.has(vulkan_tier::DirtyBinding::Program);
     const bool has_new_pass = dirty.has(Dirty::Pass), is_new = has_new_program || has_new_pass;
-    bool has_new_code = is_new;
+    bool has_new_code = is_new, has_new_blend = has_new_pass;
     if (is_new || dirty.has_any({Dirty::Raster, Dirty::Multisample})) {
-        FragmentKey key{0,
-                        static_cast<uint8_t>(state.raster.multisample ? pass.samples : 1),
-                        pass.flip_y,
-                        state.multisample.sample_shading,
-                        !state.raster.multisample,
-                        state.multisample.alpha_to_coverage};
-        for (unsigned index = 0; index < hal::kMaxColorAttachments; ++index)
-            key.targets |= (pass.colors[index].view != nullptr) << index;
-        if (Ref<LoadedStage> code = bound.fragment(key); code != emitted_.fragment) {
-            keep(emitted_.fragment = std::move(code));
-            has_new_code = true;
-        }
+        has_new_code |= choose_fragment_code(has_new_program);
+        const LoadedStage* code = emitted_.fragment;
+        has_new_blend |=
+            changes(emitted_.blend_inputs, {state.raster.multisample, code, code ? code->written_targets : 0,
+                                            code && code->has_second_color});
     }
     if (has_new_pass)
         emit_pass();
@@ -370,17 +394,27 @@ void Encoder::emit_pipeline_state() {
         add_words(bound.geometry_packets);
     if (has_new_code)
         emit_fragment_shader();
-    if (is_new || dirty.has_any({Dirty::Viewports, Dirty::Scissors, Dirty::Raster}))
+    const hal::RasterState& raster = state.raster;
+    const bool has_new_areas = changes(emitted_.viewport_count, bound.viewport_count) || has_new_pass;
+    const bool has_new_viewports = has_new_areas || dirty.has(Dirty::Viewports);
+    if (changes(emitted_.depth_zero_to_one, raster.depth_zero_to_one) || has_new_viewports)
         emit_viewports();
+    if (changes(emitted_.depth_clamping, {raster.depth_clamp, raster.depth_unrestricted}) ||
+        has_new_viewports)
+        emit_depth_ranges();
+    if (has_new_areas || dirty.has(Dirty::Scissors))
+        emit_scissors();
     if (has_new_code || dirty.has_any({Dirty::Raster, Dirty::Counting}))
         emit_raster();
     if (has_new_pass || dirty.has(Dirty::DepthStencil))
         emit_depth_stencil();
-    if (has_new_code || dirty.has_any({Dirty::Blend, Dirty::Multisample, Dirty::Raster}))
+    if (has_new_blend || dirty.has_any({Dirty::Blend, Dirty::Multisample}))
         emit_blend();
+    if (!has_new_code && bindings(hal::BindPoint::Graphics).dirty.empty())
+        return;
     bind_stage(Stage::Vertex, bound.vertex.get(), has_new_program);
     bind_stage(Stage::Geometry, bound.geometry.get(), has_new_program);
-    bind_stage(Stage::Fragment, emitted_.fragment.get(), has_new_code);
+    bind_stage(Stage::Fragment, emitted_.fragment, has_new_code);
 }
 
 } // namespace tepui::intel

@@ -25,6 +25,22 @@ Ref<drm::Buffer> allocate(drm::Node& node, uint64_t size) {
     return buffer;
 }
 
+Flags<vulkan_tier::DirtyBinding> origins_of(const Binding& binding) {
+    using enum vulkan_tier::DirtyBinding;
+    if (binding.source == Binding::Constants)
+        return Constants;
+    if (binding.source <= Binding::Parameters)
+        return {Slots, Sets};
+    return {};
+}
+
+// A sampler may have a border.
+uint32_t heap_bytes_of(const LoadedStage* stage) {
+    return !stage ? 0
+                  : stage->bindings.size() * (kStateAlignment + sizeof(uint32_t)) +
+                        stage->samplers.size() * (kStateAlignment + SamplerState::kBytes);
+}
+
 UrbSpace urb_space(UrbStage stage, uint32_t start, uint32_t end, uint32_t vectors, uint32_t most_entries) {
     const uint32_t bytes = align_up(vectors * kUrbVectorBytes, kEntryAlignment),
                    entries = std::min((end - start) / bytes, most_entries);
@@ -62,7 +78,10 @@ LoadedStage::LoadedStage(drm::Node& node, CompiledStage compiled) : CompiledStag
         std::ranges::copy(std::exchange(kernels[index].code, {}), code_->data() + code_addresses[index]);
         code_addresses[index] += code_->address();
     }
-    reads_constants_from_memory = std::ranges::count(bindings, Binding::Constants, &Binding::source);
+    for (const PushedRange& range : pushed)
+        pushed_from |= origins_of(range.buffer);
+    for (const Binding& binding : bindings)
+        table_from |= origins_of(binding);
     if (!scratch_bytes)
         return;
     scratch_size = std::bit_width((scratch_bytes - 1) / kSmallestScratch);
@@ -72,21 +91,21 @@ LoadedStage::LoadedStage(drm::Node& node, CompiledStage compiled) : CompiledStag
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc)
     : vulkan_tier::Program(prepare_for_linking(std::move(desc)), {}), compiler(linked), node_(&node) {
-    for (unsigned stage = 0; stage < ir::kStageCount; ++stage) {
-        uint32_t count = 0;
-        for (const compiler::ResourceUsage& resource : linked[static_cast<ir::Stage>(stage)].usage.resources)
-            count += resource.count;
-        most_resources += std::min(count, kMostBindings);
-    }
     compute = load(ir::Stage::Compute);
+    heap_bytes = heap_bytes_of(compute.get());
     if (compute)
         return;
     vertex = load(ir::Stage::Vertex);
     geometry = load(ir::Stage::Geometry);
-    // The commonest variant, which also shows whether the shader fits.
-    fragment({});
-    if (linked[compiler.last_stage()].usage.output_mask(ir::builtin_location(Builtin::ViewportIndex)))
-        viewport_count = hal::kMaxViewports;
+    // The commonest variant, which also shows whether the shader fits. The others have the same resources.
+    heap_bytes =
+        heap_bytes_of(vertex.get()) + heap_bytes_of(geometry.get()) + heap_bytes_of(fragment({}).get());
+    const auto writes = [&](Builtin builtin) {
+        return linked[compiler.last_stage()].usage.output_mask(ir::builtin_location(builtin)) != 0;
+    };
+    viewport_count = writes(Builtin::ViewportIndex) ? hal::kMaxViewports : 1;
+    writes_point_size = writes(Builtin::PointSize);
+    writes_layer = writes(Builtin::Layer);
     describe_geometry();
     describe_captures();
     describe_attributes();
@@ -231,6 +250,8 @@ void Program::describe_attributes() {
         attributes.primitive_id_attribute = std::countr_zero(attributes.flat);
         attributes.primitive_id_components = 0xf;
     }
+    for (Builtin builtin : kFlatBuiltins)
+        attributes.flat |= attribute_of(ir::builtin_location(builtin));
     for (const compiler::IoUsage& input : linked[ir::Stage::Fragment].usage.inputs)
         attributes.flat |= input.interpolation == ir::Interpolation::Flat ? attribute_of(input.location) : 0;
 }

@@ -2,11 +2,13 @@
 
 #include "drivers/intel/compiler/compile.h"
 #include "drivers/intel/packing.h"
+#include "drivers/vulkan_tier/encoder.h"
 #include "drm/node.h"
 
 namespace tepui::intel {
 
 constexpr uint32_t kConstantSpaceBytes = 32 << 10; // at the start of the URB
+constexpr uint32_t kStateAlignment = 64;
 
 // A stage's code in the GPU's memory.
 class LoadedStage final : public RefCounted, public CompiledStage {
@@ -17,7 +19,8 @@ public:
     std::vector<uint32_t> code_addresses; // by kernel
     uint64_t constant_data_address = 0, scratch_address = 0;
     uint32_t scratch_size = 0; // as packets give it
-    bool reads_constants_from_memory = false;
+    // What its pushed ranges and its binding table are made from.
+    Flags<vulkan_tier::DirtyBinding> pushed_from, table_from;
 
 private:
     Ref<drm::Buffer> code_, scratch_;
@@ -39,7 +42,8 @@ public:
     Capture capture = blank<Capture>();
     Attributes attributes;
     uint32_t viewport_count = 1;
-    uint32_t most_resources = 0; // that a draw binds, in all its stages
+    bool writes_point_size = false, writes_layer = false;
+    uint32_t heap_bytes = 0; // the most that the surfaces and samplers of a draw take
 
 private:
     Ref<LoadedStage> load(ir::Stage stage, const FragmentKey& key = {}) const;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 # An opcode, with its function, and its lanes.
 HEAD = re.compile(r"\b([a-z][a-z0-9]*)(?:\.\w+)? +\((\d+\|M\d+)\)")
-REGISTER = re.compile(r"(-?)(?:\(abs\))?\br(\d+)(?:\.(\d+))?")
+REGISTER = re.compile(r"([-~]?)(?:\(abs\))?\br(\d+)(?:\.(\d+))?")
 RENAMED = {"sends": "send", "sendsc": "sendc"}
 
 Summary = tuple[str, str, bool, list[tuple[str, str, str]]]

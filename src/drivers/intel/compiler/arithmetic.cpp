@@ -72,6 +72,7 @@ constexpr Direct kComparisons[] = {
 };
 
 constexpr uint32_t kOne = std::bit_cast<uint32_t>(1.0f), kSign = 1u << 31;
+constexpr unsigned kLongestConjunction = 16;
 constexpr uint8_t kTopRow = 0b01000100, kBottomRow = 0b11101110; // of a quad, as swizzles
 
 const Direct* find(std::span<const Direct> table, Op op) {
@@ -94,14 +95,64 @@ Operand absolute(Operand operand) {
     return operand;
 }
 
+// Lists the comparisons that the value is the conjunction of, if nothing else needs them.
+bool list_comparisons(ir::Value condition, std::vector<ir::Value>& found, unsigned depth = 0) {
+    if ((depth && !condition->has_one_use()) || depth == kLongestConjunction)
+        return false;
+    if (condition->op == Op::iand)
+        return list_comparisons(condition->source(0), found, depth + 1) &&
+               list_comparisons(condition->source(1), found, depth + 1);
+    found.push_back(condition);
+    return find(kComparisons, condition->op) && found.size() <= kLongestConjunction;
+}
+
+bool is_tested(const ir::Instr& value) {
+    for (const ir::Use* use = value.first_use; use; use = use->next) {
+        if ((use->user->op == Op::if_ || use->user->op == Op::bcsel) && use == use->user->sources)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
-bool Translator::compare(ir::Value comparison, const Operand& target) {
-    const Direct* entry = find(kComparisons, comparison->op);
-    if (entry)
+// Each comparison after the first runs in the lanes where all before it held.
+bool Translator::compare(ir::Value condition, const Operand& target) {
+    std::vector<ir::Value> comparisons;
+    if (condition->bit_size != 1 || !list_comparisons(condition, comparisons))
+        return false;
+    Predicate predicate = Predicate::None;
+    for (ir::Value comparison : comparisons) {
+        const Direct* entry = find(kComparisons, comparison->op);
         e_.compare(entry->condition, read(comparison->source(0), entry->type),
-                   read(comparison->source(1), entry->type), target);
-    return entry;
+                   read(comparison->source(1), entry->type), target)
+            .predicate = std::exchange(predicate, Predicate::Lane);
+    }
+    return true;
+}
+
+Operand Translator::choose(ir::Instr& instr) {
+    const ir::Value condition = instr.source(0);
+    Operand chosen = read(instr.source(1), Type::F), other = read(instr.source(2), Type::F);
+    const bool has_modifiers = chosen.negated || chosen.absolute || other.negated || other.absolute;
+    const Operand zero = immediate(0, Type::F);
+    // Between two constants, a mask spares the register that one of them would need.
+    if (chosen.file == File::Immediate && other == zero)
+        return masked(read(condition, Type::UD), chosen.bits);
+    if (other.file == File::Immediate && chosen == zero)
+        return e_.compute(Opcode::And,
+                          {negated(e_.in_register(read(condition, Type::UD))), immediate(other.bits)});
+    if (test(condition))
+        std::swap(chosen, other);
+    const Type type = has_modifiers ? Type::F : Type::UD;
+    return select(Condition::None, retyped(chosen, type), retyped(other, type));
+}
+
+// True is -1, and a conversion compacts where the bits of 1.0 would not.
+Operand Translator::masked(const Operand& condition, uint32_t bits) {
+    if (bits != kOne)
+        return e_.compute(Opcode::And, {condition, immediate(bits)});
+    return e_.emit(Opcode::Mov, e_.value(Type::F), {negated(retyped(condition, Type::D))}).target;
 }
 
 Operand Translator::function(MathFunction which, std::initializer_list<Operand> sources) {
@@ -127,8 +178,7 @@ Operand Translator::high_product(ir::Instr& instr, Type type, Type wide_type) {
                   result = e_.value();
     e_.emit_narrow({{.opcode = Opcode::Mul,
                      .target = products,
-                     .sources = {e_.in_register(read(instr.source(0), type)),
-                                 e_.in_register(read(instr.source(1), type))}}});
+                     .sources = {read(instr.source(0), type), read(instr.source(1), type)}}});
     e_.emit_narrow({{.opcode = Opcode::Mov,
                      .target = result,
                      .sources = {region(shifted(retyped(products, Type::UD), sizeof(uint32_t)), 8, 4, 2)}}});
@@ -165,8 +215,8 @@ Operand Translator::conversion(ir::Instr& instr) {
                    : convert(Type::D, narrowed(e_.in_register(read(source, Type::UD)), type));
     };
     switch (instr.op) {
-    case Op::b2f: return e_.compute(Opcode::And, {read(source, Type::UD), immediate(kOne)});
-    case Op::b2i: return e_.compute(Opcode::And, {read(source, Type::UD), immediate(1)});
+    case Op::b2f: return masked(read(source, Type::UD), kOne);
+    case Op::b2i: return masked(read(source, Type::UD), 1);
     case Op::f2i: return convert(Type::D, read(source, Type::F));
     case Op::f2u: return convert(Type::UD, read(source, Type::F));
     case Op::i2f: return convert(Type::F, extended());
@@ -213,7 +263,7 @@ Operand Translator::integer_arithmetic(ir::Instr& instr) {
                          .function = instr.op == Op::idiv || instr.op == Op::udiv ? MathFunction::Quotient
                                                                                   : MathFunction::Remainder,
                          .target = result,
-                         .sources = {e_.in_register(source(0, type)), e_.in_register(source(1, type))}}});
+                         .sources = {source(0, type), source(1, type)}}});
         return result;
     }
     default: return conversion(instr);
@@ -241,35 +291,31 @@ Operand Translator::float_arithmetic(ir::Instr& instr) {
         e_.compare(Condition::NotEqual, source(0), immediate(0, Type::F));
         return select(Condition::None, unit, immediate(0));
     }
-    case Op::bcsel: {
-        const bool has_modifiers =
-            source(1).negated || source(1).absolute || source(2).negated || source(2).absolute;
-        const Type type = has_modifiers ? Type::F : Type::UD;
-        test(instr.source(0));
-        return select(Condition::None, retyped(source(1), type), retyped(source(2), type));
-    }
+    case Op::bcsel: return choose(instr);
     default: return integer_arithmetic(instr);
     }
 }
 
 Operand Translator::arithmetic(ir::Instr& instr) {
     Operand result;
-    if (find(kComparisons, instr.op)) {
-        // Whatever tests it compares again, so this one often goes unused.
-        compare(&instr, result = e_.value());
-        e_.last().only_sets_value = true;
-        tested_ = nullptr;
+    // A later test may compare again, and leave this one unused.
+    if (instr.bit_size == 1 && compare(&instr, result = e_.value())) {
+        tested_ = &instr;
         return result;
     }
     if (const Direct* entry = find(kDirect, instr.op)) {
         const Operand first = read(instr.source(0), entry->type);
         if (instr.source_count == 1)
-            result = e_.compute(entry->opcode, {e_.in_register(first)});
+            result = e_.compute(entry->opcode, {first});
         else if (entry->opcode == Opcode::Sel)
             result = select(entry->condition, first, read(instr.source(1), entry->type));
         else
             result = e_.compute(entry->opcode, {first, read(instr.source(1), entry->type)});
         e_.last().function = entry->function;
+        if (instr.bit_size == 1 && instr.source_count == 2 && is_logic(entry->opcode) && is_tested(instr)) {
+            e_.last().condition = Condition::NotEqual;
+            tested_ = &instr;
+        }
     } else {
         result = float_arithmetic(instr);
     }

@@ -1,5 +1,7 @@
 #include "drivers/intel/compiler/code.h"
 
+#include "util/bits.h"
+
 #include <cstring>
 
 namespace tepui::intel {
@@ -45,6 +47,26 @@ Jump jump_of(std::span<const Operation> operations, std::span<const int> offsets
 
 } // namespace
 
+// Gen9 may hang if a thread ends while a write to a flag register is still under way. Reading it waits.
+void settle_flags(Code& code) {
+    unsigned unread = 0, left_unread = 0; // a bit for f0, and one for f1
+    for (const Operation& operation : code.operations) {
+        if (operation.predicate != Predicate::None)
+            unread &= ~(1u << operation.flag / 2);
+        if (writes_flag(operation))
+            unread |= 1u << written_flag(operation) / 2;
+        if (ends_block(operation))
+            left_unread |= std::exchange(unread, 0);
+    }
+    for (unsigned number : SetBits(unread | left_unread)) {
+        const Operation read{{.opcode = Opcode::Mov,
+                              .ignores_mask = true,
+                              .target = special(Special::Null),
+                              .sources = {scalar(special(Special::Flag, Type::UD, number))}}};
+        code.operations.insert(code.operations.end() - 1, read);
+    }
+}
+
 void assemble(const Code& code, Kernel& kernel) {
     std::vector<int> offsets;
     for (const Operation& operation : code.operations) {
@@ -52,7 +74,10 @@ void assemble(const Code& code, Kernel& kernel) {
         if (is_needless(operation))
             continue;
         NativeBits bits = encode(operation);
-        const std::optional<uint64_t> compacted = compact(bits);
+        std::optional<uint64_t> compacted = compact(bits);
+        // The tables have more places for a second source than for a first.
+        if (const auto other = commuted(operation); other && !compacted && is_register(other->sources[0]))
+            compacted = compact(encode(*other));
         bits[0] = compacted.value_or(bits[0]);
         const auto* bytes = reinterpret_cast<const uint8_t*>(bits.data());
         kernel.code.insert(kernel.code.end(), bytes, bytes + (compacted ? kCompactBytes : kNativeBytes));

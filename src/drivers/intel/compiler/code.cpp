@@ -13,6 +13,15 @@ Footprint bytes_from(const Operand& operand, unsigned bytes) {
             bytes && is_register(operand) ? divide_up(start % kRegisterBytes + bytes, kRegisterBytes) : 0};
 }
 
+Condition mirrored(Condition condition) {
+    using enum Condition;
+    return condition == Less           ? Greater
+           : condition == GreaterEqual ? LessEqual
+           : condition == Greater      ? Less
+           : condition == LessEqual    ? GreaterEqual
+                                       : condition;
+}
+
 } // namespace
 
 Operand Code::add_variable(unsigned size, Type type) {
@@ -49,6 +58,30 @@ bool writes_flag(const Operation& operation) {
            operation.target.is(Special::Flag);
 }
 
+unsigned flag_number(const Operand& flag) {
+    return flag.number % 2 * 2 + flag.offset / sizeof(uint16_t);
+}
+
+unsigned written_flag(const Operation& operation) {
+    return operation.target.is(Special::Flag) ? flag_number(operation.target) : operation.flag;
+}
+
+std::optional<Operation> commuted(Operation operation) {
+    switch (operation.opcode) {
+        using enum Opcode;
+    case Cmp: operation.condition = mirrored(operation.condition); break;
+    case Sel: operation.inverts ^= operation.predicate != Predicate::None; break;
+    case Add:
+    case Mul:
+    case And:
+    case Or:
+    case Xor: break;
+    default: return std::nullopt;
+    }
+    std::swap(operation.sources[0], operation.sources[1]);
+    return operation.sources[0].type == operation.sources[1].type ? std::optional(operation) : std::nullopt;
+}
+
 Operand general(unsigned number, Type type) {
     return region({File::General, type, number}, kLanesPerRegister, kLanesPerRegister, 1);
 }
@@ -56,6 +89,10 @@ Operand general(unsigned number, Type type) {
 Operand special(Special which, Type type, unsigned number) {
     return region({File::Architecture, type, static_cast<uint32_t>(which) + number}, kLanesPerRegister,
                   kLanesPerRegister, 1);
+}
+
+Operand flag_register(uint8_t flag) {
+    return scalar(special(Special::Flag, Type::UW, flag / 2), flag % 2);
 }
 
 Operand immediate(uint32_t bits, Type type) {

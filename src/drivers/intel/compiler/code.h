@@ -9,6 +9,7 @@ namespace tepui::intel {
 
 constexpr unsigned kLargestVariable = 8; // registers
 constexpr uint8_t kLiveFlag = 2;         // f1.0: the pixels that are neither helpers nor discarded
+constexpr uint8_t kRunningFlag = 3;      // f1.1: the lanes that have not terminated
 constexpr unsigned kLanesPerRegister = 8;
 
 struct Operation : Instruction {
@@ -16,8 +17,7 @@ struct Operation : Instruction {
     enum Marker : uint8_t { None, LoopStart, Declare };
 
     Marker marker = None;
-    bool has_effect = false;      // of a send
-    bool only_sets_value = false; // a comparison whose flag nothing reads
+    bool has_effect = false; // of a send
 };
 
 // Registers in a row.
@@ -50,10 +50,16 @@ inline bool ends_block(const Operation& operation) {
     return is_jump(operation.opcode) || operation.marker == Operation::LoopStart;
 }
 bool writes_flag(const Operation& operation);
+// Of an operation that writes one, and of an operand that is one: f0.0, f0.1, f1.0 or f1.1.
+unsigned written_flag(const Operation& operation);
+unsigned flag_number(const Operand& flag);
+// The same operation with its two sources exchanged, if there is one.
+std::optional<Operation> commuted(Operation operation);
 
 // Operands. Each gives one element to each lane, unless it says otherwise.
 Operand general(unsigned number, Type type = Type::UD);
 Operand special(Special which, Type type = Type::UD, unsigned number = 0);
+Operand flag_register(uint8_t flag);
 Operand immediate(uint32_t bits, Type type = Type::UD);
 Operand retyped(Operand operand, Type type);
 Operand shifted(Operand operand, int bytes);
@@ -64,9 +70,11 @@ Operand negated(Operand operand);
 
 // The passes, in order.
 void simplify(Code& code);
+void load_immediates(Code& code);
 void schedule(Code& code);
 // Returns false if the registers are too few, and it may not spill.
 bool allocate_registers(Code& code, bool may_spill);
+void settle_flags(Code& code);
 void assemble(const Code& code, Kernel& kernel);
 
 } // namespace tepui::intel

@@ -15,12 +15,14 @@ namespace {
 namespace pass = compiler::pass;
 
 constexpr unsigned kWideLanes = 16, kMostAttributes = 32, kMostGeometryPairs = 1024;
+// In registers. Beside its inputs, no stage has a longer payload than a fragment shader of 16 lanes.
+constexpr unsigned kMostPushed = 48, kLongestPayload = 32;
 constexpr uint32_t kMostScratchBytes = 2 << 20;
 
 std::unique_ptr<ir::Shader> lowered(const ir::Shader& linked, const FragmentKey& key) {
     std::unique_ptr<ir::Shader> shader = ir::clone(linked);
     bool has_changed = linked.stage == ir::Stage::Fragment && lower_fragment_coordinates(*shader, key);
-    has_changed |= compiler::run_pass(*shader, pass::lower_cube_lookups);
+    has_changed |= lower_images(*shader);
     has_changed |= compiler::run_pass(*shader, pass::lower_resource_indices);
     for (const compiler::Pass* step :
          {&pass::scalarize, &pass::fold_constants, &pass::number_values, &pass::remove_dead_code}) {
@@ -34,6 +36,7 @@ std::unique_ptr<ir::Shader> lowered(const ir::Shader& linked, const FragmentKey&
 std::optional<Kernel> build_kernel(Translator& translator, bool may_spill) {
     Code code = translator.translate();
     simplify(code);
+    load_immediates(code);
     Code scheduled = code;
     schedule(scheduled);
     // The order of the source usually needs fewer registers.
@@ -44,6 +47,7 @@ std::optional<Kernel> build_kernel(Translator& translator, bool may_spill) {
     if (code.scratch_bytes > kMostScratchBytes)
         throw CompileError{"a shader's arrays exceed 2 MiB of scratch memory for a thread"};
     Kernel kernel{code.lanes, translator.first_register()};
+    settle_flags(code);
     assemble(code, kernel);
     return kernel;
 }
@@ -84,9 +88,22 @@ Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) : linked_(linked) {
         throw CompileError{"a geometry shader's vertices exceed 32 KiB"};
 }
 
+unsigned Compiler::room_for_constants(ir::Stage stage) const {
+    uint32_t attributes = 0;
+    for (const compiler::IoUsage& input : linked_[ir::Stage::Vertex].usage.inputs)
+        attributes |= 1u << input.location;
+    const unsigned inputs = stage == ir::Stage::Vertex     ? std::popcount(attributes) * ir::kMaxComponents
+                            : stage == ir::Stage::Fragment ? outputs(last_stage()).vector_count() * 2
+                                                           : 0;
+    return std::min(kFirstEndRegister - std::min(kLongestPayload + inputs, kFirstEndRegister), kMostPushed);
+}
+
 CompiledStage Compiler::compile(ir::Stage which, const FragmentKey& key) const {
     const std::unique_ptr<ir::Shader> source = lowered(*shader(which), key);
-    CompiledStage stage{.constant_data = source->constant_data};
+    CompiledStage stage{.constant_data = source->constant_data,
+                        .pushed = choose_pushed_ranges(*source, room_for_constants(which))};
+    for (const PushedRange& range : stage.pushed)
+        stage.pushed_registers += range.registers();
     const auto add_kernel = [&](unsigned lanes) {
         const std::unique_ptr<Translator> translator =
             which == ir::Stage::Vertex ? vertex_translator(*source, stage, vertex_outputs_)

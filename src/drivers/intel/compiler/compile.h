@@ -1,7 +1,10 @@
 #pragma once
 
 #include "drivers/intel/hardware/commands.h"
+#include "drivers/intel/hardware/instruction.h"
 #include "drivers/vulkan_tier/program.h"
+#include "format/format.h"
+#include "util/bits.h"
 
 namespace tepui::intel {
 
@@ -10,11 +13,26 @@ struct CompileError {
     std::string message;
 };
 
-constexpr unsigned kMostBindings = 240, kMostSamplers = 128;
+constexpr unsigned kMostBindings = 240, kMostSamplers = 128, kMostPushedRanges = 3, kMostLayers = 2048;
+
+constexpr bool is_buffer(ir::ResourceKind kind) {
+    return kind == ir::ResourceKind::UniformBuffer || kind == ir::ResourceKind::StorageBuffer;
+}
 
 // An entry of a stage's binding table, or of its samplers.
 struct Binding {
-    enum Source : uint8_t { Resource, Target, Constants, ConstantData, GroupCounts };
+    enum Source : uint8_t {
+        Resource,
+        StoredImage, // for typed stores and atomics: each sample is a layer
+        LoadedImage, // the same, in words if typed loads do not know the format
+        Parameters,  // of an image, its four ChannelLayouts; of a sampler, its bias
+        InTexels,    // a sampler for a rectangle texture, whose coordinates are not normalised
+        Target,
+        Constants,
+        ConstantData,
+        GroupCounts,
+        Height, // of the attachments, as a float; it is only ever pushed
+    };
 
     Source source = Resource;
     ir::ResourceKind kind = ir::ResourceKind::UniformBuffer;
@@ -22,8 +40,27 @@ struct Binding {
     uint32_t binding = 0; // or the target's number
     uint32_t element = 0;
 
-    bool operator==(const Binding&) const = default;
+    auto operator<=>(const Binding&) const = default;
 };
+
+// Zeros, if the hardware unpacks the texel itself.
+struct ChannelLayout {
+    uint8_t first_bit = 0, bits = 0;
+    ChannelType type = ChannelType::None;
+    uint8_t unused = 0;
+};
+
+// Bytes of a buffer that a thread finds in its registers. They start at a whole register.
+struct PushedRange {
+    Binding buffer;
+    uint32_t start = 0, end = 0;
+
+    uint32_t registers() const { return divide_up(end - start, kRegisterBytes); }
+};
+
+// Those that reach a fragment shader as flat attributes.
+constexpr ir::Builtin kFlatBuiltins[] = {ir::Builtin::PrimitiveId, ir::Builtin::Layer,
+                                         ir::Builtin::ViewportIndex};
 
 // Which vector of a vertex in the URB holds each location.
 class VertexMap {
@@ -34,6 +71,9 @@ public:
 
     // The word in the vertex, or nothing if it has no place.
     std::optional<unsigned> word(uint32_t location, unsigned component) const;
+    // The same, but only where the fixed stages look. A fragment shader has its own copy of the layer and the
+    // viewport.
+    std::optional<unsigned> fixed_word(uint32_t location, unsigned component) const;
     unsigned vector_count() const { return first_varying_ + varyings_.size(); }
     uint8_t clip_mask() const { return (1 << clip_count_) - 1; }
     uint8_t cull_mask() const { return ((1 << cull_count_) - 1) << clip_count_; }
@@ -80,8 +120,8 @@ struct CompiledStage {
     std::vector<Kernel> kernels; // the narrowest first
     std::vector<Binding> bindings, samplers;
     std::vector<uint8_t> constant_data;
-    // In registers. The rest are read from memory.
-    uint32_t first_constant = 0, constant_count = 0;
+    std::vector<PushedRange> pushed; // the rest is read from memory
+    uint32_t pushed_registers = 0;
     bool has_side_effects = false;
 
     // Of a vertex shader.
@@ -91,9 +131,7 @@ struct CompiledStage {
     // Of a geometry shader: the bits that each vertex has for its cut or its stream.
     unsigned control_bits = 0;
     bool reads_primitive_id = false;
-    // Of a fragment shader. If it reads the height, a register with that as a float comes before the
-    // constants.
-    bool reads_height = false;
+    // Of a fragment shader.
     FragmentTraits traits;
     uint32_t weights = 0;
     uint8_t written_targets = 0;
@@ -128,6 +166,8 @@ public:
     std::vector<hal::Listing> listings() const;
 
 private:
+    unsigned room_for_constants(ir::Stage stage) const;
+
     const vulkan_tier::LinkedProgram& linked_;
     VertexMap vertex_outputs_, geometry_outputs_;
 };

@@ -8,18 +8,15 @@ namespace {
 
 constexpr uint32_t kFirstEightNumbers = 0x76543210;
 
-bool commutes(const Operation& operation) {
-    using enum Opcode;
-    return operation.opcode == Add || operation.opcode == Mul || is_logic(operation.opcode);
-}
-
-Condition mirrored(Condition condition) {
-    using enum Condition;
-    return condition == Less           ? Greater
-           : condition == GreaterEqual ? LessEqual
-           : condition == Greater      ? Less
-           : condition == LessEqual    ? GreaterEqual
-                                       : condition;
+// Whether one move of 16 lanes copies the two.
+bool are_neighbours(const Piece& first, const Piece& second) {
+    const Operand &one = first.value, other = retyped(second.value, one.type);
+    if (first.whole_registers || second.whole_registers || one.negated || one.absolute)
+        return false;
+    if (one.file == File::Immediate || (is_register(one) && one.is_scalar()))
+        return one == other;
+    return one.file == File::General && one == general(one.number, one.type) &&
+           other == general(one.number + 1, one.type);
 }
 
 Operation operation_of(unsigned lanes, Opcode opcode, const Operand& target,
@@ -35,18 +32,17 @@ Operation operation_of(unsigned lanes, Opcode opcode, const Operand& target,
     return operation;
 }
 
+Operation with_immediate_last(const Operation& operation) {
+    const bool is_misplaced = operation.sources[0].file == File::Immediate &&
+                              operation.opcode != Opcode::Sel && operation.opcode != Opcode::Cmp;
+    return is_misplaced ? commuted(operation).value_or(operation) : operation;
+}
+
 } // namespace
 
 Operation& Emitter::emit(Opcode opcode, const Operand& target, std::initializer_list<Operand> sources) {
     Operation operation = operation_of(lanes, opcode, target, sources);
-    if (operation.sources[0].file == File::Immediate && sources.size() == 2 && commutes(operation))
-        std::swap(operation.sources[0], operation.sources[1]);
-    // Only the last of one or two sources can be immediate, and not the only one of a function.
-    for (size_t index = 0; index < sources.size(); ++index) {
-        if (index + 1 < sources.size() || sources.size() == 3 || (opcode == Opcode::Math && index == 0))
-            operation.sources[index] = in_register(operation.sources[index]);
-    }
-    return code_.operations.emplace_back(operation);
+    return code_.operations.emplace_back(with_immediate_last(operation));
 }
 
 Operation& Emitter::emit_unmasked(unsigned count, Opcode opcode, const Operand& target,
@@ -82,9 +78,9 @@ Operand Emitter::compute(Opcode opcode, std::initializer_list<Operand> sources) 
 
 Operation& Emitter::compare(Condition condition, const Operand& first, const Operand& second,
                             const Operand& target) {
-    if (first.file == File::Immediate && second.file != File::Immediate)
-        return compare(mirrored(condition), second, first, target);
     emit(Opcode::Cmp, retyped(target, first.type), {first, second}).condition = condition;
+    if (first.file == File::Immediate)
+        last() = commuted(last()).value_or(last());
     return last();
 }
 
@@ -96,17 +92,7 @@ Operand Emitter::merged_value() {
 }
 
 Operand Emitter::in_register(const Operand& operand) {
-    if (operand.file != File::Immediate)
-        return operand;
-    const unsigned word = constants_.size() % kLanesPerRegister;
-    const auto [entry, is_new] = constants_.try_emplace(operand.bits);
-    if (is_new) {
-        constant_register_ = word ? constant_register_ : registers(1);
-        entry->second = scalar(constant_register_, word);
-        constant_moves_.push_back(operation_of(1, Opcode::Mov, entry->second, {retyped(operand, Type::UD)}));
-        constant_moves_.back().ignores_mask = true;
-    }
-    return retyped(entry->second, operand.type);
+    return operand.file == File::Immediate ? retyped(move(value(), operand).target, operand.type) : operand;
 }
 
 Operand Emitter::without_modifiers(const Operand& operand) {
@@ -132,6 +118,22 @@ void Emitter::set_word(const Operand& header, unsigned word, const Operand& valu
     emit_unmasked(1, Opcode::Mov, scalar(header, word), {value});
 }
 
+void Emitter::fill(Operand message, std::span<const Piece> pieces) {
+    for (size_t index = 0; index < pieces.size(); ++index) {
+        Piece piece = pieces[index];
+        if (value_registers == 1 && index + 1 < pieces.size() && are_neighbours(piece, pieces[index + 1])) {
+            piece.whole_registers = 2;
+            ++index;
+        }
+        if (piece.whole_registers)
+            emit_unmasked(piece.whole_registers * kLanesPerRegister, Opcode::Mov, message,
+                          {retyped(piece.value, Type::UD)});
+        else if (!piece.value.is(Special::Null))
+            move(message, piece.value);
+        message.offset += static_cast<int>(size_of(piece) * kRegisterBytes);
+    }
+}
+
 Operand Emitter::gather(std::span<const Piece> pieces, bool must_copy, unsigned& length) {
     length = 0;
     bool is_in_place = !must_copy;
@@ -145,15 +147,7 @@ Operand Emitter::gather(std::span<const Piece> pieces, bool must_copy, unsigned&
     if (pieces.empty() || is_in_place)
         return pieces.empty() ? special(Special::Null) : retyped(pieces[0].value, Type::UD);
     const Operand message = registers(length);
-    Operand next = message;
-    for (const Piece& piece : pieces) {
-        if (piece.whole_registers)
-            emit_unmasked(piece.whole_registers * kLanesPerRegister, Opcode::Mov, next,
-                          {retyped(piece.value, Type::UD)});
-        else if (!piece.value.is(Special::Null))
-            move(next, piece.value);
-        next.offset += static_cast<int>(size_of(piece) * kRegisterBytes);
-    }
+    fill(message, pieces);
     return message;
 }
 
@@ -165,10 +159,14 @@ Operation& Emitter::send(const Send& what, std::span<const Piece> pieces, size_t
     split = std::max(split, earliest);
     split = split ? split : pieces.size();
     unsigned first_length = 0, second_length = 0;
-    const Operand first = gather(pieces.first(split), what.ends_thread, first_length);
+    // The last message comes from the last registers, where no payload is.
+    const auto is_too_low = [&](size_t index) {
+        return what.ends_thread && index < pieces.size() && pieces[index].value.file != File::Virtual;
+    };
+    const Operand first = gather(pieces.first(split), is_too_low(0), first_length);
     const Operand second =
         gather(pieces.subspan(split),
-               what.ends_thread || pieces[0].value.number == pieces.back().value.number, second_length);
+               is_too_low(split) || pieces[0].value.number == pieces.back().value.number, second_length);
     const bool awaits_pixels = what.unit == Unit::RenderCache;
     const Opcode opcode = second_length ? (awaits_pixels ? Opcode::Sendsc : Opcode::Sends)
                                         : (awaits_pixels ? Opcode::Sendc : Opcode::Send);
@@ -182,11 +180,6 @@ Operation& Emitter::send(const Send& what, std::span<const Piece> pieces, size_t
         .ends_thread = what.ends_thread};
     operation.has_effect = what.has_effect || what.ends_thread;
     return operation;
-}
-
-Code Emitter::finish() {
-    code_.operations.insert(code_.operations.begin(), constant_moves_.begin(), constant_moves_.end());
-    return std::move(code_);
 }
 
 } // namespace tepui::intel

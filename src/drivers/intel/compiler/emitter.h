@@ -2,8 +2,6 @@
 
 #include "drivers/intel/compiler/code.h"
 
-#include <map>
-
 namespace tepui::intel {
 
 // A part of a message: a value for each lane, or registers that are copied whole. A null one is left
@@ -22,8 +20,7 @@ struct Send {
     bool ends_thread = false;
 };
 
-// Appends operations, and makes their operands ones that the hardware takes. A reference that it returns
-// lasts until the next operation.
+// Appends operations. A reference that it returns lasts until the next operation.
 class Emitter {
 public:
     explicit Emitter(unsigned lane_count)
@@ -64,7 +61,7 @@ public:
     // Its target is the response. The second part starts at piece `split`, or wherever it must.
     Operation& send(const Send& what, std::span<const Piece> pieces, size_t split = 0);
 
-    Code finish();
+    Code finish() { return std::move(code_); }
 
     const unsigned lanes, value_registers;
 
@@ -72,12 +69,10 @@ private:
     unsigned size_of(const Piece& piece) const {
         return piece.whole_registers ? piece.whole_registers : value_registers;
     }
+    void fill(Operand message, std::span<const Piece> pieces);
     Operand gather(std::span<const Piece> pieces, bool must_copy, unsigned& length);
 
     Code code_;
-    std::vector<Operation> constant_moves_; // which come first
-    std::map<uint32_t, Operand> constants_;
-    Operand constant_register_;
 };
 
 } // namespace tepui::intel

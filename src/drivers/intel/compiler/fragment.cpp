@@ -22,8 +22,6 @@ constexpr unsigned kQuadRegister = 1, kFirstQuadHalf = 4, kLitPixelsHalf = 14;
 constexpr uint32_t kPixelOffsets[] = {0x10101010, 0x11001100}, kSampleShifts = 0x44440000;
 constexpr unsigned kTargetWord = 2, kPixelMaskHalf = 30; // of the header
 constexpr unsigned kPlaneBytes = 16, kLinearWeights = 3;
-constexpr unsigned kLayerShift = 16, kViewportShift = 27;
-constexpr uint32_t kLayerMask = 0x7ff, kViewportMask = 0xf;
 
 class FragmentTranslator final : public Translator {
 public:
@@ -44,12 +42,19 @@ public:
         has_live_flag_ =
             usage_.discards || usage_.writes_memory || usage_.system_values.has(Builtin::HelperInvocation);
         if (has_live_flag_)
-            e_.emit_unmasked(1, Opcode::Mov, live_flag(),
+            e_.emit_unmasked(1, Opcode::Mov, flag_register(kLiveFlag),
                              {scalar(general(kQuadRegister, Type::UW), kLitPixelsHalf)});
+        has_running_flag_ = contains(Op::terminate) && contains(Op::loop);
+        if (has_running_flag_)
+            e_.emit_unmasked(1, Opcode::Mov, flag_register(kRunningFlag), {immediate(UINT16_MAX, Type::UW)});
     }
 
 private:
-    static Operand live_flag() { return scalar(special(Special::Flag, Type::UW, kLiveFlag / 2)); }
+    bool contains(Op op) const {
+        bool found = false;
+        ir::for_each_instr(shader_, [&](const ir::Instr* instr) { found |= instr->op == op; });
+        return found;
+    }
     bool writes(Builtin builtin) const { return usage_.output_mask(builtin_location(builtin)); }
 
     unsigned weights_of(ir::Interpolation interpolation, ir::Sampling sampling) const {
@@ -92,7 +97,6 @@ private:
                    .writes_coverage = writes(Builtin::SampleMask) && !key_.ignores_sample_mask,
                    .valid = true};
         for (const compiler::IoUsage& input : usage_.inputs) {
-            stage_.reads_height |= input.location == kHeightLocation;
             if (input.interpolation != ir::Interpolation::Flat)
                 stage_.weights |= 1 << weights_of(input.interpolation, input.sampling);
         }
@@ -103,17 +107,8 @@ private:
             stage_.written_targets |= (writes(Builtin::FragColor) || usage_.output_mask(target)) << target;
     }
 
-    Operand header_field(unsigned shift, uint32_t mask) {
-        return e_.compute(Opcode::And,
-                          {e_.compute(Opcode::Shr, {scalar(general(0)), immediate(shift)}), immediate(mask)});
-    }
-
     Operand attribute(uint32_t location, unsigned component, ir::Interpolation interpolation,
                       ir::Sampling sampling = {}) {
-        if (location == builtin_location(Builtin::Layer))
-            return header_field(kLayerShift, kLayerMask);
-        if (location == builtin_location(Builtin::ViewportIndex))
-            return header_field(kViewportShift, kViewportMask);
         const auto word = inputs_.word(location, component);
         if (!word || *word < kClipDistanceVector * ir::kMaxComponents)
             return immediate(0);
@@ -131,7 +126,7 @@ private:
 
     Operand input(const ir::Intrinsic& load) override {
         if (load.imm.location == kHeightLocation)
-            return scalar(general(first_register()));
+            return *pushed_word({Binding::Height}, 0);
         return attribute(load.imm.location, load.imm.component, load.imm.interpolation, load.imm.sampling);
     }
 
@@ -192,10 +187,14 @@ private:
     void stage_operation(const ir::Intrinsic& operation) override {
         if (operation.op != Op::terminate && operation.op != Op::demote)
             refuse(operation);
-        Operation& clear =
+        const auto clear = [&](uint8_t flag) {
             e_.compare(Condition::Equal, read(operation.source(0), Type::D), immediate(0, Type::D));
-        clear.predicate = Predicate::Lane;
-        clear.flag = kLiveFlag;
+            e_.last().predicate = Predicate::Lane;
+            e_.last().flag = flag;
+        };
+        clear(kLiveFlag);
+        if (has_running_flag_ && operation.op == Op::terminate)
+            clear(kRunningFlag);
     }
 
     Operand output(uint32_t location, unsigned component = 0, unsigned blend_index = 0) const {
@@ -217,7 +216,7 @@ private:
             e_.set_word(header, kTargetWord, immediate(target));
         if (traits_.discards)
             e_.emit_unmasked(1, Opcode::Mov, scalar(retyped(header, Type::UW), kPixelMaskHalf),
-                             {live_flag()});
+                             {flag_register(kLiveFlag)});
         return {header, 2};
     }
 

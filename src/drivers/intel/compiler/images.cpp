@@ -4,8 +4,6 @@
 
 #include "compiler/ir/rewrite.h"
 
-#include <algorithm>
-
 namespace tepui::intel {
 
 using ir::ImageSource;
@@ -112,8 +110,10 @@ Operand Translator::filter(const ir::ImageOp& operation) {
     }
     if (reference)
         pieces.insert(pieces.begin(), {read(reference, Type::F)});
+    const Binding::Source use =
+        operation.image.shape.dim == ir::Dim::Rect ? Binding::InTexels : Binding::Resource;
     const uint32_t sampler =
-        index_in(stage_.samplers, binding_of(own_sampler ? own_sampler : image), kMostSamplers);
+        index_in(stage_.samplers, binding_of(own_sampler ? own_sampler : image, use), kMostSamplers);
     return look_up(binding_index(binding_of(image)), sampler, lookup, std::move(pieces),
                    options.value_or(SamplerOptions{}));
 }
@@ -131,24 +131,14 @@ Operand Translator::fetch(const ir::ImageOp& operation) {
                    std::move(pieces));
 }
 
-bool Translator::is_written(ir::Value image) const {
-    bool found = false;
-    ir::for_each_instr(shader_, [&](ir::Instr* instr) {
-        if (instr->op == Op::image_store || instr->op == Op::image_atomic)
-            found |= binding_of(instr->as<ir::ImageOp>()->get(ImageSource::Image)) == binding_of(image);
-    });
-    return found;
-}
-
 Operand Translator::access_image(const ir::ImageOp& operation) {
     const ir::Value image = operation.get(ImageSource::Image), data = operation.get(ImageSource::Data);
-    // The sampler knows every format, and typed loads only some. But it has a cache of its own.
-    if (operation.op == Op::image_load && !is_written(image) &&
-        !operation.image.access.has_any({ir::Access::Coherent, ir::Access::Volatile}))
+    if (operation.op == Op::image_load && loads_by_sampler(operation, writes_images_))
         return fetch(operation);
     if (e_.lanes > kLanesPerRegister)
         throw TooWide{};
-    const uint32_t surface = binding_index(binding_of(image));
+    const uint32_t surface =
+        binding_index(binding_of(image, data ? Binding::StoredImage : Binding::LoadedImage));
     std::vector<Piece> pieces = coordinates(operation, true);
     if (operation.op == Op::image_atomic)
         return atomic(operation.image.atomic, surface, true, std::move(pieces), data,

@@ -50,12 +50,8 @@ void Translator::only_for_live_pixels(Operation& operation) const {
 }
 
 uint32_t Translator::memory_surface(const ir::Intrinsic& access) {
-    switch (access.imm.mode) {
-    case Mode::mem_shared: return static_cast<uint32_t>(SpecialSurface::Shared);
-    case Mode::mem_push_const: return binding_index({Binding::Constants});
-    case Mode::mem_constant: return binding_index({Binding::ConstantData});
-    default: return binding_index(binding_of(access.source(0)));
-    }
+    return access.imm.mode == Mode::mem_shared ? static_cast<uint32_t>(SpecialSurface::Shared)
+                                               : binding_index(buffer_of(access));
 }
 
 Operand Translator::read_words(uint32_t surface, const Operand& offset, unsigned count) {
@@ -103,11 +99,9 @@ void Translator::load_memory(const ir::Intrinsic& load) {
     const auto split = split_offset(load.source(1));
     const ir::Value varying = split.first;
     for (unsigned component = 0; component < load.components; ++component) {
-        const uint32_t offset = split.second + component * kWord,
-                       pushed = offset / kRegisterBytes - stage_.first_constant;
-        if (mode == Mode::mem_push_const && !varying && pushed < stage_.constant_count) {
-            result[component] =
-                scalar(general(first_constant_register_ + pushed), offset % kRegisterBytes / kWord);
+        const uint32_t offset = split.second + component * kWord;
+        if (const auto pushed = varying ? std::nullopt : pushed_word(buffer_of(load), offset)) {
+            result[component] = *pushed;
             continue;
         }
         const uint32_t surface = memory_surface(load), start = offset / kVectorBytes * kVectorBytes;

@@ -29,10 +29,11 @@ void add_accesses(std::vector<backend::Access>& accesses, const Operand& operand
 
 // It leaves some of what its target held.
 bool writes_in_part(const Code& code, const Operation& operation) {
+    const bool is_conditional = operation.predicate != Predicate::None && operation.opcode != Opcode::Sel;
     return operation.marker != Operation::Declare && operation.target.file == File::Virtual &&
            (code.variables[operation.target.number].is_merged ||
-            (!is_send(operation.opcode) &&
-             (operation.lanes == 1 || operation.target.offset % kRegisterBytes)));
+            (!is_send(operation.opcode) && (operation.lanes < kLanesPerRegister || is_conditional ||
+                                            operation.target.offset % kRegisterBytes)));
 }
 
 // Lanes that jump forwards leave their values behind, so only the jumps back are edges. What has not been

@@ -29,7 +29,7 @@ backend::Dependencies dependencies_of(std::span<const Operation> block) {
             for (unsigned part = first; part < first + count; ++part)
                 dependencies.read(node, resource(operation.sources[index], part));
             if (operation.sources[index].is(Special::Flag))
-                dependencies.read(node, kFirstFlag + kLiveFlag);
+                dependencies.read(node, kFirstFlag + flag_number(operation.sources[index]));
         }
         if (operation.predicate != Predicate::None)
             dependencies.read(node, kFirstFlag + operation.flag);
@@ -42,9 +42,7 @@ backend::Dependencies dependencies_of(std::span<const Operation> block) {
         for (unsigned part = first; part < first + count; ++part)
             dependencies.write(node, resource(operation.target, part), latency);
         if (writes_flag(operation))
-            dependencies.write(node,
-                               kFirstFlag + (operation.target.is(Special::Flag) ? kLiveFlag : operation.flag),
-                               latency);
+            dependencies.write(node, kFirstFlag + written_flag(operation), latency);
         if (operation.has_effect)
             dependencies.write(node, kMemory, 1);
     }

@@ -31,10 +31,18 @@ void remove_blanks(Code& code) {
 
 void remove_dead_operations(Code& code) {
     std::vector<unsigned> reads = count_reads(code);
+    bool needs_flag = false; // f0.0, which never lasts around a loop
     for (auto operation = code.operations.rbegin(); operation != code.operations.rend(); ++operation) {
-        if (operation->target.file != File::Virtual || reads[operation->target.number] ||
-            operation->has_effect || (writes_flag(*operation) && !operation->only_sets_value))
+        const bool sets_flag = writes_flag(*operation),
+                   is_predicated = operation->predicate != Predicate::None;
+        const bool is_read = operation->target.file != File::Virtual || reads[operation->target.number];
+        if (is_read || operation->has_effect || (sets_flag && (operation->flag || needs_flag))) {
+            if (!is_read && operation->opcode == Opcode::Cmp)
+                operation->target = special(Special::Null, operation->target.type);
+            if (operation->flag == 0 && !operation->target.is(Special::Flag))
+                needs_flag = is_predicated || (needs_flag && !sets_flag);
             continue;
+        }
         for (const Operand& source : operation->sources) {
             if (source.file == File::Virtual)
                 --reads[source.number];
@@ -48,7 +56,16 @@ class Coalescer {
 public:
     explicit Coalescer(Code& code)
         : code_(code), reads_(count_reads(code)), homes_(code.variables.size()),
-          writes_(code.variables.size()) {}
+          writes_(code.variables.size()), other_halves_(code.variables.size()) {
+        for (const Operation& operation : code.operations) {
+            const auto& [first, second, third] = operation.sources;
+            if (is_split_send(operation.opcode) && first.file == File::Virtual &&
+                second.file == File::Virtual) {
+                other_halves_[first.number] = second;
+                other_halves_[second.number] = first;
+            }
+        }
+    }
 
     void run() {
         for (size_t index = 0; index < code_.operations.size(); ++index) {
@@ -107,6 +124,9 @@ private:
         if (!writes.count || writes.first < block_start_ || writes.is_pinned ||
             code_.variables[from].is_merged || homes_[from].file == File::Virtual)
             return false;
+        // The halves of a message must not overlap.
+        if (names(other_halves_[to], from))
+            return false;
         Operation& writer = code_.operations[writes.first];
         const bool is_only_use = reads_[from] == 1 && writes.count == 1;
         if (move.saturates && (!is_only_use || writer.target.type != Type::F || is_send(writer.opcode) ||
@@ -136,6 +156,7 @@ private:
     std::vector<unsigned> reads_;
     std::vector<Operand> homes_; // where a variable has moved to
     std::vector<Writes> writes_;
+    std::vector<Operand> other_halves_; // of the message that a variable is half of
     size_t block_start_ = 0;
 };
 

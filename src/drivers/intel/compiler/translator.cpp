@@ -14,43 +14,48 @@ using ir::Op;
 
 namespace {
 
-constexpr uint32_t kMostConstantRegisters = 32;
-
 std::span<ir::Phi* const> phis_of(const ir::Jump& jump) {
     return jump.op == Op::break_ ? jump.target->results : jump.target->header;
 }
 
-bool terminates_inside(const ir::Construct& construct) {
-    bool found = false;
-    ir::for_each_instr(construct.region_storage[0],
-                       [&](ir::Instr* instr) { found |= instr->op == Op::terminate; });
-    return found;
+} // namespace
+
+Binding binding_of(ir::Value resource, Binding::Source source) {
+    const ir::Immediates& imm = resource->as<ir::Intrinsic>()->imm;
+    const uint32_t element = ir::constant_bits(resource->source(0)).value_or(0);
+    return {source, imm.resource, imm.set, imm.binding,
+            imm.count ? std::min(element, imm.count - 1) : element};
 }
 
-} // namespace
+Binding buffer_of(const ir::Intrinsic& access) {
+    if (access.source(0)->op != Op::resource)
+        return {access.imm.mode == ir::Mode::mem_push_const ? Binding::Constants : Binding::ConstantData};
+    Binding buffer = binding_of(access.source(0));
+    if (!is_buffer(buffer.kind))
+        buffer.source = Binding::Parameters;
+    return buffer;
+}
 
 Translator::Translator(const ir::Shader& shader, unsigned lanes, CompiledStage& stage)
     : shader_(shader), usage_(compiler::gather_usage(shader)), stage_(stage), e_(lanes),
-      values_(shader.value_count) {
-    uint32_t first = ~0u, end = 0;
-    ir::for_each_instr(shader, [&](ir::Instr* instr) {
-        if (instr->op != Op::load_memory || instr->as<ir::Intrinsic>()->imm.mode != ir::Mode::mem_push_const)
-            return;
-        if (const auto offset = ir::constant_bits(instr->source(1))) {
-            first = std::min<uint32_t>(first, *offset / kRegisterBytes);
-            end = std::max<uint32_t>(
-                end, divide_up(*offset + instr->components * sizeof(uint32_t), kRegisterBytes));
-        }
-    });
-    stage.first_constant = std::min(first, end);
-    stage.constant_count = std::min(end - stage.first_constant, kMostConstantRegisters);
+      values_(shader.value_count), writes_images_(writes_images(shader)) {
     stage.has_side_effects = usage_.writes_memory;
 }
 
 unsigned Translator::place_constants(unsigned first) {
     first_register_ = first;
-    first_constant_register_ = first + stage_.reads_height;
-    return first_constant_register_ + stage_.constant_count;
+    return first + stage_.pushed_registers;
+}
+
+std::optional<Operand> Translator::pushed_word(const Binding& buffer, uint32_t offset) const {
+    unsigned first = first_register_;
+    for (const PushedRange& range : stage_.pushed) {
+        if (range.buffer == buffer && offset >= range.start && offset < range.end)
+            return scalar(general(first + (offset - range.start) / kRegisterBytes),
+                          offset % kRegisterBytes / sizeof(uint32_t));
+        first += range.registers();
+    }
+    return std::nullopt;
 }
 
 void Translator::refuse(const ir::Instr& instr) {
@@ -78,13 +83,6 @@ uint32_t Translator::index_in(std::vector<Binding>& table, const Binding& bindin
     return table.size() - 1;
 }
 
-Binding Translator::binding_of(ir::Value resource) {
-    const ir::Immediates& imm = resource->as<ir::Intrinsic>()->imm;
-    const uint32_t element = ir::constant_bits(resource->source(0)).value_or(0);
-    return {Binding::Resource, imm.resource, imm.set, imm.binding,
-            imm.count ? std::min(element, imm.count - 1) : element};
-}
-
 Operand Translator::read(ir::Value value, Type type, unsigned component) {
     const Operand& operand = values_[value->id][component];
     return retyped(type == Type::F ? operand : e_.without_modifiers(operand), type);
@@ -95,10 +93,12 @@ Operand Translator::cached(const std::tuple<uint32_t, uint32_t, uint32_t>& key, 
     return found != cache_.end() ? found->second : cache_[key] = load();
 }
 
-void Translator::test(ir::Value condition) {
-    if (std::exchange(tested_, condition) == condition || compare(condition, special(Special::Null)))
-        return;
-    e_.compare(Condition::NotEqual, read(condition, Type::D), immediate(0, Type::D));
+bool Translator::test(ir::Value condition) {
+    if (condition->op == Op::inot && tested_ != condition)
+        return !test(condition->source(0));
+    if (std::exchange(tested_, condition) != condition && !compare(condition, special(Special::Null)))
+        e_.compare(Condition::NotEqual, read(condition, Type::D), immediate(0, Type::D));
+    return false;
 }
 
 Code Translator::translate() {
@@ -165,9 +165,9 @@ void Translator::translate_if(ir::Construct& construct) {
         is_empty(second) && is_bare(first) && first.last->op == Op::break_ && !ir::falls_through(first);
     if (only_breaks)
         copy_to_phis(phis_of(*ir::last_jump(first)), *first.last);
-    test(construct.source(0));
+    const bool is_opposite = test(construct.source(0));
     e_.emit(only_breaks ? Opcode::Break : Opcode::If).predicate = Predicate::Lane;
-    e_.last().inverts = is_inverted;
+    e_.last().inverts = is_inverted != is_opposite;
     if (only_breaks)
         return;
     translate(first);
@@ -184,13 +184,11 @@ void Translator::translate_loop(ir::Construct& construct) {
     copy_to_phis(construct.header, construct);
     e_.emit(Opcode::Nop).marker = Operation::LoopStart;
     translate(construct.body());
-    // A pixel that has terminated must not keep the thread in the loop.
-    if (terminates_inside(construct)) {
-        Operation& exit = e_.emit(Opcode::While);
-        exit.predicate = Predicate::Lane;
-        exit.flag = kLiveFlag;
-    } else {
-        e_.emit(Opcode::While);
+    Operation& repeat = e_.emit(Opcode::While);
+    // A lane that has terminated, here or before, must not keep the thread in the loop.
+    if (has_running_flag_) {
+        repeat.predicate = Predicate::Lane;
+        repeat.flag = kRunningFlag;
     }
 }
 

@@ -3,6 +3,7 @@
 #include "drivers/intel/compiler/emitter.h"
 #include "util/function_ref.h"
 
+#include <map>
 #include <tuple>
 
 namespace tepui::intel {
@@ -12,6 +13,10 @@ struct TooWide {};
 
 // What lower_fragment_coordinates leaves a shader to read, as an input.
 constexpr uint32_t kHeightLocation = ~0u;
+
+// What a `resource` names, and what an access to memory does.
+Binding binding_of(ir::Value resource, Binding::Source source = Binding::Resource);
+Binding buffer_of(const ir::Intrinsic& access);
 
 // Turns a lowered shader into operations. A class for each stage adds its payload, inputs and outputs.
 // Every value takes 32 bits in a lane: narrower ones are extended with zeros, and true is all ones.
@@ -37,10 +42,12 @@ protected:
     uint32_t binding_index(const Binding& binding) {
         return index_in(stage_.bindings, binding, kMostBindings);
     }
+    // Nothing if that word is not in the registers.
+    std::optional<Operand> pushed_word(const Binding& buffer, uint32_t offset) const;
     // With the modifiers of a float. For any other type they are applied first.
     Operand read(ir::Value value, Type type, unsigned component = 0);
-    // Sets f0.0.
-    void test(ir::Value condition);
+    // Sets f0.0 to it, or to its opposite, and returns true for the opposite.
+    bool test(ir::Value condition);
     Operand read_words(uint32_t surface, const Operand& offset, unsigned count);
     // Of a load that gives one result wherever it is visible.
     Operand cached(const std::tuple<uint32_t, uint32_t, uint32_t>& key, FunctionRef<Operand()> load);
@@ -54,11 +61,10 @@ protected:
     std::map<std::tuple<uint32_t, unsigned, unsigned>, Operand> outputs_;
     std::vector<Components> values_;
     ir::Value tested_ = nullptr; // what f0.0 holds
-    bool has_live_flag_ = false;
+    bool has_live_flag_ = false, has_running_flag_ = false;
 
 private:
     static uint32_t index_in(std::vector<Binding>& table, const Binding& binding, unsigned limit);
-    static Binding binding_of(ir::Value resource);
 
     void translate(const ir::Region& region);
     void translate(ir::Instr& instr);
@@ -77,7 +83,10 @@ private:
     Operand select(Condition condition, const Operand& first, const Operand& second);
     Operand high_product(ir::Instr& instr, Type type, Type wide_type);
     Operand derivative(const ir::Intrinsic& instr);
-    bool compare(ir::Value comparison, const Operand& target);
+    Operand masked(const Operand& condition, uint32_t bits);
+    Operand choose(ir::Instr& instr);
+    // Sets f0.0 too. Returns false if the value is not made of comparisons alone.
+    bool compare(ir::Value condition, const Operand& target);
 
     // In memory.cpp.
     void load_memory(const ir::Intrinsic& load);
@@ -97,9 +106,9 @@ private:
     Operand filter(const ir::ImageOp& operation);
     Operand fetch(const ir::ImageOp& operation);
     Operand access_image(const ir::ImageOp& operation);
-    bool is_written(ir::Value image) const;
 
-    unsigned first_register_ = 0, first_constant_register_ = 0;
+    const bool writes_images_;
+    unsigned first_register_ = 0;
     std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Operand> cache_;
 };
 
@@ -113,6 +122,13 @@ std::unique_ptr<Translator> fragment_translator(const ir::Shader& shader, unsign
 std::unique_ptr<Translator> compute_translator(const ir::Shader& shader, unsigned lanes,
                                                CompiledStage& stage);
 
+std::vector<PushedRange> choose_pushed_ranges(const ir::Shader& shader, unsigned most_registers);
+
+bool writes_images(const ir::Shader& shader);
+// The sampler knows every format, and typed loads only some. But it has a cache of its own.
+bool loads_by_sampler(const ir::ImageOp& load, bool writes_images);
+// Leaves only the lookups and accesses that are one message.
+bool lower_images(ir::Shader& shader);
 // Rewrites what depends on the framebuffer's orientation and samples.
 bool lower_fragment_coordinates(ir::Shader& shader, const FragmentKey& key);
 

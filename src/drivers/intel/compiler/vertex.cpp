@@ -28,17 +28,23 @@ protected:
     void write_vertex(std::vector<Piece> address, unsigned first_vector, bool ends_thread,
                       bool is_predicated) {
         std::vector<Piece> words(map_.vector_count() * kVectorWords, {special(Special::Null)});
-        for (unsigned word = 0; word < kPointSizeWord; ++word)
-            words[word].value = immediate(0);
         for (const auto& [place, value] : outputs_) {
-            if (const auto word = map_.word(std::get<0>(place), std::get<1>(place)))
-                words[*word].value = value;
+            const uint32_t location = std::get<0>(place), component = std::get<1>(place);
+            for (const auto word : {map_.word(location, component), map_.fixed_word(location, component)}) {
+                if (word)
+                    words[*word].value = value;
+            }
         }
-        while (words.back().value.is(Special::Null))
+        // Without these three outputs, the state tells the hardware to ignore the header.
+        const auto is_written = [](const Piece& word) { return !word.value.is(Special::Null); };
+        const bool has_header = std::any_of(words.begin(), words.begin() + kVectorWords, is_written);
+        for (unsigned word = 0; has_header && word < kPointSizeWord; ++word)
+            words[word].value = is_written(words[word]) ? words[word].value : immediate(0);
+        while (words.size() > kPairWords && !is_written(words.back()))
             words.pop_back();
         words.resize(align_up(words.size(), kVectorWords), {special(Special::Null)});
         const size_t split = address.size();
-        for (unsigned first = 0; first < words.size(); first += kPairWords) {
+        for (unsigned first = has_header ? 0 : kVectorWords; first < words.size(); first += kPairWords) {
             const auto end = std::min<size_t>(first + kPairWords, words.size());
             address.resize(split);
             address.insert(address.end(), words.begin() + first, words.begin() + static_cast<int>(end));
@@ -116,6 +122,8 @@ public:
         first_handle_ = kHandleRegister + 1 + stage.reads_primitive_id;
         place_constants(first_handle_ + compiler::vertices_in(shader.info.input_primitive));
         handles_ = e_.compute(Opcode::And, {general(kHandleRegister), immediate(kHandleMask)});
+        if (emits_in_one_block())
+            return;
         count_ = e_.move(e_.merged_value(), immediate(0)).target;
         controls_ = e_.move(e_.merged_value(), immediate(0)).target;
     }
@@ -189,16 +197,41 @@ private:
             e_.compute(Opcode::Mul, {count_, immediate(2 * entry_.vertex_pairs, Type::UW)});
         write_vertex({{handles_}, {offset}}, 2 * (1 + entry_.control_pairs), false, true);
         if (stage_.control_bits)
-            add_controls(count_, stream);
+            add_controls(count_, stage_.control_bits == 2 ? stream : 0);
         e_.emit(Opcode::Add, count_, {count_, immediate(1)}).predicate = Predicate::Lane;
     }
 
+    // Outside all branches and loops, the vertices are counted here.
+    bool emits_in_one_block() const {
+        bool holds = has_one_control_word();
+        ir::for_each_instr(shader_, [&](const ir::Instr* instr) {
+            if (instr->op == ir::Op::emit_vertex || instr->op == ir::Op::end_primitive)
+                holds &= !instr->region->parent;
+        });
+        return holds;
+    }
+
+    void count_at_once(const ir::Intrinsic& operation) {
+        if (operation.op == ir::Op::end_primitive) {
+            if (stage_.control_bits == 1 && count_.bits)
+                controls_.bits |= 1u << (count_.bits - 1);
+        } else if (count_.bits < shader_.info.output_vertices) {
+            write_vertex({{handles_}}, 2 * (1 + entry_.control_pairs + count_.bits * entry_.vertex_pairs),
+                         false, false);
+            if (stage_.control_bits == 2)
+                controls_.bits |= uint32_t{operation.imm.stream} << 2 * count_.bits;
+            ++count_.bits;
+        }
+    }
+
     void stage_operation(const ir::Intrinsic& operation) override {
+        if (operation.op != ir::Op::emit_vertex && operation.op != ir::Op::end_primitive)
+            refuse(operation);
+        if (count_.file == File::Immediate)
+            return count_at_once(operation);
         tested_ = nullptr;
         if (operation.op == ir::Op::emit_vertex)
             return emit_vertex(operation.imm.stream);
-        if (operation.op != ir::Op::end_primitive)
-            refuse(operation);
         if (stage_.control_bits == 1) {
             e_.compare(Condition::NotEqual, count_, immediate(0));
             add_controls(e_.compute(Opcode::Add, {count_, immediate(-1)}), 1);
@@ -217,7 +250,7 @@ private:
     const VertexMap& inputs_;
     const GeometryEntry entry_;
     unsigned first_handle_ = 0;
-    Operand handles_, count_, controls_;
+    Operand handles_, count_ = immediate(0), controls_ = immediate(0);
 };
 
 // The elements of an array of built-in floats that are written.
@@ -237,9 +270,13 @@ VertexMap::VertexMap(const compiler::ShaderUsage& usage, const compiler::ShaderU
             output.location == builtin_location(Builtin::PrimitiveId))
             varyings_.push_back(output.location);
     }
-    if (fragment.input_mask(builtin_location(Builtin::PrimitiveId)) ||
-        fragment.system_values.has(Builtin::PrimitiveId))
-        varyings_.push_back(builtin_location(Builtin::PrimitiveId));
+    // The set-up unit can make a primitive's number itself. It would clamp the other two.
+    for (Builtin builtin : kFlatBuiltins) {
+        const uint32_t location = builtin_location(builtin);
+        if ((fragment.input_mask(location) || fragment.system_values.has(builtin)) &&
+            (builtin == Builtin::PrimitiveId || usage.output_mask(location)))
+            varyings_.push_back(location);
+    }
     if (fragment.system_values.has(Builtin::PointCoord))
         varyings_.push_back(builtin_location(Builtin::PointCoord));
     std::ranges::sort(varyings_);
@@ -249,6 +286,10 @@ VertexMap::VertexMap(const compiler::ShaderUsage& usage, const compiler::ShaderU
 std::optional<unsigned> VertexMap::word(uint32_t location, unsigned component) const {
     if (const auto found = std::ranges::find(varyings_, location); found != varyings_.end())
         return (first_varying_ + (found - varyings_.begin())) * kVectorWords + component;
+    return fixed_word(location, component);
+}
+
+std::optional<unsigned> VertexMap::fixed_word(uint32_t location, unsigned component) const {
     const struct {
         Builtin builtin;
         unsigned first, count;

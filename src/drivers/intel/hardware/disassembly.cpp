@@ -30,14 +30,14 @@ std::string register_text(const Operand& operand) {
                      element);
 }
 
-std::string source_text(const Operand& source) {
+std::string source_text(const Operand& source, const char* negation) {
     const std::string type = name_of(kTypeNames, source.type);
     if (source.file == File::Immediate && source.type == Type::F)
         return strprintf("%g:f", std::bit_cast<float>(static_cast<uint32_t>(source.bits)));
     if (source.file == File::Immediate)
         return strprintf("0x%lx:%s", source.bits, type.c_str());
     std::string text =
-        strprintf("%s%s%s<%d;%d,%d>", source.negated ? "-" : "", source.absolute ? "(abs)" : "",
+        strprintf("%s%s%s<%d;%d,%d>", source.negated ? negation : "", source.absolute ? "(abs)" : "",
                   register_text(source).c_str(), source.row_stride, source.width, source.stride);
     for (unsigned lane = 0; source.swizzle != kNoSwizzle && lane < 4; ++lane)
         text += "xyzw"[source.swizzle >> 2 * lane & 3];
@@ -51,8 +51,8 @@ std::string operands_text(const Instruction& in) {
         strprintf(" %s%s<%d>:%s", in.saturates ? "(sat)" : "", register_text(in.target).c_str(),
                   in.target.stride, name_of(kTypeNames, in.target.type).c_str());
     for (unsigned index = 0; index < source_count(in); ++index)
-        text +=
-            " " + (is_send(in.opcode) ? register_text(in.sources[index]) : source_text(in.sources[index]));
+        text += " " + (is_send(in.opcode) ? register_text(in.sources[index])
+                                          : source_text(in.sources[index], is_logic(in.opcode) ? "~" : "-"));
     if (!is_send(in.opcode))
         return text;
     const Message& message = in.message;
