@@ -7,6 +7,7 @@ constexpr uint32_t kComponentsPerLocation = 4;
 constexpr uint32_t kMaxDistances = 8;
 constexpr uint32_t kMaxVertexStride = 2048;
 constexpr uint32_t kMapAlignment = 64;
+constexpr uint32_t kSamplersInTables = 32, kImagesInTables = 16;
 
 void set_resource_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
     limits.maxImageDimension1D = caps.max_image_size;
@@ -33,14 +34,18 @@ void set_descriptor_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits
     // Dynamic buffers and input attachments take slots, as pushed descriptors do.
     const uint32_t slots = caps.max_slots - kMaxPushDescriptors;
     const uint32_t in_sets = caps.max_set_descriptors;
+    // A driver that cannot index its sets freely may copy what a stage uses to tables, where an image or a
+    // sampler can take several entries.
+    const bool has_tables = !caps.features.has(hal::Feature::NonUniformResourceIndexing);
+    const uint32_t in_stage = has_tables ? caps.max_slots : in_sets;
     limits.maxBoundDescriptorSets = hal::kMaxSets;
-    limits.maxPerStageDescriptorSamplers = in_sets;
-    limits.maxPerStageDescriptorUniformBuffers = in_sets;
-    limits.maxPerStageDescriptorStorageBuffers = in_sets;
-    limits.maxPerStageDescriptorSampledImages = in_sets;
-    limits.maxPerStageDescriptorStorageImages = in_sets;
+    limits.maxPerStageDescriptorSamplers = has_tables ? kSamplersInTables : in_sets;
+    limits.maxPerStageDescriptorUniformBuffers = in_stage;
+    limits.maxPerStageDescriptorStorageBuffers = in_stage;
+    limits.maxPerStageDescriptorSampledImages = in_stage;
+    limits.maxPerStageDescriptorStorageImages = has_tables ? kImagesInTables : in_sets;
     limits.maxPerStageDescriptorInputAttachments = slots;
-    limits.maxPerStageResources = in_sets;
+    limits.maxPerStageResources = in_stage;
     limits.maxDescriptorSetSamplers = in_sets;
     limits.maxDescriptorSetUniformBuffers = in_sets;
     limits.maxDescriptorSetUniformBuffersDynamic = slots;
@@ -92,13 +97,17 @@ void set_geometry_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& 
 }
 
 void set_sampling_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    constexpr int32_t kOffsetRange = 32;
+    // Not every GPU takes as large an offset in a filtered lookup as in a gather.
+    constexpr int32_t kGatherOffsets = 32;
+    const int32_t offsets = caps.is_cpu ? kGatherOffsets : 8;
     limits.subTexelPrecisionBits = caps.subtexel_bits;
     limits.mipmapPrecisionBits = caps.subtexel_bits;
     limits.maxSamplerLodBias = caps.max_lod_bias;
     limits.maxSamplerAnisotropy = caps.max_anisotropy;
-    limits.minTexelOffset = limits.minTexelGatherOffset = -kOffsetRange;
-    limits.maxTexelOffset = limits.maxTexelGatherOffset = kOffsetRange - 1;
+    limits.minTexelOffset = -offsets;
+    limits.maxTexelOffset = offsets - 1;
+    limits.minTexelGatherOffset = -kGatherOffsets;
+    limits.maxTexelGatherOffset = kGatherOffsets - 1;
     limits.sampledImageColorSampleCounts = caps.sample_counts;
     limits.sampledImageIntegerSampleCounts = caps.sample_counts;
     limits.sampledImageDepthSampleCounts = caps.sample_counts;

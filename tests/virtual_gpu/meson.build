@@ -42,7 +42,11 @@ if 'intel' in get_option('drivers')
   # Those that need no feature that it lacks.
   test('intel_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
        args: ['--gpu', 'intel', vulkan_tests,
-              '--gtest_filter=Graphics.Push*:Graphics.Mini*:Graphics.Four*:Compute.Shared*:Compute.Stray*'])
+              '--gtest_filter=-Sharing.*:*AnAddress:*AfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:*CountsTheDraws'])
+  intel_driver_test = executable('intel_driver_test', 'intel/driver_test.cpp', include_directories: test_includes,
+                                 dependencies: [gtest, dependency('egl'), dependency('opengl')],
+                                 override_options: test_options)
+  test('intel_driver', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'intel', intel_driver_test])
 endif
 
 # A test for each driver that is built, which needs no more than its model.

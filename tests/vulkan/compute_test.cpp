@@ -175,6 +175,26 @@ TEST_F(Compute, AShaderFollowsAnAddress) {
     EXPECT_EQ(target.read(), (Words{1, 2, 30}));
 }
 
+TEST_F(Compute, AShaderMayUseAsManyDescriptorsAsTheLimitsSay) {
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(physical, &properties);
+    const VkPhysicalDeviceLimits& limits = properties.limits;
+    const uint32_t images = std::min(limits.maxPerStageDescriptorStorageImages, 64u),
+                   textures = std::min(limits.maxPerStageDescriptorSamplers, 64u);
+    const uint32_t counts[] = {images, textures,
+                               std::min(limits.maxPerStageResources - images - textures, 128u)};
+    const VkDescriptorSetLayoutBinding bindings[] = {
+        {0, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, counts[0], VK_SHADER_STAGE_COMPUTE_BIT},
+        {1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, counts[1], VK_SHADER_STAGE_COMPUTE_BIT},
+        {2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, counts[2], VK_SHADER_STAGE_COMPUTE_BIT}};
+    const VkDescriptorSetLayout layout =
+        make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+             {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 3, bindings});
+    const VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
+    const VkSpecializationInfo sizes = {3, entries, sizeof(counts), counts};
+    EXPECT_NE(make_compute("crowded.comp", make_layout(layout), &sizes), VK_NULL_HANDLE);
+}
+
 TEST_F(Compute, DescriptorsAreWrittenAfterTheirSetIsBound) {
     constexpr auto kType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     const VkDescriptorSetLayoutBinding binding = {0, kType, 1000, VK_SHADER_STAGE_ALL};

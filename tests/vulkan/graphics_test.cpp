@@ -150,6 +150,10 @@ TEST_F(Graphics, MinificationChoosesTheLevel) {
         draw({pipeline}, bindings, {scale});
         EXPECT_EQ(read_image(target), filled(pixel)) << scale;
     }
+    for (const auto& [scale, pixel] : {std::pair{1.0f, 0xff00u}, {4.0f, 0xffu}}) {
+        draw({pipeline}, bindings, {scale, 1});
+        EXPECT_EQ(read_image(target), filled(pixel)) << scale << ", from level 1";
+    }
 }
 
 TEST_F(Graphics, ASubpassReadsTheOneBefore) {
