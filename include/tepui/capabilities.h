@@ -84,6 +84,8 @@ enum class Feature : uint8_t {
     Timestamps,
     SharedMemory,    // Device::allocate_shareable and import_memory
     SharedTimelines, // Device::open_shared_timeline
+    MirrorClamp,     // Wrap::MirrorClamp and Wrap::MirrorClampToBorder
+    StreamsOfStrips, // a geometry shader may give lines and triangles to every stream
 };
 
 // All that GL and Vulkan derive their versions, extensions and limits from.

@@ -189,7 +189,7 @@ void answer_drawing_extensions(const PhysicalDevice& device, void* chain) {
                 .maxTransformFeedbackBufferDataSize = kMaxCapturedBytes,
                 .maxTransformFeedbackBufferDataStride = kMaxCaptureStride,
                 .transformFeedbackQueries = true,
-                .transformFeedbackStreamsLinesTriangles = has_streams,
+                .transformFeedbackStreamsLinesTriangles = device.has(hal::Feature::StreamsOfStrips),
                 .transformFeedbackRasterizationStreamSelect = has_streams,
                 .transformFeedbackDraw = true});
     answer<VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT>(chain,

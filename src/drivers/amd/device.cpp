@@ -17,6 +17,7 @@ hal::Capabilities describe_gpu(const Node& node) {
         .features = {Integers,
                      Derivatives,
                      TextureLod,
+                     MirrorClamp,
                      FragDepth,
                      OcclusionQueries,
                      Compute,

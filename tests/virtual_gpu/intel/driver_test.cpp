@@ -151,6 +151,8 @@ TEST_F(Gen9, SendsOneValueAsBothAddressAndOperand) {
 TEST_F(Gen9, OffersNoExtensionThatExceedsIt) {
     EXPECT_FALSE(offers("GL_ARB_compute_shader"));
     EXPECT_FALSE(offers("GL_AMD_pinned_memory"));
+    EXPECT_FALSE(offers("GL_EXT_texture_mirror_clamp"));
+    EXPECT_FALSE(offers("GL_ATI_texture_mirror_once"));
     EXPECT_TRUE(offers("GL_ARB_shader_storage_buffer_object"));
 }
 

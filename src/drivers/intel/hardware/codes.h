@@ -52,7 +52,7 @@ constexpr Primitives kPrimitives[] = {Primitives::Points,
                                       Primitives::LineStripAdjacency,
                                       Primitives::TrianglesAdjacency,
                                       Primitives::TriangleStripAdjacency};
-// The last two are the nearest that there is.
+// The last two are not offered.
 constexpr Addressing kAddressings[] = {Addressing::Repeat,     Addressing::Mirror,     Addressing::Edge,
                                        Addressing::Border,     Addressing::MirrorOnce, Addressing::HalfBorder,
                                        Addressing::MirrorOnce, Addressing::MirrorOnce};
