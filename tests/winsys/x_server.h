@@ -19,6 +19,8 @@ public:
         process_ = fork();
         if (process_ == 0) {
             prctl(PR_SET_PDEATHSIG, SIGTERM);
+            // The server links libGL, which would load the driver under test.
+            unsetenv("__GLX_VENDOR_LIBRARY_NAME");
             execlp("Xvfb", "Xvfb", "-displayfd", ready.c_str(), "-screen", "0", "640x480x24", "-nolisten",
                    "tcp", with_shm ? "+extension" : "-extension", "MIT-SHM", nullptr);
             _exit(EXIT_FAILURE);
