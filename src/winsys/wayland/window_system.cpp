@@ -77,8 +77,8 @@ private:
 };
 
 Ref<WindowSystem> open(const NativeDisplay& display) {
-    Ref<Compositor> compositor = Compositor::open(static_cast<wl_display*>(display.handle));
-    return compositor ? make_ref<WaylandWindowSystem>(std::move(compositor)) : nullptr;
+    const Ref<Compositor> compositor = Compositor::open(static_cast<wl_display*>(display.handle));
+    return compositor ? make_ref<WaylandWindowSystem>(compositor) : nullptr;
 }
 
 } // namespace
