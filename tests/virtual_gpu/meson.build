@@ -72,7 +72,7 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
                              override_options: test_options)
   test('amd_geometry', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'amd', amd_draw_test])
   # The others need a feature that the driver lacks.
-  amd_cases = '-*FollowsAnAddress:*WrittenAfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:*Semaphore*:*TemporaryImport*'
+  amd_cases = '-*FollowsAnAddress:*WrittenAfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:Sharing.*'
   test('amd_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
        args: ['--gpu', 'amd', vulkan_tests, '--gtest_filter=' + amd_cases])
   if llvm_mc.found()
