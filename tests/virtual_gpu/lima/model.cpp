@@ -27,10 +27,9 @@ using BuiltLists = std::map<uint32_t, PolygonLists>;
 
 class SubmittedJob : public Job {
 public:
-    SubmittedJob(kernel::Pipe pipe, std::vector<uint8_t> frame, std::vector<Ref<Buffer>> written,
+    SubmittedJob(kernel::Pipe pipe, std::vector<uint8_t> frame, const std::vector<Ref<Buffer>>& written,
                  Usage& usage, BuiltLists& built)
-        : pipe_(pipe), frame_(std::move(frame)), writable_(std::move(written)), usage_(usage), built_(built) {
-    }
+        : pipe_(pipe), frame_(std::move(frame)), writable_(written), usage_(usage), built_(built) {}
 
     void run(const Memory& memory) override {
         Usage fields;
@@ -132,9 +131,9 @@ private:
         for (uint32_t sync_object : request.waits)
             kernel_.depend_on(sync_object);
         auto job = std::make_unique<SubmittedJob>(
-            request.pipe, kernel_.caller.read_array<uint8_t>(request.frame, frame_size), std::move(written),
+            request.pipe, kernel_.caller.read_array<uint8_t>(request.frame, frame_size), written,
             kernel_.usage, built_);
-        kernel_.signal_after(request.signals, kernel_.queue(std::move(job), std::move(listed)));
+        kernel_.signal_after(request.signals, kernel_.queue(std::move(job), listed));
     }
 
     Kernel& kernel_;

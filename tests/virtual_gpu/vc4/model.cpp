@@ -88,7 +88,7 @@ private:
         }
         auto job = std::make_unique<RenderJob>(validate_submit(request, list, kernel_), kernel_.usage);
         kernel_.depend_on(request.in_sync);
-        request.seqno = kernel_.queue(std::move(job), std::move(buffers));
+        request.seqno = kernel_.queue(std::move(job), buffers);
         kernel_.signal_after(request.out_sync, request.seqno);
     }
 
