@@ -119,6 +119,13 @@ TEST_F(Compute, StrayTexelAccessesStayInsideTheView) {
     EXPECT_EQ(read_image(image, 2), Words(kSize * kSize, 0xff));
 }
 
+TEST_F(Compute, ANullImageHasNoSize) {
+    const Buffer size = make_buffer({7, 7});
+    dispatch("image_size.comp", {whole(size), {.type = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}});
+    EXPECT_EQ(size.words[0], 0u);
+    EXPECT_EQ(size.words[1], 0u);
+}
+
 TEST_F(Compute, ASubmitWaitsForTheHostAndSetsAnEvent) {
     const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                                 VK_SEMAPHORE_TYPE_TIMELINE};

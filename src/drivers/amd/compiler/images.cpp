@@ -68,6 +68,10 @@ private:
         sizes.push_back(shape_.dim == Dim::D3     ? shrink(depth)
                         : shape_.dim == Dim::Cube ? t.binary(LLVMUDiv, depth, t.number(6))
                                                   : depth);
+        // A null descriptor has no levels, and its size is 0.
+        const Value exists = t.apply("umin", {word(offsetof(DescriptorBytes, levels)), t.number(1)});
+        for (Value& length : sizes)
+            length = t.multiply(length, exists);
         return t.join(std::span(sizes).first(op_.components));
     }
 
