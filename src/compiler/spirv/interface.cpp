@@ -94,6 +94,8 @@ private:
 
     Storage* make(const Type& type, const Decorations& decorations) {
         context_.spend(kStorageCost);
+        require(type.laid_out && type.without_arrays().laid_out,
+                "an input or output has a member whose type cannot pass between stages");
         Storage* storage = needs_parts(type.without_arrays()) ? make_parts(type, decorations)
                                                               : make_variable(type, decorations);
         storage->is_by_vertex = vertex_count_;
