@@ -43,6 +43,7 @@ libtepui_core = shared_library('tepui_core', link_whole: core_parts, link_args: 
 hardware_drivers = {}
 # And here the library that has its compile_offline, for tepui-compile.
 offline_compilers = {}
+subdir('drivers/gpu_base')
 subdir('drivers/gles2_tier')
 subdir('drivers/vulkan_tier')
 subdir('drivers/vc4')

@@ -1,7 +1,7 @@
 // What the hardware drivers share, and can be tested without a GPU.
 
 #include "drivers/gles2_tier/geometry.h"
-#include "drivers/gles2_tier/variant_cache.h"
+#include "drivers/gpu_base/variant_cache.h"
 #include "sample_table.h"
 
 #include <gtest/gtest.h>
@@ -71,7 +71,7 @@ TEST(PrimitiveLists, KeepTheWindingAndPutTheProvokingVertexLast) {
 }
 
 TEST(VariantCache, KeepsWhatWasUsedLast) {
-    gles2_tier::VariantCache<int, int> cache;
+    gpu_base::VariantCache<int, int> cache;
     int compiled = 0;
     const auto get = [&](int key) { return cache.get(key, [&] { return ++compiled; }); };
     for (int key = 1; key <= 100; ++key) {

@@ -11,7 +11,9 @@ PASSES = {"compiler/ir", "compiler/analysis", "compiler/opt", "compiler/lower"}
 # `compiler` is the files at the top of that folder, and `hal` is include/tepui.
 SHARED_COMPILER = PASSES | {"compiler", "compiler/spirv", "compiler/backend"}
 COMPILER = SHARED_COMPILER | {"compiler/glsl", "compiler/arb"}
-GLES2_DRIVER = SHARED_COMPILER | {"meta", "drm", "hal", "drivers/gles2_tier"}
+GPU_DRIVER = SHARED_COMPILER | {"meta", "drm", "hal", "drivers/gpu_base"}
+GLES2_DRIVER = GPU_DRIVER | {"drivers/gles2_tier"}
+VULKAN_DRIVER = GPU_DRIVER | {"drivers/vulkan_tier"}
 WINDOW_API = {"gl", "gl_winsys", "winsys", "device", "drm", "hal"}
 
 MAY_USE = {
@@ -31,12 +33,15 @@ MAY_USE = {
     "meta": SHARED_COMPILER | {"hal"},
     "drm": set(),
     "drivers/cpu": SHARED_COMPILER | {"meta", "drm", "hal"},
-    "drivers/gles2_tier": SHARED_COMPILER | {"meta", "drm", "hal"},
+    "drivers/gpu_base": {"drm", "hal"},
+    "drivers/gles2_tier": GPU_DRIVER,
     "drivers/vc4": GLES2_DRIVER,
     "drivers/lima": GLES2_DRIVER,
-    "drivers/intel": GLES2_DRIVER | {"drivers/vulkan_tier"},
-    "drivers/vulkan_tier": GLES2_DRIVER,
-    "drivers/amd": GLES2_DRIVER | {"drivers/vulkan_tier"},
+    "drivers/vulkan_tier": GPU_DRIVER,
+    "drivers/intel": VULKAN_DRIVER,
+    "drivers/amd": VULKAN_DRIVER,
+    "drivers/v3d": VULKAN_DRIVER,
+    "drivers/freedreno": VULKAN_DRIVER,
     "device": {"hal", "drm", "drivers/cpu/driver.h"},
     "winsys": {"drm", "hal"},
     "gl": COMPILER | {"linker", "meta", "hal"},

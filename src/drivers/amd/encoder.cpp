@@ -176,6 +176,11 @@ uint32_t Encoder::link(std::span<uint32_t> used, uint64_t next) {
     return words;
 }
 
+int Encoder::submit_stream(const vulkan_tier::Commands& commands, uint32_t sync_object,
+                           const Node::Residents& residents) {
+    return static_cast<Node&>(device->gpu).submit(commands, sync_object, residents);
+}
+
 // The kernel's fence flushes the caches, but does not keep the next job from starting.
 uint32_t Encoder::finish(std::span<uint32_t> used) {
     uint32_t* end = used.data() + used.size();

@@ -3,7 +3,7 @@
 #include "drivers/amd/device.h"
 #include "drivers/amd/hardware/words.h"
 #include "drivers/amd/program.h"
-#include "drivers/vulkan_tier/encoder.h"
+#include "drivers/vulkan_tier/stream_encoder.h"
 
 #include <algorithm>
 
@@ -16,10 +16,10 @@ vulkan_tier::QueryLayout layout_of(hal::QueryType type, const Node& node);
 std::string print_commands(std::span<const uint32_t> words);
 
 // Writes PM4, and leaves out a register that already has its value.
-class Encoder final : public vulkan_tier::Encoder {
+class Encoder final : public vulkan_tier::StreamEncoder {
 public:
     explicit Encoder(Device& owner)
-        : vulkan_tier::Encoder(owner), border_colors_(owner.border_colors->table->address()) {}
+        : vulkan_tier::StreamEncoder(owner), border_colors_(owner.border_colors->table->address()) {}
 
     // draws.cpp
     void draw(const hal::Draw& draw) override;
@@ -86,6 +86,8 @@ private:
     void start() override;
     uint32_t link(std::span<uint32_t> used, uint64_t next) override;
     uint32_t finish(std::span<uint32_t> used) override;
+    int submit_stream(const vulkan_tier::Commands& commands, uint32_t sync_object,
+                      const vulkan_tier::Gpu::Residents& residents) override;
     uint32_t close(uint32_t* first, uint32_t* end);
 
     // draws.cpp

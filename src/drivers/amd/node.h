@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/vulkan_tier/gpu.h"
+#include "drivers/vulkan_tier/stream_encoder.h"
 
 #include <string>
 
@@ -14,6 +14,7 @@ public:
     // False, with the cause in `error`, if this is not a GPU that the driver knows.
     bool open(std::string& error);
     uint64_t clock() const;
+    int submit(const vulkan_tier::Commands& commands, uint32_t sync_object, const Residents& residents);
 
     uint32_t backend_count = 0;
     uint32_t tick_ns = 0;
@@ -28,8 +29,6 @@ private:
     std::optional<drm::Placement> locate(uint32_t handle) override;
     bool map_at_address(const drm::BufferObject& object) override;
     void unmap_from_address(const drm::BufferObject& object) override;
-    int submit(const vulkan_tier::Commands& commands, uint32_t sync_object,
-               const Residents& residents) override;
 
     uint32_t context_ = 0;
 };

@@ -6,7 +6,7 @@ namespace tepui::amd {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
     try {
-        return list({prepare_for_linking(std::move(desc)), kBackendOptions});
+        return list({with_pixel_shader(std::move(desc)), kBackendOptions});
     } catch (const CompileError& refused) {
         error = refused.message;
         return {};

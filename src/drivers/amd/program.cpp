@@ -186,7 +186,7 @@ void set_pixel_outputs(Loader& loader, const vulkan_tier::LinkedStage& stage, co
 } // namespace
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc, Ref<drm::Buffer> geometry_ring)
-    : vulkan_tier::Program(prepare_for_linking(std::move(desc)), kBackendOptions), node_(&node),
+    : vulkan_tier::Program(with_pixel_shader(std::move(desc)), kBackendOptions), node_(&node),
       geometry_ring_(std::move(geometry_ring)) {
     if (linked[Stage::Compute].shader) {
         pipelines_.get({}, [&] { return load_compute(); });

@@ -43,10 +43,10 @@ private:
     const Ref<drm::Buffer> geometry_ring_;
     std::optional<GeometryLayout> geometry_layout_;
     std::mutex mutex_;
-    vulkan_tier::VariantCache<AttributeKey, Binary> geometry_binaries_;
-    vulkan_tier::VariantCache<VertexKey, Binary> vertex_binaries_;
-    vulkan_tier::VariantCache<PixelKey, Binary> pixel_binaries_;
-    vulkan_tier::VariantCache<ShaderKey, Ref<Pipeline>> pipelines_;
+    gpu_base::VariantCache<AttributeKey, Binary> geometry_binaries_;
+    gpu_base::VariantCache<VertexKey, Binary> vertex_binaries_;
+    gpu_base::VariantCache<PixelKey, Binary> pixel_binaries_;
+    gpu_base::VariantCache<ShaderKey, Ref<Pipeline>> pipelines_;
 };
 
 } // namespace tepui::amd

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "drivers/gles2_tier/kernel_device.h"
 #include "drivers/gles2_tier/renderer.h"
+#include "drivers/gpu_base/kernel_device.h"
 
 namespace tepui::gles2_tier {
 
 // A driver adds its capabilities, formats, images and programs, and a Renderer. It keeps to one sample, one
 // colour attachment and kMaxTextures.
-class Device : public KernelDevice {
+class Device : public gpu_base::KernelDevice {
 public:
     Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
     Ref<hal::View> create_buffer_view(const hal::BufferRange&, Format, const Swizzle4&) final { return {}; }

@@ -1,6 +1,7 @@
 libgles2_tier = static_library(
   'gles2_tier',
-  files('device.cpp', 'encoder.cpp', 'geometry.cpp', 'jobs.cpp', 'kernel_device.cpp', 'polygon_modes.cpp',
-        'primitive_lists.cpp', 'replay.cpp', 'transfers.cpp'),
+  files('device.cpp', 'encoder.cpp', 'geometry.cpp', 'polygon_modes.cpp', 'primitive_lists.cpp',
+        'replay.cpp', 'transfers.cpp'),
   include_directories: includes,
+  link_with: libgpu_base,
 )

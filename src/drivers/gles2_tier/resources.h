@@ -1,24 +1,11 @@
 #pragma once
 
-#include "drivers/gles2_tier/jobs.h"
+#include "drivers/gpu_base/memory.h"
 #include "tepui/program.h"
 
 namespace tepui::gles2_tier {
 
-class Memory : public hal::Memory {
-public:
-    Memory(Ref<drm::Buffer> object, uint64_t size, uint32_t start = 0)
-        : hal::Memory(size), buffer(std::move(object)), offset(start) {}
-    uint8_t* map() final { return buffer->data() + offset; }
-    int export_fd() override { return buffer->export_fd(); }
-
-    const Ref<drm::Buffer> buffer;
-    const uint32_t offset; // in the buffer; only vulkan_tier has several in one
-};
-
-inline Slice slice_of(hal::Memory* memory, uint64_t offset) {
-    return {static_cast<Memory*>(memory)->buffer, static_cast<uint32_t>(offset)};
-}
+using gpu_base::Access, gpu_base::Jobs, gpu_base::Slice, gpu_base::slice_of;
 
 // A driver adds requirements(), layout() and its tiling. The slices of a 3D image count as layers.
 class Image : public hal::Image {

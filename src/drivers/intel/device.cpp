@@ -1,5 +1,4 @@
 #include "drivers/intel/encoder.h"
-#include "drivers/vulkan_tier/small_memory.h"
 #include "drm/sync_object.h"
 #include "tepui/plugin.h"
 
@@ -39,30 +38,6 @@ private:
         if (ioctl(DRM_IOCTL_I915_GEM_MMAP_OFFSET, &request) != 0)
             return std::nullopt;
         return drm::Placement{request.offset};
-    }
-
-    int submit(const vulkan_tier::Commands& commands, uint32_t sync_object,
-               const Residents& residents) override {
-        std::vector<drm_i915_gem_exec_object2> objects;
-        objects.reserve(residents.size());
-        for (const auto& [handle, object] : residents) {
-            objects.push_back(
-                {.handle = handle,
-                 .offset = object.placement.address,
-                 .flags = EXEC_OBJECT_PINNED | EXEC_OBJECT_SUPPORTS_48B_ADDRESS | EXEC_OBJECT_ASYNC});
-            if (commands.address - object.placement.address < object.size)
-                std::swap(objects.front(), objects.back());
-        }
-        drm_i915_gem_exec_fence fence = {sync_object, I915_EXEC_FENCE_SIGNAL};
-        drm_i915_gem_execbuffer2 request = {
-            .buffers_ptr = reinterpret_cast<uint64_t>(objects.data()),
-            .buffer_count = static_cast<uint32_t>(objects.size()),
-            .batch_start_offset = static_cast<uint32_t>(commands.address - objects.front().offset),
-            .batch_len = commands.bytes,
-            .num_cliprects = 1,
-            .cliprects_ptr = reinterpret_cast<uint64_t>(&fence),
-            .flags = I915_EXEC_RENDER | I915_EXEC_NO_RELOC | I915_EXEC_BATCH_FIRST | I915_EXEC_FENCE_ARRAY};
-        return ioctl(DRM_IOCTL_I915_GEM_EXECBUFFER2, &request);
     }
 };
 
@@ -135,10 +110,6 @@ public:
     hal::FormatFeatures format_features(Format format) const override {
         return format_features_[static_cast<size_t>(format)];
     }
-    Ref<hal::Memory> allocate(uint64_t size) override {
-        return size <= vulkan_tier::SmallMemory::kLargest ? small_memory_->allocate(size)
-                                                          : KernelDevice::allocate(size);
-    }
     Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return new Image(desc); }
     Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override {
         return new View(image, desc);
@@ -184,7 +155,6 @@ private:
 
     const hal::Capabilities capabilities_ = describe_gpu();
     std::array<hal::FormatFeatures, static_cast<size_t>(Format::Count)> format_features_;
-    const Ref<vulkan_tier::SmallMemory> small_memory_ = make_ref<vulkan_tier::SmallMemory>(node);
 };
 
 Ref<hal::Device> open_device(int fd, std::string& error) {

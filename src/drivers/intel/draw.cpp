@@ -54,7 +54,7 @@ VertexElement element_of(uint32_t buffer, Format format) {
 
 // Returns where the records go.
 template <typename Head, typename Record>
-uint32_t* start_list(vulkan_tier::Encoder& encoder, uint32_t count) {
+uint32_t* start_list(vulkan_tier::StreamEncoder& encoder, uint32_t count) {
     const uint32_t length = 1 + count * Record::kBytes / kWord;
     uint32_t* words = encoder.emit(length);
     store_words(words, packed(Head{length - kLengthBias}));
@@ -62,7 +62,7 @@ uint32_t* start_list(vulkan_tier::Encoder& encoder, uint32_t count) {
 }
 
 template <typename Head, typename Record>
-void add_list(vulkan_tier::Encoder& encoder, std::span<const Record> records) {
+void add_list(vulkan_tier::StreamEncoder& encoder, std::span<const Record> records) {
     uint32_t* words = start_list<Head, Record>(encoder, records.size());
     for (const Record& record : records) {
         store_words(words, packed(record));

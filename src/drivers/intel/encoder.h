@@ -2,7 +2,7 @@
 
 #include "drivers/intel/image.h"
 #include "drivers/intel/program.h"
-#include "drivers/vulkan_tier/encoder.h"
+#include "drivers/vulkan_tier/stream_encoder.h"
 
 #include <cstring>
 
@@ -20,9 +20,9 @@ bool changes(Value& known, const std::type_identity_t<Value>& value) {
     return std::exchange(known, value) != value;
 }
 
-class Encoder final : public vulkan_tier::Encoder {
+class Encoder final : public vulkan_tier::StreamEncoder {
 public:
-    explicit Encoder(vulkan_tier::Device& owner) : vulkan_tier::Encoder(owner) {}
+    explicit Encoder(vulkan_tier::Device& owner) : vulkan_tier::StreamEncoder(owner) {}
 
     void draw(const hal::Draw& draw) override;
     void draw_indirect(const hal::IndirectDraw& draw) override;
@@ -86,6 +86,8 @@ private:
     void start() override {}
     uint32_t link(std::span<uint32_t> used, uint64_t next) override;
     uint32_t finish(std::span<uint32_t> used) override;
+    int submit_stream(const vulkan_tier::Commands& commands, uint32_t sync_object,
+                      const vulkan_tier::Gpu::Residents& residents) override;
     void flush_and_invalidate();
     void select_pipeline(Pipeline pipeline, hal::BindPoint point);
     void start_work(Pipeline pipeline, hal::BindPoint point);

@@ -17,7 +17,7 @@ hardware_drivers += {
   'intel': static_library(
     'intel',
     files('bindings.cpp', 'constants.cpp', 'device.cpp', 'draw.cpp', 'encoder.cpp', 'image.cpp', 'pipeline_state.cpp',
-          'program.cpp'),
+          'program.cpp', 'submit.cpp'),
     intel_tables,
     include_directories: includes,
     dependencies: libdrm.partial_dependency(compile_args: true),

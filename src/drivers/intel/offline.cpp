@@ -6,7 +6,7 @@ namespace tepui::intel {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
     try {
-        return Compiler({prepare_for_linking(std::move(desc)), {}}).listings();
+        return Compiler({std::move(desc), {}}).listings();
     } catch (const CompileError& refused) {
         error = refused.message;
         return {};

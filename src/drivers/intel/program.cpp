@@ -90,7 +90,7 @@ LoadedStage::LoadedStage(drm::Node& node, CompiledStage compiled) : CompiledStag
 }
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc)
-    : vulkan_tier::Program(prepare_for_linking(std::move(desc)), {}), compiler(linked), node_(&node) {
+    : vulkan_tier::Program(std::move(desc), {}), compiler(linked), node_(&node) {
     compute = load(ir::Stage::Compute);
     heap_bytes = heap_bytes_of(compute.get());
     if (compute)

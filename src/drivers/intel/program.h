@@ -53,7 +53,7 @@ private:
 
     const Ref<drm::Node> node_;
     std::mutex mutex_;
-    vulkan_tier::VariantCache<FragmentKey, Ref<LoadedStage>> variants_;
+    gpu_base::VariantCache<FragmentKey, Ref<LoadedStage>> variants_;
 };
 
 } // namespace tepui::intel

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/gles2_tier/jobs.h"
+#include "drivers/gpu_base/jobs.h"
 #include "drivers/lima/hardware.h"
 #include "util/bit_layout.h"
 
@@ -9,9 +9,9 @@ namespace tepui::lima {
 // Puts what a job reads where the GPU can, and lists the buffers. Each call returns the address.
 class JobMemory {
 public:
-    explicit JobMemory(gles2_tier::Jobs& jobs) : jobs_(jobs) {}
+    explicit JobMemory(gpu_base::Jobs& jobs) : jobs_(jobs) {}
 
-    uint32_t use(const gles2_tier::Slice& slice, gles2_tier::Access access = gles2_tier::Access::Read);
+    uint32_t use(const gpu_base::Slice& slice, gpu_base::Access access = gpu_base::Access::Read);
     // For the GPU to write.
     uint32_t reserve(uint32_t size, uint32_t alignment = kAlignment);
     uint32_t upload_bytes(const void* bytes, size_t size);
@@ -22,7 +22,7 @@ public:
     }
 
 private:
-    gles2_tier::Jobs& jobs_;
+    gpu_base::Jobs& jobs_;
 };
 
 // Prints a record under TEPUI_DEBUG=commands.

@@ -7,8 +7,8 @@ namespace tepui::lima {
 
 namespace {
 
-gles2_tier::Slice copy_to_gpu(drm::Node& node, std::span<const uint8_t> bytes) {
-    const gles2_tier::Slice slice{node.allocate(bytes.size())};
+gpu_base::Slice copy_to_gpu(drm::Node& node, std::span<const uint8_t> bytes) {
+    const gpu_base::Slice slice{node.allocate(bytes.size())};
     if (!slice.buffer)
         throw std::bad_alloc();
     std::copy(bytes.begin(), bytes.end(), slice.data());
@@ -29,7 +29,7 @@ uint32_t constant_bytes(const UniformTable& table) {
 } // namespace
 
 FragmentBinary load(drm::Node& node, FragmentCode code) {
-    gles2_tier::Slice memory = copy_to_gpu(node, code.bytes);
+    gpu_base::Slice memory = copy_to_gpu(node, code.bytes);
     return {std::move(code), std::move(memory)};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drivers/gles2_tier/renderer.h"
-#include "drivers/gles2_tier/variant_cache.h"
+#include "drivers/gpu_base/variant_cache.h"
 #include "drivers/lima/shaders.h"
 
 namespace tepui::lima {
@@ -9,7 +9,7 @@ namespace tepui::lima {
 // Code, and its copy in the GPU's memory.
 struct FragmentBinary {
     FragmentCode code;
-    gles2_tier::Slice memory;
+    gpu_base::Slice memory;
 };
 
 // Throws std::bad_alloc.
@@ -28,15 +28,15 @@ public:
     std::vector<hal::Listing> listings() override { return shaders_.listings(); }
 
     const VertexCode& vertex() const { return shaders_.vertex; }
-    const gles2_tier::Slice& vertex_memory() const { return vertex_memory_; }
+    const gpu_base::Slice& vertex_memory() const { return vertex_memory_; }
     // It lasts until the next call. Nothing, if what the state adds does not fit.
     const std::optional<FragmentBinary>& fragment(const gles2_tier::State& state);
 
 private:
     const Ref<drm::Node> node_;
     const Shaders shaders_;
-    const gles2_tier::Slice vertex_memory_;
-    gles2_tier::VariantCache<FragmentKey, std::optional<FragmentBinary>> variants_;
+    const gpu_base::Slice vertex_memory_;
+    gpu_base::VariantCache<FragmentKey, std::optional<FragmentBinary>> variants_;
 };
 
 } // namespace tepui::lima

@@ -9,8 +9,8 @@
 
 namespace tepui::lima {
 
-using gles2_tier::Access;
 using gles2_tier::View;
+using gpu_base::Access;
 using hal::LoadOp;
 
 namespace {
@@ -50,7 +50,7 @@ struct Renderer::Blocks {
     uint32_t lists = 0;
 };
 
-Renderer::Renderer(Engine engine, gles2_tier::Jobs& jobs)
+Renderer::Renderer(Engine engine, gpu_base::Jobs& jobs)
     : engine_(std::move(engine)), jobs_(jobs), memory_(jobs), writer_(memory_, *engine_.node) {}
 
 void Renderer::include(const hal::Rect& pixels) {
@@ -182,7 +182,7 @@ kernel::FragmentRegisters Renderer::fragment_registers(const Blocks& blocks, std
 // Both jobs write the lists, so the kernel runs the second after the first.
 void Renderer::submit(const GeometryFrame& geometry, const kernel::FragmentRegisters& fragment) {
     std::vector<kernel::SubmitBuffer> buffers;
-    for (const gles2_tier::Jobs::Use& use : jobs_.listed())
+    for (const gpu_base::Jobs::Use& use : jobs_.listed())
         buffers.push_back(
             {use.buffer->handle(), use.access == Access::Write ? kernel::kWrite : kernel::kRead});
     const Stream geometry_bytes = Stream() << geometry;

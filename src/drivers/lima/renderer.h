@@ -16,7 +16,7 @@ struct Engine {
 // Makes each pass a geometry job, which sorts primitives into blocks of tiles, and a fragment job.
 class Renderer final : public gles2_tier::Renderer {
 public:
-    Renderer(Engine engine, gles2_tier::Jobs& jobs);
+    Renderer(Engine engine, gpu_base::Jobs& jobs);
 
     void begin_pass(const gles2_tier::Pass& pass) override;
     void draw(const gles2_tier::State& state, const gles2_tier::Geometry& geometry) override;
@@ -38,7 +38,7 @@ private:
     void submit(const GeometryFrame& geometry, const kernel::FragmentRegisters& fragment);
 
     const Engine engine_;
-    gles2_tier::Jobs& jobs_;
+    gpu_base::Jobs& jobs_;
     JobMemory memory_;
     DrawWriter writer_;
 

@@ -111,7 +111,7 @@ void copy_level(gles2_tier::Device& device, const Subimage& to, const Subimage& 
                                 {0, 0, static_cast<int32_t>(part.layer)},
                                 extent};
     };
-    transfer(device.jobs, gles2_tier::command::CopyImage{region(to), region(from)});
+    gles2_tier::transfer(device.jobs, gles2_tier::command::CopyImage{region(to), region(from)});
 }
 
 Subimage View::sampled(gles2_tier::Device& device) {

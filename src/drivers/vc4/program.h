@@ -1,7 +1,7 @@
 #pragma once
 
 #include "drivers/gles2_tier/renderer.h"
-#include "drivers/gles2_tier/variant_cache.h"
+#include "drivers/gpu_base/variant_cache.h"
 #include "drivers/vc4/compiler/compile.h"
 
 namespace tepui::vc4 {
@@ -37,8 +37,8 @@ private:
     Variant load(FunctionRef<Binary()> compile);
 
     const Ref<drm::Node> node_;
-    gles2_tier::VariantCache<VertexKey, VertexVariants> vertex_variants_;
-    gles2_tier::VariantCache<FragmentKey, Variant> fragment_variants_;
+    gpu_base::VariantCache<VertexKey, VertexVariants> vertex_variants_;
+    gpu_base::VariantCache<FragmentKey, Variant> fragment_variants_;
 };
 
 } // namespace tepui::vc4

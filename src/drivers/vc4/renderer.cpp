@@ -11,7 +11,7 @@ namespace tepui::vc4 {
 
 namespace {
 
-using gles2_tier::Access;
+using gpu_base::Access;
 
 constexpr drm_vc4_submit_rcl_surface kNoSurface = {.hindex = ~0u};
 // All of a job's buffers must fit in contiguous memory at once.
@@ -136,7 +136,7 @@ void Renderer::submit(bool stores_color, bool stores_depth_stencil) {
     };
     set_surfaces(submit, stores_color, stores_depth_stencil);
     std::vector<uint32_t> handles;
-    for (const gles2_tier::Jobs::Use& use : device_.jobs.listed())
+    for (const gpu_base::Jobs::Use& use : device_.jobs.listed())
         handles.push_back(use.buffer->handle());
     submit.bo_handles = pointer_to(handles);
     submit.bo_handle_count = handles.size();

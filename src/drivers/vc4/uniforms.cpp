@@ -79,7 +79,7 @@ private:
     uint32_t memory_size(unsigned which) const { return std::max(memory_[which].size(), sizeof(uint32_t)); }
 
     uint32_t upload(unsigned which) {
-        gles2_tier::Slice& copy = uploads_[which];
+        gpu_base::Slice& copy = uploads_[which];
         if (!copy.buffer) {
             copy = sources_.device.jobs.allocate(memory_size(which), sizeof(uint32_t));
             std::ranges::copy(memory_[which], copy.data());
@@ -143,7 +143,7 @@ private:
     const UniformSources& sources_;
     const gles2_tier::State& state_;
     std::array<std::span<const uint8_t>, 2> memory_;
-    std::array<gles2_tier::Slice, 2> uploads_;
+    std::array<gpu_base::Slice, 2> uploads_;
     std::vector<uint32_t>& stream_;
     size_t next_lookup_ = 0;
 };

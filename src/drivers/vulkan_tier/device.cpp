@@ -31,8 +31,8 @@ public:
         {
             const std::lock_guard lock(device_->submit_mutex_);
             for (hal::Encoder* encoder : submit.encoders) {
-                if (const Commands commands = static_cast<Encoder*>(encoder)->commands(); commands.bytes)
-                    waiting.commands.push_back(commands);
+                if (auto* recording = static_cast<Encoder*>(encoder); recording->close())
+                    waiting.recordings.push_back(recording);
             }
             waiting_.push_back(std::move(waiting));
         }
@@ -46,9 +46,8 @@ public:
         const Waiting next = std::move(waiting_.front());
         waiting_.pop_front();
         try {
-            for (const Commands& commands : next.commands)
-                device_->jobs.submit(
-                    [&](uint32_t sync_object) { return device_->gpu.submit(commands, sync_object); });
+            for (Encoder* recording : next.recordings)
+                start(*recording);
         } catch (const std::bad_alloc&) {
             device_->signal_after_last_job(next.signals);
             throw;
@@ -60,9 +59,16 @@ public:
 private:
     struct Waiting {
         std::vector<hal::TimelinePoint> waits, signals;
-        std::vector<Commands> commands;
+        std::vector<Encoder*> recordings;
         std::vector<Ref<hal::Timeline>> timelines;
     };
+
+    void start(Encoder& recording) {
+        device_->jobs.submit([&](uint32_t sync_object) {
+            return device_->gpu.with_residents(
+                [&](const Gpu::Residents& residents) { return recording.submit(sync_object, residents); });
+        });
+    }
 
     const Ref<Device> device_;
     std::deque<Waiting> waiting_;
@@ -72,6 +78,10 @@ void Device::after_host_signal() {
     const std::lock_guard lock(submit_mutex_);
     while (std::ranges::any_of(queues_, &Queue::advance)) {
     }
+}
+
+Ref<hal::Memory> Device::allocate(uint64_t size) {
+    return size <= SmallMemory::kLargest ? small_memory_->allocate(size) : KernelDevice::allocate(size);
 }
 
 Ref<hal::Queue> Device::create_queue() {

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "drivers/gles2_tier/kernel_device.h"
+#include "drivers/gpu_base/kernel_device.h"
 #include "drivers/vulkan_tier/gpu.h"
-#include "drivers/vulkan_tier/resources.h"
+#include "drivers/vulkan_tier/small_memory.h"
 #include "meta/transfers.h"
 
 namespace tepui::vulkan_tier {
 
 // A driver adds its capabilities, formats, images, views, samplers, descriptors, programs and Encoder.
-class Device : public gles2_tier::KernelDevice {
+class Device : public gpu_base::KernelDevice {
 public:
+    // Aligned to a page, or to its size if that is less. So no image is smaller than its alignment.
+    Ref<hal::Memory> allocate(uint64_t size) final;
     Ref<hal::QueryPool> create_query_pool(hal::QueryType type, uint32_t count) final;
     Ref<hal::Queue> create_queue() final;
     hal::Program* query_copy_program();
@@ -28,6 +30,7 @@ private:
     // Gives the kernel the submits that no longer wait for one that it lacks, or for the host.
     void after_host_signal() final;
 
+    const Ref<SmallMemory> small_memory_ = make_ref<SmallMemory>(node);
     std::mutex submit_mutex_;
     std::vector<Queue*> queues_;
     std::once_flag has_query_copy_;

@@ -9,7 +9,7 @@ namespace tepui::vulkan_tier {
 
 namespace {
 
-constexpr uint32_t kChunkBytes = 128 << 10, kCommandBytes = 32 << 10, kAlignment = 256;
+constexpr uint32_t kChunkBytes = 128 << 10;
 constexpr uint64_t kBytesWorthSubmitting = 2 << 20;
 constexpr uint32_t kConstantsAlignment = 64;
 
@@ -23,9 +23,6 @@ void Encoder::reset() {
     kept_.clear();
     kept_bytes_ = 0;
     uploads_ = {};
-    buffer_ = cursor_ = limit_ = nullptr;
-    commands_ = {};
-    forget_state();
 }
 
 bool Encoder::wants_submit() const {
@@ -109,32 +106,6 @@ uint64_t Encoder::upload_slots(hal::BindPoint point) {
                                      table.data);
     }
     return table.address;
-}
-
-void Encoder::close_buffer(uint32_t words) {
-    if (!commands_.bytes)
-        commands_.bytes = words * sizeof(uint32_t);
-}
-
-void Encoder::grow(uint32_t words) {
-    const uint32_t bytes = kCommandBytes + (words + kSpareWords) * sizeof(uint32_t);
-    const Upload next = upload(bytes, kAlignment);
-    const bool is_first = !commands_.address;
-    if (is_first)
-        commands_.address = next.address;
-    else
-        close_buffer(link({buffer_, cursor_}, next.address));
-    buffer_ = cursor_ = reinterpret_cast<uint32_t*>(next.data);
-    limit_ = buffer_ + bytes / sizeof(uint32_t) - kSpareWords;
-    if (is_first)
-        start();
-}
-
-Commands Encoder::commands() {
-    if (buffer_)
-        close_buffer(finish({buffer_, cursor_}));
-    buffer_ = cursor_ = limit_ = nullptr;
-    return commands_;
 }
 
 } // namespace tepui::vulkan_tier

@@ -54,11 +54,11 @@ struct Bindings {
 // draws and dispatches. So to a barrier, the Transfer stage is Fragment and Compute.
 //
 // A driver adds draws, dispatches, barriers, capture and the queries' begin and end. It writes what is dirty,
-// and clears those bits.
+// and clears those bits. A tiler overrides the passes, and a GPU with a blitter the transfers that it can do.
 class Encoder : public hal::Encoder {
 public:
-    void reset() final;
-    bool wants_submit() const final;
+    void reset() override;
+    bool wants_submit() const override;
 
     void bind_program(hal::BindPoint point, hal::Program* program) final;
     void set_constants(hal::BindPoint point, uint32_t offset, std::span<const uint8_t> bytes) final;
@@ -93,30 +93,27 @@ public:
     void set_predicate(const hal::Predicate& predicate) final;
     void pause_queries(bool paused) final { update(state.pauses_queries, paused, Dirty::Counting); }
 
-    void begin_pass(const hal::PassDesc& desc) final;
-    void clear(const hal::Clear& clear) final;
-    void end_pass(hal::AttachmentMask discarded) final;
+    void begin_pass(const hal::PassDesc& desc) override;
+    void clear(const hal::Clear& clear) override;
+    void end_pass(hal::AttachmentMask discarded) override;
 
-    void copy_buffer(const hal::BufferRange& to, const hal::BufferRange& from) final;
-    void write_buffer(const hal::BufferRange& to, std::span<const uint8_t> bytes) final;
-    void fill_buffer(const hal::BufferRange& to, uint32_t word) final;
-    void copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) final;
-    void copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) final;
-    void copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) final;
-    void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) final;
-    void reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) final;
+    void copy_buffer(const hal::BufferRange& to, const hal::BufferRange& from) override;
+    void write_buffer(const hal::BufferRange& to, std::span<const uint8_t> bytes) override;
+    void fill_buffer(const hal::BufferRange& to, uint32_t word) override;
+    void copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) override;
+    void copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) override;
+    void copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) override;
+    void clear_image(const hal::ImageRegion& region, const hal::ClearValue& value) override;
+    void reset_queries(hal::QueryPool* pool, uint32_t first, uint32_t count) override;
     void copy_query_results(hal::QueryPool* pool, uint32_t first, uint32_t count, const hal::BufferRange& to,
-                            uint64_t stride, uint32_t word_size, bool with_availability) final;
+                            uint64_t stride, uint32_t word_size, bool with_availability) override;
 
-    // Ends the recording, the first time. Its size is 0 if it is empty.
-    Commands commands();
+    // Ends the recording, the first time. False if it is empty.
+    virtual bool close() = 0;
+    // Gives the kernel the recording, which starts after all earlier ones have ended, and signals the sync
+    // object. Returns errno or 0.
+    virtual int submit(uint32_t sync_object, const Gpu::Residents& residents) = 0;
 
-    // Room for commands, in one piece.
-    uint32_t* emit(uint32_t words) {
-        if (words > static_cast<size_t>(limit_ - cursor_)) [[unlikely]]
-            grow(words);
-        return std::exchange(cursor_, cursor_ + words);
-    }
     // Memory that lasts as long as the recording. The alignment is a power of two.
     struct Upload {
         uint8_t* data;
@@ -126,21 +123,11 @@ public:
     void keep(Ref<RefCounted> object) { kept_.push_back(std::move(object)); }
 
 protected:
-    // Each buffer of commands has this many words beyond those that emit() gives, for link() and finish().
-    static constexpr uint32_t kSpareWords = 64;
-
     explicit Encoder(Device& owner) : device(&owner) {}
 
-    // The next draw or dispatch must write all state.
-    virtual void forget_state() = 0;
-    // Called before the first command, to emit() what every submit starts with.
-    virtual void start() = 0;
-    // These two end the buffer that holds `used`, and return its new size in words. The first goes on at an
-    // address. The second ends the submit, after which the host sees all that it wrote.
-    virtual uint32_t link(std::span<uint32_t> used, uint64_t next) = 0;
-    virtual uint32_t finish(std::span<uint32_t> used) = 0;
-
     Bindings& bindings(hal::BindPoint point) { return bindings_[static_cast<size_t>(point)]; }
+    // As upload().
+    hal::BufferRange allocate(uint32_t size, uint32_t alignment);
     // What the bound program reads. The table has Device::descriptor_size() bytes for each of its slots.
     hal::BufferRange upload_constants(hal::BindPoint point);
     uint64_t upload_slots(hal::BindPoint point);
@@ -160,17 +147,12 @@ private:
         current = value;
         dirty.set(which);
     }
-    hal::BufferRange allocate(uint32_t size, uint32_t alignment);
-    void grow(uint32_t words);
-    void close_buffer(uint32_t words);
 
     std::array<Bindings, 2> bindings_;
     meta::KeepAlive kept_;
     uint64_t kept_bytes_ = 0;
     Ref<Memory> uploads_;
     uint32_t uploaded_ = 0;
-    uint32_t *buffer_ = nullptr, *cursor_ = nullptr, *limit_ = nullptr;
-    Commands commands_;
 };
 
 } // namespace tepui::vulkan_tier

@@ -17,9 +17,9 @@ uint64_t reserved_size(const drm::BufferObject& object) {
 
 } // namespace
 
-int Gpu::submit(const Commands& commands, uint32_t sync_object) {
+int Gpu::with_residents(FunctionRef<int(const Residents&)> call) {
     const std::lock_guard lock(mutex_);
-    return submit(commands, sync_object, residents_);
+    return call(residents_);
 }
 
 bool Gpu::give_address(drm::BufferObject& object) {
@@ -27,6 +27,10 @@ bool Gpu::give_address(drm::BufferObject& object) {
     // A buffer that is imported again has its first handle.
     if (const auto known = residents_.find(object.handle); known != residents_.end()) {
         object.placement.address = known->second.placement.address;
+        return true;
+    }
+    if (free_.empty()) {
+        residents_[object.handle] = object;
         return true;
     }
     const uint64_t size = reserved_size(object);
@@ -44,7 +48,7 @@ bool Gpu::give_address(drm::BufferObject& object) {
 
 void Gpu::take_address(const drm::BufferObject& object) {
     const std::lock_guard lock(mutex_);
-    if (!residents_.erase(object.handle))
+    if (!residents_.erase(object.handle) || free_.empty())
         return;
     unmap_from_address(object);
     release_range(object.placement.address, object.placement.address + reserved_size(object));

@@ -1,7 +1,7 @@
 libvulkan_tier = static_library(
   'vulkan_tier',
   files('device.cpp', 'encoder.cpp', 'gpu.cpp', 'program.cpp', 'queries.cpp', 'small_memory.cpp',
-        'transfers.cpp'),
+        'stream_encoder.cpp', 'transfers.cpp'),
   include_directories: includes,
-  link_with: libgles2_tier,
+  link_with: libgpu_base,
 )

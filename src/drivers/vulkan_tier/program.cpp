@@ -18,6 +18,8 @@ void lower_geometry_inputs(ir::Shader& shader) {
 LinkedProgram::LinkedProgram(hal::ProgramDesc desc, const compiler::BackendOptions& options) {
     for (unsigned set = 0; set < hal::kMaxSets; ++set)
         sets_[set].assign(desc.sets[set].begin(), desc.sets[set].end());
+    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
+        compiler::run_pass(*shader, compiler::pass::lower_single_subgroups);
     for (size_t index = 0; index < desc.shaders.size(); ++index) {
         ir::Shader& shader = *desc.shaders[index];
         if (shader.stage == ir::Stage::Geometry)

@@ -2,12 +2,10 @@
 
 #include "compiler/analysis/usage.h"
 #include "compiler/pipeline.h"
-#include "drivers/gles2_tier/variant_cache.h"
+#include "drivers/gpu_base/variant_cache.h"
 #include "tepui/program.h"
 
 namespace tepui::vulkan_tier {
-
-using gles2_tier::VariantCache;
 
 struct LinkedStage {
     std::unique_ptr<ir::Shader> shader; // null if the program lacks the stage
@@ -15,7 +13,7 @@ struct LinkedStage {
 };
 
 // A program's stages, linked and lowered, and where they find their descriptors. The slots that it uses are
-// gathered in a table, which is laid out as a set is.
+// gathered in a table, which is laid out as a set is. A subgroup is one invocation.
 class LinkedProgram {
 public:
     LinkedProgram(hal::ProgramDesc desc, const compiler::BackendOptions& options);

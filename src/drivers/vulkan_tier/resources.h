@@ -1,11 +1,11 @@
 #pragma once
 
-#include "drivers/gles2_tier/resources.h"
+#include "drivers/gpu_base/memory.h"
 
 namespace tepui::vulkan_tier {
 
-using gles2_tier::Memory;
-using gles2_tier::Slice;
+using gpu_base::Memory;
+using gpu_base::Slice;
 
 // 0 for a null range.
 inline uint64_t address_of(const hal::BufferRange& range) {

@@ -24,26 +24,8 @@ HEADING = (
 )
 DEQP_VK = Path(os.environ.get("DEQP_DIR", "")) / "external/vulkancts/modules/vulkan/deqp-vk"
 MEASURES = ("instructions", "bytes", "spills")
-
-
-@dataclass
-class NativeMesa:
-    """Drivers that Debian ships for this machine. The variables turn off what the model lacks."""
-
-    vulkan_manifest: str
-    variables: dict[str, str]
-
-
-NATIVE = {
-    "intel": NativeMesa("intel_icd", {"INTEL_DEBUG": "noccs,nohiz,nofc", "INTEL_SIMD_DEBUG": "fs8,fs16"}),
-    "amd": NativeMesa(
-        "radeon_icd",
-        {
-            "AMD_DEBUG": "nongg,nodcc,nohyperz,nofmask,nodpbb",
-            "RADV_DEBUG": "nongg,nodcc,nohiz,nofmask,nofastclears,nobinning",
-        },
-    ),
-}
+# The GPUs whose drivers Debian ships for this machine.
+NATIVE = {"intel", "amd"}
 
 
 def piglit_commands(piglit: Path) -> dict[str, list[str]]:
@@ -82,35 +64,35 @@ class Bench:
     def file(self, case: str, suffix: str) -> Path:
         return self.results / (re.sub(r"[^\w.@-]", "_", case) + suffix)
 
-    def variables(self, root: Path) -> dict[str, str | Path]:
-        return {
+    def variables(self, root: Path) -> list[str]:
+        """The model's mesa.txt has those that choose the drivers, and turn off what the model lacks."""
+        variables: dict[str, str | Path] = {
             "__EGL_VENDOR_LIBRARY_FILENAMES": root / "usr/share/glvnd/egl_vendor.d/50_mesa.json",
+            "VK_DRIVER_FILES": root / "usr/share/vulkan/icd.d",
             "MESA_SHADER_CACHE_DISABLE": "true",
             "PIGLIT_PLATFORM": "surfaceless_egl",
             "PIGLIT_NO_WINDOW": "1",
             "PIGLIT_SOURCE_DIR": self.piglit,
         }
-
-    def native_launcher(self, mesa: NativeMesa) -> list[str | Path]:
-        root = mesa_root.NATIVE_ROOT
-        manifest = next(root.glob(f"usr/share/vulkan/icd.d/{mesa.vulkan_manifest}.*json"))
-        variables = self.variables(root)
-        variables |= {"LD_LIBRARY_PATH": root / "usr/lib/x86_64-linux-gnu", "VK_DRIVER_FILES": manifest}
-        for name, value in mesa.variables.items():
+        for name, _, value in (line.partition("=") for line in listed(MODELS / self.gpu / "mesa.txt")):
             variables[name] = ",".join(filter(None, [value, os.environ.get(name)]))
-        return [self.gpu, "env", *(f"{name}={value}" for name, value in variables.items())]
+        return [f"{name}={value}" for name, value in variables.items()]
+
+    def native_launcher(self) -> list[str | Path]:
+        libraries = mesa_root.NATIVE_ROOT / "usr/lib/x86_64-linux-gnu"
+        return [self.gpu, "env", f"LD_LIBRARY_PATH={libraries}", *self.variables(mesa_root.NATIVE_ROOT)]
 
     def emulator(self) -> list[str | Path]:
-        variables = self.variables(mesa_root.ROOT)
-        variables |= {"LD_PRELOAD": self.shim, "LD_LIBRARY_PATH": self.piglit / "lib"}
-        variables["MESA_LOADER_DRIVER_OVERRIDE"] = self.gpu
-        settings = [word for name, value in variables.items() for word in ("-E", f"{name}={value}")]
+        libraries = [f"LD_PRELOAD={self.shim}", f"LD_LIBRARY_PATH={self.piglit / 'lib'}"]
+        settings = [
+            word for setting in libraries + self.variables(mesa_root.ROOT) for word in ("-E", setting)
+        ]
         machine: list[str | Path] = ["-L", mesa_root.ROOT, "-cpu", "cortex-a53"]
         return ["--no-preload", self.gpu, mesa_root.EMULATOR, *machine, *settings]
 
     def command(self, program: list[str], record: Path) -> list[str | Path]:
         """The program is one of piglit's, unless its path is absolute."""
-        launcher = self.native_launcher(NATIVE[self.gpu]) if self.gpu in NATIVE else self.emulator()
+        launcher = self.native_launcher() if self.gpu in NATIVE else self.emulator()
         return [self.host, "--record", record, *launcher, self.piglit / "bin" / program[0], *program[1:]]
 
     def run(self, case: str, program: list[str]) -> str:

@@ -24,7 +24,16 @@ BUILD_PACKAGES = " ".join(re.findall(r"^build +(.*)", PACKAGE_LIST, re.MULTILINE
 LIBRARIES = [name for name in BUILD_PACKAGES if name.endswith(("-dev", "-headers", "-protocols", "-api"))]
 # By folder, whose name starts with the architecture.
 PACKAGES = {
-    "arm64": ["libegl-mesa0", "libegl1", "libgles2", "libgl1", "piglit", "glmark2-es2-drm", "libc6-dev"],
+    "arm64": [
+        "libegl-mesa0",
+        "libegl1",
+        "libgles2",
+        "libgl1",
+        "piglit",
+        "glmark2-es2-drm",
+        "libc6-dev",
+        "mesa-vulkan-drivers",
+    ],
     "arm64-build": LIBRARIES,
     "amd64": ["qemu-user"],
     "amd64-mesa": ["libegl-mesa0", "mesa-vulkan-drivers"],

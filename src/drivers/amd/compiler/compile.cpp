@@ -132,10 +132,7 @@ bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key)
     return discards(usage, key) && !key.color_count() && !depth_export_mask(usage, key);
 }
 
-hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {
-    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
-        compiler::run_pass(*shader, compiler::pass::lower_single_subgroups);
-    // The hardware always has a pixel shader.
+hal::ProgramDesc with_pixel_shader(hal::ProgramDesc desc) {
     if (desc.shaders.back()->stage < Stage::Fragment) {
         ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(Stage::Fragment));
         shader.entry = shader.add_function("main");

@@ -101,8 +101,8 @@ struct Binary {
 
 constexpr compiler::BackendOptions kBackendOptions{};
 
-// Makes the shaders fit to be linked.
-hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc);
+// The hardware always has a pixel shader, so this adds an empty one.
+hal::ProgramDesc with_pixel_shader(hal::ProgramDesc desc);
 
 // Code for one of the hardware's stages. With a geometry shader, the geometry stage also runs the vertex
 // shader, and the vertex stage copies from the ring. Throws CompileError.

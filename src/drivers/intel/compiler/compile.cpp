@@ -63,12 +63,6 @@ std::string describe(const CompiledStage& stage) {
 
 } // namespace
 
-hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc) {
-    for (const std::unique_ptr<ir::Shader>& shader : desc.shaders)
-        compiler::run_pass(*shader, pass::lower_single_subgroups);
-    return desc;
-}
-
 Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) : linked_(linked) {
     const compiler::ShaderUsage& fragment = linked[ir::Stage::Fragment].usage;
     const ir::Shader* geometry = shader(ir::Stage::Geometry);

@@ -145,9 +145,6 @@ struct GeometryEntry {
     GeometryEntry(const ir::ShaderInfo& info, const VertexMap& outputs, unsigned control_bits);
 };
 
-// Runs the passes that must come before linking.
-hal::ProgramDesc prepare_for_linking(hal::ProgramDesc desc);
-
 // Compiles the stages of a program, which must outlive it. It throws CompileError.
 class Compiler {
 public:

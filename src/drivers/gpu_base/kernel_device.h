@@ -1,12 +1,12 @@
 #pragma once
 
-#include "drivers/gles2_tier/jobs.h"
+#include "drivers/gpu_base/jobs.h"
 
 #include <condition_variable>
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
-// Memory and timelines on a kernel that finishes jobs in order. The Vulkan-class drivers build on it too.
+// Memory and timelines on a kernel that finishes jobs in order.
 class KernelDevice : public hal::Device {
 public:
     Ref<hal::Memory> allocate(uint64_t size) override;
@@ -38,4 +38,4 @@ private:
     std::condition_variable timeline_changed_;
 };
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base

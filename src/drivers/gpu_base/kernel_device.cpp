@@ -1,10 +1,10 @@
-#include "drivers/gles2_tier/kernel_device.h"
+#include "drivers/gpu_base/kernel_device.h"
 
-#include "drivers/gles2_tier/resources.h"
+#include "drivers/gpu_base/memory.h"
 
 #include <algorithm>
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
 namespace {
 
@@ -108,4 +108,4 @@ hal::WaitResult KernelDevice::wait(std::span<const hal::TimelinePoint> points, b
     return job ? jobs.wait(*job, timeout_ns) : hal::WaitResult::Timeout;
 }
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <list>
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
 // The last few variants of a shader, by the state that they were compiled for.
 template <typename Key, typename Variant>
@@ -29,4 +29,4 @@ private:
     std::list<Entry> entries_; // the last used first
 };
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base

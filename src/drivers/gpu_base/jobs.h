@@ -7,7 +7,7 @@
 #include <deque>
 #include <unordered_map>
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
 enum class Access : uint8_t { Read, Write };
 
@@ -68,4 +68,4 @@ private:
     bool is_lost_ = false;
 };
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base

@@ -1,4 +1,4 @@
-#include "drivers/gles2_tier/jobs.h"
+#include "drivers/gpu_base/jobs.h"
 
 #include "util/bits.h"
 #include "util/log.h"
@@ -7,12 +7,12 @@
 #include <cerrno>
 #include <cstring>
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
 namespace {
 
 constexpr uint32_t kChunkSize = 64 << 10;
-// These GPUs share a small pool of contiguous memory with the display, and running jobs pin theirs.
+// Running jobs pin their memory, and small GPUs share a small pool of it with the display.
 constexpr uint64_t kMostRunningJobs = 8;
 
 } // namespace
@@ -99,4 +99,4 @@ void Jobs::wait_for(const drm::Buffer& buffer, Access access) {
     wait(job, hal::kForever);
 }
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base
