@@ -50,6 +50,8 @@ subdir('drivers/vc4')
 subdir('drivers/lima')
 subdir('drivers/amd')
 subdir('drivers/intel')
+subdir('drivers/v3d')
+subdir('drivers/freedreno')
 
 plugins = []
 foreach name, library : hardware_drivers

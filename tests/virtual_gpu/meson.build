@@ -21,6 +21,8 @@ subdir('vc4')
 subdir('lima')
 subdir('intel')
 subdir('amd')
+subdir('v3d')
+subdir('freedreno')
 
 model_list = ''
 model_libraries = []
