@@ -148,6 +148,9 @@ def verdict_of(output: str, status: int) -> str:
     if "virtual GPU: " in output:
         return "fault"
     if "dEQP Core" in output:
+        # A name with a wildcard is a group, none of which may fail.
+        if status != 0 or "  Fail (" in output:
+            return "fail"
         return "pass" if "  Pass (" in output else "skip" if "  NotSupported (" in output else "fail"
     results = re.findall(r'^PIGLIT: \{"result": "(\w+)"', output, re.MULTILINE)
     if results[-1:] == ["skip"]:
