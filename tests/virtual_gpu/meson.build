@@ -82,3 +82,11 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
          args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, draw_tests['amd']])
   endif
 endif
+
+subdir('vulkan_scenes')
+foreach name : ['intel', 'amd', 'v3d', 'freedreno']
+  if name in hardware_drivers and name in get_option('drivers')
+    test(name + '_scenes', python, depends: virtual_gpu, timeout: 120,
+         args: [files('vulkan_scenes/compare_test.py'), tepui_run, name, vulkan_scenes])
+  endif
+endforeach

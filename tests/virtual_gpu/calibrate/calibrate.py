@@ -107,6 +107,21 @@ class Bench:
             record.unlink(missing_ok=True)
         return verdict
 
+    def vulkan_scenes(self, cases: list[str]) -> dict[str, list[str]]:
+        """Commands that compare a scene with the CPU driver's picture of it."""
+        program = native = self.build / "tests/virtual_gpu/vulkan_scenes/vulkan_scenes"
+        if cases and self.gpu not in NATIVE:
+            program = native.with_suffix(".arm64")
+            sources = sorted((MODELS / "vulkan_scenes").glob("*.cpp"))
+            mesa_root.compile_program(sources, program, "libvulkan.so.1")
+        commands = {}
+        for case in cases:
+            scene, picture = case.removeprefix("vulkan@"), self.file(case, ".ppm")
+            drawn = subprocess.run([self.build / "tepui-run", native, scene], capture_output=True, check=True)
+            picture.write_bytes(drawn.stdout)
+            commands[case] = [str(program), scene, str(picture)]
+        return commands
+
     def features(self, case: str) -> set[str]:
         return set(listed(self.file(case, ".features")))
 
@@ -155,8 +170,11 @@ def calibrate(bench: Bench, arguments: argparse.Namespace) -> int:
     commands |= {case: [str(DEQP_VK), "-n", case, *quiet] for case in cases if case.startswith("dEQP")}
     if probes := [case for case in cases if case.startswith("probes@")]:
         program = bench.results / "probes"
-        mesa_root.compile_probes(MODELS / bench.gpu / "probes.cpp", program)
+        mesa_root.compile_program(
+            [MODELS / bench.gpu / "probes.cpp"], program, "libEGL.so.1", "libGLESv2.so.2"
+        )
         commands |= {case: [str(program), case.removeprefix("probes@")] for case in probes}
+    commands |= bench.vulkan_scenes([case for case in cases if case.startswith("vulkan@")])
 
     def run(case: str) -> str:
         if arguments.again and bench.features(case):

@@ -102,12 +102,11 @@ def compile_shim(source: Path, library: Path) -> None:
     cross_compile("-shared", source / "shim.cpp", "-o", library)
 
 
-def compile_probes(source: Path, program: Path) -> None:
-    """Khronos's headers are the same for every machine."""
-    inputs = [
-        ROOT / "usr/lib/aarch64-linux-gnu" / name for name in ("crt1.o", "libEGL.so.1", "libGLESv2.so.2")
-    ]
-    cross_compile("-idirafter", "/usr/include", "-Wl,--allow-shlib-undefined", source, *inputs, "-o", program)
+def compile_program(sources: list[Path], program: Path, *libraries: str) -> None:
+    """Khronos's headers are the same for every machine. Generated ones lie beside the program."""
+    inputs = [ROOT / "usr/lib/aarch64-linux-gnu" / name for name in ("crt1.o", *libraries)]
+    headers: list[str | Path] = ["-idirafter", "/usr/include", "-I", program.parent]
+    cross_compile(*headers, "-Wl,--allow-shlib-undefined", *sources, *inputs, "-o", program)
 
 
 if __name__ == "__main__":

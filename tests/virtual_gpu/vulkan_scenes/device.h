@@ -1,0 +1,57 @@
+#pragma once
+
+#include <stddef.h>
+#include <vulkan/vulkan.h>
+
+namespace tepui::test {
+
+constexpr VkFormat kColorFormat = VK_FORMAT_R8G8B8A8_UNORM, kDepthFormat = VK_FORMAT_D16_UNORM;
+
+// Ends the program at an error.
+void check(VkResult result);
+
+struct Buffer {
+    VkBuffer handle;
+    uint8_t* bytes;
+};
+
+// In the general layout.
+struct Image {
+    VkImage handle;
+    VkImageView view;
+};
+
+// The first device, by Vulkan 1.0 alone, with one command buffer that is being recorded. The end of the
+// process frees what it makes.
+class Device {
+public:
+    Device();
+
+    template <typename Info, typename Handle>
+    Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                const Info& info) const {
+        Handle made{};
+        check(create(handle, &info, nullptr, &made));
+        return made;
+    }
+    // The contents may be null.
+    Buffer make_buffer(size_t size, const void* contents) const;
+    Image make_image(VkFormat format, VkExtent2D size, VkImageUsageFlags usage, uint32_t levels = 1,
+                     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT) const;
+    VkImageView make_view(VkImage image, VkFormat format, uint32_t levels) const;
+    VkPipelineShaderStageCreateInfo make_stage(VkShaderStageFlagBits stage, const uint32_t* code,
+                                               size_t bytes) const;
+
+    void barrier() const;
+    void submit_and_wait() const;
+
+    VkDevice handle{};
+    VkCommandBuffer commands{};
+
+private:
+    VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags wanted) const;
+
+    VkPhysicalDeviceMemoryProperties memory_{};
+};
+
+} // namespace tepui::test
