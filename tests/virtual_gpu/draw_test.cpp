@@ -2,6 +2,7 @@
 
 #include "gl/fixture.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace {
@@ -38,6 +39,52 @@ protected:
 TEST_F(Gpu, IsTheNamedOne) {
     const std::string renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
     EXPECT_NE(renderer.find(std::getenv("TEPUI_DEVICE")), std::string::npos) << renderer;
+}
+
+// Most of the GPUs lack one of the formats, and hold it decoded.
+TEST_F(Gpu, GivesBackTheBlocksOfACompressedTexture) {
+    if (!std::strstr(reinterpret_cast<const char*>(glGetString(GL_EXTENSIONS)), "GL_ARB_ES3_compatibility"))
+        GTEST_SKIP();
+    for (GLenum format :
+         {GL_COMPRESSED_RGB8_ETC2, GL_COMPRESSED_RED_RGTC1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT}) {
+        std::array<uint8_t, 32> blocks{}, read{};
+        std::iota(blocks.begin(), blocks.end(), 1);
+        glCompressedTexImage2D(GL_TEXTURE_2D, 0, format, 8, 8, 0, blocks.size(), blocks.data());
+        glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 4, 4, 4, 4, format, 8, blocks.data());
+        std::copy_n(blocks.begin(), 8, blocks.begin() + 24);
+        if (format != GL_COMPRESSED_RGB8_ETC2) {
+            const std::vector<uint32_t> white(16, ~0u);
+            glGenerateMipmap(GL_TEXTURE_2D);
+            glTexSubImage2D(GL_TEXTURE_2D, 1, 0, 0, 4, 4, GL_RGBA, GL_UNSIGNED_BYTE, white.data());
+            glGetCompressedTexImage(GL_TEXTURE_2D, 1, read.data());
+            EXPECT_EQ(read[0] & read[1], 0xff) << "the block does not start with white";
+        }
+        glGetCompressedTexImage(GL_TEXTURE_2D, 0, read.data());
+        EXPECT_EQ(read, blocks) << format;
+    }
+}
+
+TEST_F(Gpu, OneUnitOfPolygonOffsetTellsDepthsApart) {
+    GLuint buffers[2], framebuffer = 0;
+    glGenRenderbuffers(2, buffers);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    for (int is_depth : {0, 1}) {
+        glBindRenderbuffer(GL_RENDERBUFFER, buffers[is_depth]);
+        glRenderbufferStorage(GL_RENDERBUFFER, is_depth ? GL_DEPTH_COMPONENT16 : GL_RGBA8, kSize, kSize);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, is_depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0,
+                                  GL_RENDERBUFFER, buffers[is_depth]);
+    }
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    use_color_program();
+    for (int units : {1, 0, -1}) {
+        glPolygonOffset(0, static_cast<float>(units));
+        glVertexAttrib4f(1, units ? 1 : 0, units ? 0 : 1, 0, 1);
+        draw();
+        EXPECT_EQ(pixel(0), units ? kRed : kGreen) << units;
+    }
 }
 
 TEST_F(Gpu, BlendsAndMasks) {

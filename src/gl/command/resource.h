@@ -48,6 +48,11 @@ public:
 
 private:
     std::vector<Ref<hal::View>> views_;
+
+public:
+    // By level; see pixel/kept_blocks.h.
+    std::vector<std::vector<uint8_t>> kept_blocks;
+    uint16_t outdated_blocks = 0;
 };
 
 } // namespace tepui::gl

@@ -4,6 +4,7 @@ gl_sources += files(
   'client_format.cpp',
   'client_pixels.cpp',
   'draw_pixels.cpp',
+  'kept_blocks.cpp',
   'operations.cpp',
   'plane.cpp',
   'raster_position.cpp',

@@ -2,6 +2,7 @@
 
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "gl/pixel/kept_blocks.h"
 #include "gl/pixel/operations.h"
 #include "gl/pixel/plane.h"
 #include "util/bits.h"
@@ -138,6 +139,7 @@ void blit(Context& context, const Image& to, const hal::Offset3D& to_offset, con
                                       start.y + static_cast<int32_t>(extent.height),
                                       start.z + static_cast<int32_t>(extent.depth)});
     };
+    outdate_kept_blocks(to);
     context.stream.blit(*to.storage, *from.storage,
                         {.to = box(to, to_offset),
                          .from = box(from, from_offset),
@@ -148,7 +150,10 @@ void blit(Context& context, const Image& to, const hal::Offset3D& to_offset, con
 // A box of an image, resolved or decoded.
 Image plain_copy(Context& context, const Image& image, const hal::Offset3D& offset,
                  const hal::Extent3D& extent) {
-    Image copy{.base = image.base, .format = decoded_format(image.format), .extent = extent};
+    const Format format = describe(image.format).is_compressed()
+                              ? drawable_format(*context.device, image.format)
+                              : image.format;
+    Image copy{.base = image.base, .format = format, .extent = extent};
     copy.allocate(*context.device);
     blit(context, copy, {}, image, offset, extent, kIdentitySwizzle);
     return copy;
@@ -180,6 +185,7 @@ HostPixels::HostPixels(Aspect aspect, const hal::Extent3D& size)
                  aspect == Aspect::Stencil ? GL_UNSIGNED_BYTE : GL_FLOAT, size) {}
 
 void upload(Context& context, const Image& image, const hal::Offset3D& offset, const ClientPixels& pixels) {
+    outdate_kept_blocks(image);
     for (const unsigned bit : SetBits((image.base->aspects() & pixels.format.aspects()).bits)) {
         const auto aspect = static_cast<Aspect>(bit);
         const Plane plane = Plane::blank(context.stream, image, aspect, pixels.extent);
@@ -215,6 +221,8 @@ void download(Context& context, const Image& image, const hal::Offset3D& offset,
 void upload(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks) {
     if (!blocks.data)
         return;
+    if (image.is_decoded())
+        copy_blocks(kept_blocks(context, image, offset, blocks.extent), blocks);
     const auto [width, height, depth] = blocks.extent;
     const Plane plane = Plane::blank(context.stream, image, Aspect::Color, blocks.extent);
     for (uint32_t z = 0; z < depth; ++z) {
@@ -229,6 +237,8 @@ void upload(Context& context, const Image& image, const hal::Offset3D& offset, c
 void download(Context& context, const Image& image, const hal::Offset3D& offset, const ClientBlocks& blocks) {
     if (!blocks.data)
         return;
+    if (image.is_decoded())
+        return copy_blocks(blocks, kept_blocks(context, image, offset, blocks.extent));
     const Plane plane = Plane::read(context.stream, image, Aspect::Color, offset, blocks.extent);
     for (uint32_t z = 0; z < blocks.extent.depth; ++z) {
         for (uint32_t y = 0; y < plane.row_count; ++y)

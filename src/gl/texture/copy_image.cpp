@@ -1,6 +1,7 @@
 #include "gl/command/stream.h"
 #include "gl/context/objects.h"
 #include "gl/framebuffer/framebuffer.h"
+#include "gl/pixel/transfer.h"
 #include "gl/texture/specification.h"
 #include "util/bits.h"
 
@@ -56,7 +57,7 @@ bool are_compatible(const Image& first, const Image& second) {
 
 // A box of whole blocks may reach past the edge of a compressed image, to the end of its last block.
 hal::Extent3D checked_box(const Image& image, const hal::Offset3D& offset, const Size& size) {
-    const FormatInfo& format = describe(image.format);
+    const FormatInfo& format = describe(image.block_format());
     const Image padded{.extent = {align_up(image.extent.width, format.block_width),
                                   align_up(image.extent.height, format.block_height), image.extent.depth}};
     check_inside(padded, {}, offset, size);
@@ -75,8 +76,8 @@ void api::CopyImageSubData(Context& context, GLuint from_name, GLenum from_targe
     const Image from = find_image(context, from_name, from_target, from_level);
     const Image to = find_image(context, to_name, to_target, to_level);
     const hal::Extent3D read = checked_box(from, {from_x, from_y, from_z}, size);
-    const FormatInfo& source = describe(from.format);
-    const FormatInfo& destination = describe(to.format);
+    const FormatInfo& source = describe(from.block_format());
+    const FormatInfo& destination = describe(to.block_format());
     const hal::Extent3D written =
         checked_box(to, {to_x, to_y, to_z},
                     {divide_up(width, source.block_width) * destination.block_width,
@@ -86,6 +87,15 @@ void api::CopyImageSubData(Context& context, GLuint from_name, GLenum from_targe
                           token_name(from.internal_format).c_str(), token_name(to.internal_format).c_str());
     if (std::min({read.width, read.height, read.depth}) == 0)
         return;
+    if (from.is_decoded() || to.is_decoded()) {
+        const int64_t row_pitch = int64_t{divide_up(read.width, source.block_width)} * source.block_bytes;
+        const int64_t image_pitch = row_pitch * divide_up(read.height, source.block_height);
+        std::vector<uint8_t> bits(image_pitch * read.depth);
+        download(context, from, {from_x, from_y, from_z},
+                 ClientBlocks{from.block_format(), read, bits.data(), row_pitch, image_pitch});
+        return upload(context, to, {to_x, to_y, to_z},
+                      ClientBlocks{to.block_format(), written, bits.data(), row_pitch, image_pitch});
+    }
     context.stream.transfer(*to.storage, from.storage.get())
         .copy_image(to.region({to_x, to_y, to_z}, written, to.base->aspects()),
                     from.region({from_x, from_y, from_z}, read, from.base->aspects()));

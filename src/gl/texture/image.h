@@ -14,6 +14,9 @@ struct Image {
     bool is_defined() const { return base; }
     bool is_empty() const { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
     bool is_compressed() const { return kind && kind->is_compressed(); }
+    // Whether the device lacks its compressed format.
+    bool is_decoded() const { return is_compressed() && !describe(format).is_compressed(); }
+    Format block_format() const { return is_decoded() ? kind->storage : format; }
     bool is_integer() const { return describe(format).is_integer(); }
     bool is_unsized() const { return kind->is(FormatTrait::Unsized) || internal_format != kind->token; }
     // Gives an image that is not empty a 2D storage of its own, with a layer for each slice.

@@ -211,8 +211,14 @@ Format storage_format(const hal::Device& device, const InternalFormat& format) {
         return has(format.storage, DepthStencilAttachment) ? format.storage : D24_UNORM_S8_UINT;
     if (info.layout != FormatLayout::Plain && has(format.storage, Sampled))
         return format.storage;
-    if (has(decoded_format(format.storage), {Sampled, ColorAttachment}))
-        return decoded_format(format.storage);
+    return drawable_format(device, format.storage);
+}
+
+Format drawable_format(const hal::Device& device, Format format) {
+    using enum hal::FormatFeature;
+    const FormatInfo& info = describe(format);
+    if (device.format_features(decoded_format(format)).has_all({Sampled, ColorAttachment}))
+        return decoded_format(format);
     if (info.color[0].type == ChannelType::Float)
         return R32G32B32A32_SFLOAT;
     return info.srgb ? R8G8B8A8_SRGB : R8G8B8A8_UNORM;

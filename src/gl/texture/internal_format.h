@@ -75,6 +75,8 @@ bool have_one_class(const InternalFormat& first, const InternalFormat& second);
 
 // The format's own, or a wider one if the device lacks that.
 Format storage_format(const hal::Device& device, const InternalFormat& format);
+// One that holds the decoded texels of a colour format, and that the device can sample and draw to.
+Format drawable_format(const hal::Device& device, Format format);
 
 // Applies `first`, then `second`.
 Swizzle4 compose(const Swizzle4& first, const Swizzle4& second);

@@ -1,6 +1,7 @@
 #include "format/convert.h"
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "gl/pixel/kept_blocks.h"
 #include "gl/pixel/transfer.h"
 #include "gl/texture/texture.h"
 
@@ -16,6 +17,7 @@ void shrink(Context& context, const Image& to, const Image& from, bool converts_
             box.format = image.format;
         return box;
     };
+    outdate_kept_blocks(to);
     context.stream.blit(
         *to.storage, *from.storage,
         {.to = whole(to), .from = whole(from), .aspects = to.base->aspects(), .filter = hal::Filter::Linear});
@@ -30,7 +32,8 @@ Image fill_level(Context& context, const Image& to, const Image& from, bool conv
         return to;
     }
     Image drawn{.base = to.base,
-                .format = format.is_compressed() ? decoded_format(to.format) : Format::R16G16B16A16_SFLOAT,
+                .format = format.is_compressed() ? drawable_format(*context.device, to.format)
+                                                 : Format::R16G16B16A16_SFLOAT,
                 .extent = to.extent};
     drawn.allocate(*context.device);
     shrink(context, drawn, from, converts_srgb);

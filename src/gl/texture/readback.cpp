@@ -64,11 +64,12 @@ void read_texels(Context& context, const Source& source, GLenum format, GLenum t
 
 void read_blocks(Context& context, const Source& source, int64_t capacity, void* data) {
     const Image& image = source.image;
-    if (!describe(image.format).is_compressed())
+    if (!describe(image.block_format()).is_compressed())
         invalid_operation("the image is not compressed");
     check_whole_blocks(image, source.offset, source.size, GL_INVALID_VALUE);
     download(context, image, source.offset,
-             blocks_to_pack(context, image.format, source.size.checked(), source.dimensions, data, capacity));
+             blocks_to_pack(context, image.block_format(), source.size.checked(), source.dimensions, data,
+                            capacity));
 }
 
 } // namespace

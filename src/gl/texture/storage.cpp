@@ -1,5 +1,6 @@
 #include "gl/command/stream.h"
 #include "gl/context/context.h"
+#include "gl/pixel/kept_blocks.h"
 #include "gl/texture/texture.h"
 
 #include <algorithm>
@@ -237,8 +238,10 @@ void Texture::gather(Context& context, unsigned last) {
             continue;
         const Image old = image;
         place_in_main_storage(image, index % faces, index / faces);
-        if (old.storage->usage.last_write)
+        if (old.storage->usage.last_write) {
             context.stream.transfer(*image.storage, old.storage.get()).copy_image(image.whole(), old.whole());
+            move_kept_blocks(context, image, old);
+        }
         invalidate(context);
         context.stream.invalidate(Dirty::Framebuffer);
     }
