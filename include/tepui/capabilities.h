@@ -75,17 +75,19 @@ enum class Feature : uint8_t {
     DepthBiasClamp,
     DepthBounds,
     PolygonModes, // with edge flags
-    LineStyles,   // every LineMode, stippled or not, and smooth points
+    LineStyles,   // every LineMode, stipple and smooth points
     SampleShading,
     ClipAndCullDistances,
     CubeArrays,
     Anisotropy,
     MinMaxFilters,
     Timestamps,
-    SharedMemory,    // Device::allocate_shareable and import_memory
-    SharedTimelines, // Device::open_shared_timeline
-    MirrorClamp,     // Wrap::MirrorClamp and Wrap::MirrorClampToBorder
-    StreamsOfStrips, // a geometry shader may give lines and triangles to every stream
+    SharedMemory,       // Device::allocate_shareable and import_memory
+    SharedTimelines,    // Device::open_shared_timeline
+    MirrorClamp,        // Wrap::MirrorClamp and Wrap::MirrorClampToBorder
+    StreamsOfStrips,    // a geometry shader may give lines and triangles to every stream
+    HostMemory,         // Device::import_host_memory
+    StippledRectangles, // stipple in LineMode::Rectangular and Smooth is measured along the line
 };
 
 // All that GL and Vulkan derive their versions, extensions and limits from.
@@ -127,6 +129,7 @@ struct Capabilities {
     uint32_t max_workgroup_invocations = 0;
     uint32_t max_workgroup_count = 0;
     uint32_t subgroup_size = 0;
+    uint32_t min_subgroup_size = 0; // if ProgramDesc::subgroup_size may ask for less
 };
 
 } // namespace tepui::hal

@@ -14,6 +14,7 @@ struct ProgramDesc {
     std::array<SetLayout, kMaxSets> sets;
     // A bit for each set whose descriptors may be unwritten, or change, until the shader reads them.
     uint8_t changing_sets = 0;
+    uint8_t subgroup_size = 0; // that a compute shader needs; 0 leaves it to the driver
 };
 
 } // namespace tepui::hal

@@ -61,8 +61,10 @@ constexpr const char* kFeatureNames[] = {
     "shared-timelines",
     "mirror-clamp",
     "streams-of-strips",
+    "host-memory",
+    "stippled-rectangles",
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(hal::Feature::StreamsOfStrips) + 1);
+static_assert(std::size(kFeatureNames) == static_cast<size_t>(hal::Feature::StippledRectangles) + 1);
 
 // By hal::FormatFeature.
 constexpr const char* kFormatFeatureNames[] = {

@@ -126,10 +126,13 @@ VkPhysicalDeviceVulkan12Properties properties_1_2(const PhysicalDevice& device) 
 
 VkPhysicalDeviceVulkan13Properties properties_1_3(const PhysicalDevice& device) {
     const hal::Capabilities& caps = device.capabilities();
-    return {.minSubgroupSize = subgroup_size(device),
+    const uint32_t smallest = caps.min_subgroup_size ? caps.min_subgroup_size : subgroup_size(device);
+    return {.minSubgroupSize = smallest,
             .maxSubgroupSize = subgroup_size(device),
-            .maxComputeWorkgroupSubgroups = caps.max_workgroup_invocations / subgroup_size(device),
-            .requiredSubgroupSizeStages = shader_stages(device),
+            .maxComputeWorkgroupSubgroups = caps.max_workgroup_invocations / smallest,
+            .requiredSubgroupSizeStages = smallest == subgroup_size(device)
+                                              ? shader_stages(device)
+                                              : VkShaderStageFlags{VK_SHADER_STAGE_COMPUTE_BIT},
             .maxInlineUniformBlockSize = kMaxInlineUniformBlockSize,
             .maxPerStageDescriptorInlineUniformBlocks = kMaxInlineUniformBlocks,
             .maxPerStageDescriptorUpdateAfterBindInlineUniformBlocks = kMaxInlineUniformBlocks,

@@ -119,6 +119,31 @@ TEST_F(Compute, StrayTexelAccessesStayInsideTheView) {
     EXPECT_EQ(read_image(image, 2), Words(kSize * kSize, 0xff));
 }
 
+TEST_F(Compute, ASubgroupHasTheSizeThatIsRequired) {
+    VkPhysicalDeviceSubgroupSizeControlProperties sizes = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+    vkGetPhysicalDeviceProperties2(physical, &properties);
+    if (sizes.maxSubgroupSize <= 1)
+        GTEST_SKIP() << "the driver has no subgroups";
+    const Buffer counts = make_buffer(Words(32));
+    const Bindings bindings = make_bindings({whole(counts)});
+    for (uint32_t size = sizes.minSubgroupSize; size <= sizes.maxSubgroupSize; size *= 2) {
+        const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
+            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
+        VkComputePipelineCreateInfo info = {
+            VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+            make_stage(VK_SHADER_STAGE_COMPUTE_BIT, module_words("count_subgroup.comp")), bindings.layout};
+        info.stage.pNext = &required;
+        const VkPipeline pipeline = make_pipeline(info);
+        run([&](VkCommandBuffer commands) {
+            bind(commands, pipeline, bindings);
+            vkCmdDispatch(commands, 1, 1, 1);
+        });
+        EXPECT_EQ(counts.read(), Words(32, 101 * size));
+    }
+}
+
 TEST_F(Compute, ANullImageHasNoSize) {
     const Buffer size = make_buffer({7, 7});
     dispatch("image_size.comp", {whole(size), {.type = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}});

@@ -68,7 +68,9 @@ hal::Capabilities describe_capabilities() {
                      SharedMemory,
                      SharedTimelines,
                      MirrorClamp,
-                     StreamsOfStrips},
+                     StreamsOfStrips,
+                     HostMemory,
+                     StippledRectangles},
         .memory_size = usable_memory(),
         .max_image_size = 1 << (hal::kMaxMipLevels - 1),
         .max_image_size_3d = 2048,
@@ -98,6 +100,7 @@ hal::Capabilities describe_capabilities() {
         .max_workgroup_invocations = 1024,
         .max_workgroup_count = 65535,
         .subgroup_size = vector_lanes(),
+        .min_subgroup_size = std::min(vector_lanes(), simd::kMaxLanes / 2),
     };
 }
 

@@ -34,11 +34,18 @@ VkResult create_all(VkDevice device, VkPipelineCache cache, std::span<const Info
     return worst;
 }
 
+uint8_t required_subgroup_size(const Device& device, const VkPipelineShaderStageCreateInfo& stage) {
+    const auto* required = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(stage.pNext);
+    const uint32_t smallest = device.physical.capabilities().min_subgroup_size;
+    return required && required->requiredSubgroupSize == smallest ? smallest : 0;
+}
+
 } // namespace
 
 Pipeline::Pipeline(Device& device, StageCompiler& compiler, const VkComputePipelineCreateInfo& info) {
     shaders.push_back(compiler.compile(info.stage, 0));
-    program = Program(device, std::exchange(shaders, {}), PipelineLayout::from(info.layout)->sets);
+    program = Program(device, std::exchange(shaders, {}), PipelineLayout::from(info.layout)->sets,
+                      required_subgroup_size(device, info.stage));
 }
 
 VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,

@@ -116,7 +116,7 @@ void join_tessellation(std::span<const std::unique_ptr<ir::Shader>> shaders) {
 } // namespace
 
 Program::Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shaders,
-                 const SetLayouts& set_layouts)
+                 const SetLayouts& set_layouts, uint8_t subgroup_size)
     : layouts(set_layouts) {
     std::ranges::sort(shaders, {}, [](const auto& shader) { return shader->stage; });
     join_tessellation(shaders);
@@ -131,7 +131,7 @@ Program::Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shader
         compiler::remove_unused_variables(*shader, kResourceModes | ir::Mode::system_value);
         apply_layout(device, *this, *shader);
     }
-    hal::ProgramDesc desc = {.shaders = std::move(shaders)};
+    hal::ProgramDesc desc = {.shaders = std::move(shaders), .subgroup_size = subgroup_size};
     for (size_t set = 0; set < layouts.size(); ++set) {
         if (!layouts[set])
             continue;

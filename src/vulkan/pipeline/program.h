@@ -16,7 +16,8 @@ struct SlotRange {
 // Shaders, compiled by the driver against a pipeline layout.
 struct Program {
     Program() = default;
-    Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shaders, const SetLayouts& layouts);
+    Program(Device& device, std::vector<std::unique_ptr<ir::Shader>> shaders, const SetLayouts& layouts,
+            uint8_t subgroup_size = 0);
 
     Ref<hal::Program> code;
     SetLayouts layouts; // which own the bindings that `slots` names

@@ -22,7 +22,8 @@ Ref<hal::Memory> require_import(Ref<hal::Memory> imported) {
 VkExternalMemoryProperties external_memory_properties(const PhysicalDevice& device,
                                                       VkExternalMemoryHandleTypeFlagBits type) {
     VkExternalMemoryProperties result = {.compatibleHandleTypes = type};
-    if (!device.has(hal::Feature::SharedMemory) || !(type & (kDescriptor | kDmaBuf | kHostPages)))
+    const hal::Feature needed = type == kHostPages ? hal::Feature::HostMemory : hal::Feature::SharedMemory;
+    if (!device.has(needed) || !(type & (kDescriptor | kDmaBuf | kHostPages)))
         return result;
     result.externalMemoryFeatures = VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
     if (type == kDescriptor || (type == kDmaBuf && device.driver->can_allocate_dma_bufs())) {

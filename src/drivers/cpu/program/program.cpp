@@ -49,7 +49,7 @@ Program::Program(hal::ProgramDesc desc) : number(++programs_created), changing_s
         by_stage[static_cast<unsigned>(shader->stage)]->shader = std::move(shader);
     if (compute.shader) {
         lower(by_stage);
-        compute.lanes = choose_lanes(*compute.shader);
+        compute.lanes = choose_lanes(*compute.shader, desc.subgroup_size);
         most_abreast = most_workgroups_abreast(*compute.shader, compute.lanes);
         return;
     }

@@ -22,7 +22,7 @@ bool is_about_subgroup(const ir::Instr& instr) {
 
 } // namespace
 
-unsigned choose_lanes(const ir::Shader& shader) {
+unsigned choose_lanes(const ir::Shader& shader, unsigned subgroup_size) {
     unsigned size = 0;
     bool reads_images = false;
     bool sees_subgroup = false;
@@ -31,6 +31,8 @@ unsigned choose_lanes(const ir::Shader& shader) {
         reads_images |= instr->as<ir::ImageOp>() && instr->components;
         sees_subgroup |= is_about_subgroup(*instr);
     });
+    if (sees_subgroup && subgroup_size)
+        return subgroup_size;
     const bool fills_vector =
         shader.stage != ir::Stage::Compute || shader.info.workgroup_invocations() >= simd::kMaxLanes;
     return reads_images && size <= kLargestWideShader && fills_vector && !sees_subgroup ? simd::kMaxLanes
