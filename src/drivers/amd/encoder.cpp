@@ -135,7 +135,6 @@ void Encoder::start() {
     set(reg::kVgtGsvsRingSize, {kGeometryRingBytes >> kAddressShift});
     set(reg::kPaClVteCntl, {.transforms = 0x3f, .w_is_plain = true});
     set(reg::kPaSuVtxCntl, {.centers_at_half = true, .rounding = 2, .quantization = 5});
-    set(reg::kPaSuPointMinmax, {0, UINT16_MAX});
 }
 
 // Every barrier drains the GPU, and flushes the caches that are not coherent with its L2.

@@ -58,6 +58,9 @@ FormatMatch find_match(Format format) {
     }
     if (!found.element)
         return found;
+    // Else a border's other channels would show.
+    if (info.is_depth_stencil())
+        found.components = {Swizzle::X, Swizzle::Zero, Swizzle::Zero, Swizzle::One};
     if (found.element->code < kFirstImageOnlyCode)
         found.buffer_alignment = found.element->alignment();
     for (ComponentOrder order : {ComponentOrder::Standard, ComponentOrder::Alternate,

@@ -3,6 +3,7 @@
 #include "drivers/amd/encoder.h"
 #include "drivers/amd/format_table.h"
 #include "drivers/amd/hardware/enums.h"
+#include "drivers/vulkan_tier/depth_bias.h"
 #include "tepui/sample_positions.h"
 
 #include <algorithm>
@@ -181,6 +182,7 @@ void Encoder::write_raster() {
         outputs.clip_mask &= raster.clip_distances;
         set(reg::kPaClVsOutCntl, outputs);
     }
+    set(reg::kPaSuPointMinmax, {half_size(1), half_size(kMaxPointSize)});
     set(reg::kPaSuPointSize, {half_size(raster.point_size), half_size(raster.point_size)});
     const bool is_rectangular = raster.line_mode == hal::LineMode::Default
                                     ? key_.pixel.samples > 1
@@ -202,8 +204,8 @@ void Encoder::write_raster() {
         return;
     set(reg::kPaSuPolyOffsetClamp, {raster.depth_bias_clamp});
     for (unsigned index = 0; index < 4; ++index)
-        set(reg::kPaSuPolyOffset[index],
-            {index % 2 ? raster.depth_bias_constant : raster.depth_bias_slope * kSlopeSteps});
+        set(reg::kPaSuPolyOffset[index], {index % 2 ? vulkan_tier::scaled_depth_bias(raster, pass)
+                                                    : raster.depth_bias_slope * kSlopeSteps});
 }
 
 void Encoder::write_multisample() {

@@ -326,6 +326,7 @@ std::array<ChannelLayout, 4> channel_layouts(const Descriptor& image) {
         std::ranges::transform(describe(image.format).color, layouts.begin(), [](const Channel& channel) {
             return ChannelLayout{channel.offset, channel.bits, channel.type};
         });
+    layouts.back().is_absent = image.surface[0] && !describe(image.format).color.back().bits;
     return layouts;
 }
 

@@ -1,6 +1,7 @@
 // The packets for the groups of drawing state. A pass that flips y does so in the viewport.
 
 #include "drivers/intel/encoder.h"
+#include "drivers/vulkan_tier/depth_bias.h"
 
 #include "drivers/intel/hardware/codes.h"
 #include "tepui/sample_positions.h"
@@ -18,8 +19,6 @@ namespace {
 constexpr float kGuardBand = 16384; // pixels from the origin
 constexpr float kLargestPoint = 255.875f, kThinLine = 1.5f, kWidestLine = 7.375f;
 constexpr uint32_t kFragmentThreads = 64, kNoMipTail = 15, kStippleUnits = 1 << 16;
-// The hardware's unit of depth bias is half of the least change that it resolves.
-constexpr float kBiasUnits = 2;
 
 uint32_t sample_bytes(unsigned count, unsigned first, bool flips_y) {
     uint32_t bytes = 0;
@@ -246,7 +245,7 @@ void Encoder::emit_raster() {
                .cull = kCulls[raster.cull.bits],
                .front_is_counter_clockwise = raster.front_is_positive == pass.flip_y,
                .clips_far = raster.depth_clip,
-               .bias_constant = raster.depth_bias_constant * kBiasUnits,
+               .bias_constant = vulkan_tier::scaled_depth_bias(raster, pass),
                .bias_slope = raster.depth_bias_slope,
                .bias_clamp = raster.depth_bias_clamp});
     if (raster.line_stipple != hal::LineStipple{})

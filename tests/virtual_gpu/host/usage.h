@@ -28,6 +28,8 @@ public:
 
     // For each shader that a job uses. Equal code counts once.
     void note_shader(std::span<const uint8_t> code, size_t instructions, size_t spills = 0);
+    // Where only running a store shows that it spills.
+    void note_spill() { ++code_totals_.spills; }
     const CodeTotals& code_totals() const { return code_totals_; }
 
     template <typename Record>

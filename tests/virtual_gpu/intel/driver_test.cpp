@@ -35,6 +35,34 @@ protected:
     }
 };
 
+TEST_F(Gen9, ALoadOutsideAnImageWithoutAlphaIsOpaque) {
+    const GLuint texture = make_texture(GL_TEXTURE_2D);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_R32I, 1, 1);
+    glBindImageTexture(0, texture, 0, false, 0, GL_READ_WRITE, GL_R32I);
+    use_fragment_shader("layout(r32i) coherent uniform iimage2D image;"
+                        "void main() { color = vec4(imageLoad(image, ivec2(5)).rara); }");
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
+TEST_F(Gen9, BiasesFloatingDepthInUnitsOfItsLastPlace) {
+    const GLuint texture = make_texture(GL_TEXTURE_2D);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_DEPTH_COMPONENT32F, 1, 1);
+    GLuint framebuffer = 0;
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, texture, 0);
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_ALWAYS);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(0, 1 << 21);
+    use_fragment_shader("void main() {}");
+    draw();
+    float depth = 0;
+    glReadPixels(0, 0, 1, 1, GL_DEPTH_COMPONENT, GL_FLOAT, &depth);
+    EXPECT_EQ(depth, 0.625f);
+}
+
 TEST_F(Gen9, LoadsWhatItStoredInFormatsThatTypedLoadsLack) {
     const struct {
         GLenum format;

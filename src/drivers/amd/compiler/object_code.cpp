@@ -27,9 +27,10 @@ struct Machine {
         LLVMInitializeAMDGPUTarget();
         LLVMInitializeAMDGPUTargetMC();
         LLVMInitializeAMDGPUAsmPrinter();
-        target = LLVMCreateTargetMachine(LLVMGetTargetFromName("amdgcn"), kTriple, "gfx1030",
-                                         "+wavefrontsize64,-wavefrontsize32,+cumode", LLVMCodeGenLevelDefault,
-                                         LLVMRelocDefault, LLVMCodeModelDefault);
+        target = LLVMCreateTargetMachine(
+            LLVMGetTargetFromName("amdgcn"), kTriple, "gfx1030",
+            "+wavefrontsize64,-wavefrontsize32,+cumode,-dot1-insts,-dot6-insts,-dot7-insts",
+            LLVMCodeGenLevelDefault, LLVMRelocDefault, LLVMCodeModelDefault);
         layout = LLVMCreateTargetDataLayout(target);
     }
 

@@ -81,9 +81,11 @@ private:
 
     Value sample_position(Value sample) {
         uint32_t xs = 0, ys = 0;
-        for (unsigned index = 0; index < key_.samples; ++index) {
-            xs |= hal::sample_position(key_.samples, index).x << 4 * index;
-            ys |= hal::sample_position(key_.samples, index).y << 4 * index;
+        // Without samples, any number gives the centre.
+        for (unsigned index = 0; index < 8; ++index) {
+            const auto [x, y] = hal::sample_position(key_.samples, index % key_.samples);
+            xs |= static_cast<uint32_t>(x) << 4 * index;
+            ys |= static_cast<uint32_t>(y) << 4 * index;
         }
         const auto pick = [&](uint32_t all) {
             const Value steps =

@@ -47,7 +47,7 @@ struct Binding {
 struct ChannelLayout {
     uint8_t first_bit = 0, bits = 0;
     ChannelType type = ChannelType::None;
-    uint8_t unused = 0;
+    bool is_absent = false; // only of alpha, and for any format
 };
 
 // Bytes of a buffer that a thread finds in its registers. They start at a whole register.

@@ -94,7 +94,7 @@ void fold_sample_into_layer(Builder& b, ImageOp& access) {
 }
 
 // `layout` is a ChannelLayout.
-Value unpack_channel(Builder& b, Value words, Value layout, bool is_float, bool is_alpha) {
+Value unpack_channel(Builder& b, Value words, Value layout, bool is_float) {
     const auto field = [&](size_t byte) { return b.iand(b.ushr(layout, b.imm(8 * byte)), b.imm(0xff)); };
     const Value first = field(offsetof(ChannelLayout, first_bit)),
                 bits = field(offsetof(ChannelLayout, bits));
@@ -110,27 +110,40 @@ Value unpack_channel(Builder& b, Value words, Value layout, bool is_float, bool 
     const Value snorm =
         b.fmax(b.fdiv(b.i2f(b.ishr(at_top, unused)), b.u2f(b.ushr(largest, b.imm(1)))), b.imm_float(-1));
     const Value half = b.convert(Op::u2u, b.ishl(number, b.isub(b.imm(kHalfBitsAfterSign), bits)), 16);
-    const Value other = b.bcsel(is(ChannelType::Ufloat), b.f2f(half), b.imm_float(is_alpha));
+    const Value other = b.bcsel(is(ChannelType::Ufloat), b.f2f(half), b.imm_float(0));
     return b.bcsel(is(ChannelType::Unorm), unorm, b.bcsel(is(ChannelType::Snorm), snorm, other));
 }
 
 // A format that typed loads do not know is bound as words, and has a layout for its channels.
-void unpack_texel(Builder& b, ImageOp& load) {
-    const Value image = load.get(ImageSource::Image);
-    ir::ImageSources sources;
-    sources[ImageSource::Image] = image;
-    sources[ImageSource::Coord] = load.get(ImageSource::Coord);
-    const Value loaded = b.image_op(Op::image_load, load.image, sources, ir::kMaxComponents);
+Value unpack_texel(Builder& b, Value image, Value loaded, bool is_float) {
     ir::Construct* choice = b.begin_if(b.ine(parameter(b, image, 0), b.imm(0)));
     std::array<Value, ir::kMaxComponents> channels{};
     for (unsigned index = 0; index < channels.size(); ++index)
-        channels[index] = unpack_channel(b, loaded, parameter(b, image, index),
-                                         load.image.shape.texel == ir::Scalar::Float, index == 3);
+        channels[index] = unpack_channel(b, loaded, parameter(b, image, index), is_float);
     b.break_(choice, std::array{b.vec(channels)});
     b.begin_else(choice);
     b.break_(choice, std::array{loaded});
     b.end(choice);
-    ir::replace(&load, b.channels(choice->results[0], 0, load.components));
+    return choice->results[0];
+}
+
+void complete_load(Builder& b, ImageOp& load) {
+    constexpr unsigned kAlpha = 3;
+    const Value image = load.get(ImageSource::Image);
+    const bool is_float = load.image.shape.texel == ir::Scalar::Float;
+    ir::ImageSources sources;
+    sources[ImageSource::Image] = image;
+    sources[ImageSource::Coord] = load.get(ImageSource::Coord);
+    Value texel = b.image_op(Op::image_load, load.image, sources, ir::kMaxComponents);
+    // Typed loads know every format of signed integers.
+    if (load.image.shape.texel != ir::Scalar::Int)
+        texel = unpack_texel(b, image, texel, is_float);
+    // Outside the image they give zeros, even for an alpha that the format lacks.
+    const Value is_absent =
+        b.ushr(parameter(b, image, kAlpha), b.imm(8 * offsetof(ChannelLayout, is_absent)));
+    const Value alpha =
+        b.bcsel(b.ine(is_absent, b.imm(0)), is_float ? b.imm_float(1) : b.imm(1), b.channel(texel, kAlpha));
+    ir::replace(&load, b.channels(b.vec({b.channels(texel, 0, kAlpha), alpha}), 0, load.components));
 }
 
 bool rewrite_images(ir::Shader& shader, FunctionRef<bool(Builder&, ImageOp&)> rewrite) {
@@ -167,9 +180,8 @@ bool lower_images(ir::Shader& shader) {
             return apply_least_level(b, operation);
         if (operation.image.shape.multisampled)
             fold_sample_into_layer(b, operation);
-        // Typed loads know every format of signed integers.
-        if (operation.op == Op::image_load && operation.image.shape.texel != ir::Scalar::Int)
-            unpack_texel(b, operation);
+        if (operation.op == Op::image_load)
+            complete_load(b, operation);
         return true;
     });
     return has_changed;

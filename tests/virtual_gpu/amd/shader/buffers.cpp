@@ -218,8 +218,13 @@ Decoded decode(const Mubuf& fields, const Words&) {
         });
     }
     const PlainAccess access(fields.op);
-    return instruction("buffer_" + access.name(), 2, [=](Wave& wave) {
-        access.run(wave, fields.data, fields.data, fields.glc, BufferAddresses(wave, fields));
+    return instruction("buffer_" + access.name(), 2, [=, has_run = std::make_shared<bool>()](Wave& wave) {
+        const BufferAddresses addresses(wave, fields);
+        // A ring is also swizzled, and has a stride.
+        const bool is_scratch = addresses.buffer.swizzled && !addresses.buffer.stride;
+        if (!std::exchange(*has_run, true) && is_scratch && access.kind && access.kind->stores)
+            wave.usage.note_spill();
+        access.run(wave, fields.data, fields.data, fields.glc, addresses);
     });
 }
 
