@@ -159,6 +159,14 @@ VkPhysicalDeviceLimits PhysicalDevice::limits() const {
     set_shader_limits(caps, result);
     set_sampling_limits(caps, result);
     set_drawing_limits(caps, result);
+    if (!abilities.traits.has(Trait::WideLines)) {
+        result.lineWidthRange[1] = 1;
+        result.lineWidthGranularity = 0;
+    }
+    if (!abilities.traits.has(Trait::LargePoints)) {
+        result.pointSizeRange[1] = 1;
+        result.pointSizeGranularity = 0;
+    }
     if (has(hal::Feature::Tessellation))
         set_tessellation_limits(caps, result);
     if (has(hal::Feature::GeometryShaders))

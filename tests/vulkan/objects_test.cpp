@@ -115,6 +115,15 @@ TEST_F(Pipelines, EveryFailedAllocationIsReportedAndLeaksNothing) {
     }
 }
 
+TEST_F(Vulkan, WidthsHaveStepsOnlyWithTheirFeatures) {
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceFeatures(physical, &features);
+    vkGetPhysicalDeviceProperties(physical, &properties);
+    EXPECT_EQ(properties.limits.lineWidthGranularity > 0, features.wideLines);
+    EXPECT_EQ(properties.limits.pointSizeGranularity > 0, features.largePoints);
+}
+
 TEST_F(Vulkan, PrivateDataBelongsToOneSlotAndOneObject) {
     const auto make_slot = [&] {
         return make(vkCreatePrivateDataSlot, vkDestroyPrivateDataSlot,
