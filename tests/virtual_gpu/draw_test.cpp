@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <numeric>
+#include <poll.h>
 
 namespace {
 
@@ -85,6 +86,20 @@ TEST_F(Gpu, OneUnitOfPolygonOffsetTellsDepthsApart) {
         draw();
         EXPECT_EQ(pixel(0), units ? kRed : kGreen) << units;
     }
+}
+
+TEST_F(Gpu, ASyncFileTellsWhenADrawHasFinished) {
+    use_color_program();
+    draw();
+    const EGLSync sync = eglCreateSync(display_, EGL_SYNC_NATIVE_FENCE_ANDROID, nullptr);
+    const auto duplicate =
+        reinterpret_cast<PFNEGLDUPNATIVEFENCEFDANDROIDPROC>(eglGetProcAddress("eglDupNativeFenceFDANDROID"));
+    pollfd file = {duplicate(display_, sync), POLLIN};
+    ASSERT_GE(file.fd, 0);
+    EXPECT_EQ(poll(&file, 1, 10'000), 1);
+    EXPECT_EQ(eglClientWaitSync(display_, sync, 0, 0), EGL_CONDITION_SATISFIED);
+    close(file.fd);
+    eglDestroySync(display_, sync);
 }
 
 TEST_F(Gpu, BlendsAndMasks) {

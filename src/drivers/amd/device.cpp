@@ -144,12 +144,9 @@ Ref<drm::Buffer> Device::geometry_ring() {
 
 Ref<hal::Program> Device::create_program(hal::ProgramDesc desc, std::string& error) {
     const bool needs_ring = std::ranges::count(desc.shaders, ir::Stage::Geometry, &ir::Shader::stage) > 0;
-    try {
+    return gpu_base::try_compile(error, [&]() -> Ref<hal::Program> {
         return new Program(*node, std::move(desc), needs_ring ? geometry_ring() : Ref<drm::Buffer>{});
-    } catch (const CompileError& refused) {
-        error = refused.message;
-        return {};
-    }
+    });
 }
 
 Ref<hal::Encoder> Device::create_encoder() {

@@ -290,8 +290,7 @@ void Encoder::write_blend() {
         }
         set(reg::kCbBlendControl[index], control);
     }
-    const unsigned table =
-        reversed_truth_table(static_cast<unsigned>(blend.logic_op.value_or(hal::LogicOp::Copy)));
+    const unsigned table = to_hardware(kReversedLogicOps, blend.logic_op.value_or(hal::LogicOp::Copy));
     set(reg::kCbTargetMask, {masks});
     set(reg::kCbColorControl, {key_.pixel.dual_source || blend.logic_op,
                                masks ? ColorMode::Normal : ColorMode::Disable, table << 4 | table});

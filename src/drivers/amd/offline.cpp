@@ -5,12 +5,9 @@
 namespace tepui::amd {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
-    try {
+    return gpu_base::try_compile(error, [&] {
         return list({with_pixel_shader(std::move(desc)), kBackendOptions});
-    } catch (const CompileError& refused) {
-        error = refused.message;
-        return {};
-    }
+    });
 }
 
 } // namespace tepui::amd

@@ -86,6 +86,11 @@ hal::WaitResult Jobs::wait(uint64_t job, uint64_t timeout_ns) {
     return is_lost_ ? hal::WaitResult::DeviceLost : hal::WaitResult::Reached;
 }
 
+int Jobs::export_sync_file(uint64_t job) {
+    const std::lock_guard lock(mutex_);
+    return job > last_finished_ ? running_[job - last_finished_ - 1].fence->export_fd() : -1;
+}
+
 void Jobs::wait_for(const drm::Buffer& buffer, Access access) {
     const auto conflicts = [&](const Use& use) {
         return use.buffer.get() == &buffer && (access == Access::Write || use.access == Access::Write);

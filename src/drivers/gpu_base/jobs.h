@@ -47,6 +47,8 @@ public:
     // As far as waits have found.
     uint64_t last_finished();
     hal::WaitResult wait(uint64_t job, uint64_t timeout_ns);
+    // A new sync file for a submitted job; or -1, if it is known to have finished.
+    int export_sync_file(uint64_t job);
     // Until the submitted jobs let the host access the buffer so.
     void wait_for(const drm::Buffer& buffer, Access access);
 

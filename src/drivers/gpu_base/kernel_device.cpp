@@ -102,6 +102,11 @@ std::optional<uint64_t> KernelDevice::find_job(std::span<const hal::TimelinePoin
     return timeline_changed_.wait_for(lock, timeout, is_known) ? chosen : std::nullopt;
 }
 
+int KernelDevice::export_sync_file(hal::TimelinePoint point) {
+    const std::optional<uint64_t> job = find_job({&point, 1}, false, 0);
+    return job ? jobs.export_sync_file(*job) : -1;
+}
+
 hal::WaitResult KernelDevice::wait(std::span<const hal::TimelinePoint> points, bool any,
                                    uint64_t timeout_ns) {
     const std::optional<uint64_t> job = find_job(points, any, timeout_ns);

@@ -13,6 +13,7 @@ public:
     Ref<hal::Memory> import_host_memory(void*, uint64_t) final { return {}; }
     Ref<hal::Memory> allocate_shareable(uint64_t size) final { return KernelDevice::allocate(size); }
     Ref<hal::Memory> import_memory(int fd, uint64_t size) final;
+    int export_sync_file(hal::TimelinePoint point) final;
     int node_fd() const final { return node->fd(); }
     Ref<hal::Timeline> create_timeline(uint64_t initial_value) final;
     hal::WaitResult wait(std::span<const hal::TimelinePoint> points, bool any, uint64_t timeout_ns) final;

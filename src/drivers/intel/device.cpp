@@ -128,12 +128,8 @@ public:
     }
 
     Ref<hal::Program> create_program(hal::ProgramDesc desc, std::string& error) override {
-        try {
-            return new Program(gpu, std::move(desc));
-        } catch (const CompileError& refused) {
-            error = refused.message;
-            return {};
-        }
+        return gpu_base::try_compile(
+            error, [&]() -> Ref<hal::Program> { return new Program(gpu, std::move(desc)); });
     }
 
     uint64_t timestamp() override {

@@ -159,7 +159,7 @@ inline void Encoder::prepare_draw(hal::Topology topology) {
 void Encoder::emit_changes(hal::Topology topology) {
     start_work(Pipeline::Graphics, hal::BindPoint::Graphics);
     if (changes(emitted_.topology, topology))
-        add(Topology{code_for(kPrimitives, topology)});
+        add(Topology{to_hardware(kPrimitives, topology)});
     Flags<DirtyBinding>& changed = bindings(hal::BindPoint::Graphics).dirty;
     const LoadedStage& code = *program().vertex;
     const bool has_new_inputs =

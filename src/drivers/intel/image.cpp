@@ -70,10 +70,10 @@ Image::Plane lay_out(const hal::ImageDesc& desc, bool is_stencil, uint64_t start
 }
 
 [[gnu::always_inline]] inline SurfaceState with_swizzle(SurfaceState state, const Swizzle4& swizzle) {
-    state.red = code_for(kChannelSources, swizzle[0]);
-    state.green = code_for(kChannelSources, swizzle[1]);
-    state.blue = code_for(kChannelSources, swizzle[2]);
-    state.alpha = code_for(kChannelSources, swizzle[3]);
+    state.red = to_hardware(kChannelSources, swizzle[0]);
+    state.green = to_hardware(kChannelSources, swizzle[1]);
+    state.blue = to_hardware(kChannelSources, swizzle[2]);
+    state.alpha = to_hardware(kChannelSources, swizzle[3]);
     return state;
 }
 
@@ -269,15 +269,15 @@ Sampler::Sampler(const hal::SamplerDesc& desc)
             std::lround(std::fmin(std::fmax(desc.lod_bias, -kLargestBias), kLargestBias) * kLodUnits)),
         .min_filter = filter(desc.min_filter),
         .mag_filter = filter(desc.mag_filter),
-        .mip_filter = code_for(kLevelFilters, desc.mip_filter),
+        .mip_filter = to_hardware(kLevelFilters, desc.mip_filter),
         .clamps_lod_first = true,
         .seamless_cube = desc.seamless_cube,
-        .rejects = code_for(kRejections, desc.compare.value_or(hal::CompareOp::Never)),
+        .rejects = to_hardware(kRejections, desc.compare.value_or(hal::CompareOp::Never)),
         .max_lod = fixed_lod(desc.max_lod),
         .min_lod = fixed_lod(desc.min_lod),
-        .wrap_z = code_for(kAddressings, desc.wrap[2]),
-        .wrap_y = code_for(kAddressings, desc.wrap[1]),
-        .wrap_x = code_for(kAddressings, desc.wrap[0]),
+        .wrap_z = to_hardware(kAddressings, desc.wrap[2]),
+        .wrap_y = to_hardware(kAddressings, desc.wrap[1]),
+        .wrap_x = to_hardware(kAddressings, desc.wrap[0]),
         .unnormalized = desc.unnormalized,
         .rounds_addresses = (desc.min_filter == hal::Filter::Linear ? kRoundsMinified : 0) |
                             (desc.mag_filter == hal::Filter::Linear ? kRoundsMagnified : 0),

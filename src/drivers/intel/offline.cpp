@@ -5,12 +5,7 @@
 namespace tepui::intel {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
-    try {
-        return Compiler({std::move(desc), {}}).listings();
-    } catch (const CompileError& refused) {
-        error = refused.message;
-        return {};
-    }
+    return gpu_base::try_compile(error, [&] { return Compiler({std::move(desc), {}}).listings(); });
 }
 
 } // namespace tepui::intel

@@ -111,15 +111,15 @@ TargetBlend target_blend(const hal::BlendState& all, unsigned index, const hal::
     const FormatInfo& info = describe(view ? view->desc().format : Format::Undefined);
     if (all.logic_op) {
         entry.has_logic_op = !info.srgb && info.color[0].type < ChannelType::Float;
-        entry.logic_op = code_for(kLogicOps, *all.logic_op);
+        entry.logic_op = to_hardware(kLogicOps, *all.logic_op);
     } else if (blend.enabled && view && !info.is_integer() &&
                (code.has_second_color || !needs_second_color(blend))) {
         // The hardware applies the factors to a minimum and a maximum too.
         const auto codes = [](const hal::BlendEquation& equation) {
             const bool is_plain = equation.op >= hal::BlendOp::Min;
             return std::tuple(static_cast<BlendFunction>(equation.op),
-                              is_plain ? Factor::One : code_for(kFactors, equation.source),
-                              is_plain ? Factor::One : code_for(kFactors, equation.destination));
+                              is_plain ? Factor::One : to_hardware(kFactors, equation.source),
+                              is_plain ? Factor::One : to_hardware(kFactors, equation.destination));
         };
         entry.blends = true;
         std::tie(entry.function, entry.source, entry.destination) = codes(blend.color);
@@ -304,18 +304,18 @@ void Encoder::emit_depth_stencil() {
     const bool tests_depth = tests.depth_test && info.depth.bits,
                tests_stencil = tests.stencil_test && info.stencil.bits;
     const auto& [front, back] = tests.stencil;
-    const auto action = [](hal::StencilOp op) { return code_for(kStencilActions, op); };
+    const auto action = [](hal::StencilOp op) { return to_hardware(kStencilActions, op); };
     add(DepthStencil{tests_depth && tests.depth_write,
                      tests_depth,
                      tests_stencil && (front.write_mask || back.write_mask),
                      tests_stencil,
                      true,
-                     code_for(kComparisons, tests.depth_compare),
-                     code_for(kComparisons, front.compare),
+                     to_hardware(kComparisons, tests.depth_compare),
+                     to_hardware(kComparisons, front.compare),
                      action(back.pass),
                      action(back.depth_fail),
                      action(back.fail),
-                     code_for(kComparisons, back.compare),
+                     to_hardware(kComparisons, back.compare),
                      action(front.pass),
                      action(front.depth_fail),
                      action(front.fail),

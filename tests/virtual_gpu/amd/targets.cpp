@@ -171,7 +171,7 @@ std::optional<ColorTarget> ColorTarget::of(const Engine& engine, unsigned index)
         state.constant[channel] = engine[reg::kCbBlendConstant[channel]];
     const unsigned table = engine[reg::kCbColorControl].truth_table % 16;
     if (table != kCopyTable && !blend.no_logic_op && info.number != NumberType::Float)
-        state.logic_op = static_cast<hal::LogicOp>(reversed_truth_table(table));
+        state.logic_op = from_hardware<hal::LogicOp>(kReversedLogicOps, table);
     return ColorTarget{
         {{engine.memory, address, shape}, shape, view.level, view.first_layer, view.last_layer}, state};
 }

@@ -144,7 +144,7 @@ private:
 
     void set_depth_bias(std::span<const virtual_gpu::ClipSpaceVertex> vertices) {
         const bool by_fill[] = {raster_.biases_solids, raster_.biases_lines, raster_.biases_points};
-        if (vertices.size() < 3 || !code_for(by_fill, raster_.front_fill))
+        if (vertices.size() < 3 || !to_hardware(by_fill, raster_.front_fill))
             return;
         double deepest = 0;
         for (const auto& vertex : vertices)

@@ -74,7 +74,7 @@ private:
     Words packet(const BitLayout& layout, Stage stage) const;
 };
 
-// The reverse of code_for.
+// The reverse of to_hardware.
 template <typename Enum, typename Code, size_t Count>
 Enum meaning(const Code (&codes)[Count], Code code) {
     const auto found = std::ranges::find(codes, code);

@@ -69,7 +69,7 @@ public:
         constexpr ir::Dim kDims[] = {ir::Dim::D1, ir::Dim::D2, ir::Dim::D3, ir::Dim::Cube};
         if (surface.is_buffer() || surface.state.log2_samples)
             fault("a buffer or a multisampled surface is filtered");
-        dim = code_for(kDims, surface.state.kind);
+        dim = to_hardware(kDims, surface.state.kind);
         extent = surface.extent(surface.state.first_level);
         levels = surface.state.levels + 1;
         const auto filter = [](TexelFilter code) {

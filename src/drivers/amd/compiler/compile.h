@@ -1,13 +1,12 @@
 #pragma once
 
 #include "drivers/amd/compiler/abi.h"
+#include "drivers/gpu_base/compile_error.h"
 #include "drivers/vulkan_tier/program.h"
 
 namespace tepui::amd {
 
-struct CompileError {
-    std::string message;
-};
+using gpu_base::CompileError;
 
 // Each mask has a bit for each location.
 struct AttributeKey {

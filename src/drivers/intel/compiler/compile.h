@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/gpu_base/compile_error.h"
 #include "drivers/intel/hardware/commands.h"
 #include "drivers/intel/hardware/instruction.h"
 #include "drivers/vulkan_tier/program.h"
@@ -9,9 +10,7 @@
 namespace tepui::intel {
 
 // A program that exceeds the hardware.
-struct CompileError {
-    std::string message;
-};
+using gpu_base::CompileError;
 
 constexpr unsigned kMostBindings = 240, kMostSamplers = 128, kMostPushedRanges = 3, kMostLayers = 2048;
 
