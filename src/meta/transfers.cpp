@@ -170,7 +170,8 @@ Transfers::~Transfers() = default;
 
 void Transfers::clear(hal::Encoder& encoder, const hal::Clear& clear) {
     programs_->bind(encoder, BindPoint::Graphics, {}, {clear.value.color.bits});
-    cover(encoder, clear, clear.value.depth);
+    // A depth that is not wanted may be any bits, and NaN would draw nothing.
+    cover(encoder, clear, clear.attachments.depth ? clear.value.depth : 0);
 }
 
 void Transfers::copy_buffer(hal::Encoder& encoder, const hal::BufferRange& to, const hal::BufferRange& from) {

@@ -119,6 +119,9 @@ TEST_P(Case, GivesWhatItsNotesSay) {
             EXPECT_NE(text.find(part), std::string::npos) << part << " is not in\n" << text;
         return;
     }
+    if (module.notes.contains("lacks")) {
+        EXPECT_EQ(ir::print(*shader).find(module.note("lacks")), std::string::npos) << ir::print(*shader);
+    }
     expect_output(*shader, module);
     ASSERT_TRUE(compiler::prepare(*shader, error)) << error;
     compiler::lower_for_backend(*shader, {});

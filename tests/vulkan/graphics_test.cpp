@@ -1,5 +1,7 @@
 #include "vulkan/fixture.h"
 
+#include <cmath>
+
 namespace tepui::test {
 namespace {
 
@@ -184,6 +186,18 @@ TEST_F(Graphics, ASubpassReadsTheOneBefore) {
           make_graphics({layered, "swap_channels.frag", bindings.layout, pass, 1})},
          bindings, {1, 0.2f, 0, 1});
     EXPECT_EQ(read_image(target, 1), filled(0xffff3300)) << "it did not read its own layer";
+}
+
+// Red shares its bytes with the depth, which as NaN it cannot be.
+TEST_F(Graphics, AnAttachmentIsClearedToAnyBits) {
+    const Image target = make_image();
+    make_pass({.images = {target}});
+    draw(make_graphics({.layout = make_bindings({}).layout, .pass = pass}), [](VkCommandBuffer commands) {
+        const VkClearAttachment green = {VK_IMAGE_ASPECT_COLOR_BIT, 0, {.color = {{NAN, 1, 0, 1}}}};
+        const VkClearRect whole = {{{}, {kSize, kSize}}, 0, 1};
+        vkCmdClearAttachments(commands, 1, &green, 1, &whole);
+    });
+    EXPECT_EQ(read_image(target).back() >> 8, 0xff00ffu);
 }
 
 TEST_F(Graphics, FourSamplesResolveToTheirAverage) {

@@ -36,11 +36,12 @@ uint32_t stride_of(Context& context, const Type& pointer) {
     return stride ? *stride : pointer.pointee->laid_out->explicit_size();
 }
 
-// `bytes` is signed, and has 32 or 64 bits.
+// `bytes` is signed. A GPU that has only variable pointers may lack 64 bits.
 Value advance(ir::Builder& b, Value pointer, Value bytes) {
+    bytes = b.convert(ir::Op::i2i, bytes, pointer->bit_size);
     if (pointer->bit_size == 64)
-        return b.iadd(pointer, b.convert(ir::Op::i2i, bytes, 64));
-    return b.vec({b.channel(pointer, 0), b.iadd(b.channel(pointer, 1), b.i2i(bytes))});
+        return b.iadd(pointer, bytes);
+    return b.vec({b.channel(pointer, 0), b.iadd(b.channel(pointer, 1), bytes)});
 }
 
 bool counts_descriptors(const ir::Type* type) {
@@ -97,8 +98,9 @@ Position follow(Context& context, const Storage& storage, const Step* step) {
     if (!step->parent && !storage.pointer && storage.description.mode == Mode::mem_ssbo)
         return {next_descriptor(b, pointer, index), type};
     const bool is_dense = parent->is_vector() || parent->row_major;
-    const Value stride = b.imm(is_dense ? compiler::component_bytes(*parent) : parent->stride, 64);
-    return {advance(b, pointer, b.imul(b.convert(ir::Op::u2u, index, 64), stride)), type};
+    const unsigned bits = pointer->bit_size;
+    const Value stride = b.imm(is_dense ? compiler::component_bytes(*parent) : parent->stride, bits);
+    return {advance(b, pointer, b.imul(b.convert(ir::Op::u2u, index, bits), stride)), type};
 }
 
 ir::Deref* view_of(Context& context, const Storage* buffer, const ir::Type* pointee) {
@@ -175,16 +177,17 @@ std::optional<Place> choose_descriptor(Context& context, const Place& array, Id 
 
 Place neighbour(Context& context, Id base, Id element) {
     ir::Builder& b = context.b;
-    const Value distance = b.convert(ir::Op::i2i, context.scalar(element, Class::Integer), 64);
-    if (ir::constant_bits(distance) == 0)
+    const Value given = context.scalar(element, Class::Integer);
+    if (ir::constant_bits(given) == 0)
         return context.pointer(base);
     const Type& type = pointer_type_of(context, base);
     const Value pointer = pointer_operand(context, base);
+    const Value distance = b.convert(ir::Op::i2i, given, pointer->bit_size);
     if (type.storage_class == spv::StorageClassStorageBuffer &&
         context.decorations.of(type.pointee->declaration->result).has(spv::DecorationBlock))
-        return pointee_at(context, next_descriptor(b, pointer, b.i2i(distance)), type);
-    return pointee_at(context, advance(b, pointer, b.imul(distance, b.imm(stride_of(context, type), 64))),
-                      type);
+        return pointee_at(context, next_descriptor(b, pointer, distance), type);
+    const Value stride = b.imm(stride_of(context, type), pointer->bit_size);
+    return pointee_at(context, advance(b, pointer, b.imul(distance, stride)), type);
 }
 
 Value compare_pointers(Context& context, const Instruction& instruction) {
