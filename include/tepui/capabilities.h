@@ -33,61 +33,10 @@ enum class FormatFeature : uint8_t {
 };
 using FormatFeatures = Flags<FormatFeature>;
 
-// A driver with none of them is in the tier of GLES 2.
 enum class Feature : uint8_t {
-    // Integer shaders, attributes and formats, and the rest of the tier of GLES 3: uniform buffers,
-    // instancing,
-    // list restart, array and shadow textures, every texture function, and layered attachments.
-    Integers,
-    Derivatives,
-    TextureLod, // explicit levels and gradients in fragment shaders
-    FragDepth,
-    OcclusionQueries,
-    Compute,         // with storage buffers, images, atomics and indirect commands
-    GeometryShaders, // with adjacency, streams, and the outputs Layer, ViewportIndex and PrimitiveId
-    Tessellation,
-    Capture,               // transform feedback, and the queries that count primitives
-    LayerFromVertexShader, // and from the evaluation shader; ViewportIndex too
-    Predication,
-    IndirectCount,
-    PipelineStatistics,
-    DescriptorSets,
-    DynamicResourceIndexing,    // of arrays of textures and buffers, by a value that is uniform in the draw
-    NonUniformResourceIndexing, // and ProgramDesc::changing_sets
-    DeviceAddresses,
-    StoresInGraphics, // stores and atomics in every graphics stage
-    // Outside its range, a buffer or a view reads zero and takes no write; and VertexLayout::zero_outside.
-    RobustAccess,
-    Float64,
-    Int64,      // with atomics, in buffers and images
-    SmallTypes, // 8-bit and 16-bit arithmetic and storage
-    FloatAtomics,
-    Subgroups,
-    ShaderClock,
-    FramebufferFetch,
-    PixelInterlock,
-    StencilExport,
-    IndependentBlend,
-    DualSourceBlend,
-    AdvancedBlend,
-    LogicOp,
-    DepthClamp,
-    DepthBiasClamp,
-    DepthBounds,
-    PolygonModes, // with edge flags
-    LineStyles,   // every LineMode, stipple and smooth points
-    SampleShading,
-    ClipAndCullDistances,
-    CubeArrays,
-    Anisotropy,
-    MinMaxFilters,
-    Timestamps,
-    SharedMemory,       // Device::allocate_shareable and import_memory
-    SharedTimelines,    // Device::open_shared_timeline
-    MirrorClamp,        // Wrap::MirrorClamp and Wrap::MirrorClampToBorder
-    StreamsOfStrips,    // a geometry shader may give lines and triangles to every stream
-    HostMemory,         // Device::import_host_memory
-    StippledRectangles, // stipple in LineMode::Rectangular and Smooth is measured along the line
+#define FEATURE(name) name,
+#include "tepui/features.def"
+#undef FEATURE
 };
 
 // All that GL and Vulkan derive their versions, extensions and limits from.
@@ -104,6 +53,8 @@ struct Capabilities {
     uint32_t sample_counts = 1; // the counts, or-ed together
     float max_lod_bias = 0;
     float max_anisotropy = 1;
+    int32_t max_texel_offset = 7;   // the least is one further from zero
+    int32_t max_gather_offset = 31; // likewise
 
     uint32_t max_buffer_range = 0;
     uint32_t buffer_alignment = 0;   // of the offsets of uniform, storage and texel buffers

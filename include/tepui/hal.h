@@ -56,7 +56,9 @@ enum class WaitResult : uint8_t { Reached, Timeout, DeviceLost };
 // Submits start in order. One thread at a time may use a queue. Its destructor waits for its work.
 class Queue : public RefCounted {
 public:
-    // Returns at once. What the host wrote before the call is visible to the commands.
+    // What the host wrote before the call is visible to the commands. It may block while the device is far
+    // behind. Only in the tier of GLES 2 does it also block until its waits have been submitted or signalled.
+    // Throws std::bad_alloc, after which the signals are still reached.
     virtual void submit(const Submit& submit) = 0;
 };
 
@@ -68,7 +70,7 @@ public:
     // The contents are undefined, but never another process's.
     virtual Ref<Memory> allocate(uint64_t size) = 0;
     // Lets the device use the caller's pages, which outlive the result. Null if it cannot.
-    virtual Ref<Memory> import_host_memory(void* pages, uint64_t size) = 0;
+    virtual Ref<Memory> import_host_memory(void* /*pages*/, uint64_t /*size*/) { return {}; }
 
     // Memory that other devices and processes can import.
     virtual Ref<Memory> allocate_shareable(uint64_t /*size*/) { return {}; }
@@ -86,6 +88,7 @@ public:
     // The open render node, which the device keeps; or -1.
     virtual int node_fd() const { return -1; }
 
+    // An image's size is never less than its alignment, which memory of that size has.
     virtual Ref<Image> create_image(const ImageDesc& desc) = 0;
     virtual Ref<View> create_view(Image* image, const ViewDesc& desc) = 0;
     virtual Ref<View> create_buffer_view(const BufferRange& range, Format format,

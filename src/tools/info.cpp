@@ -4,6 +4,7 @@
 #include "util/bits.h"
 #include "util/options.h"
 
+#include <cctype>
 #include <cstdio>
 #include <sysexits.h>
 
@@ -12,59 +13,11 @@ namespace {
 using namespace tepui;
 using hal::Capabilities;
 
-// By hal::Feature.
-constexpr const char* kFeatureNames[] = {
-    "integers",
-    "derivatives",
-    "texture-lod",
-    "frag-depth",
-    "occlusion-queries",
-    "compute",
-    "geometry-shaders",
-    "tessellation",
-    "capture",
-    "layer-from-vertex-shader",
-    "predication",
-    "indirect-count",
-    "pipeline-statistics",
-    "descriptor-sets",
-    "dynamic-resource-indexing",
-    "non-uniform-resource-indexing",
-    "device-addresses",
-    "stores-in-graphics",
-    "robust-access",
-    "float64",
-    "int64",
-    "small-types",
-    "float-atomics",
-    "subgroups",
-    "shader-clock",
-    "framebuffer-fetch",
-    "pixel-interlock",
-    "stencil-export",
-    "independent-blend",
-    "dual-source-blend",
-    "advanced-blend",
-    "logic-op",
-    "depth-clamp",
-    "depth-bias-clamp",
-    "depth-bounds",
-    "polygon-modes",
-    "line-styles",
-    "sample-shading",
-    "clip-and-cull-distances",
-    "cube-arrays",
-    "anisotropy",
-    "min-max-filters",
-    "timestamps",
-    "shared-memory",
-    "shared-timelines",
-    "mirror-clamp",
-    "streams-of-strips",
-    "host-memory",
-    "stippled-rectangles",
+constexpr std::string_view kFeatureNames[] = {
+#define FEATURE(name) #name,
+#include "tepui/features.def"
+#undef FEATURE
 };
-static_assert(std::size(kFeatureNames) == static_cast<size_t>(hal::Feature::StippledRectangles) + 1);
 
 // By hal::FormatFeature.
 constexpr const char* kFormatFeatureNames[] = {
@@ -81,6 +34,19 @@ void print_flags(std::string_view label, uint64_t bits, std::span<const char* co
             std::printf(" %s", names[bit]);
         else
             std::printf(" bit-%u", bit);
+    }
+    std::printf("\n");
+}
+
+// TextureLod is shown as texture-lod.
+void print_features(const Capabilities& capabilities) {
+    std::printf("  %-30s", "features");
+    for (const unsigned bit : SetBits(capabilities.features.bits)) {
+        for (const char& letter : kFeatureNames[bit]) {
+            if (std::isupper(letter))
+                std::putchar(&letter == kFeatureNames[bit].data() ? ' ' : '-');
+            std::putchar(std::tolower(letter));
+        }
     }
     std::printf("\n");
 }
@@ -117,7 +83,7 @@ void print_device(std::string_view driver, const hal::Device& device) {
     const Capabilities& capabilities = device.capabilities();
     std::printf("%s (TEPUI_DEVICE=%s)\n\nCapabilities\n", capabilities.name.c_str(),
                 std::string(driver).c_str());
-    print_flags("features", capabilities.features.bits, kFeatureNames);
+    print_features(capabilities);
     print_flags("sample_counts", capabilities.sample_counts, kSampleCountNames);
     print_limits(capabilities);
     std::printf("\nFormats\n");

@@ -97,17 +97,14 @@ void set_geometry_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& 
 }
 
 void set_sampling_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& limits) {
-    // Not every GPU takes as large an offset in a filtered lookup as in a gather.
-    constexpr int32_t kGatherOffsets = 32;
-    const int32_t offsets = caps.is_cpu ? kGatherOffsets : 8;
     limits.subTexelPrecisionBits = caps.subtexel_bits;
     limits.mipmapPrecisionBits = caps.subtexel_bits;
     limits.maxSamplerLodBias = caps.max_lod_bias;
     limits.maxSamplerAnisotropy = caps.max_anisotropy;
-    limits.minTexelOffset = -offsets;
-    limits.maxTexelOffset = offsets - 1;
-    limits.minTexelGatherOffset = -kGatherOffsets;
-    limits.maxTexelGatherOffset = kGatherOffsets - 1;
+    limits.minTexelOffset = -caps.max_texel_offset - 1;
+    limits.maxTexelOffset = caps.max_texel_offset;
+    limits.minTexelGatherOffset = -caps.max_gather_offset - 1;
+    limits.maxTexelGatherOffset = caps.max_gather_offset;
     limits.sampledImageColorSampleCounts = caps.sample_counts;
     limits.sampledImageIntegerSampleCounts = caps.sample_counts;
     limits.sampledImageDepthSampleCounts = caps.sample_counts;

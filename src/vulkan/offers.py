@@ -11,7 +11,7 @@ PREAMBLE = """\
 # Vulkan features and extensions
 
 A device offers a row if its driver has what the row needs: a `hal::Feature` of
-[`capabilities.h`](../include/tepui/capabilities.h), or a `Trait` of
+[`features.def`](../include/tepui/features.def), or a `Trait` of
 [`abilities.h`](../src/vulkan/abilities.h), which follows from limits and formats. A feature also needs what its
 extension does. The page is generated:
 

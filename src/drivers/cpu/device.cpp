@@ -79,6 +79,7 @@ hal::Capabilities describe_capabilities() {
         .sample_counts = 2 * kMaxSamples - 1,
         .max_lod_bias = 16,
         .max_anisotropy = 16,
+        .max_texel_offset = 31,
         .max_buffer_range = 1 << 30,
         .buffer_alignment = 16,
         .max_constants_size = Program::kMaxConstantsSize,

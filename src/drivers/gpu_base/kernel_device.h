@@ -10,7 +10,6 @@ namespace tepui::gpu_base {
 class KernelDevice : public hal::Device {
 public:
     Ref<hal::Memory> allocate(uint64_t size) override;
-    Ref<hal::Memory> import_host_memory(void*, uint64_t) final { return {}; }
     Ref<hal::Memory> allocate_shareable(uint64_t size) final { return KernelDevice::allocate(size); }
     Ref<hal::Memory> import_memory(int fd, uint64_t size) final;
     int export_sync_file(hal::TimelinePoint point) final;

@@ -45,14 +45,12 @@ public:
     hal::View* view(hal::Device& device, const hal::ViewDesc& desc);
 
     const Ref<hal::Image> image;
+    // See pixel/kept_blocks.h.
+    std::vector<std::vector<uint8_t>> kept_blocks; // by level
+    uint16_t outdated_blocks = 0;                  // a bit for each level
 
 private:
     std::vector<Ref<hal::View>> views_;
-
-public:
-    // By level; see pixel/kept_blocks.h.
-    std::vector<std::vector<uint8_t>> kept_blocks;
-    uint16_t outdated_blocks = 0;
 };
 
 } // namespace tepui::gl
