@@ -1,0 +1,11 @@
+libfreedreno_model = static_library(
+  'freedreno_model',
+  files('blitter.cpp', 'commands.cpp', 'compute.cpp', 'draw.cpp', 'engine.cpp', 'fragments.cpp', 'model.cpp',
+        'shader/arithmetic.cpp', 'shader/image.cpp', 'shader/lookups.cpp', 'shader/memory.cpp', 'shader/program.cpp',
+        'shader/stage.cpp', 'shader/wave.cpp', 'surface.cpp', 'targets.cpp', 'tile_transfers.cpp', 'vertices.cpp'),
+  freedreno_tables,
+  include_directories: test_includes,
+  link_with: [libvirtual_gpu, virtual_gpu_core, libformat, libfreedreno_hardware],
+  override_options: model_options,
+)
+models += {'freedreno': libfreedreno_model}
