@@ -84,11 +84,11 @@ class Bench:
 
     def emulator(self) -> list[str | Path]:
         libraries = [f"LD_PRELOAD={self.shim}", f"LD_LIBRARY_PATH={self.piglit / 'lib'}"]
-        settings = [
-            word for setting in libraries + self.variables(mesa_root.ROOT) for word in ("-E", setting)
-        ]
+        # The emulator's own option would split a value at its commas.
+        inherited = ["env", *self.variables(mesa_root.ROOT)]
+        settings = [word for setting in libraries for word in ("-E", setting)]
         machine: list[str | Path] = ["-L", mesa_root.ROOT, "-cpu", "cortex-a53"]
-        return ["--no-preload", self.gpu, mesa_root.EMULATOR, *machine, *settings]
+        return ["--no-preload", self.gpu, *inherited, mesa_root.EMULATOR, *machine, *settings]
 
     def command(self, program: list[str], record: Path) -> list[str | Path]:
         """The program is one of piglit's, unless its path is absolute."""
