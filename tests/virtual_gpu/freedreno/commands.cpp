@@ -73,7 +73,7 @@ private:
     Usage& usage_;
     std::array<StateGroup, 32> groups_{};
     uint32_t dirty_groups_ = 0;
-    uint32_t flags_ = 0;
+    std::array<std::optional<bool>, 32> flags_;
     bool is_in_gmem_ = false;
     bool runs_groups_at_once_ = false;
     bool is_predicated_ = false, is_predicated_locally_ = true, predicate_passes_ = true;
@@ -181,7 +181,7 @@ uint32_t Processor::execute(Opcode opcode, Body& body, unsigned depth) {
     }
     case TestRegister: {
         const auto test = body.take<TestRegisterCommand>();
-        flags_ = (flags_ & ~(1u << test.flag)) | (engine_.read(test.source) >> test.bit & 1) << test.flag;
+        flags_[test.flag] = engine_.read(test.source) >> test.bit & 1;
         break;
     }
     case RunIf: return skipped_by(body.take<RunIfCommand>());
@@ -197,9 +197,12 @@ uint32_t Processor::execute(Opcode opcode, Body& body, unsigned depth) {
 }
 
 uint32_t Processor::skipped_by(const RunIfCommand& command) const {
-    const bool in_mode = is_in_gmem_ ? command.in_gmem : command.in_direct;
-    return (command.condition == RunCondition::Flag ? flags_ >> command.flag & 1 : in_mode) ? 0
-                                                                                            : command.words;
+    if (command.condition == RunCondition::Mode)
+        return (is_in_gmem_ ? command.in_gmem : command.in_direct) ? 0 : command.words;
+    const std::optional<bool> flag = flags_[command.flag];
+    if (!flag)
+        fault("commands depend on flag %u, which no test has set", command.flag);
+    return *flag ? 0 : command.words;
 }
 
 bool Processor::poll(const Poll& test) const {

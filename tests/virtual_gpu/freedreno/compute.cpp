@@ -8,6 +8,7 @@ namespace tepui::virtual_gpu::adreno {
 namespace {
 
 constexpr uint32_t kMostWaves = 16;
+constexpr uint32_t kConstantsBySplit[] = {128, 192, 256, 512};
 // A core's registers for each of a wave's lanes, in fours, and the waves that take them together.
 constexpr uint32_t kCoreRegisters = 96, kWavesTogether = 2;
 
@@ -35,6 +36,8 @@ void dispatch(Engine& engine, const hal::Extent3D& workgroups) {
         fault("the workgroup's index goes only to a uniform register");
     const uint32_t invocations = size.x * size.y * size.z;
     check_fit(stage, invocations);
+ if (engine.get(reg::kComputeConstants).vectors > kConstantsBySplit[engine.get(reg::kSharedMemorySize).constant_split])
+ fault("the constants reach into shared memory");
     std::vector<uint32_t> shared;
     std::vector<Wave> waves(divide_up(invocations, kWaveLanes), Wave(stage));
 

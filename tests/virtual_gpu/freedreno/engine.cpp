@@ -64,9 +64,12 @@ void Engine::act_on(uint32_t address, uint32_t word) {
 }
 
 uint32_t Engine::read(uint32_t address) const {
-    if (address >= kRegisterCount || !is_written_[address])
-        fault("%s (0x%x) is needed, and the submit has not written it", name_of(address), address);
-    return registers_[address];
+    if (address < kRegisterCount && is_written_[address])
+ return registers_[address];
+ // Mesa saves the results of binning even when it has not binned.
+ if (const RegisterInfo* info = find_register(address); info && info->kind == RegisterInfo::Unused)
+ return kPoison;
+ fault("%s (0x%x) is needed, and the submit has not written it", name_of(address), address);
 }
 
 void Engine::require_equal(uint32_t address, uint32_t other, uint32_t mask) const {
@@ -93,10 +96,11 @@ std::span<uint8_t> Engine::bytes_from(uint64_t address, bool writes, const char*
 
 std::span<uint8_t> Engine::tile_memory(uint32_t offset) {
     gmem_.resize(kGmemBytes / sizeof(uint32_t), kPoison);
-    const uint32_t end = std::min(get(reg::kCachePlaces).color_offset, kGmemBytes);
-    if (offset % kPageSize || offset >= end)
-        fault("a tile at 0x%x in GMEM is misaligned, or in the cache of colours", offset);
-    return {reinterpret_cast<uint8_t*>(gmem_.data()) + offset, end - offset};
+    if (get(reg::kCachePlaces).color_offset != kGmemBytes - kTiledCacheBytes)
+        fault("GMEM is used while the caches are placed for direct rendering");
+    if (offset % kPageSize || offset >= kGmemBytes)
+        fault("a tile at 0x%x is misaligned, or outside GMEM", offset);
+    return {reinterpret_cast<uint8_t*>(gmem_.data()) + offset, kGmemBytes - offset};
 }
 
 void Engine::require_flushed(Cache cache, const char* when) const {

@@ -45,8 +45,9 @@ Fragments::Fragments(Engine& engine, Targets& targets, std::span<const SamplePos
         fault("the shader and the attachments disagree on what is written");
     if (engine.get(reg::kFragmentWaves).is_double != stage_.control.is_double)
         fault("the sequencer and the shader disagree on the size of a wave");
-    const bool needs_alpha = blending_.alpha_to_coverage || alpha_test_.on;
-    for (unsigned output : SetBits(targets.color_mask() | (written.second_color ? 2 : 0) | needs_alpha)) {
+    has_second_color_ = written.second_color && engine.value(reg::kShaderTargetCount) > 1;
+ const bool needs_alpha = blending_.alpha_to_coverage || alpha_test_.on;
+    for (unsigned output : SetBits(targets.color_mask() | (has_second_color_ ? 2 : 0) | needs_alpha)) {
         const bool is_target = targets.color_mask() >> output & 1;
         const OutputFormat format = is_target ? engine.get(reg::kOutputFormat[output]) : OutputFormat{};
         colors_[output] = {engine.get(reg::kColorOutput[output]), format.is_signed     ? NumberKind::Signed
@@ -82,7 +83,7 @@ void Fragments::read_inputs() {
     is_wanted(values_.centre_w, values.centre_w);
     coordinate_mask_ = enabled.coordinates;
     inverts_point_coordinates_ = engine_.get(reg::kInvertsPointCoordinates).on;
-    for (uint32_t index = 0; index < divide_up(std::min(varying_count_.words, 128u), 16); ++index) {
+    for (uint32_t index = 0; index < divide_up(std::min(varying_count_.words, kVertexWords), 16); ++index) {
         interpolation_[index] = engine_.value(reg::kInterpolation[index]);
         point_coordinates_[index] = engine_.value(reg::kPointCoordinates[index]);
         unused_varyings_[index / 2] = engine_.value(reg::kUnusedVaryings[index / 2]);
@@ -101,7 +102,7 @@ uint32_t Fragments::fixed_varying(const Facet& facet, uint32_t word) const {
 
 uint32_t Fragments::flat(unsigned lane, uint32_t word) const {
     const Facet& facet = pending_[lane / 4].facet;
-    if (word >= std::min<size_t>({varying_count_.words, facet.provoking.size(), 128}) ||
+    if (word >= std::min<size_t>({varying_count_.words, facet.provoking.size(), kVertexWords}) ||
         unused_varyings_[word / 32] >> word % 32 & 1 || !stage_.control.has_varyings)
         fault("a shader reads varying %u, which is not enabled", word);
     return fixed_varying(facet, word);
@@ -249,7 +250,7 @@ void Fragments::finish(const Pending& pending, unsigned lane) {
             coverage &= ~(1u << sample);
     }
     for (unsigned target : SetBits(coverage ? targets_.color_mask() : 0)) {
-        Rgba first = color(target, lane), second = outputs_.second_color ? color(1, lane) : Rgba{};
+        Rgba first = color(target, lane), second = has_second_color_ ? color(1, lane) : Rgba{};
         if (blending_.alpha_to_one && colors_[target].second == NumberKind::Float)
             first[3] = second[3] = 1;
         for (unsigned sample : SetBits(coverage)) {

@@ -67,7 +67,7 @@ private:
     const VaryingCount varying_count_;
     const bool tests_early_, is_per_sample_, front_is_positive_, has_coordinates_at_sample_;
     uint32_t coordinate_mask_ = 0;
-    bool inverts_point_coordinates_ = false;
+    bool inverts_point_coordinates_ = false, has_second_color_ = false;
     std::vector<Barycentric> barycentrics_;
     std::array<std::pair<ColorOutput, NumberKind>, hal::kMaxColorAttachments> colors_{};
     std::array<uint32_t, 8> interpolation_{}, point_coordinates_{};

@@ -43,7 +43,7 @@ public:
                                         (row - (row >> row_shift_ << row_shift_)) * kRun + column % kRun
                                   : row * pitch_ + column;
         if (offset + texel_bytes_ > bytes_.size())
-            fault("texel (%u, %u) is outside its buffer, or the part of GMEM that tiles have", x, y);
+            fault("texel (%u, %u) is outside its buffer, or GMEM", x, y);
         return bytes_.data() + offset;
     }
 

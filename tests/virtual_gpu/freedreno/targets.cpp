@@ -109,10 +109,8 @@ void Targets::read_tests() {
             fault("depth is compared, and not read");
         if (depth.tests && depth.clamps)
             depth_clamp_ = {engine_.value(reg::kDepthClamp[0]), engine_.value(reg::kDepthClamp[1])};
-        if ((tests_.depth_bounds_test = depth.tests_bounds)) {
-            tests_.min_depth_bound = engine_.value(reg::kDepthBounds[0]);
-            tests_.max_depth_bound = engine_.value(reg::kDepthBounds[1]);
-        }
+        if (depth.tests_bounds)
+            fault("the model has no test of depth bounds");
     }
     const StencilControl stencil = engine_.get(reg::kStencilControl);
     if (!stencil.tests)
@@ -171,7 +169,7 @@ double Targets::depth_unit(double deepest) const {
 bool Targets::test(const SamplePlace& place, hal::Face face, float depth, std::optional<uint8_t> reference) {
     const bool is_packed = depth_type_ == DepthType::Unorm24, is_float = depth_type_ == DepthType::Float;
     const bool has_packed_stencil = tests_.stencil_test && !stencil_.format;
-    const bool needs_depth = tests_.depth_test || tests_.depth_bounds_test || has_packed_stencil;
+    const bool needs_depth = tests_.depth_test  || has_packed_stencil;
     const bool writes_stencil =
         tests_.stencil_test && (tests_.stencil[0].write_mask || tests_.stencil[1].write_mask);
     uint8_t* depth_bytes =
@@ -185,11 +183,6 @@ bool Targets::test(const SamplePlace& place, hal::Face face, float depth, std::o
     uint32_t bits = 0;
     if (depth_bytes)
         std::memcpy(&bits, depth_bytes, size);
-    if (tests_.depth_bounds_test) {
-        const double stored = is_float ? std::bit_cast<float>(bits) : bits / largest;
-        if (stored < tests_.min_depth_bound || stored > tests_.max_depth_bound)
-            return false;
-    }
     if (depth_clamp_)
         depth = std::fmin(std::fmax(depth, (*depth_clamp_)[0]), (*depth_clamp_)[1]);
     const auto incoming =

@@ -45,7 +45,6 @@ void copy_common(To& to, const From& from) {
     COPY(compares);
     COPY(has_offsets);
     COPY(projects);
-    COPY(has_rows);
     COPY(is_typed);
     COPY(is_bindless);
     COPY(base);

@@ -42,7 +42,9 @@ void for_each_read(const Instruction& instruction, Visit visit) {
             const Operand& source = instruction.sources[index];
             const uint32_t cycle = instruction.operation == Exchange ? index : repeat;
             for_each_half(source, source.advances ? repeat : 0, ~0u,
-                          [&](uint32_t half) { visit(half, index, cycle); });
+                          [&](uint32_t half) {
+ // A repeated interpolation reads its second weight a cycle after the first.
+ visit(half, index, cycle + (instruction.repeat && source.count > 1 && half / 2 > source.number)); });
         }
     }
 }
@@ -53,7 +55,7 @@ void for_each_write(const Instruction& instruction, Visit visit) {
     for (uint32_t repeat = 0; repeat <= instruction.repeat; ++repeat)
         for_each_half(instruction.target, repeat, instruction.mask,
                       [&](uint32_t half) { visit(half, repeat); });
-    for_each_half(instruction.second_target, 0, 1, [&](uint32_t half) { visit(half, 0); });
+    for_each_half(instruction.second_target, 0, 1, [&](uint32_t half) { visit(half, 1); });
 }
 
 // These finish what the instruction before them began, in other lanes.
@@ -96,9 +98,9 @@ void Hazards::forget(bool short_wait, bool long_wait) {
 }
 
 Needs Hazards::needs_of(const Instruction& instruction) const {
-    Needs needs = {.short_wait = follows_barrier_, .long_wait = follows_barrier_};
-    if (continues_lookup(instruction))
+    if (instruction.operation == Nop || continues_lookup(instruction))
         return {};
+    Needs needs = {.short_wait = owes_short_, .long_wait = owes_long_};
     const auto touch = [&](uint32_t half) {
         needs.short_wait |= short_results_[half];
         needs.long_wait |= long_results_[half];
@@ -151,12 +153,14 @@ void Hazards::issue(const Instruction& instruction) {
                 (wait == Wait::Long ? long_sources_ : short_sources_).set(half);
         });
     }
-    follows_barrier_ = instruction.is(Form::Barrier);
+    owes_short_ = instruction.is(Form::Barrier) || (owes_short_ && !instruction.waits_short);
+    owes_long_ = instruction.is(Form::Barrier) || (owes_long_ && !instruction.waits_long);
 }
 
 bool Hazards::merge(const Hazards& other) {
-    bool has_grown = other.follows_barrier_ && !follows_barrier_;
-    follows_barrier_ |= other.follows_barrier_;
+    bool has_grown = (other.owes_short_ && !owes_short_) || (other.owes_long_ && !owes_long_);
+    owes_short_ |= other.owes_short_;
+    owes_long_ |= other.owes_long_;
     for (Halves Hazards::*set : {&Hazards::short_results_, &Hazards::long_results_, &Hazards::short_sources_,
                                  &Hazards::long_sources_}) {
         has_grown |= (other.*set & ~(this->*set)).any();

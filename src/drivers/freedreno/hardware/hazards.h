@@ -51,7 +51,7 @@ private:
     Halves short_results_, long_results_;
     Halves short_sources_, long_sources_; // that a unit has yet to read; a short wait serves both
     std::vector<Recent> recent_;
-    bool follows_barrier_ = false;
+    bool owes_short_ = false, owes_long_ = false; // for a barrier, before anything but a nop
 };
 
 } // namespace tepui::freedreno

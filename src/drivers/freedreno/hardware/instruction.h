@@ -101,7 +101,7 @@ struct Instruction {
 
     uint8_t mask = 0xf; // of the target's registers
     bool is_3d = false, is_array = false, compares = false, has_offsets = false, projects = false;
-    bool has_rows = false, is_typed = false;
+    bool is_typed = false;
     bool is_bindless = false, is_divergent = false;
     uint8_t base = 0, texture = 0, sampler = 0;
     uint16_t vectors = 0; // that CopyUniforms moves
@@ -118,7 +118,7 @@ struct Instruction {
     // Whether it reads the other lanes of its quad.
     bool needs_helpers() const;
     // The cycles in which it issues.
-    uint32_t cycles() const { return 1u + repeat + idle_cycles; }
+    uint32_t cycles() const { return 1u + repeat + idle_cycles + (operation == Operation::Exchange); }
 };
 
 constexpr bool is_half(DataType type) {

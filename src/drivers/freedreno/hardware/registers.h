@@ -65,7 +65,9 @@ const RegisterInfo* find_register(uint32_t address);
 // multiple of the first two of these, and it moves to and from memory in blocks of the others.
 constexpr uint32_t kTileColumns = 32, kTileRows = 16, kTransferColumns = 16, kTransferRows = 4;
 constexpr uint32_t kNoRegister = 0xfc, kNoPlace = 0xff;
-constexpr uint32_t kVertexWords = 128 + 4 + 8 + 4;
+constexpr uint32_t kVertexWords = 128;
+// The caches of colour and depth take this much of GMEM each. With tiles, colour has less, at the end.
+constexpr uint32_t kDirectCacheBytes = 128 << 10, kTiledCacheBytes = 32 << 10;
 constexpr uint32_t kBindlessBytes = 64, kBindlessSizeCode = 3;
 constexpr uint32_t kCodeUnit = 128; // the bytes in which code is aligned and measured
 constexpr uint32_t kLanesPerCore = 2048, kCores = 2;

@@ -133,6 +133,14 @@ void compute_integers(Operation operation, const Operands& operands) {
     }
 }
 
+void compute_saturated(Operation operation, const Operands& operands) {
+    switch (operation) {
+        ROW(AddU, uint32_t, std::min(uint64_t{a} + b, low_bits(operands.bits)));
+        ROW(SubU, uint32_t, a > b ? a - b : 0);
+    default: fault("the model does not saturate %s", info_of(operation).mnemonic);
+    }
+}
+
 #undef ROW
 
 float toward_zero_as_half(float value) {
@@ -232,6 +240,8 @@ void Wave::compute(const Instruction& instruction) {
             compare_all<uint32_t>(operands, instruction.condition);
         else if (kind == NumberKind::Float)
             compute_floats(instruction.operation, operands);
+        else if (instruction.saturates)
+            compute_saturated(instruction.operation, operands);
         else
             compute_integers(instruction.operation, operands);
         if (instruction.saturates) {
@@ -240,8 +250,7 @@ void Wave::compute(const Instruction& instruction) {
                 operands.each<uint32_t>([](uint32_t a, uint32_t, uint32_t) { return a ^ 1; });
             else if (kind == NumberKind::Float)
                 operands.each<float>([](float a, float, float) { return a > 0 ? std::min(a, 1.0f) : 0.0f; });
-            else
-                fault("the model does not saturate %s", info.mnemonic);
+            
         }
         const bool keeps_all_bits = instruction.is_between(MulU24, MulLow);
         for (unsigned lane = 0;

@@ -124,7 +124,8 @@ Rgba Wave::sample(const Instruction& instruction, Image& image, unsigned lane) c
     const float biased = std::fmin(std::fmax(lod + sampler.lod_bias, -128.0f), 127.0f);
     float level =
         std::min({std::max(biased, sampler.min_lod), sampler.max_lod, static_cast<float>(image.levels - 1)});
-    level = sampler.mip_filter == hal::MipFilter::Linear ? level : std::ceil(level + 0.5f) - 1;
+    if (sampler.mip_filter != hal::MipFilter::Linear)
+ level = sampler.mip_filter == hal::MipFilter::None ? 0 : std::ceil(level + 0.5f) - 1;
     const auto fixed = [](float value) { return static_cast<uint32_t>(std::lround(value * kLodUnit)); };
     return of_integers({fixed(level), fixed(biased)});
 }
