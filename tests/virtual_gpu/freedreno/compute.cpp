@@ -36,8 +36,9 @@ void dispatch(Engine& engine, const hal::Extent3D& workgroups) {
         fault("the workgroup's index goes only to a uniform register");
     const uint32_t invocations = size.x * size.y * size.z;
     check_fit(stage, invocations);
- if (engine.get(reg::kComputeConstants).vectors > kConstantsBySplit[engine.get(reg::kSharedMemorySize).constant_split])
- fault("the constants reach into shared memory");
+    if (engine.get(reg::kComputeConstants).vectors >
+        kConstantsBySplit[engine.get(reg::kSharedMemorySize).constant_split])
+        fault("the constants reach into shared memory");
     std::vector<uint32_t> shared;
     std::vector<Wave> waves(divide_up(invocations, kWaveLanes), Wave(stage));
 

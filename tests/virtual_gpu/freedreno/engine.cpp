@@ -65,11 +65,11 @@ void Engine::act_on(uint32_t address, uint32_t word) {
 
 uint32_t Engine::read(uint32_t address) const {
     if (address < kRegisterCount && is_written_[address])
- return registers_[address];
- // Mesa saves the results of binning even when it has not binned.
- if (const RegisterInfo* info = find_register(address); info && info->kind == RegisterInfo::Unused)
- return kPoison;
- fault("%s (0x%x) is needed, and the submit has not written it", name_of(address), address);
+        return registers_[address];
+    // Mesa saves the results of binning even when it has not binned.
+    if (const RegisterInfo* info = find_register(address); info && info->kind == RegisterInfo::Unused)
+        return kPoison;
+    fault("%s (0x%x) is needed, and the submit has not written it", name_of(address), address);
 }
 
 void Engine::require_equal(uint32_t address, uint32_t other, uint32_t mask) const {

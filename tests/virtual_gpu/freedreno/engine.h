@@ -63,7 +63,7 @@ public:
 
     // From the address to the end of its buffer, or of GMEM.
     std::span<uint8_t> bytes_from(uint64_t address, bool writes, const char* what);
-    
+
     std::span<uint8_t> tile_memory(uint32_t offset);
 
     // What is drawn or blitted stays in a cache until an event flushes it. An image is known by its address.

@@ -46,7 +46,7 @@ Fragments::Fragments(Engine& engine, Targets& targets, std::span<const SamplePos
     if (engine.get(reg::kFragmentWaves).is_double != stage_.control.is_double)
         fault("the sequencer and the shader disagree on the size of a wave");
     has_second_color_ = written.second_color && engine.value(reg::kShaderTargetCount) > 1;
- const bool needs_alpha = blending_.alpha_to_coverage || alpha_test_.on;
+    const bool needs_alpha = blending_.alpha_to_coverage || alpha_test_.on;
     for (unsigned output : SetBits(targets.color_mask() | (has_second_color_ ? 2 : 0) | needs_alpha)) {
         const bool is_target = targets.color_mask() >> output & 1;
         const OutputFormat format = is_target ? engine.get(reg::kOutputFormat[output]) : OutputFormat{};

@@ -1,6 +1,6 @@
 // Calibration cases for what piglit's quick cases do not make Mesa's driver use: half registers, spills, and
-// each format. Their results follow from the OpenGL ES specification, so they test Tepui's driver too. This uses
-// only the C library, so that it cross-compiles as the shim does.
+// each format. Their results follow from the OpenGL ES specification, so they test Tepui's driver too. This
+// uses only the C library, so that it cross-compiles as the shim does.
 //
 // Usage: probes [NAME]
 
@@ -45,8 +45,10 @@ constexpr char kFragmentEnd[] = "void main() { color = passes() ? vec4(0, 1, 0, 
 GLuint program;
 
 void attach(GLenum stage, const char* start, const char* text = "", const char* end = "") {
-    const char* version = eglQueryAPI() == EGL_OPENGL_API ? "#version 430\n" : "#version 310 es\nprecision mediump float; precision highp int;\n";
-const char* parts[] = {version, start, text, end};
+    const char* version = eglQueryAPI() == EGL_OPENGL_API
+                              ? "#version 430\n"
+                              : "#version 310 es\nprecision mediump float; precision highp int;\n";
+    const char* parts[] = {version, start, text, end};
     const GLuint shader = glCreateShader(stage);
     glShaderSource(shader, 4, parts, nullptr);
     glCompileShader(shader);
@@ -179,7 +181,7 @@ bool lookups() {
     return shader_passes(R"(uniform mediump sampler2D map;
         bool passes() {
             vec4 sum = texture(map, ramp.xy * m.x) * m.y + textureLod(map, ramp.xy, m.y) * m.x;
-            return NEAR(sum.x, 0.25) && NEAR(sum.y, 2.25) && NEAR(fetched.x, 0.5) &&
+            return NEAR(sum.x, 0.25) && NEAR(sum.y, 2.25) && NEAR(fetched.x, 0.5) && NEAR(sqrt(textureLod(map, ramp.yx, 0.0).y), 1) &&
                    NEAR(texture(map, gl_FragCoord.xy / 16.0, m.y).x, 1) && NEAR(texelFetch(map, n.xy, n.x).x, 0.5) && textureGather(map, h.xx, 1).w + textureGather(map, h.xx, 2).x + textureGather(map, h.xx, 3).y == 2.0;
         })",
                          vertex);
@@ -293,8 +295,10 @@ bool integer_formats() {
         {GL_R8UI, GL_RG8UI, GL_RGBA8UI, GL_R16UI, GL_RG16UI, GL_RGBA16UI, GL_R32UI, GL_RG32UI, GL_RGBA32UI,
          GL_RGB10_A2UI}};
     for (int is_unsigned = 0; is_unsigned < 2; ++is_unsigned) {
-        use_shaders(is_unsigned ? "uniform highp usampler2D map; bool passes() { return texture(map, h.xx).x == 99u; }"
-                                : "uniform highp isampler2D map; bool passes() { return texture(map, h.xx).x == -9; }");
+        use_shaders(
+            is_unsigned
+                ? "uniform highp usampler2D map; bool passes() { return texture(map, h.xx).x == 99u; }"
+                : "uniform highp isampler2D map; bool passes() { return texture(map, h.xx).x == -9; }");
         for (GLenum format : formats[is_unsigned]) {
             draw_into(make_texture(format));
             const GLuint positive[] = {99, 0, 0, 0};
@@ -312,7 +316,8 @@ bool integer_formats() {
 bool signed_blocks() {
     const GLenum formats[] = {GL_COMPRESSED_SIGNED_R11_EAC, GL_COMPRESSED_SIGNED_RG11_EAC};
     const int8_t blocks[16] = {-64, 0, 0, 0, 0, 0, 0, 0, -64};
-    use_shaders("uniform highp sampler2D map; bool passes() { return NEAR(texture(map, h.xx * 0.1).x, -0.503); }");
+    use_shaders(
+        "uniform highp sampler2D map; bool passes() { return NEAR(texture(map, h.xx * 0.1).x, -0.503); }");
     for (GLsizei index = 0; index < 2; ++index) {
         make_texture(formats[index]);
         glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 4, 4, formats[index], 8 * (index + 1), blocks);
@@ -338,13 +343,20 @@ bool blend_factors() {
     const struct {
         GLenum factor;
         bool is_one;
-    } kFactors[] = {{GL_ZERO, false},           {GL_ONE, true},
-                    {GL_SRC_COLOR, true},       {GL_ONE_MINUS_SRC_COLOR, false},
-                    {GL_SRC_ALPHA, true},       {GL_ONE_MINUS_SRC_ALPHA, false},
-                    {GL_DST_COLOR, false},      {GL_ONE_MINUS_DST_COLOR, true},
-                    {GL_DST_ALPHA, false},      {GL_ONE_MINUS_DST_ALPHA, true},
-                    {GL_CONSTANT_COLOR, false}, {GL_ONE_MINUS_CONSTANT_COLOR, true},
-                    {GL_CONSTANT_ALPHA, false}, {GL_ONE_MINUS_CONSTANT_ALPHA, true},
+    } kFactors[] = {{GL_ZERO, false},
+                    {GL_ONE, true},
+                    {GL_SRC_COLOR, true},
+                    {GL_ONE_MINUS_SRC_COLOR, false},
+                    {GL_SRC_ALPHA, true},
+                    {GL_ONE_MINUS_SRC_ALPHA, false},
+                    {GL_DST_COLOR, false},
+                    {GL_ONE_MINUS_DST_COLOR, true},
+                    {GL_DST_ALPHA, false},
+                    {GL_ONE_MINUS_DST_ALPHA, true},
+                    {GL_CONSTANT_COLOR, false},
+                    {GL_ONE_MINUS_CONSTANT_COLOR, true},
+                    {GL_CONSTANT_ALPHA, false},
+                    {GL_ONE_MINUS_CONSTANT_ALPHA, true},
                     {GL_SRC_ALPHA_SATURATE, true}};
     use_shaders("bool passes() { return true; }");
     glEnable(GL_BLEND);
@@ -369,9 +381,9 @@ bool stencil_states() {
     const struct {
         GLenum comparison, action;
         GLint left;
-    } kSteps[] = {{GL_NEVER, GL_KEEP, 5},         {GL_LESS, GL_ZERO, 0},      {GL_EQUAL, GL_REPLACE, 5},
-                  {GL_LEQUAL, GL_INCR, 6},        {GL_GREATER, GL_DECR, 4},   {GL_NOTEQUAL, GL_INVERT, 250},
-                  {GL_GEQUAL, GL_INCR_WRAP, 6},   {GL_ALWAYS, GL_DECR_WRAP, 4}};
+    } kSteps[] = {{GL_NEVER, GL_KEEP, 5},       {GL_LESS, GL_ZERO, 0},       {GL_EQUAL, GL_REPLACE, 5},
+                  {GL_LEQUAL, GL_INCR, 6},      {GL_GREATER, GL_DECR, 4},    {GL_NOTEQUAL, GL_INVERT, 250},
+                  {GL_GEQUAL, GL_INCR_WRAP, 6}, {GL_ALWAYS, GL_DECR_WRAP, 4}};
     use_shaders("bool passes() { return true; }");
     glEnable(GL_STENCIL_TEST);
     glEnable(GL_DEPTH_TEST);
@@ -402,7 +414,8 @@ bool sampler_states() {
     make_texture(GL_DEPTH_COMPONENT32F);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, kSize, kSize, GL_DEPTH_COMPONENT, GL_FLOAT, depths);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
-    use_shaders("uniform highp sampler2DShadow map; bool passes() { return texture(map, h.yzx) == float(n.x); }");
+    use_shaders(
+        "uniform highp sampler2DShadow map; bool passes() { return texture(map, h.yzx) == float(n.x); }");
     for (GLint index = 0; index < 8; ++index) {
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_FUNC, GL_NEVER + index);
         for (GLenum axis : axes)
@@ -415,7 +428,8 @@ bool sampler_states() {
     const GLfloat values[] = {0.2f, 0.4f, 0.6f, 0.8f, 0, 1};
     glClearBufferfv(GL_COLOR, 0, values);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    use_shaders("uniform highp sampler2D map; bool passes() { return length(texture(map, h.xx) - h.x) < 0.01; }");
+    use_shaders(
+        "uniform highp sampler2D map; bool passes() { return length(texture(map, h.xx) - h.x) < 0.01; }");
     for (size_t index = 0; index < 6; ++index) {
         for (GLenum channel = GL_TEXTURE_SWIZZLE_R; channel <= GL_TEXTURE_SWIZZLE_A; ++channel)
             glTexParameteri(GL_TEXTURE_2D, channel, static_cast<GLint>(selectors[index]));
@@ -424,6 +438,36 @@ bool sampler_states() {
             return false;
     }
     return true;
+}
+
+// Each sample is shaded at its own place, and full alpha covers them all.
+bool samples() {
+    const char* vertex = R"(
+        noperspective centroid out float inside;
+        noperspective sample out float own;
+        void main() {
+            gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1);
+            inside = own = 8 * gl_Position.x + 8;
+        })";
+    GLuint names[3];
+    glGenVertexArrays(1, &names[0]);
+    glBindVertexArray(names[0]);
+    glGenRenderbuffers(1, &names[1]);
+    glBindRenderbuffer(GL_RENDERBUFFER, names[1]);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, 4, GL_RGBA8, kSize, kSize);
+    glGenFramebuffers(1, &names[2]);
+    glBindFramebuffer(GL_FRAMEBUFFER, names[2]);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, names[1]);
+    glEnable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+    use_shaders(R"(noperspective centroid in float inside;
+        noperspective sample in float own;
+        bool passes() { return NEAR(fract(own), gl_SamplePosition.x) && floor(inside) == floor(own); })",
+                vertex);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    glBlitFramebuffer(0, 0, kSize, kSize, 0, 0, kSize, kSize, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    return is_green();
 }
 
 // Larger than GMEM, cleared and tested, so that it is drawn in tiles and then loaded into them again.
@@ -454,26 +498,45 @@ bool tiles() {
 constexpr struct {
     const char* name;
     bool (*passes)();
- bool needs_desktop = false; // version 4.3, and so it runs only when it is named
-} kProbes[] = {{"half-arithmetic", half_arithmetic}, {"conversions", conversions},
-               {"integers", integers},               {"lookups", lookups},
-               {"spills", spills},                   {"workgroup-memory", workgroup_memory},
-               {"vertex-formats", vertex_formats},   {"integer-formats", integer_formats},
-               {"blend-factors", blend_factors},     {"stencil-states", stencil_states},
-               {"sampler-states", sampler_states},   {"tiles", tiles}, {"signed-blocks", signed_blocks}, {"indexed-buffers", indexed_buffers, true}};
+    bool needs_desktop = false; // version 4.3, and so it runs only when it is named
+} kProbes[] = {{"half-arithmetic", half_arithmetic},
+               {"conversions", conversions},
+               {"integers", integers},
+               {"lookups", lookups},
+               {"spills", spills},
+               {"workgroup-memory", workgroup_memory},
+               {"vertex-formats", vertex_formats},
+               {"integer-formats", integer_formats},
+               {"blend-factors", blend_factors},
+               {"stencil-states", stencil_states},
+               {"sampler-states", sampler_states},
+               {"tiles", tiles},
+               {"signed-blocks", signed_blocks},
+               {"indexed-buffers", indexed_buffers, true},
+               {"samples", samples, true}};
 
 bool start(EGLDisplay display, bool is_desktop) {
-    constexpr EGLint kConfig[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT,
-                                  EGL_ALPHA_SIZE,   8,               EGL_DEPTH_SIZE,      24,
-                                  EGL_STENCIL_SIZE, 8,               EGL_NONE};
+    constexpr EGLint kConfig[] = {EGL_SURFACE_TYPE,
+                                  EGL_PBUFFER_BIT,
+                                  EGL_RENDERABLE_TYPE,
+                                  EGL_OPENGL_ES3_BIT,
+                                  EGL_ALPHA_SIZE,
+                                  8,
+                                  EGL_DEPTH_SIZE,
+                                  24,
+                                  EGL_STENCIL_SIZE,
+                                  8,
+                                  EGL_NONE};
     constexpr EGLint kSurface[] = {EGL_WIDTH, kSize, EGL_HEIGHT, kSize, EGL_NONE};
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, is_desktop ? 4 : 3, EGL_CONTEXT_MINOR_VERSION, is_desktop ? 3 : 1, EGL_NONE};
-eglBindAPI(is_desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API);
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, is_desktop ? 4 : 3, EGL_CONTEXT_MINOR_VERSION,
+                              is_desktop ? 3 : 1, EGL_NONE};
+    eglBindAPI(is_desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API);
     EGLConfig config = nullptr;
     EGLint count = 0;
     eglChooseConfig(display, kConfig, &config, 1, &count);
     EGLSurface surface = eglCreatePbufferSurface(display, config, kSurface);
-    return eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, EGL_NO_CONTEXT, version));
+    return eglMakeCurrent(display, surface, surface,
+                          eglCreateContext(display, config, EGL_NO_CONTEXT, version));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "virtual_gpu/freedreno/targets.h"
 
 #include "drivers/freedreno/hardware/layout.h"
+#include "drivers/gpu_base/hardware_codes.h"
 #include "util/bits.h"
 
 #include <algorithm>
@@ -74,7 +75,7 @@ void Targets::read_color(uint32_t target) {
     ColorWrite& write = writes_[target] = {format.format, format.stored};
     write.blend.write_mask = channels & control.mask;
     if (control.has_logic_op && format.info->color[0].type != ChannelType::Float && !format.info->srgb)
-        write.logic_op = static_cast<hal::LogicOp>(reverse_logic_op(control.logic_op));
+        write.logic_op = static_cast<hal::LogicOp>(gpu_base::kReversedLogicOps[control.logic_op]);
     if (control.blends_color) {
         if (!(engine_.get(reg::kBlendControl).reads_targets >> target & 1))
             fault("target %u is blended, and not read", target);
@@ -169,7 +170,7 @@ double Targets::depth_unit(double deepest) const {
 bool Targets::test(const SamplePlace& place, hal::Face face, float depth, std::optional<uint8_t> reference) {
     const bool is_packed = depth_type_ == DepthType::Unorm24, is_float = depth_type_ == DepthType::Float;
     const bool has_packed_stencil = tests_.stencil_test && !stencil_.format;
-    const bool needs_depth = tests_.depth_test  || has_packed_stencil;
+    const bool needs_depth = tests_.depth_test || has_packed_stencil;
     const bool writes_stencil =
         tests_.stencil_test && (tests_.stencil[0].write_mask || tests_.stencil[1].write_mask);
     uint8_t* depth_bytes =

@@ -41,10 +41,11 @@ void for_each_read(const Instruction& instruction, Visit visit) {
         for (unsigned index = 0; index < instruction.sources.size(); ++index) {
             const Operand& source = instruction.sources[index];
             const uint32_t cycle = instruction.operation == Exchange ? index : repeat;
-            for_each_half(source, source.advances ? repeat : 0, ~0u,
-                          [&](uint32_t half) {
- // A repeated interpolation reads its second weight a cycle after the first.
- visit(half, index, cycle + (instruction.repeat && source.count > 1 && half / 2 > source.number)); });
+            for_each_half(source, source.advances ? repeat : 0, ~0u, [&](uint32_t half) {
+                // A repeated interpolation reads its second weight a cycle after the first.
+                visit(half, index,
+                      cycle + (instruction.repeat && source.count > 1 && half / 2 > source.number));
+            });
         }
     }
 }

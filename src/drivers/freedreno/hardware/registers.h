@@ -90,9 +90,4 @@ constexpr uint32_t sample_count(SampleCount count) {
     return 1u << static_cast<uint32_t>(count);
 }
 
-// The hardware's truth table is the reverse of hal::LogicOp's.
-constexpr uint32_t reverse_logic_op(uint32_t table) {
-    return (table & 1) << 3 | (table & 2) << 1 | (table & 4) >> 1 | (table & 8) >> 3;
-}
-
 } // namespace tepui::freedreno

@@ -250,7 +250,6 @@ void Wave::compute(const Instruction& instruction) {
                 operands.each<uint32_t>([](uint32_t a, uint32_t, uint32_t) { return a ^ 1; });
             else if (kind == NumberKind::Float)
                 operands.each<float>([](float a, float, float) { return a > 0 ? std::min(a, 1.0f) : 0.0f; });
-            
         }
         const bool keeps_all_bits = instruction.is_between(MulU24, MulLow);
         for (unsigned lane = 0;

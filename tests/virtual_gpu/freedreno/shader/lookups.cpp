@@ -125,7 +125,7 @@ Rgba Wave::sample(const Instruction& instruction, Image& image, unsigned lane) c
     float level =
         std::min({std::max(biased, sampler.min_lod), sampler.max_lod, static_cast<float>(image.levels - 1)});
     if (sampler.mip_filter != hal::MipFilter::Linear)
- level = sampler.mip_filter == hal::MipFilter::None ? 0 : std::ceil(level + 0.5f) - 1;
+        level = sampler.mip_filter == hal::MipFilter::None ? 0 : std::ceil(level + 0.5f) - 1;
     const auto fixed = [](float value) { return static_cast<uint32_t>(std::lround(value * kLodUnit)); };
     return of_integers({fixed(level), fixed(biased)});
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/ir/shader.h"
+
+namespace tepui::freedreno {
+
+// Rewrites what ir3 lacks in terms of what it has: divisions, wide products, powers, and a lookup's
+// least level. Angles are brought into the range that the hardware takes.
+void lower_operations(ir::Shader& shader);
+
+} // namespace tepui::freedreno
