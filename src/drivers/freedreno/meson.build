@@ -8,7 +8,7 @@ libfreedreno_compiler = static_library(
         'compiler/synchronize.cpp', 'compiler/translator.cpp', 'offline.cpp'),
   freedreno_tables,
   include_directories: includes,
-  link_with: [libfreedreno_hardware, libvulkan_tier],
+  link_with: [libbackend, libfreedreno_hardware, libvulkan_tier],
 )
 offline_compilers += {'freedreno': libfreedreno_compiler}
 

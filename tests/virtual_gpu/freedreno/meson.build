@@ -9,3 +9,5 @@ libfreedreno_model = static_library(
   override_options: model_options,
 )
 models += {'freedreno': libfreedreno_model}
+freedreno_probes = executable('freedreno_probes', 'probes.cpp', dependencies: [dependency('egl'), dependency('glesv2')],
+                              override_options: test_options)

@@ -8,7 +8,6 @@
 
 namespace tepui::freedreno {
 
-using ir::Mode;
 using ir::Op;
 using enum Operation;
 
@@ -33,8 +32,8 @@ std::pair<ir::Value, uint32_t> split_offset(ir::Value offset) {
     return {offset, 0};
 }
 
-bool is_unchanging(Mode mode) {
-    return mode == Mode::mem_ubo || mode == Mode::mem_push_const || mode == Mode::mem_constant;
+bool is_unchanging(ir::Mode mode) {
+    return mode == ir::Mode::mem_ubo || mode == ir::Mode::mem_push_const || mode == ir::Mode::mem_constant;
 }
 
 // From SharedAdd or ImageAdd.
@@ -57,7 +56,7 @@ DataType type_of(ir::AtomicOp atomic) {
 void Translator::place_constants() {
     uint32_t first = UINT32_MAX, end = 0;
     ir::for_each_instr(shader_.entry->body, [&](ir::Instr* instr) {
-        if (instr->op != Op::load_memory || instr->as<ir::Intrinsic>()->imm.mode != Mode::mem_push_const)
+        if (instr->op != Op::load_memory || instr->as<ir::Intrinsic>()->imm.mode != ir::Mode::mem_push_const)
             return;
         if (const std::optional<uint64_t> offset = ir::constant_bits(instr->source(1))) {
             first = std::min<uint32_t>(first, *offset);
@@ -103,13 +102,13 @@ Operand Translator::word_index(ir::Value offset) {
 
 // The words of a vector that a block reads are loaded together.
 void Translator::load_unchanging(const ir::Intrinsic& load) {
-    const Mode mode = load.imm.mode;
+    const ir::Mode mode = load.imm.mode;
     const auto [base, added] = split_offset(load.source(1));
-    if (mode == Mode::mem_push_const && !base && added - binary_.constants_start < binary_.constants_bytes)
+    if (mode == ir::Mode::mem_push_const && !base && added - binary_.constants_start < binary_.constants_bytes)
         return define(load, {Operand::Constant, kDriverConstants + (added - binary_.constants_start) / 4});
     const auto key_of = [](const ir::Intrinsic& other) {
         const auto [varying, fixed] = split_offset(other.source(1));
-        const bool is_buffer = other.imm.mode == Mode::mem_ubo;
+        const bool is_buffer = other.imm.mode == ir::Mode::mem_ubo;
         return std::tuple(is_buffer ? other.source(0) : nullptr, other.imm.mode, varying,
                           fixed / kVectorBytes);
     };
@@ -123,10 +122,10 @@ void Translator::load_unchanging(const ir::Intrinsic& load) {
             last = std::max(last, members.back().second);
         }
     }
-    const bool as_vector = !base && added < kUniformReach && mode != Mode::mem_constant;
-    binary_.reads_constants_as_buffer |= mode == Mode::mem_push_const;
-    const Operand entry = mode == Mode::mem_ubo ? entry_of(load.source(0), as_vector)
-                          : mode == Mode::mem_constant
+    const bool as_vector = !base && added < kUniformReach && mode != ir::Mode::mem_constant;
+    binary_.reads_constants_as_buffer |= mode == ir::Mode::mem_push_const;
+    const Operand entry = mode == ir::Mode::mem_ubo ? entry_of(load.source(0), as_vector)
+                          : mode == ir::Mode::mem_constant
                               ? literal(program_.table.data_entry(shader_.stage))
                               : literal(program_.table.constants_entry() + as_vector);
     const uint32_t start = added - added % kVectorBytes + 4 * first;
@@ -146,19 +145,19 @@ void Translator::load_unchanging(const ir::Intrinsic& load) {
 }
 
 void Translator::load(const ir::Intrinsic& instr) {
-    const Mode mode = instr.imm.mode;
-    if (instr.bit_size != 32 || mode == Mode::mem_global)
+    const ir::Mode mode = instr.imm.mode;
+    if (instr.bit_size != 32 || mode == ir::Mode::mem_global)
         throw gpu_base::CompileError{"the driver loads only words, and not from addresses"};
     if (values_[instr.id][0].kind != Operand::None)
         return;
     if (is_unchanging(mode))
         return load_unchanging(instr);
     const Operand result = out_.variable(false, instr.components);
-    if (mode == Mode::mem_ssbo) {
+    if (mode == ir::Mode::mem_ssbo) {
         access(LoadImage, entry_of(instr.source(0)), word_index(instr.source(1))).target = result;
     } else {
         const auto [address, offset] = local_address(instr.source(1));
-        out_.emit({.operation = mode == Mode::mem_shared ? LoadShared : LoadPrivate,
+        out_.emit({.operation = mode == ir::Mode::mem_shared ? LoadShared : LoadPrivate,
                    .target = result,
                    .sources = {address},
                    .offset = offset});
@@ -168,15 +167,15 @@ void Translator::load(const ir::Intrinsic& instr) {
 
 void Translator::store(const ir::Intrinsic& instr) {
     const ir::Value data = instr.source(2);
-    if (data->bit_size != 32 || instr.imm.mode == Mode::mem_global)
+    if (data->bit_size != 32 || instr.imm.mode == ir::Mode::mem_global)
         throw gpu_base::CompileError{"the driver stores only words, and not to addresses"};
     const Operand words = out_.gather(std::span(value(data)).first(data->components));
-    if (instr.imm.mode == Mode::mem_ssbo) {
+    if (instr.imm.mode == ir::Mode::mem_ssbo) {
         access(StoreImage, entry_of(instr.source(0)), word_index(instr.source(1))).sources[1] = words;
         return;
     }
     const auto [address, offset] = local_address(instr.source(1));
-    out_.emit({.operation = instr.imm.mode == Mode::mem_shared ? StoreShared : StorePrivate,
+    out_.emit({.operation = instr.imm.mode == ir::Mode::mem_shared ? StoreShared : StorePrivate,
                .sources = {address, words},
                .offset = offset});
 }
@@ -195,7 +194,7 @@ Operand Translator::resource_atomic(ir::AtomicOp atomic, const Operand& entry, c
 
 void Translator::atomic(const ir::Intrinsic& instr) {
     const ir::Value data = instr.source(2), expected = instr.source_count > 3 ? instr.source(3) : nullptr;
-    if (instr.imm.mode == Mode::mem_ssbo)
+    if (instr.imm.mode == ir::Mode::mem_ssbo)
         return define(instr, resource_atomic(instr.imm.atomic, entry_of(instr.source(0)),
                                              word_index(instr.source(1)), data, expected, false));
     const Operand values =
@@ -209,8 +208,8 @@ void Translator::atomic(const ir::Intrinsic& instr) {
 }
 
 void Translator::barrier(const ir::Immediates& barrier) {
-    const bool is_global = barrier.modes.has_any({Mode::mem_ssbo, Mode::uniform});
-    if (barrier.semantics != ir::Semantics::None && (is_global || barrier.modes.has(Mode::mem_shared)))
+    const bool is_global = barrier.modes.has_any({ir::Mode::mem_ssbo, ir::Mode::uniform});
+    if (barrier.semantics != ir::Semantics::None && (is_global || barrier.modes.has(ir::Mode::mem_shared)))
         out_.emit({.operation = Fence,
                    .scopes = static_cast<uint8_t>(kOrdersReads | kOrdersWrites |
                                                   (is_global ? kOrdersLocal | kOrdersGlobal : 0))});
