@@ -69,7 +69,7 @@ Sampler::Sampler(const hal::SamplerDesc& desc) {
 }
 
 DescriptorPair buffer_pair(uint64_t address, uint64_t bytes) {
-    DescriptorPair pair = {buffer_descriptor(address, align_up(bytes, sizeof(uint32_t)), Format::R32_UINT)};
+    DescriptorPair pair = {buffer_descriptor(address, bytes, Format::R32_UINT)};
     if (address)
         pack(UniformBufferDescriptor{address, static_cast<uint32_t>(
                                                   std::min(divide_up(bytes, kVectorBytes), kMostVectors))},

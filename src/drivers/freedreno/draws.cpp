@@ -48,7 +48,8 @@ FragmentKey Encoder::fragment_key() {
     return {.flips_y = pass.flip_y && bound.depends_on_flip,
             .interpolates_at_samples = has_samples && state.multisample.sample_shading,
             .ignores_coverage = bound.writes_coverage && !state.raster.multisample,
-            .exchanged_targets = static_cast<uint8_t>(plan_.exchanged_targets & bound.color_outputs)};
+            .exchanged_targets = static_cast<uint8_t>(plan_.exchanged_targets & bound.color_outputs),
+ .integer_targets = static_cast<uint8_t>(plan_.integer_targets & bound.half_outputs)};
 }
 
 void Encoder::set_group(Group group, CallCommand commands) {

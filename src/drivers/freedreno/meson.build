@@ -3,6 +3,7 @@ subdir('hardware')
 libfreedreno_compiler = static_library(
   'freedreno_compiler',
   files('compiler/arithmetic.cpp', 'compiler/code.cpp', 'compiler/compile.cpp', 'compiler/emitter.cpp',
+        'compiler/halves.cpp',
         'compiler/interface.cpp', 'compiler/lookups.cpp', 'compiler/lower_operations.cpp', 'compiler/memory.cpp',
         'compiler/ports.cpp', 'compiler/registers.cpp', 'compiler/schedule.cpp', 'compiler/simplify.cpp',
         'compiler/synchronize.cpp', 'compiler/translator.cpp', 'offline.cpp'),

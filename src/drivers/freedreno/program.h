@@ -50,7 +50,7 @@ public:
 
     // What its fragment shader does, whatever the state.
     bool depends_on_flip = false, writes_coverage = false, has_second_color = false;
-    uint8_t color_outputs = 0;
+    uint8_t color_outputs = 0, half_outputs = 0;
 
 private:
     Ref<Pipeline> load(std::vector<Pipeline::Stage> stages, const FragmentKey& key);

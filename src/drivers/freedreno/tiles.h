@@ -41,7 +41,7 @@ struct PassPlan {
     hal::Rect area; // in memory
     std::optional<uint32_t> flipped_height;
     uint32_t samples = 1;
-    uint8_t exchanged_targets = 0;
+    uint8_t exchanged_targets = 0, integer_targets = 0;
 
     // What its draws have done.
     bool has_draws = false, reads_attachments = false, must_be_direct = false;

@@ -1,6 +1,7 @@
 #include "compiler/ir/builder.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/text.h"
+#include "drivers/freedreno/compiler/halves.h"
 #include "drivers/freedreno/compiler/lower_operations.h"
 #include "drivers/freedreno/compiler/translator.h"
 #include "drivers/gpu_base/compile_error.h"
@@ -81,12 +82,13 @@ std::string listing(ir::Stage stage, const Binary& binary) {
 } // namespace
 
 Shaders::Shaders(hal::ProgramDesc desc)
-    : Program(with_fragment_shader(std::move(desc)), kBackendOptions), table(linked), layout(linked),
+    : Program(with_fragment_shader(std::move(desc)), {}), table(linked), layout(linked),
       shades_samples(needs_each_sample(linked[ir::Stage::Fragment].usage)) {}
 
 Binary Shaders::compile(ir::Stage stage, const FragmentKey& key) const {
     const std::unique_ptr<ir::Shader> shader = ir::clone(*linked[stage].shader);
-    lower_operations(*shader);
+    narrow_to_halves(*shader);
+ lower_operations(*shader);
     Binary binary;
     Code translated = Translator(*this, *shader, key, binary).run();
     remove_dead_instructions(translated);

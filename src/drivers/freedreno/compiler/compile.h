@@ -5,14 +5,13 @@
 
 namespace tepui::freedreno {
 
-constexpr compiler::BackendOptions kBackendOptions = {.narrow_mediump = true};
-
 // The state that a fragment shader's code depends on.
 struct FragmentKey {
     bool flips_y = false;
     bool interpolates_at_samples = false;
     bool ignores_coverage = false;
     uint8_t exchanged_targets = 0; // that take red and blue in each other's place
+ uint8_t integer_targets = 0; // that must not be given halves
 
     bool operator==(const FragmentKey&) const = default;
 };

@@ -69,7 +69,7 @@ void Translator::sample(const ir::ImageOp& op) {
         coordinates.push_back(scalar(op.get(Source::Comparator)));
     // The hardware rounds a layer down.
     if (instruction.is_array)
-        coordinates.push_back(out_.compute(AddF, {value(op.get(Source::Coord))[axes], float_literal(0.5f)}));
+        coordinates.push_back(out_.compute(Round, {value(op.get(Source::Coord))[axes]}));
     if (instruction.has_offsets)
         append_axes(extras, value(op.get(Source::Offset)), axes, literal(0));
 

@@ -136,10 +136,8 @@ Value lowered(Builder& b, Instr* instr) {
 } // namespace
 
 void lower_operations(Shader& shader) {
-    rewrite_instrs(shader, lower_least_level);
- // Narrowing to halves converts whole vectors.
- if (compiler::run_pass(shader, compiler::pass::scalarize))
- compiler::run_pass(shader, compiler::pass::fold_constants);
+    if (rewrite_instrs(shader, lower_least_level))
+        compiler::run_pass(shader, compiler::pass::scalarize);
     rewrite_instrs(shader, [](Builder& b, Instr* instr) {
         const Value value = is_alu(instr->op) ? lowered(build_before(b, instr), instr) : nullptr;
         if (value)

@@ -175,7 +175,7 @@ void Translator::write_vertex_outputs() {
 // A colour that was computed in halves leaves in them.
 void Translator::write_color(uint32_t port, uint32_t location, uint32_t blend_index) {
     Components words, halves;
-    bool has_halves = false, needs_words = false;
+    bool has_halves = false, needs_words = key_.integer_targets >> port & 1;
     for (const ir::Intrinsic* store : stores_) {
         if (store->imm.location != location || store->imm.blend_index != blend_index)
             continue;
@@ -200,10 +200,9 @@ void Translator::write_color(uint32_t port, uint32_t location, uint32_t blend_in
 void Translator::write_fragment_outputs() {
     const compiler::ShaderUsage& usage = program_.linked[ir::Stage::Fragment].usage;
     const uint32_t everywhere = ir::builtin_location(Builtin::FragColor);
-    std::array<std::optional<uint32_t>, 2>
-        shared; // the first port with its channels as they are, and exchanged
+    std::array<std::optional<uint32_t>, 4> shared; // the first port of each kind of target
     for (uint32_t port = 0; port < hal::kMaxColorAttachments; ++port) {
-        std::optional<uint32_t>& first = shared[key_.exchanged_targets >> port & 1];
+        std::optional<uint32_t>& first = shared[(key_.exchanged_targets >> port & 1) + 2 * (key_.integer_targets >> port & 1)];
         if (port == 1 && (usage.output_mask(0, 1) || usage.output_mask(everywhere, 1)))
             write_color(port, usage.output_mask(0, 1) ? 0 : everywhere, 1);
         else if (!usage.output_mask(everywhere))
