@@ -49,7 +49,7 @@ FragmentKey Encoder::fragment_key() {
             .interpolates_at_samples = has_samples && state.multisample.sample_shading,
             .ignores_coverage = bound.writes_coverage && !state.raster.multisample,
             .exchanged_targets = static_cast<uint8_t>(plan_.exchanged_targets & bound.color_outputs),
- .integer_targets = static_cast<uint8_t>(plan_.integer_targets & bound.half_outputs)};
+            .integer_targets = static_cast<uint8_t>(plan_.integer_targets & bound.half_outputs)};
 }
 
 void Encoder::set_group(Group group, CallCommand commands) {

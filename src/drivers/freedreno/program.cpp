@@ -83,8 +83,8 @@ Program::Program(PrivateMemories& memories, hal::ProgramDesc desc)
     for (unsigned target = 0; target < (has_second_color ? 1 : hal::kMaxColorAttachments); ++target)
         color_outputs |= (usage.output_mask(target) || usage.output_mask(everywhere)) << target;
     plain_fragment_ = compile(ir::Stage::Fragment);
- for (unsigned target : SetBits(color_outputs))
- half_outputs |= plain_fragment_.outputs[target].first.is_half << target;
+    for (unsigned target : SetBits(color_outputs))
+        half_outputs |= plain_fragment_.outputs[target].first.is_half << target;
 }
 
 Ref<Pipeline> Program::pipeline(const FragmentKey& key) {

@@ -110,7 +110,7 @@ PassPlan::PassPlan(const hal::PassDesc& pass) : samples(pass.samples), must_be_d
         if (const hal::ColorAttachment& color = pass.colors[index]; color.view) {
             planes[index] = attach(*color.view, hal::Aspect::Color, color.load, {color.clear});
             exchanged_targets |= (planes[index].order != match(planes[index].format).order) << index;
- integer_targets |= describe(planes[index].format).is_integer() << index;
+            integer_targets |= describe(planes[index].format).is_integer() << index;
         }
     }
     if (const hal::DepthStencilAttachment& tests = pass.depth_stencil; tests.view) {

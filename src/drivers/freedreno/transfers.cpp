@@ -13,6 +13,15 @@ namespace {
 // With the columns that its alignment skips, a row still fits.
 constexpr uint32_t kBlocksPerRow = kBlitterColumns - kPitchUnit;
 
+// More are quicker in a shader.
+constexpr uint32_t kMostSingleRows = 256;
+
+// Rows of an image, and their place in a buffer.
+struct Piece {
+    BlitPlace image, buffer;
+    uint32_t rows;
+};
+
 // A region of one plane, in blocks.
 struct Blocks {
     explicit Blocks(const hal::ImageRegion& whole)
@@ -29,18 +38,27 @@ struct Blocks {
             static_cast<uint32_t>(region.offset.x / format.block_width),
             static_cast<uint32_t>(region.offset.y / format.block_height)};
     }
-    // One for each layer, or none.
-    std::vector<BlitPlace> in_buffer(const hal::BufferTexels& texels) const {
-        std::vector<BlitPlace> places;
+    // A piece for each layer, or for each row if the pitch does not suit the blitter. None if it cannot do
+    // them.
+    std::vector<Piece> in_buffer(const hal::BufferTexels& texels) const {
+        const bool by_rows = texels.row_pitch <= 0 || texels.row_pitch % kPitchUnit;
+        if (!is_plain() || (by_rows && height() * region.extent.depth > kMostSingleRows))
+            return {};
+        std::vector<Piece> pieces;
+        const uint32_t rows = by_rows ? 1 : height();
         for (uint32_t index = 0; index < region.extent.depth; ++index) {
-            const std::optional<BlitPlace> place =
-                rows_in_buffer(address_of({texels.memory, texels.offset}) + index * texels.layer_pitch,
-                               texels.row_pitch, layer(0).surface.block_bytes, width(), height());
-            if (!place || !is_plain())
-                return {};
-            places.push_back(*place);
+            BlitPlace texel = layer(index);
+            for (uint32_t row = 0; row < height(); row += rows, texel.y += rows) {
+                const uint64_t address = address_of({texels.memory, texels.offset}) +
+                                         index * texels.layer_pitch + row * texels.row_pitch;
+                const std::optional<BlitPlace> place =
+                    rows_in_buffer(address, texels.row_pitch, texel.surface.block_bytes, width(), rows);
+                if (!place)
+                    return {};
+                pieces.push_back({texel, *place, rows});
+            }
         }
-        return places;
+        return pieces;
     }
 
     const hal::ImageRegion& region;
@@ -91,22 +109,22 @@ void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& fro
 
 void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
     const Blocks target(to);
-    const std::vector<BlitPlace> rows = target.in_buffer(from);
-    if (rows.empty())
+    const std::vector<Piece> pieces = target.in_buffer(from);
+    if (pieces.empty())
         return vulkan_tier::Encoder::copy_buffer_to_image(to, from);
     place_caches(false);
-    for (uint32_t layer = 0; layer < rows.size(); ++layer)
-        blit(main(), target.layer(layer), rows[layer], target.width(), target.height());
+    for (const Piece& piece : pieces)
+        blit(main(), piece.image, piece.buffer, target.width(), piece.rows);
 }
 
 void Encoder::copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
     const Blocks source(from);
-    const std::vector<BlitPlace> rows = source.in_buffer(to);
-    if (rows.empty())
+    const std::vector<Piece> pieces = source.in_buffer(to);
+    if (pieces.empty())
         return vulkan_tier::Encoder::copy_image_to_buffer(to, from);
     place_caches(false);
-    for (uint32_t layer = 0; layer < rows.size(); ++layer)
-        blit(main(), rows[layer], source.layer(layer), source.width(), source.height());
+    for (const Piece& piece : pieces)
+        blit(main(), piece.buffer, piece.image, source.width(), piece.rows);
 }
 
 } // namespace tepui::freedreno

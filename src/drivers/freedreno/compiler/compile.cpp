@@ -88,7 +88,7 @@ Shaders::Shaders(hal::ProgramDesc desc)
 Binary Shaders::compile(ir::Stage stage, const FragmentKey& key) const {
     const std::unique_ptr<ir::Shader> shader = ir::clone(*linked[stage].shader);
     narrow_to_halves(*shader);
- lower_operations(*shader);
+    lower_operations(*shader);
     Binary binary;
     Code translated = Translator(*this, *shader, key, binary).run();
     remove_dead_instructions(translated);

@@ -11,7 +11,7 @@ struct FragmentKey {
     bool interpolates_at_samples = false;
     bool ignores_coverage = false;
     uint8_t exchanged_targets = 0; // that take red and blue in each other's place
- uint8_t integer_targets = 0; // that must not be given halves
+    uint8_t integer_targets = 0;   // that must not be given halves
 
     bool operator==(const FragmentKey&) const = default;
 };

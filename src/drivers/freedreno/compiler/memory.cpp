@@ -104,7 +104,8 @@ Operand Translator::word_index(ir::Value offset) {
 void Translator::load_unchanging(const ir::Intrinsic& load) {
     const ir::Mode mode = load.imm.mode;
     const auto [base, added] = split_offset(load.source(1));
-    if (mode == ir::Mode::mem_push_const && !base && added - binary_.constants_start < binary_.constants_bytes)
+    if (mode == ir::Mode::mem_push_const && !base &&
+        added - binary_.constants_start < binary_.constants_bytes)
         return define(load, {Operand::Constant, kDriverConstants + (added - binary_.constants_start) / 4});
     const auto key_of = [](const ir::Intrinsic& other) {
         const auto [varying, fixed] = split_offset(other.source(1));

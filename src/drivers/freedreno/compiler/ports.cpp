@@ -202,7 +202,8 @@ void Translator::write_fragment_outputs() {
     const uint32_t everywhere = ir::builtin_location(Builtin::FragColor);
     std::array<std::optional<uint32_t>, 4> shared; // the first port of each kind of target
     for (uint32_t port = 0; port < hal::kMaxColorAttachments; ++port) {
-        std::optional<uint32_t>& first = shared[(key_.exchanged_targets >> port & 1) + 2 * (key_.integer_targets >> port & 1)];
+        std::optional<uint32_t>& first =
+            shared[(key_.exchanged_targets >> port & 1) + 2 * (key_.integer_targets >> port & 1)];
         if (port == 1 && (usage.output_mask(0, 1) || usage.output_mask(everywhere, 1)))
             write_color(port, usage.output_mask(0, 1) ? 0 : everywhere, 1);
         else if (!usage.output_mask(everywhere))
