@@ -11,3 +11,10 @@ libfreedreno_model = static_library(
 models += {'freedreno': libfreedreno_model}
 freedreno_probes = executable('freedreno_probes', 'probes.cpp', dependencies: [dependency('egl'), dependency('glesv2')],
                               override_options: test_options)
+
+freedreno_model_test = executable('freedreno_model_test', 'checks_test.cpp', freedreno_tables,
+                                  include_directories: test_includes, dependencies: [gtest, libdrm],
+                                  link_with: [libfreedreno_model, hardware_drivers['freedreno']],
+                                  override_options: test_options)
+test('freedreno_model', freedreno_model_test, protocol: 'gtest')
+test('freedreno_compiler', python, args: [files('compiler_test.py'), tepui_compile.full_path()], depends: tepui_compile)
