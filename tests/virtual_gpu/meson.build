@@ -56,7 +56,11 @@ gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],
                            override_options: test_options)
 # Each GPU has limits of its own.
-left_out = {'vc4': 'Mali400.*', 'lima': 'Gpu.RefusesToLink*'}
+left_out = {
+  'vc4': 'Mali400.*',
+  'lima': 'Gpu.RefusesToLink*',
+  'freedreno': 'Mali400.*:Gpu.RefusesToLink*:Gpu.OutlinesPolygons*', # it ignores edge flags
+}
 draw_tests = {}
 foreach name, library : hardware_drivers
   if name in get_option('drivers')
@@ -67,6 +71,9 @@ foreach name, library : hardware_drivers
 endforeach
 if 'lima' in get_option('drivers')
   test('lima_probes', tepui_run, depends: virtual_gpu, args: ['--gpu', 'lima', lima_probes])
+endif
+if 'freedreno' in hardware_drivers and 'freedreno' in get_option('drivers')
+  test('freedreno_probes', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'freedreno', freedreno_probes])
 endif
 if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
   amd_draw_test = executable('amd_draw_test', 'amd/draw_test.cpp', include_directories: test_includes,
