@@ -21,9 +21,9 @@ public:
     explicit TableWriter(const DescriptorTable& table)
         : entries_(align_up(table.size(), kEntriesPerBorder)) {}
 
-    void put(uint32_t entry, ResourceKind kind, DescriptorPair pair) {
+    void put(uint32_t entry, ResourceKind kind, DescriptorPair pair, bool is_rectangle = false) {
         if (kind == ResourceKind::Texture || kind == ResourceKind::Sampler)
-            pair[1] = with_border(pair[1]);
+            pair[1] = finish_sampler(pair[1], is_rectangle);
         entries_[entry] = pair[kind == ResourceKind::Sampler];
         if (DescriptorTable::entries_of(kind) == 2)
             entries_[entry + 1] = pair[1];
@@ -33,16 +33,17 @@ public:
 private:
     static constexpr uint32_t kEntriesPerBorder = kBorderBytes / kBindlessBytes;
 
-    DescriptorWords with_border(const DescriptorWords& kept) {
+    DescriptorWords finish_sampler(const DescriptorWords& kept, bool is_rectangle) {
         SamplerState state;
         std::memcpy(static_cast<void*>(&state), kept.data(), sizeof(state));
         DescriptorWords words{};
         std::ranges::copy(state.words, words.begin());
+        auto sampler = unpack<SamplerDescriptor>(words.data());
+        sampler.unnormalized |= is_rectangle;
+        sampler.border_offset = state.has_border ? bytes().size() : 0;
+        pack(sampler, words.data());
         if (!state.has_border)
             return words;
-        auto sampler = unpack<SamplerDescriptor>(words.data());
-        sampler.border_offset = bytes().size();
-        pack(sampler, words.data());
         const BorderColors forms = border_forms(state.border);
         entries_.resize(entries_.size() + kEntriesPerBorder);
         std::memcpy(&entries_[entries_.size() - kEntriesPerBorder], &forms, sizeof(forms));
@@ -99,7 +100,7 @@ void Encoder::write_descriptors(Commands& commands, hal::BindPoint point, const 
         const ResourceKind kind = range.resource.kind;
         for (uint32_t element = 0; element < range.resource.count; ++element)
             writer.put(range.first + element * DescriptorTable::entries_of(kind), kind,
-                       bound_descriptor(bound, range, element));
+                       bound_descriptor(bound, range, element), range.is_rectangle);
     }
     if (has_own_entries) {
         const auto index = static_cast<size_t>(point);

@@ -32,7 +32,7 @@ void dispatch(Engine& engine, const hal::Extent3D& workgroups) {
     const ComputeWaves shape = engine.get(reg::kComputeWaves);
     if (shape.is_double != stage.control.is_double)
         fault("the sequencer and the shader disagree on the size of a wave");
-    if (inputs.workgroup != kNoRegister && inputs.workgroup < kFirstUniformRegister)
+    if (inputs.workgroup < kFirstUniformRegister)
         fault("the workgroup's index goes only to a uniform register");
     const uint32_t invocations = size.x * size.y * size.z;
     check_fit(stage, invocations);

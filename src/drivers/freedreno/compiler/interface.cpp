@@ -39,6 +39,18 @@ DescriptorTable::DescriptorTable(const vulkan_tier::LinkedProgram& program) {
         range.first = resource_entries_;
         resource_entries_ += range.resource.count * entries_of(range.resource.kind);
     }
+    const auto note_rectangle = [&](const ir::Instr* instr) {
+        if (instr->op != ir::Op::tex_sample && instr->op != ir::Op::tex_gather)
+            return;
+        const ir::ImageOp& lookup = *instr->as<ir::ImageOp>();
+        const uint32_t first = first_entry(lookup.get(ir::ImageSource::Image)->as<ir::Intrinsic>()->imm);
+        std::ranges::find(ranges, first, &Range::first)->is_rectangle |=
+            lookup.image.shape.dim == ir::Dim::Rect;
+    };
+    for (ir::Stage stage : {ir::Stage::Fragment, ir::Stage::Vertex, ir::Stage::Compute}) {
+        if (program[stage].shader)
+            ir::for_each_instr(program[stage].shader->entry->body, note_rectangle);
+    }
 }
 
 uint32_t DescriptorTable::entries_of(ResourceKind kind) {

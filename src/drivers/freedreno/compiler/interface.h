@@ -25,6 +25,7 @@ public:
         compiler::ResourceUsage resource;
         uint32_t first = 0;
         uint32_t in_set = 0; // the index of its first descriptor there
+        bool is_rectangle = false;
     };
 
     explicit DescriptorTable(const vulkan_tier::LinkedProgram& program);
