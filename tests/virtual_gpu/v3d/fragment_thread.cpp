@@ -6,6 +6,8 @@
 #include "util/bits.h"
 #include "util/half.h"
 
+#include <algorithm>
+
 namespace tepui::virtual_gpu::videocore6 {
 namespace {
 
@@ -28,6 +30,12 @@ hal::StencilFace face_of(const StencilMode& mode) {
 hal::BlendEquation equation_of(BlendOperation operation, BlendWeight source, BlendWeight destination) {
     return {static_cast<hal::BlendOp>(operation), static_cast<hal::BlendFactor>(source),
             static_cast<hal::BlendFactor>(destination)};
+}
+
+bool takes_constant(const BlendMode& mode) {
+    return std::ranges::any_of(
+        std::array{mode.color_source, mode.color_destination, mode.alpha_source, mode.alpha_destination},
+        [](BlendWeight weight) { return weight >= BlendWeight::ConstantColor && weight <= BlendWeight::OneMinusConstantAlpha; });
 }
 
 class FragmentThread final : public Thread {
@@ -269,7 +277,7 @@ void PixelOperations::write(const Pixel& pixel, uint32_t coverage, unsigned targ
         Color result = color;
         if (blends) {
             const BlendMode& how = DrawState::given(state_.blend[target], "BlendMode");
-            const auto& [red, green, blue, alpha] = state_.get<BlendConstant>();
+            const auto [red, green, blue, alpha] = takes_constant(how) ? state_.get<BlendConstant>() : BlendConstant{};
             result = Color::from_floats(blend(equation_of(how.color_operation, how.color_source, how.color_destination),
                                               equation_of(how.alpha_operation, how.alpha_source, how.alpha_destination),
                                               clamped(color.floats()), stored.floats(), clamped({red, green, blue, alpha})));

@@ -271,8 +271,11 @@ private:
             return texture_.swizzled(texture_.sample(lookup, lod));
         const TexelSource source = texture_.source_of(options_.gathered_channel);
         const float constant = texture_.constant(source);
-        return source < TexelSource::Red ? Rgba{constant, constant, constant, constant}
-                                         : texture_.gather(lookup, BoundTexture::channel_of(source));
+        if (source < TexelSource::Red)
+            return {constant, constant, constant, constant};
+        // The hardware gives them row by row.
+        const Rgba texels = texture_.gather(lookup, BoundTexture::channel_of(source));
+        return {texels[3], texels[2], texels[0], texels[1]};
     }
 
     const Request& request_;

@@ -14,7 +14,7 @@ constexpr Lanes kPoisoned = in_all_lanes(kPoison);
 
 LaneMask known(const std::optional<LaneMask>& flag) {
     if (!flag)
-        fault("a shader reads flags that it has not set since its last thread switch");
+        fault("a shader reads flags that it has not set");
     return *flag;
 }
 
@@ -65,12 +65,12 @@ bool Thread::run() {
     return true;
 }
 
+// The flags are kept, as Mesa's code needs.
 void Thread::switch_threads() {
     if (product_top_)
         fault("a thread switches in the middle of a multiplication");
     texture_unit_.switch_threads(waits_at_barrier);
     accumulators_.fill(kPoisoned);
-    flag_a_ = flag_b_ = std::nullopt;
     has_switched_ = true;
     if (next_ - 1 - kSwitchDelay == code_.last_switch && std::exchange(is_past_last_switch_, true))
         fault("a thread passes its last switch twice");
