@@ -321,16 +321,17 @@ void varyings() {
     constexpr const char* kQualifiers[] = {"#define Q flat", "#define Q centroid",
                                   "#extension GL_NV_shader_noperspective_interpolation : require\n#define Q noperspective"};
     for (const char* qualifier : kQualifiers) {
-        use({{GL_VERTEX_SHADER, R"(Q out vec4 values[14]; layout(location = 0) uniform float step; void main() {
+        use({{GL_VERTEX_SHADER, R"(Q out vec4 values[14]; layout(location = 0) uniform vec4 table[15]; void main() {
                   for (int index = 0; index < 14; ++index)
-                      values[index] = (vec4(0, 1, 2, 3) + float(4 * index)) * step + float(gl_VertexID) / 1024.0;
+                      values[index] = table[index + gl_VertexID / 3];
                   gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0, 1); })"},
              {GL_FRAGMENT_SHADER, R"(Q in vec4 values[14]; out vec4 color; void main() {
                   color = vec4(1);
                   for (int index = 0; index < 14; ++index)
                       color *= step(abs(values[index] - vec4(0, 1, 2, 3) - float(4 * index)), vec4(0.01)); })"}},
             qualifier);
-        glUniform1f(0, 1);
+        for (int index = 0; index < 14; ++index)
+            glUniform4f(index, 4 * index, 4 * index + 1, 4 * index + 2, 4 * index + 3);
         expect_white(qualifier);
     }
 }
@@ -364,7 +365,7 @@ void workgroups() {
         atomicAdd(words[2], 2); })",
             3, {0, -9, 0}, {-8, 6, 162});
     compute(R"(layout(local_size_x = 1) in; WORDS void main() {
-        words[0] = findMSB(words[0]);
+        words[0] = findMSB(uint(words[0]));
         words[1] = floatBitsToInt(trunc(intBitsToFloat(words[1])));
         words[2] = int(max(uint(words[2]), uint(words[3]))); })",
             1, {1000, 0x40300000, -1, 7}, {9, 0x40000000, -1, 7});
