@@ -1,6 +1,6 @@
 // What the hardware drivers share, and can be tested without a GPU.
 
-#include "drivers/gles2_tier/geometry.h"
+#include "drivers/gpu_base/primitive_lists.h"
 #include "drivers/gpu_base/variant_cache.h"
 #include "sample_table.h"
 
@@ -64,7 +64,7 @@ TEST(PrimitiveLists, KeepTheWindingAndPutTheProvokingVertexLast) {
         std::iota(vertices.begin(), vertices.end(), 0);
         for (const bool provokes_last : {true, false}) {
             std::vector<uint32_t> list;
-            gles2_tier::append_as_list(topology, provokes_last, vertices, list);
+            gles2_tier::gpu_base::append_as_list(topology, provokes_last, vertices, list);
             EXPECT_EQ(list, provokes_last ? if_last : if_first) << static_cast<int>(topology);
         }
     }

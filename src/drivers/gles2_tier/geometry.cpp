@@ -1,6 +1,7 @@
 #include "drivers/gles2_tier/geometry.h"
 
 #include "drivers/gles2_tier/polygon_modes.h"
+#include "drivers/gpu_base/primitive_lists.h"
 #include "format/convert.h"
 #include "util/bits.h"
 
@@ -180,8 +181,8 @@ private:
         std::vector<uint32_t> run;
         PrimitiveList list;
         const auto end_run = [&] {
-            list.topology = append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
-                                           std::exchange(run, {}), list.vertices);
+            list.topology = gpu_base::append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
+                                                     std::exchange(run, {}), list.vertices);
             if (has_unfilled_polygons(state_, draw_.topology))
                 draw_unfilled(std::exchange(list.vertices, {}));
         };

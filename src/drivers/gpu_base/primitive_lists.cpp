@@ -1,6 +1,6 @@
-#include "drivers/gles2_tier/geometry.h"
+#include "drivers/gpu_base/primitive_lists.h"
 
-namespace tepui::gles2_tier {
+namespace tepui::gpu_base {
 
 namespace {
 
@@ -55,4 +55,4 @@ hal::Topology append_as_list(hal::Topology topology, bool provokes_last, std::sp
     return pattern.size == 1 ? Points : pattern.size == 2 ? Lines : Triangles;
 }
 
-} // namespace tepui::gles2_tier
+} // namespace tepui::gpu_base
