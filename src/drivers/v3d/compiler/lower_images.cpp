@@ -1,0 +1,190 @@
+// Leaves the lookups that the texture unit has: in two or three dimensions, with a bias or a level, and with
+// small constant offsets. An image in rows is read as a buffer is, and a store is given its texel's bytes.
+
+#include "compiler/ir/library.h"
+#include "compiler/pass_table.h"
+#include "compiler/pipeline.h"
+#include "drivers/v3d/compiler/lowering.h"
+#include "util/bits.h"
+
+namespace tepui::v3d {
+namespace {
+
+using namespace ir;
+using enum ImageSource;
+
+constexpr int32_t kLeastOffset = -8, kGreatestOffset = 7;
+
+class ImageLowering {
+public:
+    ImageLowering(Variant& variant, ImageOp& instr, const ImageKeys& keys)
+        : variant_(variant), b(build_before(variant.b, &instr)), instr_(instr), shape_(instr.image.shape),
+          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]) {
+        b.relaxed = false;
+    }
+
+    void lower() {
+        if (key_.is_null)
+            return instr_.components ? replace(&instr_, b.zero(instr_.components, instr_.bit_size)) : instr_.remove();
+        switch (instr_.op) {
+        case Op::tex_size: return replace(&instr_, size());
+        case Op::tex_levels: return replace(&instr_, property(ImageProperty::Levels));
+        case Op::tex_samples: return replace(&instr_, property(ImageProperty::Samples));
+        case Op::tex_sample:
+        case Op::tex_gather:
+        case Op::tex_query_lod: lower_sample(); break;
+        default: lower_access();
+        }
+        // To the translator, this says that the results are halves.
+        instr_.relaxed = instr_.get(Comparator) || (instr_.relaxed && key_.is_half && instr_.op != Op::tex_query_lod);
+    }
+
+private:
+    void set(ImageSource which, Value value) { instr_.set(b.shader.arena, which, value); }
+
+    Value property(ImageProperty which) {
+        return variant_.uniform({UniformKind::ImageProperty, static_cast<uint32_t>(which), binding_});
+    }
+    Value extent(unsigned axis) { return property(static_cast<ImageProperty>(axis)); }
+
+    Value size() {
+        std::vector<Value> parts;
+        const Value level = instr_.get(Lod);
+        for (unsigned axis = 0; axis + shape_.arrayed < instr_.components; ++axis)
+            parts.push_back(level && constant_bits(level) != 0 ? b.umax(b.ushr(extent(axis), level), b.imm(1)) : extent(axis));
+        if (shape_.arrayed)
+            parts.push_back(property(ImageProperty::Layers));
+        return b.vec(parts);
+    }
+
+    std::vector<Value> coordinates() {
+        std::vector<Value> parts;
+        for (unsigned axis = 0; axis < instr_.get(Coord)->components; ++axis)
+            parts.push_back(b.channel(instr_.get(Coord), axis));
+        return parts;
+    }
+
+    // From a coordinate to texels.
+    Value scale(unsigned axis) { return shape_.dim == Dim::Rect ? b.imm_float(1) : b.u2f(extent(axis)); }
+
+    Value level_of_gradients() {
+        std::vector<Value> scales;
+        for (unsigned axis = 0; axis < shape_.dimensions(); ++axis)
+            scales.push_back(scale(axis));
+        const auto squared = [&](ImageSource which) {
+            const Value change = b.fmul(instr_.get(which), b.vec(scales));
+            set(which, nullptr);
+            return library::dot(b, change, change);
+        };
+        const Value along_x = squared(Ddx);
+        return b.fmul(b.flog2(b.fmax(along_x, squared(Ddy))), b.imm_float(0.5));
+    }
+
+    bool has_small_offset() const {
+        const Value offset = instr_.get(Offset);
+        for (unsigned axis = 0; axis < offset->components; ++axis) {
+            const std::optional<uint64_t> bits = constant_bits(offset, axis);
+            if (!bits || static_cast<int32_t>(*bits) < kLeastOffset || static_cast<int32_t>(*bits) > kGreatestOffset)
+                return false;
+        }
+        return true;
+    }
+
+    void lower_sample() {
+        std::vector<Value> parts = coordinates();
+        if (instr_.get(Ddx))
+            set(Lod, level_of_gradients());
+        if (instr_.op == Op::tex_sample && b.shader.stage != Stage::Fragment && !instr_.get(Lod))
+            set(Lod, b.imm_float(0));
+        if (const Value offset = instr_.get(Offset); offset && !has_small_offset()) {
+            for (unsigned axis = 0; axis < offset->components; ++axis)
+                parts[axis] = b.fadd(parts[axis], b.fdiv(b.i2f(b.channel(offset, axis)), scale(axis)));
+            set(Offset, nullptr);
+        }
+        for (unsigned axis : SetBits(shape_.dim == Dim::Cube ? 0 : key_.clamped_axes & low_bits(shape_.dimensions())))
+            parts[axis] = library::clamp(b, parts[axis], b.imm_float(0),
+                                         shape_.dim == Dim::Rect ? b.u2f(extent(axis)) : b.imm_float(1));
+        add_height(parts, b.imm_float(0.5));
+        set(Coord, b.vec(parts));
+    }
+
+    // A 1D image is laid out as one of two dimensions.
+    void add_height(std::vector<Value>& parts, Value row) {
+        if (shape_.dim == Dim::D1) {
+            parts.insert(parts.begin() + 1, row);
+            shape_.dim = Dim::D2;
+        }
+    }
+
+    void lower_access() {
+        std::vector<Value> parts = coordinates();
+        for (unsigned axis = 0; instr_.get(Offset) && axis < instr_.get(Offset)->components; ++axis)
+            parts[axis] = b.iadd(parts[axis], b.channel(instr_.get(Offset), axis));
+        set(Offset, nullptr);
+        add_height(parts, b.imm(0));
+        if (shape_.dim == Dim::Cube)
+            shape_ = {.dim = Dim::D2, .texel = shape_.texel, .arrayed = true};
+        if (const Value sample = instr_.get(Sample)) {
+            for (unsigned axis = 0; axis < 2; ++axis)
+                parts[axis] = b.iadd(b.ishl(parts[axis], b.imm(1)), b.iand(b.ushr(sample, b.imm(axis)), b.imm(1)));
+            set(Sample, nullptr);
+        }
+        const bool is_flattened = key_.is_raster && shape_.dim != Dim::Buffer;
+        if (is_flattened || (instr_.get(Lod) && constant_bits(instr_.get(Lod)) == 0))
+            set(Lod, nullptr);
+        set(Coord, is_flattened ? place_in_row(parts) : b.vec(parts));
+        if (is_flattened)
+            shape_ = {.dim = Dim::Buffer, .texel = shape_.texel};
+        if (instr_.op == Op::image_store)
+            set(Data, packed(instr_.get(Data)));
+    }
+
+    Value place_in_row(const std::vector<Value>& parts) {
+        Value place = b.iadd(parts[0], b.imul(parts[1], property(ImageProperty::RowPitch)));
+        if (parts.size() > 2)
+            place = b.iadd(place, b.imul(parts[2], property(ImageProperty::LayerPitch)));
+        return b.bcsel(b.iand(b.ult(parts[0], extent(0)), b.ult(parts[1], extent(1))), place, b.imm(UINT32_MAX));
+    }
+
+    Value packed(Value color) {
+        const FormatInfo& info = describe(key_.stored);
+        std::vector<Value> words(divide_up(info.block_bytes, sizeof(uint32_t)), b.imm(0));
+        for (unsigned index = 0; index < color->components; ++index) {
+            const Channel& channel = info.color[index];
+            if (!channel.bits)
+                continue;
+            const Value field = b.iand(to_field(b, b.channel(color, index), channel), b.imm(low_bits(channel.bits)));
+            words[channel.offset / 32] = b.ior(words[channel.offset / 32], b.ishl(field, b.imm(channel.offset % 32)));
+        }
+        return b.vec(words);
+    }
+
+    Variant& variant_;
+    Builder& b;
+    ImageOp& instr_;
+    ImageShape& shape_;
+    const uint16_t binding_;
+    const ImageKey& key_;
+};
+
+} // namespace
+
+void lower_images(Variant& variant, const ImageKeys& keys) {
+    bool has_images = false, has_cube_gradients = false;
+    for_each_instr(*variant.shader, [&](Instr* instr) {
+        const ImageOp* lookup = instr->as<ImageOp>();
+        has_images |= lookup != nullptr;
+        has_cube_gradients |= lookup && lookup->image.shape.dim == Dim::Cube && lookup->get(Ddx);
+    });
+    if (has_cube_gradients)
+        compiler::run_pass(*variant.shader, compiler::pass::lower_cube_lookups);
+    for_each_instr(*variant.shader, [&](Instr* instr) {
+        if (ImageOp* lookup = instr->as<ImageOp>())
+            ImageLowering(variant, *lookup, keys).lower();
+    });
+    if (has_images)
+        compiler::run_pass(*variant.shader, compiler::pass::scalarize);
+    variant.b.exact = variant.b.relaxed = false;
+}
+
+} // namespace tepui::v3d
