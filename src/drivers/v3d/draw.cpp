@@ -85,7 +85,7 @@ bool Encoder::choose_shaders(Part& part, const DrawCall& call) {
                      .is_indirect = call.command && usage.system_values.has_any({InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance}),
                      .captures = own_.open.counting.capture != nullptr};
     for (const compiler::IoUsage& input : usage.inputs)
-        vertex.swapped_attributes |= has_blue_first(state.vertex_layout.attributes[input.location].format) << input.location;
+        vertex.swapped_attributes |= uint32_t{has_blue_first(state.vertex_layout.attributes[input.location].format)} << input.location;
     FragmentKey fragment{.images = keys_for(bound.compiler, Stage::Fragment, images),
                          .first_output = part.first_output,
                          .logic_op = state.blend.logic_op,
@@ -134,7 +134,7 @@ AttributeRecord Encoder::attribute_record(uint32_t location) const {
 void Encoder::add_shader_record(Part& part, const DrawCall& call) {
     const Kernel &coordinate = part.vertex.coordinate->kernel, &vertex = part.vertex.vertex->kernel, &fragment = part.fragment->kernel;
     std::vector<AttributeRecord> attributes;
-    for (uint32_t location = 0; location < kMostAttributes; ++location) {
+    for (uint32_t location = 0; location < vertex.attribute_rows.size(); ++location) {
         if (!coordinate.attribute_rows[location] && !vertex.attribute_rows[location])
             continue;
         AttributeRecord& record = attributes.emplace_back(attribute_record(location));

@@ -117,8 +117,11 @@ Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) {
     if (!has(Stage::Fragment))
         shaders_[static_cast<size_t>(Stage::Fragment)] = empty_fragment_shader();
     const compiler::ShaderUsage& vertex = linked[Stage::Vertex].usage;
-    if (!vertex.inputs.empty() && vertex.inputs.back().location >= kMostAttributes)
-        throw CompileError{"a vertex shader reads an attribute beyond V3D's 16"};
+    uint32_t attributes = 0;
+    for (const compiler::IoUsage& input : vertex.inputs)
+        attributes |= 1u << input.location;
+    if (std::popcount(attributes) > int{kMostAttributes})
+        throw CompileError{"a vertex shader reads more than V3D's 16 attributes"};
     first_attribute = vertex.inputs.empty() ? 0 : vertex.inputs[0].location;
     list_varyings(vertex);
     list_captured(vertex);

@@ -79,7 +79,7 @@ using ImageKeys = std::vector<ImageKey>; // by binding
 
 struct VertexKey {
     ImageKeys images;
-    uint16_t swapped_attributes = 0; // whose red and blue are exchanged
+    uint32_t swapped_attributes = 0; // whose red and blue are exchanged
     bool has_point_size = false;
     bool is_indirect = false;
     bool captures = false;
@@ -133,7 +133,7 @@ struct Kernel {
 
     // Of a vertex or coordinate shader. Its inputs are the instance, the vertex, and then the attributes.
     bool reads_instance = false, reads_vertex = false;
-    std::array<uint8_t, kMostAttributes> attribute_rows{};
+    std::array<uint8_t, hal::kMaxVertexAttributes> attribute_rows{};
     uint32_t sectors = 0;
 
     // Of a fragment shader.

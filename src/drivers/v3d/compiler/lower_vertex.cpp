@@ -19,7 +19,7 @@ constexpr uint32_t kPosition = builtin_location(Builtin::Position);
 void lower_inputs(Variant& variant, const VertexKey& key) {
     for_each_instr(*variant.shader, [&](Instr* instr) {
         Intrinsic* read = instr->as<Intrinsic>();
-        if (instr->op == Op::load_input && read->imm.location < kMostAttributes &&
+        if (instr->op == Op::load_input && 
             key.swapped_attributes >> read->imm.location & 1 && read->imm.component % 2 == 0)
             read->imm.component ^= 2;
         if (instr->op != Op::load_system_value || read->imm.builtin != Builtin::InstanceIndex)
@@ -115,9 +115,9 @@ void place_rows(Variant& variant) {
     const compiler::ShaderUsage usage = compiler::gather_usage(*variant.shader);
     kernel.reads_instance = usage.system_values.has(Builtin::InstanceIndex);
     kernel.reads_vertex = usage.system_values.has(Builtin::VertexIndex);
-    std::array<uint32_t, kMostAttributes> first_rows;
+    std::array<uint32_t, hal::kMaxVertexAttributes> first_rows;
     uint32_t rows = kernel.reads_instance + kernel.reads_vertex;
-    for (uint32_t location = 0; location < kMostAttributes; ++location) {
+    for (uint32_t location = 0; location < first_rows.size(); ++location) {
         first_rows[location] = rows;
         rows += kernel.attribute_rows[location] =
             std::bit_width(usage.input_mask(location) | (location == variant.program.first_attribute));
