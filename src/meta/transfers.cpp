@@ -246,7 +246,7 @@ void Transfers::clear_image(Recording recording, const hal::ImageRegion& region,
     const Aspect aspect = mask.colors ? Aspect::Color : mask.depth ? Aspect::Depth : Aspect::Stencil;
     recording.encoder.begin_pass(
         pass_on(view_of(device_, recording.keep, region, aspect, 0, region.extent.depth), packed.rect));
-    clear(recording.encoder, packed);
+    recording.encoder.clear(packed);
     recording.encoder.end_pass();
 }
 
