@@ -13,7 +13,7 @@ hal::Capabilities describe_gpu() {
     return {
         .name = "Tepui v3d (V3D 4.2)",
         .features = {Integers, Derivatives, TextureLod, FragDepth, OcclusionQueries, Compute, Capture, DescriptorSets,
-                     StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp, ClipAndCullDistances},
+                     StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp, PolygonModes, ClipAndCullDistances},
         .memory_size = 1 << 30,
         .max_image_size = kLargestFrame,
         .max_image_size_3d = 2048,
@@ -22,7 +22,7 @@ hal::Capabilities describe_gpu() {
         .sample_counts = 1 | kSamples,
         .max_lod_bias = 15,
         .max_buffer_range = 1 << 30,
-        .buffer_alignment = 64, // as a texel buffer needs
+        .buffer_alignment = 16,
         .max_constants_size = 64 << 10,
         .max_slots = hal::kMaxSlots,
         .max_set_descriptors = 1 << 16,

@@ -82,7 +82,7 @@ bool Encoder::choose_shaders(Part& part, const DrawCall& call) {
     using enum ir::Builtin;
     VertexKey vertex{.images = keys_for(bound.compiler, Stage::Vertex, images),
                      .has_point_size = has_point_size(call),
-                     .is_indirect = call.command && usage.system_values.has_any({InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance}),
+                     .is_indirect = call.command && (bound.compiler.has_outlines || usage.system_values.has_any({InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance})),
                      .captures = own_.open.counting.capture != nullptr};
     for (const compiler::IoUsage& input : usage.inputs)
         vertex.swapped_attributes |= uint32_t{has_blue_first(state.vertex_layout.attributes[input.location].format)} << input.location;
@@ -176,13 +176,13 @@ void Encoder::add_shader_record(Part& part, const DrawCall& call) {
 
 // The hardware has one polygon mode, so faces with different ones are drawn apart. It culls points and lines as
 // front faces.
-void Encoder::add_primitives(Part& part, const DrawCall& call) {
+void Encoder::add_primitives(Part& part, DrawCall call) {
     const hal::RasterState& raster = state.raster;
     const bool has_faces = call.corners() == 3;
     const bool draws_front = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Front)),
                draws_back = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Back));
     const auto draw_faces = [&](bool front, bool back) {
-        const hal::PolygonMode polygons = has_faces ? raster.polygon_mode[!front] : hal::PolygonMode::Fill;
+        const hal::PolygonMode polygons = call.polygons = has_faces ? raster.polygon_mode[!front] : hal::PolygonMode::Fill;
         RasterMode mode = part.raster_mode;
         mode.draws_front = front;
         mode.draws_back = back;
@@ -191,6 +191,7 @@ void Encoder::add_primitives(Part& part, const DrawCall& call) {
         mode.draws_corners = polygons == hal::PolygonMode::Point;
         mode.first_vertex_provokes = !call.provokes_last;
         part.binning.set(mode);
+        add_shader_record(part, call);
         add_call(part.binning, call);
     };
     const bool draws_apart = has_faces && draws_front && draws_back && raster.polygon_mode[0] != raster.polygon_mode[1];
@@ -230,7 +231,6 @@ void Encoder::add_draw(const DrawCall& call) {
             set_state(part);
         const bool counts = part.first_output == 0 && !state.pauses_queries && !state.is_internal;
         part.binning.set(OcclusionCounter{counts ? own_.occlusion_counter : 0});
-        add_shader_record(part, call);
         add_primitives(part, call);
     }
 }

@@ -19,9 +19,11 @@ struct DrawCall {
     bool restarts = false;
     bool provokes_last = false;
     bool is_indexed_by_caller = false;
+    hal::PolygonMode polygons = hal::PolygonMode::Fill; // of the faces that are being drawn
 
     unsigned corners() const { return primitive == Primitive::Points ? 1 : primitive <= Primitive::LineStrip ? 2 : 3; }
     uint32_t value(DrawValue which) const;
+    uint32_t value(OutlineRule which) const;
     // In an indirect command. Nothing for one that is 0.
     std::optional<uint32_t> address_of(DrawValue which) const;
 };
@@ -179,7 +181,7 @@ private:
     TargetKey target_key(unsigned attachment) const;
     void add_shader_record(Part& part, const DrawCall& call);
     AttributeRecord attribute_record(uint32_t location) const;
-    void add_primitives(Part& part, const DrawCall& call);
+    void add_primitives(Part& part, DrawCall call);
 
     // draw_state.cpp
     struct Transform {

@@ -47,6 +47,8 @@ void Encoder::read_descriptors(hal::BindPoint point) {
             own.images.emplace_back();
         else
             own.images.push_back(descriptor.view ? descriptor.view->key(descriptor.sampler, is_storage) : ImageKey{.is_null = true});
+        own.images.back().has_seams = descriptor.sampler && !descriptor.sampler->desc.seamless_cube &&
+                                      (!descriptor.view || descriptor.view->desc().dim == ir::Dim::Cube);
     }
 }
 
@@ -85,6 +87,7 @@ uint32_t Encoder::resource_value(hal::BindPoint point, const Uniform& uniform) {
     case UniformKind::StoreAddress: return fits ? descriptor.address + uniform.value : device_.fallback(offsetof(Fallbacks, sink));
     case UniformKind::LastOffset: return (std::max(descriptor.size, uniform.value) - uniform.value) / uniform.detail * uniform.detail;
     case UniformKind::BufferSize: return descriptor.size;
+    case UniformKind::LodBias: return bits_of(descriptor.sampler ? descriptor.sampler->desc.lod_bias : 0);
     case UniformKind::Texture: return texture_state(*descriptor.view, uniform.detail) | uniform.value;
     case UniformKind::Sampler: {
         const Sampler* sampler = descriptors[uniform.detail].sampler;
@@ -124,6 +127,7 @@ uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, cons
     case UniformKind::BlendConstant: return bits_of(state.blend.constant[uniform.value]);
     case UniformKind::DrawValue: return call->value(static_cast<DrawValue>(uniform.value));
     case UniformKind::DrawValueAddress: return call->address_of(static_cast<DrawValue>(uniform.value)).value_or(device_.fallback(offsetof(Fallbacks, zeros)));
+    case UniformKind::OutlineRule: return call->value(static_cast<OutlineRule>(uniform.value));
     case UniformKind::WorkgroupCount: return 0;
     default: return resource_value(point, uniform);
     }

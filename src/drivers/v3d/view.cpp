@@ -11,6 +11,7 @@ namespace tepui::v3d {
 namespace {
 
 constexpr unsigned kWidthBits = 14;
+constexpr uint32_t kAddressAlignment = 64;
 constexpr uint32_t kMostTopPadding = 15;
 constexpr float kLodSteps = 256, kGreatestLod = 15;
 
@@ -70,13 +71,16 @@ ImageKey View::key(const Sampler* sampler, bool is_storage) const {
         return {.is_null = true};
     ImageKey key{.is_raster = is_raster() && (is_storage || desc().level_count == 1) && !describe(sampled_).is_compressed(),
                  .is_half = texel->is_half && !is_storage,
-                 .stored = is_storage ? sampled_ : Format::Undefined};
+                 .is_unaligned = property(ImageProperty::FirstTexel) != 0,
+.stored = is_storage ? sampled_ : Format::Undefined};
     for (unsigned axis = 0; sampler && axis < sampler->desc.wrap.size(); ++axis)
         key.clamped_axes |= clamps_in_shader(sampler->desc, axis) << axis;
     return key;
 }
 
 uint32_t View::property(ImageProperty which) const {
+    if (which == ImageProperty::FirstTexel)
+        return vulkan_tier::address_of(buffer_) % kAddressAlignment / describe(sampled_).block_bytes;
     if (!image())
         return which != ImageProperty::Width ? 1 : buffer_.memory ? buffer_.size / describe(sampled_).block_bytes : 0;
     const hal::Extent3D extent = image()->level_extent(desc().first_level);
@@ -113,8 +117,8 @@ TextureState View::common_state() const {
 
 TextureState View::row_state() const {
     TextureState state = common_state();
-    uint32_t texels = property(ImageProperty::Width);
-    state.address = vulkan_tier::address_of(buffer_);
+    uint32_t texels = property(ImageProperty::FirstTexel) + property(ImageProperty::Width);
+    state.address = vulkan_tier::address_of(buffer_) / kAddressAlignment * kAddressAlignment;
     if (image()) {
         const uint32_t layers = desc().dim == ir::Dim::D3 ? property(ImageProperty::Depth) : desc().layer_count;
         texels = layers * property(ImageProperty::LayerPitch);

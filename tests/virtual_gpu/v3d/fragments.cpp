@@ -51,7 +51,8 @@ public:
             setup_.polygon_mode.fill(raster_.draws_corners ? hal::PolygonMode::Point : hal::PolygonMode::Line);
         if (raster_.has_depth_bias) {
             const auto& bias = draw.state.get<DepthBias>();
-            setup_.depth_bias = std::ldexp(std::bit_cast<float>(bias.units), -24);
+            bias_units_ = std::bit_cast<float>(bias.units);
+ has_float_depth_ = tile.mode.depth_type == DepthType::Float32;
             setup_.depth_bias_slope = std::bit_cast<float>(bias.slope);
             setup_.depth_bias_clamp = bias.limit;
         }
@@ -73,6 +74,7 @@ public:
             outline.corners[corner] = {window_x * shaded_w, window_y * shaded_w,
                                        std::bit_cast<float>(rows[kScreenZ]) * shaded_w, shaded_w};
         }
+        setup_.depth_bias = bias_units_ ? bias_units_ * depth_unit(std::span(outline.corners).first(primitive.count)) : 0;
         setup_.point_size = setup_.line_width = width_of(draw_, primitive, draw_.shaded[primitive.vertices[0]] + kVertexRows);
         rasterize(setup_, std::span(outline.corners).first(primitive.count), planes, [&](const Quad& quad) {
             if (!has_samples_ || !draw_.shaders->record.shades_each_sample)
@@ -90,6 +92,16 @@ public:
     }
 
 private:
+    // That of 24 bits, even for a depth of 16.
+    double depth_unit(std::span<const std::array<double, 4>> corners) const {
+        int exponent = 0;
+        double deepest = 0;
+        for (const auto& [x, y, z, w] : corners)
+            deepest = std::fmax(deepest, z / w);
+        std::frexp(deepest, &exponent);
+        return std::ldexp(1.0, (has_float_depth_ ? exponent : 0) - 24);
+    }
+
     void add(const BinnedPrimitive& primitive, const Quad& quad, std::optional<unsigned> sample) {
         for (unsigned lane = 0; lane < filled_; lane += kQuadLanes) {
             if (std::cmp_equal(pixels_[lane].x, quad.x) && std::cmp_equal(pixels_[lane].y, quad.y))
@@ -133,6 +145,8 @@ private:
     RasterSetup setup_;
     std::array<Pixel, kLanes> pixels_;
     unsigned filled_ = 0;
+    double bias_units_ = 0;
+    bool has_float_depth_ = false;
 };
 
 } // namespace

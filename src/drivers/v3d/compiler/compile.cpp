@@ -163,6 +163,9 @@ void Compiler::list_varyings(const compiler::ShaderUsage& vertex) {
         if (!std::ranges::count(varyings, varying))
             varyings.push_back(varying);
     });
+    has_outlines = vertex.output_mask(kEdgeLocation) && varyings.size() + kEdgeVaryings <= kMostVaryings;
+    for (uint8_t index = 0; has_outlines && index < kEdgeVaryings; ++index)
+        varyings.push_back({kEdgeLocation, index});
     if (varyings.size() > kMostVaryings)
         throw CompileError{"the varyings and the clip and cull distances have more than V3D's 64 components"};
 }
@@ -190,6 +193,8 @@ Kernel Compiler::compile_vertex(const VertexKey& key, bool is_for_binner) const 
     Variant variant(*this, Stage::Vertex);
     lower_images(variant, key.images);
     lower_vertex(variant, key, is_for_binner);
+    if (has_outlines)
+        compiler::backend::expand_integer_arithmetic(*variant.shader, kLacking);
     return finish(variant, is_for_binner ? "coordinate" : "vertex");
 }
 

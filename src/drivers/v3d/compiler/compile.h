@@ -31,6 +31,8 @@ enum class UniformKind : uint8_t {
     Texture,       // a LookupTexture with these flags; of the image as one row, if `detail` is set
     Sampler,       // a LookupSampler with these flags; `detail` is the sampler's binding
     ImageProperty, // an ImageProperty
+    LodBias,       // of the sampler
+    OutlineRule,   // an OutlineRule
     ViewportScale, // by axis, with the depth as the third
     DepthOffset,
     FlipScale, // from the rows of the target to those of the framebuffer
@@ -44,7 +46,9 @@ enum class UniformKind : uint8_t {
 };
 
 // Pitches count texels.
-enum class ImageProperty : uint8_t { Width, Height, Depth, Layers, Levels, Samples, RowPitch, LayerPitch };
+enum class ImageProperty : uint8_t { Width, Height, Depth, Layers, Levels, Samples, RowPitch, LayerPitch, FirstTexel };
+// How a draw's vertices form polygons. In a strip of quads they zigzag.
+enum class OutlineRule : uint8_t { Corners, Zigzags, TakesFlags, HidesEdges };
 enum class DrawValue : uint8_t { BaseVertex, IndexedBaseVertex, BaseInstance, DrawIndex };
 
 struct Uniform {
@@ -70,7 +74,9 @@ struct ImageKey {
     bool is_null = false;
     bool is_raster = false;
     bool is_half = false;     // 16 bits hold its texels
-    uint8_t clamped_axes = 0; // GL_CLAMP
+    bool is_unaligned = false; // of a buffer, whose state then starts some texels early
+    bool has_seams = false;    // of a sampler: each face of a cube is filtered alone
+    uint8_t clamped_axes = 0;  // GL_CLAMP
     Format stored = Format::Undefined;
 
     bool operator==(const ImageKey&) const = default;
@@ -180,6 +186,7 @@ public:
     std::vector<compiler::IoUsage> varyings; // in the order in which the fragment shader reads them
     std::vector<CapturedWord> captured;      // by buffer and offset
     std::array<uint32_t, hal::kMaxCaptureBuffers> capture_strides{};
+    bool has_outlines = false;               // for which the last varyings are
     uint32_t first_attribute = 0; // which both vertex shaders read, as the hardware needs
 
 private:

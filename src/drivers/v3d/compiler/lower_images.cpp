@@ -15,11 +15,30 @@ using enum ImageSource;
 
 constexpr int32_t kLeastOffset = -8, kGreatestOffset = 7;
 
+uint16_t sampler_of(const ImageOp& lookup) {
+    return lookup.get(lookup.get(ImageSource::Sampler) ? ImageSource::Sampler : ImageSource::Image)->as<Intrinsic>()->imm.binding;
+}
+
+bool samples_cube_with_seams(const ImageOp& lookup, const ImageKeys& keys) {
+    return lookup.image.shape.dim == Dim::Cube && (lookup.op == Op::tex_sample || lookup.op == Op::tex_gather) &&
+           keys[sampler_of(lookup)].has_seams;
+}
+
+// So that the shader finds the level itself.
+void add_gradients(Builder& b, ImageOp& lookup) {
+    if (lookup.op != Op::tex_sample || b.shader.stage != Stage::Fragment || lookup.get(Lod) || lookup.get(Ddx))
+        return;
+    b.move_before(&lookup);
+    const Value coord = lookup.get(Coord), place = b.channels(coord, 0, coord->components - lookup.image.shape.arrayed);
+    lookup.set(b.shader.arena, Ddx, b.intrinsic(Op::ddx, {place}, {}, place->components));
+    lookup.set(b.shader.arena, Ddy, b.intrinsic(Op::ddy, {place}, {}, place->components));
+}
+
 class ImageLowering {
 public:
     ImageLowering(Variant& variant, ImageOp& instr, const ImageKeys& keys)
         : variant_(variant), b(build_before(variant.b, &instr)), instr_(instr), shape_(instr.image.shape),
-          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]) {
+          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]), has_seams_(samples_cube_with_seams(instr, keys)) {
         b.relaxed = false;
     }
 
@@ -90,12 +109,42 @@ private:
         return true;
     }
 
-    void lower_sample() {
-        std::vector<Value> parts = coordinates();
+    // The texture unit always filters across a cube's edges. As the layers of an array, the faces stay apart.
+    std::vector<Value> on_face(const std::vector<Value>& direction) {
+        const Value x = direction[0], y = direction[1], z = direction[2], half = b.imm_float(0.5);
+        const Value is_z = b.fge(b.fabs(z), b.fmax(b.fabs(x), b.fabs(y))), is_y = b.fge(b.fabs(y), b.fabs(x));
+        const auto by_axis = [&](Value for_x, Value for_y, Value for_z) { return b.bcsel(is_z, for_z, b.bcsel(is_y, for_y, for_x)); };
+        const Value major = by_axis(x, y, z), over_signed = b.fdiv(half, major), over_size = b.fabs(over_signed);
+        const Value down = b.fneg(b.fmul(y, over_size));
+        const Value s = by_axis(b.fneg(b.fmul(z, over_signed)), b.fmul(x, over_size), b.fmul(x, over_signed)),
+                    t = by_axis(down, b.fmul(z, over_signed), down);
+        const Value face = b.fadd(by_axis(b.imm_float(0), b.imm_float(2), b.imm_float(4)), b.b2f(b.flt(major, b.imm_float(0))));
+        shape_.dim = Dim::D2;
+        shape_.arrayed = true;
+        return {b.fadd(s, half), b.fadd(t, half), face};
+    }
+
+    void choose_level() {
         if (instr_.get(Ddx))
             set(Lod, level_of_gradients());
         if (instr_.op == Op::tex_sample && b.shader.stage != Stage::Fragment && !instr_.get(Lod))
             set(Lod, b.imm_float(0));
+        if (!instr_.get(Lod))
+            return;
+        if (const Value bias = instr_.get(Bias))
+            set(Lod, b.fadd(instr_.get(Lod), bias));
+        // The texture unit adds the sampler's bias afterwards.
+        if (const Value least = instr_.get(MinLod))
+            set(Lod, b.fmax(instr_.get(Lod), b.fsub(least, variant_.uniform({UniformKind::LodBias, 0, sampler_of(instr_)}))));
+        set(Bias, nullptr);
+        set(MinLod, nullptr);
+    }
+
+    void lower_sample() {
+        if (shape_.dim == Dim::Cube && shape_.arrayed)
+            throw CompileError{"the v3d driver has no arrays of cubes"};
+        std::vector<Value> parts = has_seams_ ? on_face(coordinates()) : coordinates();
+        choose_level();
         if (const Value offset = instr_.get(Offset); offset && !has_small_offset()) {
             for (unsigned axis = 0; axis < offset->components; ++axis)
                 parts[axis] = b.fadd(parts[axis], b.fdiv(b.i2f(b.channel(offset, axis)), scale(axis)));
@@ -129,6 +178,9 @@ private:
                 parts[axis] = b.iadd(b.ishl(parts[axis], b.imm(1)), b.iand(b.ushr(sample, b.imm(axis)), b.imm(1)));
             set(Sample, nullptr);
         }
+        // A negative place must stay outside.
+        if (key_.is_unaligned)
+            parts[0] = b.iadd(b.umin(parts[0], extent(0)), property(ImageProperty::FirstTexel));
         const bool is_flattened = key_.is_raster && shape_.dim != Dim::Buffer;
         if (is_flattened || (instr_.get(Lod) && constant_bits(instr_.get(Lod)) == 0))
             set(Lod, nullptr);
@@ -165,6 +217,7 @@ private:
     ImageShape& shape_;
     const uint16_t binding_;
     const ImageKey& key_;
+    const bool has_seams_;
 };
 
 } // namespace
@@ -172,8 +225,11 @@ private:
 void lower_images(Variant& variant, const ImageKeys& keys) {
     bool has_images = false, has_cube_gradients = false;
     for_each_instr(*variant.shader, [&](Instr* instr) {
-        const ImageOp* lookup = instr->as<ImageOp>();
+        ImageOp* lookup = instr->as<ImageOp>();
         has_images |= lookup != nullptr;
+        // The place on a face jumps where the face changes, and the texture unit takes no least level.
+        if (lookup && (samples_cube_with_seams(*lookup, keys) || lookup->get(MinLod)))
+            add_gradients(variant.b, *lookup);
         has_cube_gradients |= lookup && lookup->image.shape.dim == Dim::Cube && lookup->get(Ddx);
     });
     if (has_cube_gradients)
