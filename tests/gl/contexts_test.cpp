@@ -2,6 +2,7 @@
 
 #include "gl/fixture.h"
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -56,6 +57,11 @@ protected:
         return names;
     }
 };
+
+TEST_F(Contexts, NameAnExtensionBeforeThoseThatStartWithItsName) {
+    ASSERT_TRUE(switch_to(kEs));
+    EXPECT_TRUE(std::ranges::is_sorted(extensions(kEs)));
+}
 
 TEST_F(Contexts, TheManualListsTheirVersionsAndExtensions) {
     std::string page =

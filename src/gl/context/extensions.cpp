@@ -77,12 +77,17 @@ const char* extension_at(const Profile& profile, unsigned index) {
     return nullptr;
 }
 
+// Sorted, since glmark2 hangs if a name comes after a longer one that starts with it.
 std::string make_extension_string(const Profile& profile) {
-    std::string names;
+    std::vector<std::string_view> sorted;
     for (size_t number = 0; number < static_cast<size_t>(Ext::Count); ++number) {
         if (profile.has(static_cast<Ext>(number)))
-            names.append(extension_name(static_cast<Ext>(number))).append(" ");
+            sorted.emplace_back(extension_name(static_cast<Ext>(number)));
     }
+    std::ranges::sort(sorted);
+    std::string names;
+    for (std::string_view name : sorted)
+        names.append(name).append(" ");
     return names;
 }
 
