@@ -9,7 +9,8 @@ namespace {
 constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kLongestRun = 16;
 
-// How one job fills one buffer. The binner leaves no gaps, so a buffer that has some is filled from a packed copy.
+// How one job fills one buffer. The binner leaves no gaps, so a buffer that has some is filled from a packed
+// copy.
 struct Outlet {
     uint32_t stride = 0, packed_stride = 0;
     std::vector<uint32_t> offsets;
@@ -28,7 +29,8 @@ Outlets outlets_of(const Compiler& compiler) {
     return outlets;
 }
 
-void point_at_free_space(const CaptureState& capture, const Outlets& outlets, uint32_t nowhere, uint8_t* packets) {
+void point_at_free_space(const CaptureState& capture, const Outlets& outlets, uint32_t nowhere,
+                         uint8_t* packets) {
     for (uint32_t index = 0; index < outlets.size(); ++index) {
         const Outlet& outlet = outlets[index];
         const hal::BufferRange& range = capture.buffers[index].range;
@@ -37,8 +39,9 @@ void point_at_free_space(const CaptureState& capture, const Outlets& outlets, ui
         const uint32_t end = outlet.stride ? outlet.offsets.back() + kWord : 0;
         const uint32_t vertices = range.memory && end && left >= end ? (left - end) / outlet.stride + 1 : 0;
         const uint64_t address = outlet.packed.memory ? vulkan_tier::address_of(outlet.packed)
-                                                           : vulkan_tier::address_of(range) + capture.taken[index];
-        pack(CaptureBuffer{index, vertices * outlet.packed_stride, vertices ? static_cast<uint32_t>(address) : nowhere},
+                                                      : vulkan_tier::address_of(range) + capture.taken[index];
+        pack(CaptureBuffer{index, vertices * outlet.packed_stride,
+                           vertices ? static_cast<uint32_t>(address) : nowhere},
              packets + index * CaptureBuffer::kBytes);
     }
 }
@@ -48,7 +51,8 @@ void take_vertices(CaptureState& capture, const Outlets& outlets, uint32_t verti
         const auto& [stride, packed_stride, offsets, packed] = outlets[index];
         const hal::BufferRange& range = capture.buffers[index].range;
         for (size_t word = 0; packed.memory && word < size_t{vertices} * offsets.size(); ++word)
-            std::memcpy(range.memory->map() + range.offset + capture.taken[index] + word / offsets.size() * stride + offsets[word % offsets.size()],
+            std::memcpy(range.memory->map() + range.offset + capture.taken[index] +
+                            word / offsets.size() * stride + offsets[word % offsets.size()],
                         packed.memory->map() + packed.offset + word * kWord, kWord);
         capture.taken[index] += vertices * stride;
     }
@@ -109,12 +113,17 @@ void Encoder::add_counted_job(Part& part) {
     for (uint32_t index = 0; index < outlets.size(); ++index) {
         Outlet& outlet = outlets[index];
         if (outlet.stride != outlet.packed_stride)
-            outlet.packed = allocate((counting.capture->buffers[index].range.size / outlet.stride + 1) * outlet.packed_stride, kWord);
+            outlet.packed = allocate((counting.capture->buffers[index].range.size / outlet.stride + 1) *
+                                         outlet.packed_stride,
+                                     kWord);
     }
     HostJob* before = counting.capture ? &std::get<HostJob>(own_.jobs.emplace_back(HostJob())) : nullptr;
-    uint8_t* packets = add_job(part.frame, std::move(part.binning), part.writes_memory) + part.capture_packets;
+    uint8_t* packets =
+        add_job(part.frame, std::move(part.binning), part.writes_memory) + part.capture_packets;
     if (before)
-        *before = [=, nowhere = device_.fallback(offsetof(Fallbacks, sink))] { point_at_free_space(*counting.capture, outlets, nowhere, packets); };
+        *before = [=, nowhere = device_.fallback(offsetof(Fallbacks, sink))] {
+            point_at_free_space(*counting.capture, outlets, nowhere, packets);
+        };
     own_.jobs.emplace_back(HostJob([=] {
         const auto primitives = unpack<PrimitiveCounts>(counts.data);
         add_to_queries(counting, primitives);
@@ -135,12 +144,14 @@ void Encoder::begin_capture(std::span<const hal::CaptureBuffer> buffers) {
 void Encoder::end_capture(std::span<const hal::BufferRange> counters) {
     if (own_.open.counting.capture)
         end_jobs();
-    own_.jobs.emplace_back(HostJob([capture = std::exchange(own_.capture, {}), ranges = std::vector(counters.begin(), counters.end())] {
-        for (size_t index = 0; index < ranges.size(); ++index) {
-            if (ranges[index].memory)
-                std::memcpy(ranges[index].memory->map() + ranges[index].offset, &capture->taken[index], kWord);
-        }
-    }));
+    own_.jobs.emplace_back(HostJob(
+        [capture = std::exchange(own_.capture, {}), ranges = std::vector(counters.begin(), counters.end())] {
+            for (size_t index = 0; index < ranges.size(); ++index) {
+                if (ranges[index].memory)
+                    std::memcpy(ranges[index].memory->map() + ranges[index].offset, &capture->taken[index],
+                                kWord);
+            }
+        }));
 }
 
 void Encoder::begin_query(hal::QueryPool* pool, uint32_t query, uint32_t) {
@@ -171,13 +182,16 @@ void Encoder::mark_queries_available() {
     const std::vector<OpenQuery> queries = std::exchange(own_.finished_queries, {});
     for (uint32_t first = 0, count = 1; first < queries.size(); first += std::exchange(count, 1)) {
         const auto [pool, index] = queries[first];
-        while (first + count < queries.size() && count < kLargestFrame && queries[first + count] == OpenQuery{pool, index + count})
+        while (first + count < queries.size() && count < kLargestFrame &&
+               queries[first + count] == OpenQuery{pool, index + count})
             ++count;
         const ImageInfo* words = image_info(Format::R32_UINT);
         Frame frame{.area = {0, 0, 1, count}, .clear_colors = {Color{{1}}}};
         frame.set_targets({&words, 1});
-        frame.stores.push_back({TileBuffer::Target0, words->image_format,
-                                {{Tiling::Raster, kWord, kQueryLayout.size}, static_cast<uint32_t>(vulkan_tier::address_of(pool->range(index)))}});
+        frame.stores.push_back({TileBuffer::Target0,
+                                words->image_format,
+                                {{Tiling::Raster, kWord, kQueryLayout.size},
+                                 static_cast<uint32_t>(vulkan_tier::address_of(pool->range(index)))}});
         add_job(frame, {});
     }
 }

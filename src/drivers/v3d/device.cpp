@@ -12,8 +12,9 @@ hal::Capabilities describe_gpu() {
     using enum hal::Feature;
     return {
         .name = "Tepui v3d (V3D 4.2)",
-        .features = {Integers, Derivatives, TextureLod, FragDepth, OcclusionQueries, Compute, Capture, DescriptorSets,
-                     StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp, PolygonModes, ClipAndCullDistances},
+        .features = {Integers, Derivatives, TextureLod, FragDepth, OcclusionQueries, Compute, Capture,
+                     DescriptorSets, StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp,
+                     PolygonModes, ClipAndCullDistances},
         .memory_size = 1 << 30,
         .max_image_size = kLargestFrame,
         .max_image_size_3d = 2048,
@@ -43,7 +44,8 @@ hal::Capabilities describe_gpu() {
 Ref<hal::Device> open_device(int fd, std::string& error) {
     using enum kernel::Parameter;
     const auto node = make_ref<Node>(fd);
-    const uint64_t major = node->parameter(CoreIdentity0) >> 24 & 0xff, minor = node->parameter(CoreIdentity1) & 0xf;
+    const uint64_t major = node->parameter(CoreIdentity0) >> 24 & 0xff,
+                   minor = node->parameter(CoreIdentity1) & 0xf;
     if (major != 4 || minor != 2) {
         error = "the GPU is not a V3D 4.2";
         return {};
@@ -81,7 +83,8 @@ Ref<hal::View> Device::create_view(hal::Image* image, const hal::ViewDesc& desc)
     return new View(image, desc);
 }
 
-Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format, const Swizzle4& swizzle) {
+Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format,
+                                          const Swizzle4& swizzle) {
     return new View(range, format, swizzle);
 }
 
@@ -99,7 +102,8 @@ void Device::write_descriptor(ir::ResourceKind, const hal::Descriptor& descripto
 }
 
 Ref<hal::Program> Device::create_program(hal::ProgramDesc desc, std::string& error) {
-    return gpu_base::try_compile(error, [&] { return Ref<hal::Program>(new Program(node, code_memory_, std::move(desc))); });
+    return gpu_base::try_compile(
+        error, [&] { return Ref<hal::Program>(new Program(node, code_memory_, std::move(desc))); });
 }
 
 Ref<hal::Encoder> Device::create_encoder() {

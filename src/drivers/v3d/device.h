@@ -25,7 +25,8 @@ public:
     hal::FormatFeatures format_features(Format format) const override;
     Ref<hal::Image> create_image(const hal::ImageDesc& desc) override;
     Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format, const Swizzle4& swizzle) override;
+    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
+                                      const Swizzle4& swizzle) override;
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override;
     uint32_t descriptor_size() const override;
     void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override;

@@ -36,11 +36,13 @@ void add_call(ControlList& list, const DrawCall& call) {
     if (!call.command && ((draw.indexed && draw.base_vertex) || draw.first_instance))
         list.add(DrawBases{draw.indexed ? static_cast<uint32_t>(draw.base_vertex) : 0, draw.first_instance});
     if (call.command && draw.indexed)
-        list.add(DrawIndexedIndirect{call.primitive, type, 1, call.restarts, call.command, 5 * sizeof(uint32_t)});
+        list.add(
+            DrawIndexedIndirect{call.primitive, type, 1, call.restarts, call.command, 5 * sizeof(uint32_t)});
     else if (call.command)
         list.add(DrawArraysIndirect{call.primitive, 1, call.command, 4 * sizeof(uint32_t)});
     else if (draw.indexed && draw.instance_count > 1)
-        list.add(DrawIndexedInstances{call.primitive, type, draw.count, call.restarts, draw.instance_count, offset});
+        list.add(DrawIndexedInstances{call.primitive, type, draw.count, call.restarts, draw.instance_count,
+                                      offset});
     else if (draw.indexed)
         list.add(DrawIndexed{call.primitive, type, draw.count, call.restarts, offset});
     else if (draw.instance_count > 1)
@@ -53,8 +55,11 @@ void add_call(ControlList& list, const DrawCall& call) {
 
 bool Encoder::has_point_size(const DrawCall& call) {
     const hal::RasterState& raster = state.raster;
-    return (call.corners() == 1 || (call.corners() == 3 && std::ranges::count(raster.polygon_mode, hal::PolygonMode::Point))) &&
-           raster.shader_point_size && program(kGraphics).linked[Stage::Vertex].usage.output_mask(ir::builtin_location(ir::Builtin::PointSize));
+    return (call.corners() == 1 ||
+            (call.corners() == 3 && std::ranges::count(raster.polygon_mode, hal::PolygonMode::Point))) &&
+           raster.shader_point_size &&
+           program(kGraphics).linked[Stage::Vertex].usage.output_mask(
+               ir::builtin_location(ir::Builtin::PointSize));
 }
 
 TargetKey Encoder::target_key(unsigned attachment) const {
@@ -82,21 +87,28 @@ bool Encoder::choose_shaders(Part& part, const DrawCall& call) {
     using enum ir::Builtin;
     VertexKey vertex{.images = keys_for(bound.compiler, Stage::Vertex, images),
                      .has_point_size = has_point_size(call),
-                     .is_indirect = call.command && (bound.compiler.has_outlines || usage.system_values.has_any({InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance})),
+                     .is_indirect =
+                         call.command && (bound.compiler.has_outlines ||
+                                          usage.system_values.has_any(
+                                              {InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance})),
                      .captures = own_.open.counting.capture != nullptr};
     for (const compiler::IoUsage& input : usage.inputs)
-        vertex.swapped_attributes |= uint32_t{has_blue_first(state.vertex_layout.attributes[input.location].format)} << input.location;
+        vertex.swapped_attributes |=
+            uint32_t{has_blue_first(state.vertex_layout.attributes[input.location].format)} << input.location;
     FragmentKey fragment{.images = keys_for(bound.compiler, Stage::Fragment, images),
                          .first_output = part.first_output,
                          .logic_op = state.blend.logic_op,
-                         .clip_distances = static_cast<uint8_t>(usage.output_mask(ir::builtin_location(ClipDistance)) ||
-                                                                        usage.output_mask(ir::builtin_location(ClipDistance) + 1)
-                                                                    ? state.raster.clip_distances : 0),
+                         .clip_distances = static_cast<uint8_t>(
+                             usage.output_mask(ir::builtin_location(ClipDistance)) ||
+                                     usage.output_mask(ir::builtin_location(ClipDistance) + 1)
+                                 ? state.raster.clip_distances
+                                 : 0),
                          .is_multisampled = pass.samples > 1,
                          .masks_samples = state.raster.multisample,
                          .alpha_to_coverage = state.multisample.alpha_to_coverage,
                          .alpha_to_one = state.multisample.alpha_to_one,
-                         .draws_points = call.corners() == 1 && bound.linked[Stage::Fragment].usage.system_values.has(PointCoord),
+                         .draws_points = call.corners() == 1 &&
+                                         bound.linked[Stage::Fragment].usage.system_values.has(PointCoord),
                          .skips_stores = part.first_output != 0};
     for (unsigned target = 0; target < kTargets; ++target)
         fragment.targets[target] = target_key(part.first_output + target);
@@ -124,15 +136,20 @@ AttributeRecord Encoder::attribute_record(uint32_t location) const {
         record.address = device_.fallback(offsetof(Fallbacks, zeros));
         return record;
     }
-    record.address = vulkan_tier::address_of(buffer.range) + attribute.offset - buffer.first_vertex * buffer.stride;
+    record.address =
+        vulkan_tier::address_of(buffer.range) + attribute.offset - buffer.first_vertex * buffer.stride;
     record.divisor = std::min<uint32_t>(buffer.divisor, UINT16_MAX);
     record.stride = buffer.stride;
-    record.last_index = buffer.stride ? std::min<uint64_t>(buffer.first_vertex + (buffer.range.size - end) / buffer.stride, kGreatestIndex) : 0;
+    record.last_index =
+        buffer.stride ? std::min<uint64_t>(buffer.first_vertex + (buffer.range.size - end) / buffer.stride,
+                                           kGreatestIndex)
+                      : 0;
     return record;
 }
 
 void Encoder::add_shader_record(Part& part, const DrawCall& call) {
-    const Kernel &coordinate = part.vertex.coordinate->kernel, &vertex = part.vertex.vertex->kernel, &fragment = part.fragment->kernel;
+    const Kernel &coordinate = part.vertex.coordinate->kernel, &vertex = part.vertex.vertex->kernel,
+                 &fragment = part.fragment->kernel;
     std::vector<AttributeRecord> attributes;
     for (uint32_t location = 0; location < vertex.attribute_rows.size(); ++location) {
         if (!coordinate.attribute_rows[location] && !vertex.attribute_rows[location])
@@ -143,7 +160,8 @@ void Encoder::add_shader_record(Part& part, const DrawCall& call) {
     }
     const Upload defaults = upload(attributes.size() * sizeof(Color), sizeof(Color));
     for (size_t index = 0; index < attributes.size(); ++index)
-        new (defaults.data + index * sizeof(Color)) Color(attributes[index].is_integer ? Color{{0, 0, 0, 1}} : Color::from_floats({0, 0, 0, 1}));
+        new (defaults.data + index * sizeof(Color))
+            Color(attributes[index].is_integer ? Color{{0, 0, 0, 1}} : Color::from_floats({0, 0, 0, 1}));
 
     ControlList record;
     const auto add = [&](const auto& piece) {
@@ -174,15 +192,16 @@ void Encoder::add_shader_record(Part& part, const DrawCall& call) {
     part.binning.add(ShaderState{static_cast<uint32_t>(attributes.size()), upload_list(record)});
 }
 
-// The hardware has one polygon mode, so faces with different ones are drawn apart. It culls points and lines as
-// front faces.
+// The hardware has one polygon mode, so faces with different ones are drawn apart. It culls points and lines
+// as front faces.
 void Encoder::add_primitives(Part& part, DrawCall call) {
     const hal::RasterState& raster = state.raster;
     const bool has_faces = call.corners() == 3;
     const bool draws_front = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Front)),
                draws_back = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Back));
     const auto draw_faces = [&](bool front, bool back) {
-        const hal::PolygonMode polygons = call.polygons = has_faces ? raster.polygon_mode[!front] : hal::PolygonMode::Fill;
+        const hal::PolygonMode polygons = call.polygons =
+            has_faces ? raster.polygon_mode[!front] : hal::PolygonMode::Fill;
         RasterMode mode = part.raster_mode;
         mode.draws_front = front;
         mode.draws_back = back;
@@ -194,7 +213,8 @@ void Encoder::add_primitives(Part& part, DrawCall call) {
         add_shader_record(part, call);
         add_call(part.binning, call);
     };
-    const bool draws_apart = has_faces && draws_front && draws_back && raster.polygon_mode[0] != raster.polygon_mode[1];
+    const bool draws_apart =
+        has_faces && draws_front && draws_back && raster.polygon_mode[0] != raster.polygon_mode[1];
     if (draws_apart)
         draw_faces(false, true);
     draw_faces(draws_front, draws_back && !draws_apart);
@@ -209,14 +229,19 @@ void Encoder::add_draw(const DrawCall& call) {
     const Counting counting = counting_for(call);
     if (open.has_draws() && counting != open.counting)
         end_jobs();
-    const auto bindings_changed = bindings(kGraphics).dirty & Flags<DirtyBinding>{DirtyBinding::Program, DirtyBinding::Slots, DirtyBinding::Sets};
-    const auto state_changed = std::exchange(dirty, {}).bits & ~Flags<Dirty>{Dirty::VertexBuffers, Dirty::IndexBuffer}.bits;
-    const bool has_changed = !bindings_changed.empty() || state_changed || open.last_primitive != call.primitive ||
+    const auto bindings_changed =
+        bindings(kGraphics).dirty &
+        Flags<DirtyBinding>{DirtyBinding::Program, DirtyBinding::Slots, DirtyBinding::Sets};
+    const auto state_changed =
+        std::exchange(dirty, {}).bits & ~Flags<Dirty>{Dirty::VertexBuffers, Dirty::IndexBuffer}.bits;
+    const bool has_changed = !bindings_changed.empty() || state_changed ||
+                             open.last_primitive != call.primitive ||
                              open.was_indirect != (call.command != 0);
     read_descriptors(kGraphics);
     open.last_primitive.reset();
     const Counting before = std::exchange(open.counting, counting);
-    if (has_changed && !std::ranges::all_of(open.parts, [&](Part& part) { return choose_shaders(part, call); })) {
+    if (has_changed &&
+        !std::ranges::all_of(open.parts, [&](Part& part) { return choose_shaders(part, call); })) {
         open.counting = before;
         return;
     }

@@ -15,15 +15,25 @@ constexpr float kLeastDepthScale = 0.0005f;
 constexpr unsigned kFlagsInPacket = 24;
 
 StencilMode stencil_mode(const hal::StencilFace& face, bool is_front) {
-    const auto action = [](hal::StencilOp op) { return gpu_base::to_hardware(gpu_base::kStencilOps<StencilAction>, op); };
-    return {face.reference, face.compare_mask, static_cast<Comparison>(face.compare), action(face.fail),
-            action(face.depth_fail), action(face.pass), is_front, !is_front, face.write_mask};
+    const auto action = [](hal::StencilOp op) {
+        return gpu_base::to_hardware(gpu_base::kStencilOps<StencilAction>, op);
+    };
+    return {face.reference,
+            face.compare_mask,
+            static_cast<Comparison>(face.compare),
+            action(face.fail),
+            action(face.depth_fail),
+            action(face.pass),
+            is_front,
+            !is_front,
+            face.write_mask};
 }
 
 // The tile buffer has an alpha even for a format that has none.
 BlendWeight weight_of(hal::BlendFactor factor, bool has_alpha) {
     using enum hal::BlendFactor;
-    if (!has_alpha && (factor == DestinationAlpha || factor == OneMinusDestinationAlpha || factor == SourceAlphaSaturate))
+    if (!has_alpha &&
+        (factor == DestinationAlpha || factor == OneMinusDestinationAlpha || factor == SourceAlphaSaturate))
         factor = factor == DestinationAlpha ? One : Zero;
     return factor > SourceAlphaSaturate ? BlendWeight::Zero : static_cast<BlendWeight>(factor);
 }
@@ -37,10 +47,11 @@ void set_flags(ControlList& list, std::span<const compiler::IoUsage> varyings, P
     list.add(None{});
     for (uint32_t first = 0; first < varyings.size(); first += kFlagsInPacket) {
         uint32_t flags = 0;
-        for (uint32_t index = first; index < std::min<size_t>(first + kFlagsInPacket, varyings.size()); ++index)
+        for (uint32_t index = first; index < std::min<size_t>(first + kFlagsInPacket, varyings.size());
+             ++index)
             flags |= has_flag(varyings[index]) << (index - first);
         if (flags)
-            list.add(Some{.group = first / kFlagsInPacket, .flags = flags});
+            list.add(Some{.group = first / kFlagsInPacket, .higher = OtherFlags::Cleared, .flags = flags});
     }
 }
 
@@ -50,52 +61,68 @@ Encoder::Transform Encoder::viewport_transform() const {
     const hal::Viewport& viewport = state.viewports[0];
     const float range = viewport.max_depth - viewport.min_depth, middle = viewport.y + viewport.height / 2;
     const bool from_zero = state.raster.depth_zero_to_one;
-    return {{viewport.width / 2 * kStepsInPixel, (pass.flip_y ? -viewport.height : viewport.height) / 2 * kStepsInPixel,
+    return {{viewport.width / 2 * kStepsInPixel,
+             (pass.flip_y ? -viewport.height : viewport.height) / 2 * kStepsInPixel,
              from_zero ? range : range / 2},
-            {viewport.x + viewport.width / 2, pass.flip_y ? static_cast<float>(own_.open.height) - middle : middle,
+            {viewport.x + viewport.width / 2,
+             pass.flip_y ? static_cast<float>(own_.open.height) - middle : middle,
              from_zero ? viewport.min_depth : viewport.min_depth + range / 2}};
 }
 
 void Encoder::set_viewport_state(ControlList& list) const {
     const auto [scale, offset] = viewport_transform();
     list.set(ViewportScale{scale[0], scale[1]});
-    const auto coarse = [](float center) { return static_cast<int32_t>(std::floor(std::min(center, 0.0f) / kCoarseStep)); };
+    const auto coarse = [](float center) {
+        return static_cast<int32_t>(std::floor(std::min(center, 0.0f) / kCoarseStep));
+    };
     const auto fine = [&](float center) {
-        return static_cast<uint32_t>(std::round((center - static_cast<float>(coarse(center)) * kCoarseStep) * kStepsInPixel));
+        return static_cast<uint32_t>(
+            std::round((center - static_cast<float>(coarse(center)) * kCoarseStep) * kStepsInPixel));
     };
     list.set(ViewportCenter{fine(offset[0]), coarse(offset[0]), fine(offset[1]), coarse(offset[1])});
     const float depth_scale = std::copysign(std::max(std::abs(scale[2]), kLeastDepthScale), scale[2]);
-    const float near = offset[2] - (state.raster.depth_zero_to_one ? 0 : depth_scale), far = offset[2] + depth_scale;
+    const float near = offset[2] - (state.raster.depth_zero_to_one ? 0 : depth_scale),
+                far = offset[2] + depth_scale;
     list.set(DepthTransform{depth_scale, offset[2]});
     list.set(DepthPlanes{std::min(near, far), std::max(near, far)});
 
     // The clipper lets primitives reach past the viewport.
     const hal::Viewport& viewport = state.viewports[0];
     const hal::Rect& scissor = state.scissors[0];
-    const auto span_of = [](float start, float size, int64_t first, int64_t first_size, int64_t second, int64_t second_size) {
+    const auto span_of = [](float start, float size, int64_t first, int64_t first_size, int64_t second,
+                            int64_t second_size) {
         const int64_t low = std::max<int64_t>({std::lround(std::min(start, start + size)), first, second});
-        const int64_t high = std::min<int64_t>({std::lround(std::max(start, start + size)), first + first_size, second + second_size});
-        return low < high ? std::pair<int32_t, uint32_t>(low, high - low) : std::pair<int32_t, uint32_t>(second, 0);
+        const int64_t high = std::min<int64_t>(
+            {std::lround(std::max(start, start + size)), first + first_size, second + second_size});
+        return low < high ? std::pair<int32_t, uint32_t>(low, high - low)
+                          : std::pair<int32_t, uint32_t>(second, 0);
     };
-    const auto [x, width] = span_of(viewport.x, viewport.width, scissor.x, scissor.width, pass.area.x, pass.area.width);
-    const auto [y, height] = span_of(viewport.y, viewport.height, scissor.y, scissor.height, pass.area.y, pass.area.height);
-    list.set(ClipWindow{static_cast<uint32_t>(x), static_cast<uint32_t>(in_image({x, y, width, height}).y), width, height});
+    const auto [x, width] =
+        span_of(viewport.x, viewport.width, scissor.x, scissor.width, pass.area.x, pass.area.width);
+    const auto [y, height] =
+        span_of(viewport.y, viewport.height, scissor.y, scissor.height, pass.area.y, pass.area.height);
+    list.set(ClipWindow{static_cast<uint32_t>(x), static_cast<uint32_t>(in_image({x, y, width, height}).y),
+                        width, height});
 }
 
-// The coarse buffer bounds the depths from one side, which the frame names. Once a draw could cross that bound,
-// no later one in the job may use it.
+// The coarse buffer bounds the depths from one side, which the frame names. Once a draw could cross that
+// bound, no later one in the job may use it.
 void Encoder::choose_early_depth(Part& part) const {
     using enum hal::CompareOp;
     const hal::DepthStencilState& tests = state.depth_stencil;
     const hal::CompareOp compare = tests.depth_compare;
     const bool is_greater = compare == Greater || compare == GreaterEqual;
     std::optional<bool>& direction = part.frame.early_depth_is_greater;
-    const bool counts_failures = part.raster_mode.tests_stencil && std::ranges::any_of(tests.stencil, [](const hal::StencilFace& face) {
-        return face.fail != hal::StencilOp::Keep || face.depth_fail != hal::StencilOp::Keep;
-    });
+    const bool counts_failures =
+        part.raster_mode.tests_stencil &&
+        std::ranges::any_of(tests.stencil, [](const hal::StencilFace& face) {
+            return face.fail != hal::StencilOp::Keep || face.depth_fail != hal::StencilOp::Keep;
+        });
     // It is loaded wrongly from a frame of odd size, or of several samples.
-    const bool is_loaded = own_.open.present & (kDepth | kStencil) & ~(own_.open.cleared | own_.open.undefined);
-    const bool loads_wrongly = is_loaded && ((part.frame.size().width | part.frame.size().height) % 2 || pass.samples > 1);
+    const bool is_loaded =
+        own_.open.present & (kDepth | kStencil) & ~(own_.open.cleared | own_.open.undefined);
+    const bool loads_wrongly =
+        is_loaded && ((part.frame.size().width | part.frame.size().height) % 2 || pass.samples > 1);
     part.has_no_early_depth |= compare == Always || compare == NotEqual || counts_failures || loads_wrongly ||
                                part.fragment->kernel.computes_depth ||
                                (compare != Never && compare != Equal && direction == !is_greater);
@@ -126,7 +153,8 @@ void Encoder::set_tests(Part& part) {
     const hal::RasterState& raster = state.raster;
     const float steps_in_unit = part.frame.depth_type == DepthType::Unorm16 ? 256 : 1;
     if (!raster.depth_bias.empty())
-        part.binning.set(DepthBias{upper_half(raster.depth_bias_slope), upper_half(raster.depth_bias_constant * steps_in_unit),
+        part.binning.set(DepthBias{upper_half(raster.depth_bias_slope),
+                                   upper_half(raster.depth_bias_constant * steps_in_unit),
                                    raster.depth_bias_clamp});
 }
 
@@ -141,13 +169,15 @@ void Encoder::set_blending(Part& part) {
         own_.open.written |= 1 << attachment;
         written |= (blend.write_mask & (view->is_packed_stencil() ? 0x1 : 0xf)) << 4 * target;
         const FormatInfo& info = describe(view->desc().format);
-        if (!blend.enabled || state.blend.logic_op || info.is_integer() || lacks_blending(view->desc().format))
+        if (!blend.enabled || state.blend.logic_op || info.is_integer() ||
+            lacks_blending(view->desc().format))
             continue;
         const auto weight = [&](hal::BlendFactor factor) { return weight_of(factor, info.color[3].bits); };
         blended |= 1 << target;
-        part.binning.set(BlendMode{static_cast<BlendOperation>(blend.alpha.op), weight(blend.alpha.source), weight(blend.alpha.destination),
-                                   static_cast<BlendOperation>(blend.color.op), weight(blend.color.source), weight(blend.color.destination),
-                                   1u << target},
+        part.binning.set(BlendMode{static_cast<BlendOperation>(blend.alpha.op), weight(blend.alpha.source),
+                                   weight(blend.alpha.destination),
+                                   static_cast<BlendOperation>(blend.color.op), weight(blend.color.source),
+                                   weight(blend.color.destination), 1u << target},
                          target);
     }
     part.binning.set(MaskedChannels{~written & UINT16_MAX});
@@ -162,9 +192,12 @@ void Encoder::set_blending(Part& part) {
 void Encoder::set_varyings(ControlList& list) {
     using Varying = const compiler::IoUsage&;
     const std::span varyings(program(hal::BindPoint::Graphics).compiler.varyings);
-    set_flags<NoFlatVaryings, FlatVaryings>(list, varyings, [](Varying each) { return each.interpolation == ir::Interpolation::Flat; });
-    set_flags<NoLinearVaryings, LinearVaryings>(list, varyings, [](Varying each) { return each.interpolation == ir::Interpolation::NoPerspective; });
-    set_flags<NoCentroidVaryings, CentroidVaryings>(list, varyings, [](Varying each) { return each.sampling == ir::Sampling::Centroid; });
+    set_flags<NoFlatVaryings, FlatVaryings>(
+        list, varyings, [](Varying each) { return each.interpolation == ir::Interpolation::Flat; });
+    set_flags<NoLinearVaryings, LinearVaryings>(
+        list, varyings, [](Varying each) { return each.interpolation == ir::Interpolation::NoPerspective; });
+    set_flags<NoCentroidVaryings, CentroidVaryings>(
+        list, varyings, [](Varying each) { return each.sampling == ir::Sampling::Centroid; });
 }
 
 void Encoder::set_state(Part& part) {
@@ -176,11 +209,13 @@ void Encoder::set_state(Part& part) {
     set_viewport_state(list);
     set_tests(part);
     set_blending(part);
-    if (const Program* bound = &program(hal::BindPoint::Graphics); std::exchange(part.program, bound) != bound)
+    if (const Program* bound = &program(hal::BindPoint::Graphics);
+        std::exchange(part.program, bound) != bound)
         set_varyings(list);
     list.set(PointSize{std::clamp(raster.point_size, 1.0f, kLargestPoint)});
     list.set(LineWidth{raster.line_width});
-    list.set(SampleMode{static_cast<uint32_t>((part.raster_mode.multisampled ? state.multisample.sample_mask : ~0u) & low_bits(kSamples))});
+    list.set(SampleMode{static_cast<uint32_t>(
+        (part.raster_mode.multisampled ? state.multisample.sample_mask : ~0u) & low_bits(kSamples))});
 }
 
 } // namespace tepui::v3d

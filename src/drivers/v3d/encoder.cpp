@@ -60,7 +60,8 @@ uint32_t Encoder::upload_list(const ControlList& list) {
 
 uint8_t* Encoder::add_job(const Frame& frame, ControlList binning, bool writes_memory) {
     const bool has_draws = !binning.bytes.empty();
-    const auto extra = static_cast<uint32_t>(std::min<size_t>(binning.bytes.size() * kListBytesPerDrawByte, kMostExtraListBytes));
+    const auto extra = static_cast<uint32_t>(
+        std::min<size_t>(binning.bytes.size() * kListBytesPerDrawByte, kMostExtraListBytes));
     if (!has_draws)
         binning = frame.binning_start();
     binning.add(EndBinning{});
@@ -72,7 +73,8 @@ uint8_t* Encoder::add_job(const Frame& frame, ControlList binning, bool writes_m
 
     const ControlList tile = frame.tile_program(has_draws);
     const uint32_t tile_start = upload_list(tile);
-    const ControlList rendering = frame.rendering_list(lists.tile_lists, {tile_start, static_cast<uint32_t>(tile_start + tile.bytes.size())});
+    const ControlList rendering = frame.rendering_list(
+        lists.tile_lists, {tile_start, static_cast<uint32_t>(tile_start + tile.bytes.size())});
     lists.rendering_start = upload_list(rendering);
     lists.rendering_end = lists.rendering_start + rendering.bytes.size();
     const Upload place = upload(binning.bytes.size(), 1);
@@ -105,18 +107,22 @@ void Encoder::dispatch_counted(const hal::BufferRange& command, const hal::Exten
     keep(binary);
     const Upload uniforms = write_uniforms(kPoint, *binary, nullptr);
     HostJob* reader = command.memory ? &std::get<HostJob>(own_.jobs.emplace_back(HostJob())) : nullptr;
-    Dispatch& job = std::get<Dispatch>(own_.jobs.emplace_back(Dispatch{.has_four_threads = binary->kernel.has_four_threads,
-                                                                        .propagates_nans = true,
-                                                                        .code = binary->code,
-                                                                        .uniforms = static_cast<uint32_t>(uniforms.address)}));
-    const auto fill_in = [&job, uniforms, &kernel = binary->kernel, &compiler = program(kPoint).compiler](std::array<uint32_t, 3> counts) {
+    Dispatch& job = std::get<Dispatch>(
+        own_.jobs.emplace_back(Dispatch{.has_four_threads = binary->kernel.has_four_threads,
+                                        .propagates_nans = true,
+                                        .code = binary->code,
+                                        .uniforms = static_cast<uint32_t>(uniforms.address)}));
+    const auto fill_in = [&job, uniforms, &kernel = binary->kernel,
+                          &compiler = program(kPoint).compiler](std::array<uint32_t, 3> counts) {
         for (uint32_t& count : counts)
             count = std::min<uint32_t>(count, UINT16_MAX);
-        set_counts(job, {counts[0], counts[1], counts[2]}, compiler.shader(ir::Stage::Compute).info.workgroup_invocations(),
+        set_counts(job, {counts[0], counts[1], counts[2]},
+                   compiler.shader(ir::Stage::Compute).info.workgroup_invocations(),
                    compiler.packs_workgroups());
         for (size_t index = 0; index < kernel.uniforms.size(); ++index) {
             if (kernel.uniforms[index].kind == UniformKind::WorkgroupCount)
-                std::memcpy(uniforms.data + index * sizeof(uint32_t), &counts[kernel.uniforms[index].value], sizeof(uint32_t));
+                std::memcpy(uniforms.data + index * sizeof(uint32_t), &counts[kernel.uniforms[index].value],
+                            sizeof(uint32_t));
         }
         log_record(job);
     };

@@ -21,7 +21,9 @@ struct DrawCall {
     bool is_indexed_by_caller = false;
     hal::PolygonMode polygons = hal::PolygonMode::Fill; // of the faces that are being drawn
 
-    unsigned corners() const { return primitive == Primitive::Points ? 1 : primitive <= Primitive::LineStrip ? 2 : 3; }
+    unsigned corners() const {
+        return primitive == Primitive::Points ? 1 : primitive <= Primitive::LineStrip ? 2 : 3;
+    }
     uint32_t value(DrawValue which) const;
     uint32_t value(OutlineRule which) const;
     // In an indirect command. Nothing for one that is 0.
@@ -63,7 +65,7 @@ struct Piece {
 struct Part {
     uint8_t first_output = 0;
     Frame frame;
-    ControlList binning; // empty until its first draw
+    ControlList binning;        // empty until its first draw
     size_t capture_packets = 0; // where its CaptureBuffers start
     bool writes_memory = false;
     bool has_no_early_depth = false; // from here on
@@ -121,8 +123,6 @@ private:
         std::optional<uint32_t> constants; // their address, once a shader has needed it
     };
 
-    
-
     // The jobs that are being recorded for a pass.
     struct OpenJobs {
         std::vector<Part> parts; // the one with the first attachments last
@@ -142,7 +142,7 @@ private:
         std::deque<Job> jobs;
         bool binner_must_wait = true;
         OpenJobs open;
-        std::array<Resources, 2> resources; // by hal::BindPoint
+        std::array<Resources, 2> resources;                              // by hal::BindPoint
         std::map<std::pair<const View*, bool>, uint32_t> texture_states; // their addresses
         std::map<std::pair<const View*, const Sampler*>, uint32_t> sampler_states;
         std::set<const View*> copied_views; // whose tiled copies are good for the next job
@@ -199,7 +199,8 @@ private:
     Resources& resources(hal::BindPoint point) { return own_.resources[static_cast<size_t>(point)]; }
     void read_descriptors(hal::BindPoint point);
     Upload write_uniforms(hal::BindPoint point, const Binary& binary, const DrawCall* call);
-    uint32_t uniform_value(hal::BindPoint point, const Binary& binary, const Uniform& uniform, const DrawCall* call);
+    uint32_t uniform_value(hal::BindPoint point, const Binary& binary, const Uniform& uniform,
+                           const DrawCall* call);
     uint32_t resource_value(hal::BindPoint point, const Uniform& uniform);
     uint32_t texture_state(const View& view, bool is_row);
     uint32_t sampler_state(const View& view, const Sampler* sampler);

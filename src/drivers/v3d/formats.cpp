@@ -11,8 +11,8 @@ using enum Format;
 
 // Any plain format whose channels are some of the other's, in any order.
 std::optional<Swizzle4> swizzle_between(const FormatInfo& wanted, const FormatInfo& native) {
-    if (wanted.layout != FormatLayout::Plain || native.layout != FormatLayout::Plain || wanted.srgb != native.srgb ||
-        wanted.block_bytes != native.block_bytes || !wanted.color[0].bits)
+    if (wanted.layout != FormatLayout::Plain || native.layout != FormatLayout::Plain ||
+        wanted.srgb != native.srgb || wanted.block_bytes != native.block_bytes || !wanted.color[0].bits)
         return std::nullopt;
     Swizzle4 swizzle{Swizzle::Zero, Swizzle::Zero, Swizzle::Zero, Swizzle::One};
     for (unsigned index = 0; index < swizzle.size(); ++index) {
@@ -32,12 +32,14 @@ SampledFormat search(Format format) {
     switch (format) {
     case D16_UNORM:
     case D32_SFLOAT:
-    case D24_UNORM_S8_UINT: return {texel_info(format), {Swizzle::X, Swizzle::Zero, Swizzle::Zero, Swizzle::One}};
+    case D24_UNORM_S8_UINT:
+        return {texel_info(format), {Swizzle::X, Swizzle::Zero, Swizzle::Zero, Swizzle::One}};
     case X8_D24_UNORM_PACK32: return search(D24_UNORM_S8_UINT);
     case D32_SFLOAT_S8_UINT: return search(D32_SFLOAT);
     case S8_UINT: return search(R8_UINT);
     case BC1_RGB_UNORM_BLOCK:
-    case BC1_RGB_SRGB_BLOCK: return {texel_info(TexelType::Bc1), {Swizzle::X, Swizzle::Y, Swizzle::Z, Swizzle::One}};
+    case BC1_RGB_SRGB_BLOCK:
+        return {texel_info(TexelType::Bc1), {Swizzle::X, Swizzle::Y, Swizzle::Z, Swizzle::One}};
     case A1R5G5B5_UNORM_PACK16: return {texel_info(format), {Swizzle::Z, Swizzle::Y, Swizzle::X, Swizzle::W}};
     default: break;
     }
@@ -102,7 +104,9 @@ std::optional<AttributeRecord> attribute_format(Format format) {
                                   : bits == 16 ? AttributeType::Short
                                                : AttributeType::Word;
     return AttributeRecord{.components = components % 4,
-                           .type = type != Float ? integer : bits == 16 ? AttributeType::Half : AttributeType::Float,
+                           .type = type != Float ? integer
+                                   : bits == 16  ? AttributeType::Half
+                                                 : AttributeType::Float,
                            .is_signed = type == Snorm || type == Sscaled || type == Sint,
                            .is_normalized = type == Unorm || type == Snorm,
                            .is_integer = info.is_integer()};

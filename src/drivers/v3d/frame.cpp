@@ -22,7 +22,9 @@ Packet packet_for(const TileImage& image) {
 }
 
 void add_clear_color(ControlList& list, uint32_t target, TargetSize size, const Color& color) {
-    const auto bits = [&](unsigned start, unsigned count) { return read_bits(color.bits.data(), start, count); };
+    const auto bits = [&](unsigned start, unsigned count) {
+        return read_bits(color.bits.data(), start, count);
+    };
     list.add(ClearColorStart{target, bits(0, 32), bits(32, 24)});
     if (size >= TargetSize::Bits64)
         list.add(ClearColorMiddle{target, bits(56, 32), bits(88, 24)});
@@ -38,9 +40,12 @@ void Frame::set_targets(std::span<const ImageInfo* const> formats) {
         targets[index] = {.type = TargetType::Unorm8};
         if (!info)
             continue;
-        const bool is_widened = info->type == TargetType::Float16 && describe(info->format).color[0].type == ChannelType::Unorm;
+        const bool is_widened =
+            info->type == TargetType::Float16 && describe(info->format).color[0].type == ChannelType::Unorm;
         targets[index] = {info->size, info->type,
-                          !is_float(info->type) ? TargetClamp::Integer : is_widened ? TargetClamp::Normalized : TargetClamp::None};
+                          !is_float(info->type) ? TargetClamp::Integer
+                          : is_widened          ? TargetClamp::Normalized
+                                                : TargetClamp::None};
         target_count = index + 1;
         largest_target = std::max(largest_target, info->size);
     }
@@ -56,8 +61,10 @@ Size Frame::supertile() const {
 
 // Rows are stored up to the frame's edge, and tiled images in whole microtiles.
 bool Frame::fits(const Slice& slice) const {
-    const Size unit = slice.surface.tiling == Tiling::Raster ? Size{} : microtile_size(slice.surface.texel_bytes);
-    return area.x % (tile().width * supertile().width) == 0 && area.y % (tile().height * supertile().height) == 0 &&
+    const Size unit =
+        slice.surface.tiling == Tiling::Raster ? Size{} : microtile_size(slice.surface.texel_bytes);
+    return area.x % (tile().width * supertile().width) == 0 &&
+           area.y % (tile().height * supertile().height) == 0 &&
            (size().width == slice.size.width || size().width % unit.width == 0) &&
            (size().height == slice.size.height || size().height % unit.height == 0);
 }
@@ -114,7 +121,8 @@ ControlList Frame::rendering_list(uint32_t tile_lists, const TileProgram& progra
     const auto [width, height] = supertile();
     const uint32_t columns = divide_up(tiles().width, width), rows = divide_up(tiles().height, height);
     list.add(SupertileMode{width, height, columns, rows, tiles().width, tiles().height});
-    // The first of two empty tiles clears the buffer. Only after both do the QPUs know the targets' new types.
+    // The first of two empty tiles clears the buffer. Only after both do the QPUs know the targets' new
+    // types.
     for (bool is_first : {true, false}) {
         list.add(BeginTile{});
         list.add(EndLoads{});

@@ -15,7 +15,8 @@ uint64_t alignment_for(uint64_t bytes) {
 } // namespace
 
 Image::Image(const hal::ImageDesc& desc) : hal::Image(desc) {
-    const uint32_t texel_bytes[] = {has_stencil_plane() ? uint32_t{sizeof(float)} : describe(desc.format).block_bytes, 1};
+    const uint32_t texel_bytes[] = {
+        has_stencil_plane() ? uint32_t{sizeof(float)} : describe(desc.format).block_bytes, 1};
     for (unsigned index = 0; index <= has_stencil_plane(); ++index) {
         if (desc.linear)
             lay_out_rows(planes_[index], texel_bytes[index]);
@@ -25,7 +26,8 @@ Image::Image(const hal::ImageDesc& desc) : hal::Image(desc) {
 }
 
 Image::Image(const hal::ImageDesc& desc, const Image& original)
-    : hal::Image(desc), planes_{original.plane(hal::Aspect::Stencil)}, storage_(original.storage_), memory_(original.memory_) {}
+    : hal::Image(desc), planes_{original.plane(hal::Aspect::Stencil)}, storage_(original.storage_),
+      memory_(original.memory_) {}
 
 Size Image::blocks_at(uint32_t level) const {
     const FormatInfo& info = describe(desc().format);
@@ -50,7 +52,10 @@ void Image::lay_out_rows(Plane& plane, uint32_t texel_bytes) {
 void Image::lay_out_tiles(Plane& plane, uint32_t texel_bytes) {
     const hal::ImageDesc& image = desc();
     const FormatInfo& info = describe(image.format);
-    MipChain chain{{image.extent.width, image.extent.height}, image.extent.depth, image.levels, texel_bytes,
+    MipChain chain{{image.extent.width, image.extent.height},
+                   image.extent.depth,
+                   image.levels,
+                   texel_bytes,
                    {info.block_width, info.block_height}};
     if (image.samples > 1) {
         chain.size = {2 * chain.size.width, 2 * chain.size.height};
@@ -62,7 +67,8 @@ void Image::lay_out_tiles(Plane& plane, uint32_t texel_bytes) {
     const uint64_t top = align_up(size_ + before, alignment_for(top_bytes));
     for (uint32_t level = 0; level < image.levels; ++level) {
         plane.offsets[level] = top - plane.levels[level].before;
-        plane.layer_pitches[level] = image.dim == ir::Dim::D3 ? plane.levels[level].slice_bytes : before + top_bytes;
+        plane.layer_pitches[level] =
+            image.dim == ir::Dim::D3 ? plane.levels[level].slice_bytes : before + top_bytes;
     }
     size_ = top + top_bytes + (image.layers - 1) * (before + top_bytes);
 }
@@ -77,12 +83,14 @@ void Image::bind(Ref<hal::Memory> memory, uint64_t offset) {
 }
 
 hal::LevelLayout Image::layout(uint32_t level) const {
-    return {planes_[0].offsets[level], planes_[0].levels[level].surface.pitch, planes_[0].layer_pitches[level]};
+    return {planes_[0].offsets[level], planes_[0].levels[level].surface.pitch,
+            planes_[0].layer_pitches[level]};
 }
 
 Slice Image::slice(hal::Aspect aspect, uint32_t level, uint32_t layer) const {
     const Plane& chosen = plane(aspect);
-    const uint64_t address = vulkan_tier::address_of(storage_) + chosen.offsets[level] + layer * chosen.layer_pitches[level];
+    const uint64_t address =
+        vulkan_tier::address_of(storage_) + chosen.offsets[level] + layer * chosen.layer_pitches[level];
     return {chosen.levels[level].surface, static_cast<uint32_t>(address),
             memory_ ? gpu_base::slice_of(memory_.get(), 0).buffer->handle() : 0, blocks_at(level)};
 }

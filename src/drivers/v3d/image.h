@@ -16,8 +16,8 @@ struct Slice {
     Size size;           // in blocks; of a multisampled image, in pixels
 };
 
-// Each layer has its levels, the smallest first. A depth of 24 bits has its stencil in the low byte of its word,
-// and any other stencil is a plane of its own.
+// Each layer has its levels, the smallest first. A depth of 24 bits has its stencil in the low byte of its
+// word, and any other stencil is a plane of its own.
 class Image final : public hal::Image {
 public:
     struct Plane {
@@ -32,7 +32,9 @@ public:
     void bind(Ref<hal::Memory> memory, uint64_t offset) override;
     hal::LevelLayout layout(uint32_t level) const override;
 
-    const Plane& plane(hal::Aspect aspect) const { return planes_[aspect == hal::Aspect::Stencil && has_stencil_plane()]; }
+    const Plane& plane(hal::Aspect aspect) const {
+        return planes_[aspect == hal::Aspect::Stencil && has_stencil_plane()];
+    }
     bool has_stencil_plane() const { return desc().format == Format::D32_SFLOAT_S8_UINT; }
     Slice slice(hal::Aspect aspect, uint32_t level, uint32_t layer) const;
     // Its stencil as an R8_UINT image, since shaders cannot write stencil.
@@ -91,7 +93,7 @@ private:
 };
 
 // Only the host reads a descriptor: the GPU gets what it names in the shaders' uniforms.
-struct Descriptor {
+struct alignas(16) Descriptor {
     uint32_t address = 0, size = 0;
     const View* view = nullptr;
     const Sampler* sampler = nullptr;

@@ -23,7 +23,8 @@ public:
         kernel::SubmitLists request = job.lists;
         request.buffers = as_word(handles_.data());
         request.buffer_count = handles_.size();
-        return call(kernel::Command::SubmitLists, job.binner_waits ? kernel::Queue::Binner : kernel::Queue::Renderer, request);
+        return call(kernel::Command::SubmitLists,
+                    job.binner_waits ? kernel::Queue::Binner : kernel::Queue::Renderer, request);
     }
 
     int operator()(const FormattingJob& job) {
@@ -35,7 +36,8 @@ public:
     int operator()(const Dispatch& job) {
         if (!job.batches)
             return 0;
-        kernel::SubmitDispatch request{.buffers = as_word(handles_.data()), .buffer_count = static_cast<uint32_t>(handles_.size())};
+        kernel::SubmitDispatch request{.buffers = as_word(handles_.data()),
+                                       .buffer_count = static_cast<uint32_t>(handles_.size())};
         pack(job, request.registers);
         return call(kernel::Command::SubmitDispatch, kernel::Queue::Compute, request);
     }

@@ -21,8 +21,8 @@ struct FormattingJob {
     uint32_t result, source; // buffer objects
 };
 
-// What needs a value that the GPU has written. It runs as the recording is submitted, once the jobs before it have
-// finished, and may change those after it. It must neither allocate nor free the GPU's memory.
+// What needs a value that the GPU has written. It runs as the recording is submitted, once the jobs before it
+// have finished, and may change those after it. It must neither allocate nor free the GPU's memory.
 using HostJob = std::function<void()>;
 
 // For such a job. What is outside the memory is 0.
@@ -30,7 +30,8 @@ template <size_t kCount>
 std::array<uint32_t, kCount> read_words(const hal::BufferRange& range) {
     std::array<uint32_t, kCount> words{};
     if (range.memory && range.offset < range.memory->size())
-        std::memcpy(words.data(), range.memory->map() + range.offset, std::min(sizeof(words), range.memory->size() - range.offset));
+        std::memcpy(words.data(), range.memory->map() + range.offset,
+                    std::min(sizeof(words), range.memory->size() - range.offset));
     return words;
 }
 

@@ -5,7 +5,9 @@
 namespace tepui::v3d {
 
 int Node::call(kernel::Command command, void* request, size_t size) const {
-    return ioctl(_IOC(_IOC_READ | _IOC_WRITE, DRM_IOCTL_BASE, DRM_COMMAND_BASE + static_cast<unsigned>(command), size), request);
+    return ioctl(
+        _IOC(_IOC_READ | _IOC_WRITE, DRM_IOCTL_BASE, DRM_COMMAND_BASE + static_cast<unsigned>(command), size),
+        request);
 }
 
 uint64_t Node::parameter(kernel::Parameter which) const {

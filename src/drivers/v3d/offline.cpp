@@ -5,7 +5,9 @@
 namespace tepui::v3d {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
-    return gpu_base::try_compile(error, [&] { return Compiler({std::move(desc), kBackendOptions}).listings(); });
+    return gpu_base::try_compile(error, [&] {
+        return Compiler({std::move(desc), kBackendOptions}).listings();
+    });
 }
 
 } // namespace tepui::v3d

@@ -1,5 +1,5 @@
-// A pass is one job, unless something must come between its draws. Its loads, clears, stores and most resolves are
-// done tile by tile.
+// A pass is one job, unless something must come between its draws. Its loads, clears, stores and most
+// resolves are done tile by tile.
 
 #include "drivers/v3d/encoder.h"
 #include "format/convert.h"
@@ -23,20 +23,22 @@ Color as_in_tile(const View& view, const Color& color) {
     const Format format = view.desc().format;
     Color texel, result;
     pack_color(format, color, texel.bits.data());
-    pack_color(format_in_tile(target_of(view).image->type), unpack_color(format_of_target(format), texel.bits.data()),
-               result.bits.data());
+    pack_color(format_in_tile(target_of(view).image->type),
+               unpack_color(format_of_target(format), texel.bits.data()), result.bits.data());
     return result;
 }
 
 bool contains(const hal::Rect& outer, const hal::Rect& inner) {
-    return outer.x <= inner.x && outer.y <= inner.y && outer.x + int64_t{outer.width} >= inner.x + int64_t{inner.width} &&
+    return outer.x <= inner.x && outer.y <= inner.y &&
+           outer.x + int64_t{outer.width} >= inner.x + int64_t{inner.width} &&
            outer.y + int64_t{outer.height} >= inner.y + int64_t{inner.height};
 }
 
 } // namespace
 
 hal::Rect Encoder::in_image(const hal::Rect& rect) const {
-    return {rect.x, pass.flip_y ? static_cast<int32_t>(own_.open.height - rect.height) - rect.y : rect.y, rect.width, rect.height};
+    return {rect.x, pass.flip_y ? static_cast<int32_t>(own_.open.height - rect.height) - rect.y : rect.y,
+            rect.width, rect.height};
 }
 
 Frame Encoder::frame_of(uint8_t first_output) const {
@@ -47,8 +49,11 @@ Frame Encoder::frame_of(uint8_t first_output) const {
             formats[target] = target_of(*view).image;
     }
     frame.set_targets(formats);
-    const unsigned depth_bits = pass.depth_stencil.view ? describe(pass.depth_stencil.view->desc().format).depth.bits : 0;
-    frame.depth_type = depth_bits == 16 ? DepthType::Unorm16 : depth_bits == 24 ? DepthType::Unorm24 : DepthType::Float32;
+    const unsigned depth_bits =
+        pass.depth_stencil.view ? describe(pass.depth_stencil.view->desc().format).depth.bits : 0;
+    frame.depth_type = depth_bits == 16   ? DepthType::Unorm16
+                       : depth_bits == 24 ? DepthType::Unorm24
+                                          : DepthType::Float32;
     return frame;
 }
 
@@ -78,7 +83,8 @@ void Encoder::begin_pass(const hal::PassDesc& desc) {
     open.parts.push_back({0, frame_of(0)});
     for (const Part& part : open.parts) {
         open.fits &= std::ranges::all_of(views, [&](const View* view) {
-            return part.frame.fits(view->slice(Aspect::Color, 0)) && part.frame.fits(view->slice(Aspect::Stencil, 0));
+            return part.frame.fits(view->slice(Aspect::Color, 0)) &&
+                   part.frame.fits(view->slice(Aspect::Stencil, 0));
         });
     }
 
@@ -114,7 +120,8 @@ void Encoder::clear(const hal::Clear& clear) {
 void Encoder::clear_layer(hal::Clear clear) {
     OpenJobs& open = own_.open;
     hal::AttachmentMask& left = clear.attachments;
-    left = {static_cast<uint8_t>(left.colors & open.present), left.depth && open.present & kDepth, left.stencil && open.present & kStencil};
+    left = {static_cast<uint8_t>(left.colors & open.present), left.depth && open.present & kDepth,
+            left.stencil && open.present & kStencil};
     if (open.fits && !open.has_draws() && contains(clear.rect, pass.area))
         defer_clear(clear);
     clear.first_layer = 0;
@@ -143,7 +150,8 @@ void Encoder::defer_clear(hal::Clear& clear) {
         return;
     for (Part& part : open.parts) {
         DepthClear& values = part.frame.depth_clear;
-        values = {clears_stencil ? clear.value.stencil : values.stencil, left.depth ? clear.value.depth : values.depth};
+        values = {clears_stencil ? clear.value.stencil : values.stencil,
+                  left.depth ? clear.value.depth : values.depth};
     }
     open.cleared |= wanted;
     left = {left.colors, false, left.stencil && !clears_stencil};
@@ -158,9 +166,11 @@ void Encoder::add_colors(Part& part, Attachments discarded, bool resolves) {
             continue;
         const View &view = *view_of(attachment.view), *resolve = view_of(attachment.resolve);
         const auto [info, swaps] = target_of(view);
-        TileImage image{static_cast<TileBuffer>(target), info->image_format, view.slice(Aspect::Color, open.layer),
+        TileImage image{static_cast<TileBuffer>(target), info->image_format,
+                        view.slice(Aspect::Color, open.layer),
                         pass.samples > 1 ? SampleChoice::All : SampleChoice::First, swaps};
-        const bool averages = resolves && resolve && pass.layers == 1 && resolve->desc().format == view.desc().format &&
+        const bool averages = resolves && resolve && pass.layers == 1 &&
+                              resolve->desc().format == view.desc().format &&
                               (info->type == TargetType::Unorm8 || info->type == TargetType::Float16) &&
                               part.frame.fits(resolve->slice(Aspect::Color, 0));
         const bool is_kept = !(discarded & bit) || (resolve && !averages);
@@ -185,14 +195,17 @@ void Encoder::add_depth_stencil(Part& part, Attachments discarded) {
         return;
     const View& view = *view_of(pass.depth_stencil.view);
     const SampleChoice samples = pass.samples > 1 ? SampleChoice::All : SampleChoice::First;
-    constexpr ImageFormat kFormats[] = {ImageFormat::Depth32Float, ImageFormat::Stencil8Depth24, ImageFormat::Depth16};
+    constexpr ImageFormat kFormats[] = {ImageFormat::Depth32Float, ImageFormat::Stencil8Depth24,
+                                        ImageFormat::Depth16};
     const bool is_packed = view.desc().format == Format::D24_UNORM_S8_UINT;
     std::vector<TileImage> images;
     if (both & kDepth)
-        images.push_back({is_packed ? TileBuffer::DepthStencil : TileBuffer::Depth, kFormats[static_cast<size_t>(part.frame.depth_type)],
+        images.push_back({is_packed ? TileBuffer::DepthStencil : TileBuffer::Depth,
+                          kFormats[static_cast<size_t>(part.frame.depth_type)],
                           view.slice(Aspect::Depth, open.layer), samples});
     if (both & kStencil && !is_packed)
-        images.push_back({TileBuffer::Stencil, ImageFormat::Stencil8, view.slice(Aspect::Stencil, open.layer), samples});
+        images.push_back(
+            {TileBuffer::Stencil, ImageFormat::Stencil8, view.slice(Aspect::Stencil, open.layer), samples});
     if (both & open.read && both & ~(open.cleared | open.undefined))
         part.frame.loads.insert(part.frame.loads.end(), images.begin(), images.end());
     if (both & (open.written | open.cleared) & ~discarded && part.first_output == 0)

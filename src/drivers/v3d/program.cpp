@@ -22,7 +22,8 @@ Ref<Binary> Program::upload(FunctionRef<Kernel()> compile) const {
         log_message("a program is not run: %s", error.c_str());
         return {};
     }
-    const size_t code_bytes = std::span(kernel.code).size_bytes(), table_offset = align_up(code_bytes, kTableAlignment);
+    const size_t code_bytes = std::span(kernel.code).size_bytes(),
+                 table_offset = align_up(code_bytes, kTableAlignment);
     const size_t size = table_offset + kernel.table.size();
     if (size <= vulkan_tier::SmallMemory::kLargest)
         binary->memory = small_memory_->allocate(size);

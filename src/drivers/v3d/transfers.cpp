@@ -1,5 +1,5 @@
-// Copies that need no shader: a whole level through the formatting unit, and whole tiles through the tile buffer.
-// The rest are left to meta.
+// Copies that need no shader: a whole level through the formatting unit, and whole tiles through the tile
+// buffer. The rest are left to meta.
 
 #include "drivers/v3d/encoder.h"
 #include "util/bits.h"
@@ -13,12 +13,15 @@ constexpr uint32_t kMostResultPadding = 15;
 constexpr int64_t kLargestPitch = (1 << 20) - 1;
 
 // By the logarithm of a texel's size. The formatting unit copies floats unchanged, and takes no integers.
-constexpr TexelType kFormattedTypes[] = {TexelType::R8, TexelType::R16Float, TexelType::R32Float, TexelType::Rgba16Float, TexelType::Rgba32Float};
-constexpr ImageFormat kTileFormats[] = {ImageFormat::R8Uint, ImageFormat::R16Uint, ImageFormat::R32Uint, ImageFormat::Rg32Uint, ImageFormat::Rgba32Uint};
+constexpr TexelType kFormattedTypes[] = {TexelType::R8, TexelType::R16Float, TexelType::R32Float,
+                                         TexelType::Rgba16Float, TexelType::Rgba32Float};
+constexpr ImageFormat kTileFormats[] = {ImageFormat::R8Uint, ImageFormat::R16Uint, ImageFormat::R32Uint,
+                                        ImageFormat::Rg32Uint, ImageFormat::Rgba32Uint};
 
 template <typename Code>
 Code code_of(Tiling tiling) {
-    return static_cast<Code>(static_cast<uint32_t>(Code::MicrotileLine) + static_cast<uint32_t>(tiling) - static_cast<uint32_t>(Tiling::MicrotileLine));
+    return static_cast<Code>(static_cast<uint32_t>(Code::MicrotileLine) + static_cast<uint32_t>(tiling) -
+                             static_cast<uint32_t>(Tiling::MicrotileLine));
 }
 
 const Image& image_of(const hal::ImageRegion& region) {
@@ -27,7 +30,8 @@ const Image& image_of(const hal::ImageRegion& region) {
 
 Size blocks_of(const hal::ImageRegion& region) {
     const FormatInfo& info = describe(region.image->desc().format);
-    return {divide_up(region.extent.width, info.block_width), divide_up(region.extent.height, info.block_height)};
+    return {divide_up(region.extent.width, info.block_width),
+            divide_up(region.extent.height, info.block_height)};
 }
 
 bool is_plain_color(const hal::ImageRegion& region) {
@@ -37,12 +41,17 @@ bool is_plain_color(const hal::ImageRegion& region) {
 Piece piece_of(const hal::ImageRegion& region, uint32_t layer) {
     const FormatInfo& info = describe(region.image->desc().format);
     return {image_of(region).slice(Aspect::Color, region.level, region.offset.z + layer),
-            static_cast<uint32_t>(region.offset.x / info.block_width), static_cast<uint32_t>(region.offset.y / info.block_height)};
+            static_cast<uint32_t>(region.offset.x / info.block_width),
+            static_cast<uint32_t>(region.offset.y / info.block_height)};
 }
 
 Piece piece_of(const hal::BufferTexels& texels, uint32_t layer, uint32_t texel_bytes, Size size) {
-    const gpu_base::Slice start = gpu_base::slice_of(texels.memory, texels.offset + layer * texels.layer_pitch);
-    return {{{Tiling::Raster, texel_bytes, static_cast<uint32_t>(texels.row_pitch)}, static_cast<uint32_t>(start.address()), start.buffer->handle(), size}};
+    const gpu_base::Slice start =
+        gpu_base::slice_of(texels.memory, texels.offset + layer * texels.layer_pitch);
+    return {{{Tiling::Raster, texel_bytes, static_cast<uint32_t>(texels.row_pitch)},
+             static_cast<uint32_t>(start.address()),
+             start.buffer->handle(),
+             size}};
 }
 
 bool has_usable_pitch(const hal::BufferTexels& texels) {
@@ -73,13 +82,15 @@ bool copies_all(uint32_t layers, FunctionRef<bool(uint32_t)> copy) {
 
 bool Encoder::copy_by_formatting(const Piece& to, const Piece& from, Size size) {
     const Surface &result = to.slice.surface, &source = from.slice.surface;
-    const uint32_t bytes = result.texel_bytes, padding = is_uif(result.tiling) ? result.padding_below(size.height) : 0;
+    const uint32_t bytes = result.texel_bytes,
+                   padding = is_uif(result.tiling) ? result.padding_below(size.height) : 0;
     const Slice start = placed_at(from, 0, 0);
     if (is_raster(to) || size != to.slice.size || padding > kMostResultPadding ||
         (is_raster(from) ? source.pitch % bytes || start.address % bytes : from.x || from.y))
         return false;
     const Formatting job{.type = kFormattedTypes[std::countr_zero(bytes)],
-                         .source_tiling = is_raster(from) ? SourceTiling::Raster : code_of<SourceTiling>(source.tiling),
+                         .source_tiling =
+                             is_raster(from) ? SourceTiling::Raster : code_of<SourceTiling>(source.tiling),
                          .result_padding = padding,
                          .source = start.address,
                          .source_pitch = is_raster(from) ? source.pitch / bytes : source.pitch,
@@ -99,7 +110,8 @@ bool Encoder::copy_by_tiles(const Piece& to, const Piece& from, Size size) {
         return false;
     const uint32_t bytes = to.slice.surface.texel_bytes;
     const ImageInfo* format = image_info(kTileFormats[std::countr_zero(bytes)]);
-    Frame frame{.area = {static_cast<int32_t>(origin.x), static_cast<int32_t>(origin.y), size.width, size.height}};
+    Frame frame{
+        .area = {static_cast<int32_t>(origin.x), static_cast<int32_t>(origin.y), size.width, size.height}};
     frame.set_targets({&format, 1});
     frame.loads.push_back({TileBuffer::Target0, format->image_format, placed_at(from, origin.x, origin.y)});
     frame.stores.push_back({TileBuffer::Target0, format->image_format, placed_at(to, origin.x, origin.y)});
@@ -114,8 +126,10 @@ bool Encoder::copy_by_tiles(const Piece& to, const Piece& from, Size size) {
                    y = origin.y % (frame.tile().height * frame.supertile().height);
     const Size whole{x + size.width, y + size.height};
     const Upload rows = upload(whole.width * whole.height * bytes, bytes);
-    const Slice staging{{Tiling::Raster, bytes, whole.width * bytes}, static_cast<uint32_t>(rows.address), 0, whole};
-    return copy_by_tiles({staging}, {from.slice, from.x - x, from.y - y}, whole) && copy_by_tiles(to, {staging, x, y}, size);
+    const Slice staging{
+        {Tiling::Raster, bytes, whole.width * bytes}, static_cast<uint32_t>(rows.address), 0, whole};
+    return copy_by_tiles({staging}, {from.slice, from.x - x, from.y - y}, whole) &&
+           copy_by_tiles(to, {staging, x, y}, size);
 }
 
 bool Encoder::copy_piece(const Piece& to, const Piece& from, Size size) {
@@ -146,7 +160,9 @@ hal::ImageRegion Encoder::stencil_as_color(const hal::ImageRegion& region) {
 }
 
 void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) {
-    const auto copy_layer = [&](uint32_t layer) { return copy_piece(piece_of(to, layer), piece_of(from, layer), blocks_of(from)); };
+    const auto copy_layer = [&](uint32_t layer) {
+        return copy_piece(piece_of(to, layer), piece_of(from, layer), blocks_of(from));
+    };
     if (is_plain_color(from) && copies_all(from.extent.depth, copy_layer))
         return;
     hal::ImageRegion rest = from;
@@ -159,16 +175,19 @@ void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& fro
 void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
     const auto copy_layer = [&](uint32_t layer) {
         const Piece result = piece_of(to, layer);
-        return copy_piece(result, piece_of(from, layer, result.slice.surface.texel_bytes, blocks_of(to)), blocks_of(to));
+        return copy_piece(result, piece_of(from, layer, result.slice.surface.texel_bytes, blocks_of(to)),
+                          blocks_of(to));
     };
     if (!is_plain_color(to) || !has_usable_pitch(from) || !copies_all(to.extent.depth, copy_layer))
-        vulkan_tier::Encoder::copy_buffer_to_image(to.aspects == Aspect::Stencil ? stencil_as_color(to) : to, from);
+        vulkan_tier::Encoder::copy_buffer_to_image(to.aspects == Aspect::Stencil ? stencil_as_color(to) : to,
+                                                   from);
 }
 
 void Encoder::copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
     const auto copy_layer = [&](uint32_t layer) {
         const Piece source = piece_of(from, layer);
-        return copy_piece(piece_of(to, layer, source.slice.surface.texel_bytes, blocks_of(from)), source, blocks_of(from));
+        return copy_piece(piece_of(to, layer, source.slice.surface.texel_bytes, blocks_of(from)), source,
+                          blocks_of(from));
     };
     if (!is_plain_color(from) || !has_usable_pitch(to) || !copies_all(from.extent.depth, copy_layer))
         vulkan_tier::Encoder::copy_image_to_buffer(to, from);

@@ -19,7 +19,9 @@ uint32_t bits_of(float value) {
 
 Descriptor read_descriptor(const vulkan_tier::Bindings& bound, const Binding& binding) {
     if (binding.set == ir::kSlotSet)
-        return binding.index < hal::kMaxSlots ? Descriptor::of(bound.slots[static_cast<size_t>(binding.kind)][binding.index]) : Descriptor{};
+        return binding.index < hal::kMaxSlots
+                   ? Descriptor::of(bound.slots[static_cast<size_t>(binding.kind)][binding.index])
+                   : Descriptor{};
     Descriptor descriptor;
     const hal::BufferRange& set = bound.sets[binding.set];
     const uint64_t offset = binding.index * sizeof(Descriptor);
@@ -46,7 +48,8 @@ void Encoder::read_descriptors(hal::BindPoint point) {
         if (!is_storage && binding.kind != ir::ResourceKind::Texture)
             own.images.emplace_back();
         else
-            own.images.push_back(descriptor.view ? descriptor.view->key(descriptor.sampler, is_storage) : ImageKey{.is_null = true});
+            own.images.push_back(descriptor.view ? descriptor.view->key(descriptor.sampler, is_storage)
+                                                 : ImageKey{.is_null = true});
         own.images.back().has_seams = descriptor.sampler && !descriptor.sampler->desc.seamless_cube &&
                                       (!descriptor.view || descriptor.view->desc().dim == ir::Dim::Cube);
     }
@@ -83,9 +86,12 @@ uint32_t Encoder::resource_value(hal::BindPoint point, const Uniform& uniform) {
     const Descriptor& descriptor = descriptors[uniform.binding];
     const bool fits = uint64_t{uniform.value} + uniform.detail <= descriptor.size;
     switch (uniform.kind) {
-    case UniformKind::LoadAddress: return fits ? descriptor.address + uniform.value : device_.fallback(offsetof(Fallbacks, zeros));
-    case UniformKind::StoreAddress: return fits ? descriptor.address + uniform.value : device_.fallback(offsetof(Fallbacks, sink));
-    case UniformKind::LastOffset: return (std::max(descriptor.size, uniform.value) - uniform.value) / uniform.detail * uniform.detail;
+    case UniformKind::LoadAddress:
+        return fits ? descriptor.address + uniform.value : device_.fallback(offsetof(Fallbacks, zeros));
+    case UniformKind::StoreAddress:
+        return fits ? descriptor.address + uniform.value : device_.fallback(offsetof(Fallbacks, sink));
+    case UniformKind::LastOffset:
+        return (std::max(descriptor.size, uniform.value) - uniform.value) / uniform.detail * uniform.detail;
     case UniformKind::BufferSize: return descriptor.size;
     case UniformKind::LodBias: return bits_of(descriptor.sampler ? descriptor.sampler->desc.lod_bias : 0);
     case UniformKind::Texture: return texture_state(*descriptor.view, uniform.detail) | uniform.value;
@@ -100,7 +106,8 @@ uint32_t Encoder::resource_value(hal::BindPoint point, const Uniform& uniform) {
     }
 }
 
-uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, const Uniform& uniform, const DrawCall* call) {
+uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, const Uniform& uniform,
+                                const DrawCall* call) {
     const std::vector<uint8_t>& constants = bindings(point).constants;
     const bool turns_points = state.raster.point_coord_flipped == pass.flip_y;
     uint32_t word = 0;
@@ -126,7 +133,9 @@ uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, cons
     case UniformKind::PointOffset: return bits_of(turns_points);
     case UniformKind::BlendConstant: return bits_of(state.blend.constant[uniform.value]);
     case UniformKind::DrawValue: return call->value(static_cast<DrawValue>(uniform.value));
-    case UniformKind::DrawValueAddress: return call->address_of(static_cast<DrawValue>(uniform.value)).value_or(device_.fallback(offsetof(Fallbacks, zeros)));
+    case UniformKind::DrawValueAddress:
+        return call->address_of(static_cast<DrawValue>(uniform.value))
+            .value_or(device_.fallback(offsetof(Fallbacks, zeros)));
     case UniformKind::OutlineRule: return call->value(static_cast<OutlineRule>(uniform.value));
     case UniformKind::WorkgroupCount: return 0;
     default: return resource_value(point, uniform);
@@ -140,7 +149,8 @@ Encoder::Upload Encoder::write_uniforms(hal::BindPoint point, const Binary& bina
     // Shaders that run side by side must agree on the stride, so it is that of the memory.
     reserve(own_.scratch, kThreads * binary.kernel.scratch_bytes);
     if (point == hal::BindPoint::Compute)
-        reserve(own_.shared, kRunningSupergroups * shared_stride(program(point).compiler.shader(ir::Stage::Compute)));
+        reserve(own_.shared,
+                kRunningSupergroups * shared_stride(program(point).compiler.shader(ir::Stage::Compute)));
     // The QPU reads one uniform ahead.
     const Upload stream = upload((binary.kernel.uniforms.size() + 1) * sizeof(uint32_t), sizeof(uint32_t));
     auto* words = reinterpret_cast<uint32_t*>(stream.data);

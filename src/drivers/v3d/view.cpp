@@ -27,7 +27,8 @@ WrapMode wrap_of(const hal::SamplerDesc& sampler, unsigned axis) {
     case hal::Wrap::MirroredRepeat: return WrapMode::MirroredRepeat;
     case hal::Wrap::ClampToEdge: return WrapMode::ClampToEdge;
     case hal::Wrap::ClampToBorder: return WrapMode::ClampToBorder;
-    case hal::Wrap::Clamp: return clamps_in_shader(sampler, axis) ? WrapMode::ClampToBorder : WrapMode::ClampToEdge;
+    case hal::Wrap::Clamp:
+        return clamps_in_shader(sampler, axis) ? WrapMode::ClampToBorder : WrapMode::ClampToEdge;
     default: return WrapMode::MirrorClampToEdge;
     }
 }
@@ -40,7 +41,8 @@ uint32_t clamped(uint32_t bits, const Channel& channel) {
     case ChannelType::Snorm: return std::bit_cast<uint32_t>(std::clamp(value, -1.0f, 1.0f));
     case ChannelType::Ufloat: return std::bit_cast<uint32_t>(std::max(value, 0.0f));
     case ChannelType::Uint: return std::min<int64_t>(bits, greatest);
-    case ChannelType::Sint: return std::clamp<int64_t>(static_cast<int32_t>(bits), -greatest / 2 - 1, greatest / 2);
+    case ChannelType::Sint:
+        return std::clamp<int64_t>(static_cast<int32_t>(bits), -greatest / 2 - 1, greatest / 2);
     default: return bits;
     }
 }
@@ -49,17 +51,20 @@ uint32_t clamped(uint32_t bits, const Channel& channel) {
 
 Descriptor Descriptor::of(const hal::Descriptor& given) {
     return {static_cast<uint32_t>(vulkan_tier::address_of(given.buffer)),
-            given.buffer.memory ? static_cast<uint32_t>(std::min<uint64_t>(given.buffer.size, UINT32_MAX)) : 0,
+            given.buffer.memory ? static_cast<uint32_t>(std::min<uint64_t>(given.buffer.size, UINT32_MAX))
+                                : 0,
             static_cast<const View*>(given.view), static_cast<const Sampler*>(given.sampler)};
 }
 
 View::View(hal::Image* image, const hal::ViewDesc& desc)
     : hal::View(image, desc), sampled_(desc.aspect == hal::Aspect::Stencil ? Format::R8_UINT : desc.format) {
-    is_packed_stencil_ = sampled_ == Format::R8_UINT && storage().plane(desc.aspect).levels[0].surface.texel_bytes > 1;
+    is_packed_stencil_ =
+        sampled_ == Format::R8_UINT && storage().plane(desc.aspect).levels[0].surface.texel_bytes > 1;
 }
 
 View::View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle)
-    : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format, .swizzle = swizzle}), buffer_(range), sampled_(format) {}
+    : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format, .swizzle = swizzle}), buffer_(range),
+      sampled_(format) {}
 
 Slice View::slice(hal::Aspect aspect, uint32_t layer) const {
     return storage().slice(aspect, desc().first_level, desc().first_layer + layer);
@@ -69,10 +74,11 @@ ImageKey View::key(const Sampler* sampler, bool is_storage) const {
     const TexelInfo* texel = sampled_format(sampled_).texel;
     if (!texel || (!image() && !property(ImageProperty::Width)))
         return {.is_null = true};
-    ImageKey key{.is_raster = is_raster() && (is_storage || desc().level_count == 1) && !describe(sampled_).is_compressed(),
+    ImageKey key{.is_raster = is_raster() && (is_storage || desc().level_count == 1) &&
+                              !describe(sampled_).is_compressed(),
                  .is_half = texel->is_half && !is_storage,
                  .is_unaligned = property(ImageProperty::FirstTexel) != 0,
-.stored = is_storage ? sampled_ : Format::Undefined};
+                 .stored = is_storage ? sampled_ : Format::Undefined};
     for (unsigned axis = 0; sampler && axis < sampler->desc.wrap.size(); ++axis)
         key.clamped_axes |= clamps_in_shader(sampler->desc, axis) << axis;
     return key;
@@ -82,7 +88,9 @@ uint32_t View::property(ImageProperty which) const {
     if (which == ImageProperty::FirstTexel)
         return vulkan_tier::address_of(buffer_) % kAddressAlignment / describe(sampled_).block_bytes;
     if (!image())
-        return which != ImageProperty::Width ? 1 : buffer_.memory ? buffer_.size / describe(sampled_).block_bytes : 0;
+        return which != ImageProperty::Width ? 1
+               : buffer_.memory              ? buffer_.size / describe(sampled_).block_bytes
+                                             : 0;
     const hal::Extent3D extent = image()->level_extent(desc().first_level);
     const Slice first = slice(desc().aspect, 0);
     const Size size = describe(sampled_).is_compressed() ? Size{extent.width, extent.height} : first.size;
@@ -94,7 +102,8 @@ uint32_t View::property(ImageProperty which) const {
     case ImageProperty::Levels: return desc().level_count;
     case ImageProperty::Samples: return image()->desc().samples;
     case ImageProperty::RowPitch: return first.surface.pitch / first.surface.texel_bytes;
-    default: return storage().plane(desc().aspect).layer_pitches[desc().first_level] / first.surface.texel_bytes;
+    default:
+        return storage().plane(desc().aspect).layer_pitches[desc().first_level] / first.surface.texel_bytes;
     }
 }
 
@@ -120,7 +129,8 @@ TextureState View::row_state() const {
     uint32_t texels = property(ImageProperty::FirstTexel) + property(ImageProperty::Width);
     state.address = vulkan_tier::address_of(buffer_) / kAddressAlignment * kAddressAlignment;
     if (image()) {
-        const uint32_t layers = desc().dim == ir::Dim::D3 ? property(ImageProperty::Depth) : desc().layer_count;
+        const uint32_t layers =
+            desc().dim == ir::Dim::D3 ? property(ImageProperty::Depth) : desc().layer_count;
         texels = layers * property(ImageProperty::LayerPitch);
         state.address = slice(desc().aspect, 0).address;
     }
@@ -140,9 +150,10 @@ TextureState View::texture_state(const Image& tiled) const {
     const Level& level = tiled.plane(view.aspect).levels[top_level];
     Size size = whole.samples > 1 ? level.size : Size{whole.extent.width, whole.extent.height};
     if (is_detached) {
-        const bool keeps_layout = is_uif(top.surface.tiling)
-                                      ? top.surface.padding_below(top.size.height) <= kMostTopPadding
-                                      : lay_out({top.size, 1, 1, top.surface.texel_bytes})[0].surface == top.surface;
+        const bool keeps_layout =
+            is_uif(top.surface.tiling)
+                ? top.surface.padding_below(top.size.height) <= kMostTopPadding
+                : lay_out({top.size, 1, 1, top.surface.texel_bytes})[0].surface == top.surface;
         size = keeps_layout ? top.size : level.size;
     }
     TextureState state = common_state();
@@ -155,7 +166,8 @@ TextureState View::texture_state(const Image& tiled) const {
     state.last_level = is_detached ? 0 : view.first_level + view.level_count - 1;
     state.is_extended = state.top_is_uif = is_uif(top.surface.tiling);
     state.top_has_xor = top.surface.tiling == Tiling::UifXor;
-    state.top_padding = state.top_is_uif ? top.surface.padding_below(is_detached ? size.height : level.size.height) : 0;
+    state.top_padding =
+        state.top_is_uif ? top.surface.padding_below(is_detached ? size.height : level.size.height) : 0;
     return state;
 }
 
@@ -168,7 +180,8 @@ Color View::border_color(const Color& color) const {
         if (format.swizzle[index] > Swizzle::W)
             continue;
         const uint32_t bits = clamped(color.bits[index], info.depth.bits ? info.depth : info.color[index]);
-        border.bits[static_cast<size_t>(format.swizzle[index])] = format.texel->is_half ? float_to_half(std::bit_cast<float>(bits)) : bits;
+        border.bits[static_cast<size_t>(format.swizzle[index])] =
+            format.texel->is_half ? float_to_half(std::bit_cast<float>(bits)) : bits;
     }
     return border;
 }
@@ -179,19 +192,21 @@ SamplerState View::sampler_state(const hal::SamplerDesc& given) const {
         const float greatest = given.mip_filter == hal::MipFilter::None ? 1 : kGreatestLod * kLodSteps;
         return static_cast<uint32_t>(std::clamp(std::round(lod * kLodSteps), 0.0f, greatest));
     };
-    SamplerState state{.magnifies_nearest = given.mag_filter == hal::Filter::Nearest,
-                       .minifies_nearest = given.min_filter == hal::Filter::Nearest,
-                       .takes_nearest_level = given.mip_filter != hal::MipFilter::Linear,
-                       .comparison = static_cast<Comparison>(given.compare.value_or(hal::CompareOp::Never)),
-                       .min_lod = limit(given.min_lod),
-                       .max_lod = limit(std::max(given.max_lod, given.min_lod)),
-                       .lod_bias = static_cast<int32_t>(std::clamp(given.lod_bias, -kGreatestLod, kGreatestLod) * kLodSteps),
-                       .wrap_s = wrap_of(given, 0),
-                       .wrap_t = desc().dim == ir::Dim::D1 ? WrapMode::Repeat : wrap_of(given, 1),
-                       .wrap_r = wrap_of(given, 2)};
+    SamplerState state{
+        .magnifies_nearest = given.mag_filter == hal::Filter::Nearest,
+        .minifies_nearest = given.min_filter == hal::Filter::Nearest,
+        .takes_nearest_level = given.mip_filter != hal::MipFilter::Linear,
+        .comparison = static_cast<Comparison>(given.compare.value_or(hal::CompareOp::Never)),
+        .min_lod = limit(given.min_lod),
+        .max_lod = limit(std::max(given.max_lod, given.min_lod)),
+        .lod_bias = static_cast<int32_t>(std::clamp(given.lod_bias, -kGreatestLod, kGreatestLod) * kLodSteps),
+        .wrap_s = wrap_of(given, 0),
+        .wrap_t = desc().dim == ir::Dim::D1 ? WrapMode::Repeat : wrap_of(given, 1),
+        .wrap_r = wrap_of(given, 2)};
     if (const Color border = border_color(given.border); border != Color{}) {
         state.border = BorderColor::Custom;
-        std::tie(state.border_red, state.border_green, state.border_blue, state.border_alpha) = std::tuple_cat(border.bits);
+        std::tie(state.border_red, state.border_green, state.border_blue, state.border_alpha) =
+            std::tuple_cat(border.bits);
     }
     return state;
 }

@@ -35,7 +35,8 @@ LaneMask where(const Lanes& a, const Lanes& b, Function holds) {
 template <typename Integer>
 Integer saturated(double value) {
     using Limits = std::numeric_limits<Integer>;
-    return std::isnan(value) ? 0 : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
+    return std::isnan(value) ? 0
+                             : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
 }
 
 // Towards the neighbour in the quad that is `step` lanes on.
@@ -118,7 +119,8 @@ Lanes compute(Opcode opcode, const Lanes& a, const Lanes& b) {
     case Negate: return words(std::negate());
     case LeadingZeros: return words([](uint32_t x) { return std::countl_zero(x); });
     case Multiply24: return words([](uint32_t x, uint32_t y) { return (x & 0xffffff) * (y & 0xffffff); });
-    case MultiplyTop: return words([](uint32_t x, uint32_t y) { return x * y - (x & 0xffffff) * (y & 0xffffff); });
+    case MultiplyTop:
+        return words([](uint32_t x, uint32_t y) { return x * y - (x & 0xffffff) * (y & 0xffffff); });
     case Reciprocal: return floats([](float x) { return 1 / x; });
     case InverseRoot: return floats([](float x) { return static_cast<float>(1 / std::sqrt(double{x})); });
     case Exp2: return floats([](float x) { return std::exp2(x); });
@@ -137,7 +139,8 @@ LaneMask test(Opcode opcode, Test which, const Lanes& a, const Lanes& b, const L
         return gives_float(opcode) ? where<float>(result, {}, std::equal_to())
                                    : where<uint32_t>(result, {}, std::equal_to());
     if (which == Test::Negative)
-        return gives_float(opcode) ? where<float>(result, {}, std::less()) : where<int32_t>(result, {}, std::less());
+        return gives_float(opcode) ? where<float>(result, {}, std::less())
+                                   : where<int32_t>(result, {}, std::less());
     switch (opcode) {
     case Opcode::Add: return where<uint32_t>(result, a, std::less());
     case Opcode::Sub: return where<uint32_t>(a, b, std::less());

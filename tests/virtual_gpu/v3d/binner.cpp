@@ -14,7 +14,8 @@ constexpr unsigned kCaptureBuffers = 4, kMostAttributes = 16, kFlagsInGroup = 24
 
 hal::Topology topology_of(Primitive primitive) {
     using enum hal::Topology;
-    constexpr hal::Topology kTopologies[] = {Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan};
+    constexpr hal::Topology kTopologies[] = {Points,    Lines,         LineLoop,   LineStrip,
+                                             Triangles, TriangleStrip, TriangleFan};
     return kTopologies[static_cast<size_t>(primitive)];
 }
 
@@ -100,9 +101,11 @@ private:
         if (submit_.tile_lists_size < list_bytes || submit_.tile_lists % kPageBytes)
             fault("the memory for tile lists is too small, or misaligned");
         machine_.memory.writable(submit_.tile_lists, submit_.tile_lists_size, "the tile lists");
-        std::ranges::fill(machine_.memory.writable(submit_.tile_lists, list_bytes, "the tile lists"), kPoison >> 24);
-        std::ranges::fill(machine_.memory.writable(submit_.tile_states, tiles * kTileStateBytes, "the tile states"),
+        std::ranges::fill(machine_.memory.writable(submit_.tile_lists, list_bytes, "the tile lists"),
                           kPoison >> 24);
+        std::ranges::fill(
+            machine_.memory.writable(submit_.tile_states, tiles * kTileStateBytes, "the tile states"),
+            kPoison >> 24);
     }
 
     bool take_state(const Packet& packet) {
@@ -136,7 +139,9 @@ private:
         } else if (const auto buffer = packet.as<CaptureBuffer>()) {
             capture_buffers_[buffer->buffer] = buffer;
         } else if (const auto store = packet.as<StorePrimitiveCounts>()) {
-            pack(counts_, machine_.memory.writable(store->address, PrimitiveCounts::kBytes, "primitive counts").data());
+            pack(
+                counts_,
+                machine_.memory.writable(store->address, PrimitiveCounts::kBytes, "primitive counts").data());
         } else if (packet.is<CountCaptured>()) {
             has_uncounted_capture_ = false;
         } else {
@@ -158,7 +163,9 @@ private:
         else if (const auto plain = packet.as<DrawArraysIndirect>())
             draw_indirect({plain->primitive}, plain->address, plain->commands, plain->stride);
         else if (const auto indexed = packet.as<DrawIndexedIndirect>())
-            draw_indirect({.primitive = indexed->primitive, .index_type = indexed->index_type, .restarts = indexed->restarts},
+            draw_indirect({.primitive = indexed->primitive,
+                           .index_type = indexed->index_type,
+                           .restarts = indexed->restarts},
                           indexed->address, indexed->commands, indexed->stride);
         else
             return false;
@@ -209,7 +216,9 @@ private:
             const uint64_t offset = call.first + uint64_t{position} * bytes;
             uint32_t index = 0;
             if (offset + bytes <= buffer.size)
-                std::memcpy(&index, machine_.memory.readable(buffer.address + offset, bytes, "an index").data(), bytes);
+                std::memcpy(&index,
+                            machine_.memory.readable(buffer.address + offset, bytes, "an index").data(),
+                            bytes);
             if (call.restarts && index == low_bits(8 * bytes))
                 strips.emplace_back();
             else
@@ -227,12 +236,14 @@ private:
             for (const Corners& corners : assemble(topology_of(call.primitive), strip.size())) {
                 BinnedPrimitive primitive{corners.count, {}, 0, static_cast<uint32_t>(primitives.size())};
                 for (unsigned corner = 0; corner < corners.count; ++corner) {
-                    const auto [place, is_new] = places.try_emplace(strip[corners.at[corner]], indices.size());
+                    const auto [place, is_new] =
+                        places.try_emplace(strip[corners.at[corner]], indices.size());
                     if (is_new)
                         indices.push_back(place->first);
                     primitive.vertices[corner] = place->second;
                 }
-                primitive.provoking = primitive.vertices[first_provokes ? corners.first_provoking : corners.count - 1];
+                primitive.provoking =
+                    primitive.vertices[first_provokes ? corners.first_provoking : corners.count - 1];
                 primitives.push_back(primitive);
             }
         }
@@ -241,8 +252,10 @@ private:
             for (uint32_t index : indices)
                 draw.vertices.push_back({index, instance});
             for (const auto& [count, vertices, provoking, id] : primitives)
-                draw.primitives.push_back(
-                    {count, {start + vertices[0], start + vertices[1], start + vertices[2]}, start + provoking, id});
+                draw.primitives.push_back({count,
+                                           {start + vertices[0], start + vertices[1], start + vertices[2]},
+                                           start + provoking,
+                                           id});
         }
     }
 
@@ -295,7 +308,8 @@ private:
             return;
         std::array<double, 2> least{static_cast<double>(window.x), static_cast<double>(window.y)},
             greatest{least[0] + window.width - 1, least[1] + window.height - 1};
-        const double reach = width_of(draw, primitive, draw.coordinates[primitive.vertices[0]] + kCoordinateRows) / 2 + 1;
+        const double reach =
+            width_of(draw, primitive, draw.coordinates[primitive.vertices[0]] + kCoordinateRows) / 2 + 1;
         const bool is_clipped = outline_of(draw, primitive).is_clipped;
         for (unsigned axis = 0; !is_clipped && axis < 2; ++axis) {
             double low = HUGE_VAL, high = -HUGE_VAL;

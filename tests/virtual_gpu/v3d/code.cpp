@@ -38,7 +38,8 @@ std::vector<uint8_t> registers_read(const Instruction& instruction) {
     std::vector<uint8_t> registers;
     for (const Operation& operation : instruction.operations) {
         for (const Input& input : std::span(operation.inputs).first(source_count(operation.opcode))) {
-            if (input.mux == Mux::PortA || (input.mux == Mux::PortB && !instruction.signals.has(Signal::Immediate)))
+            if (input.mux == Mux::PortA ||
+                (input.mux == Mux::PortB && !instruction.signals.has(Signal::Immediate)))
                 registers.push_back(instruction.ports[input.mux == Mux::PortB]);
         }
     }
@@ -47,7 +48,8 @@ std::vector<uint8_t> registers_read(const Instruction& instruction) {
 
 class Decoder {
 public:
-    Decoder(Usage& usage, const ShaderStart& start) : usage_(usage), is_past_last_switch_(start.never_switches) {
+    Decoder(Usage& usage, const ShaderStart& start)
+        : usage_(usage), is_past_last_switch_(start.never_switches) {
         code_.registers = start.has_four_threads ? kRegisters / 2 : kRegisters;
     }
 
@@ -83,7 +85,8 @@ private:
         constexpr const char* kUnpacks[] = {"Absolute", "", "Low", "High"};
         for (Unit unit : {Adder, Multiplier}) {
             const Operation& operation = instruction.operations[unit];
-            usage_.note(strprintf("%s.%s", unit == Adder ? "adder" : "multiplier", name_of(operation.opcode)));
+            usage_.note(
+                strprintf("%s.%s", unit == Adder ? "adder" : "multiplier", name_of(operation.opcode)));
             if (operation.flags.condition != Condition::Always)
                 usage_.note(strprintf("flags%s", suffix_of(operation.flags.condition)));
             if (operation.flags.test != Test::None)
@@ -156,7 +159,8 @@ private:
             broken("branches by a coverage that has only just been set");
         if (is_in_switch && instruction.signals.has(Signal::Varying))
             broken("reads a varying in the delay slots of a switch");
-        if (is_within(varying_, 1) && instruction.signals.has_any({Signal::UniformToR5, Signal::AddressedToR5}))
+        if (is_within(varying_, 1) &&
+            instruction.signals.has_any({Signal::UniformToR5, Signal::AddressedToR5}))
             broken("loads r5 just as a varying does");
         if (is_within(uniform_address_, kUniformAddressDelay) && instruction.signals.has_any(kAddressedReads))
             broken("reads a uniform too soon after setting its address");
@@ -171,7 +175,8 @@ private:
     void check_end(const Instruction& instruction, size_t instructions_left) const {
         if (!std::ranges::all_of(destinations_of(instruction), &Destination::is_special))
             broken("writes the register file as its thread ends");
-        if (std::ranges::any_of(registers_read(instruction), [](uint8_t index) { return index < kPayloadRegisters; }))
+        if (std::ranges::any_of(registers_read(instruction),
+                                [](uint8_t index) { return index < kPayloadRegisters; }))
             broken("reads a register of the next thread's payload");
         if (instructions_left < kSwitchDelay && uniforms_read(instruction))
             broken("reads a uniform after its thread's end");

@@ -12,12 +12,14 @@ constexpr uint32_t kLargestWorkgroup = 256, kLargestSupergroup = 16;
 
 class ComputeThread final : public Thread {
 public:
-    ComputeThread(Machine& gpu, const Shader& shader, bool can_wait) : Thread(gpu, shader), can_wait_(can_wait) {}
+    ComputeThread(Machine& gpu, const Shader& shader, bool can_wait)
+        : Thread(gpu, shader), can_wait_(can_wait) {}
 
 private:
     Lanes execute_for_stage(Opcode opcode, const Lanes& a, const Lanes& b) override {
-        return opcode == Opcode::BarrierIndex || opcode == Opcode::Coverage ? Lanes{}
-                                                                            : Thread::execute_for_stage(opcode, a, b);
+        return opcode == Opcode::BarrierIndex || opcode == Opcode::Coverage
+                   ? Lanes{}
+                   : Thread::execute_for_stage(opcode, a, b);
     }
 
     void reach_barrier() override {
@@ -46,7 +48,8 @@ void run_dispatch(Machine& machine, const Dispatch& dispatch) {
     const Shader shader = load_shader(machine, {dispatch.has_four_threads, dispatch.never_switches,
                                                 dispatch.propagates_nans, dispatch.code, dispatch.uniforms});
     const uint32_t size = dispatch.workgroup_size ? dispatch.workgroup_size : kLargestWorkgroup;
-    const uint64_t packed = dispatch.workgroups_in_supergroup ? dispatch.workgroups_in_supergroup : kLargestSupergroup;
+    const uint64_t packed =
+        dispatch.workgroups_in_supergroup ? dispatch.workgroups_in_supergroup : kLargestSupergroup;
     const uint64_t workgroups = uint64_t{dispatch.count_x} * dispatch.count_y * dispatch.count_z;
     const uint64_t batches = divide_up(packed * size, kLanes);
     if (!workgroups || dispatch.batches_in_supergroup != batches ||
@@ -64,7 +67,8 @@ void run_dispatch(Machine& machine, const Dispatch& dispatch) {
                            z = dispatch.first_z + group / dispatch.count_x / dispatch.count_y;
             thread.coverage[lane] = 1;
             thread.registers[kWorkgroupRegister][lane] = x | y << 16;
-            thread.registers[kInvocationRegister][lane] = z | place << 16 | item % size << (32 - invocation_bits(size));
+            thread.registers[kInvocationRegister][lane] =
+                z | place << 16 | item % size << (32 - invocation_bits(size));
         }
         run_together(threads);
     }

@@ -4,7 +4,8 @@
 
 namespace tepui::virtual_gpu::videocore6 {
 
-void for_each_packet(const Machine& machine, uint32_t start, uint32_t end, FunctionRef<void(const Packet&)> visit) {
+void for_each_packet(const Machine& machine, uint32_t start, uint32_t end,
+                     FunctionRef<void(const Packet&)> visit) {
     constexpr unsigned kMostJumps = 1 << 16, kDeepestCall = 2;
     std::vector<uint32_t> returns;
     for (uint32_t address = start, jumps = 0; address != end;) {

@@ -31,7 +31,8 @@ void halve(const Image& to, const Image& from, Format format) {
         for (uint32_t x = 0; x < to.size.width; ++x) {
             std::array<float, 4> mean{};
             for (uint32_t corner = 0; corner < 4; ++corner) {
-                const auto texel = unpack_color(format, from.at(2 * x + corner % 2, 2 * y + corner / 2)).floats();
+                const auto texel =
+                    unpack_color(format, from.at(2 * x + corner % 2, 2 * y + corner / 2)).floats();
                 for (unsigned channel = 0; channel < mean.size(); ++channel)
                     mean[channel] += texel[channel] / 4;
             }

@@ -22,8 +22,12 @@ hal::StencilFace face_of(const StencilMode& mode) {
     const auto op = [](StencilAction action) {
         return static_cast<hal::StencilOp>(static_cast<uint32_t>(action) ^ (action <= StencilAction::Keep));
     };
-    return {static_cast<hal::CompareOp>(mode.comparison), op(mode.fail), op(mode.depth_fail), op(mode.pass),
-            static_cast<uint8_t>(mode.reference), static_cast<uint8_t>(mode.compare_mask),
+    return {static_cast<hal::CompareOp>(mode.comparison),
+            op(mode.fail),
+            op(mode.depth_fail),
+            op(mode.pass),
+            static_cast<uint8_t>(mode.reference),
+            static_cast<uint8_t>(mode.compare_mask),
             static_cast<uint8_t>(mode.write_mask)};
 }
 
@@ -35,15 +39,17 @@ hal::BlendEquation equation_of(BlendOperation operation, BlendWeight source, Ble
 bool takes_constant(const BlendMode& mode) {
     return std::ranges::any_of(
         std::array{mode.color_source, mode.color_destination, mode.alpha_source, mode.alpha_destination},
-        [](BlendWeight weight) { return weight >= BlendWeight::ConstantColor && weight <= BlendWeight::OneMinusConstantAlpha; });
+        [](BlendWeight weight) {
+            return weight >= BlendWeight::ConstantColor && weight <= BlendWeight::OneMinusConstantAlpha;
+        });
 }
 
 class FragmentThread final : public Thread {
 public:
     FragmentThread(Machine& gpu, const BinnedDraw& draw, PixelOperations& operations,
                    const std::array<Pixel, kLanes>& pixels)
-        : Thread(gpu, draw.shaders->fragment), draw_(draw), record_(draw.shaders->record), operations_(operations),
-          pixels_(pixels) {
+        : Thread(gpu, draw.shaders->fragment), draw_(draw), record_(draw.shaders->record),
+          operations_(operations), pixels_(pixels) {
         for (unsigned lane = 0; lane < kLanes && pixels[lane].primitive; ++lane) {
             const Pixel& pixel = pixels[lane];
             busy_lanes_ |= 1 << lane;
@@ -75,8 +81,10 @@ private:
 
     Lanes execute_for_stage(Opcode opcode, const Lanes& a, const Lanes& b) override {
         switch (opcode) {
-        case Opcode::FloatX: return each_pixel([](const Pixel& at) { return static_cast<float>(at.x + at.position.x); });
-        case Opcode::FloatY: return each_pixel([](const Pixel& at) { return static_cast<float>(at.y + at.position.y); });
+        case Opcode::FloatX:
+            return each_pixel([](const Pixel& at) { return static_cast<float>(at.x + at.position.x); });
+        case Opcode::FloatY:
+            return each_pixel([](const Pixel& at) { return static_cast<float>(at.y + at.position.y); });
         case Opcode::PixelX: return each_pixel([](const Pixel& at) { return at.x; });
         case Opcode::PixelY: return each_pixel([](const Pixel& at) { return at.y; });
         case Opcode::IsBackFace: return each_pixel([](const Pixel& at) { return uint32_t{at.is_back}; });
@@ -90,7 +98,9 @@ private:
         }
     }
 
-    unsigned varying_count() const { return record_.first_varying_is_primitive + implicit_varyings_ + record_.varyings; }
+    unsigned varying_count() const {
+        return record_.first_varying_is_primitive + implicit_varyings_ + record_.varyings;
+    }
 
     Varying read_varying() override {
         if (varyings_read_ == varying_count())
@@ -110,19 +120,24 @@ private:
 
     Varying interpolate(unsigned index) const {
         const unsigned row = kVertexRows + record_.has_point_size + index;
-        const Lanes constant = each_pixel([&](const Pixel& at) { return draw_.shaded[at.primitive->provoking][row]; });
+        const Lanes constant =
+            each_pixel([&](const Pixel& at) { return draw_.shaded[at.primitive->provoking][row]; });
         if (DrawState::given(draw_.state.flat, "FlatVaryings")[index])
             return {{}, constant};
         const bool is_linear = DrawState::given(draw_.state.linear, "LinearVaryings")[index];
         const bool is_centroid = DrawState::given(draw_.state.centroid, "CentroidVaryings")[index];
         return {each_pixel([&](const Pixel& at) {
-                    const auto value_at = [&](uint32_t vertex) { return std::bit_cast<float>(draw_.shaded[vertex][row]); };
+                    const auto value_at = [&](uint32_t vertex) {
+                        return std::bit_cast<float>(draw_.shaded[vertex][row]);
+                    };
                     const Fragment& place = is_centroid ? at.centroid : at.center;
                     const double base = value_at(at.primitive->provoking);
                     double sum = 0;
                     for (unsigned corner = 0; corner < at.primitive->count; ++corner) {
                         const double value = value_at(at.primitive->vertices[corner]);
-                        sum += value == base ? 0 : (is_linear ? place.linear_weights : place.weights)[corner] * (value - base);
+                        sum += value == base ? 0
+                                             : (is_linear ? place.linear_weights : place.weights)[corner] *
+                                                   (value - base);
                     }
                     return static_cast<float>(is_linear ? sum : sum * place.inverse_w);
                 }),
@@ -183,7 +198,8 @@ private:
     }
 
     void write_depth(const DepthAccess& access, const Lanes& value) {
-        if (!record_.fragment_writes_depth || std::exchange(has_written_depth_, true) || is_at_last_instruction())
+        if (!record_.fragment_writes_depth || std::exchange(has_written_depth_, true) ||
+            is_at_last_instruction())
             fault("a shader writes a depth that its record does not announce, or writes it last of all");
         for (unsigned lane : SetBits(busy_lanes_))
             coverage[lane] = operations_.test(
@@ -208,7 +224,8 @@ private:
                 bits[word] = value[lane];
             }
             if (word + 1 == color_->words && coverage[lane])
-                operations_.write(pixels_[lane], color_->is_per_pixel ? coverage[lane] : coverage[lane] & 1 << sample,
+                operations_.write(pixels_[lane],
+                                  color_->is_per_pixel ? coverage[lane] : coverage[lane] & 1 << sample,
                                   color_->target, incoming_[lane]);
         }
         advance_color();
@@ -238,7 +255,8 @@ private:
 PixelOperations::PixelOperations(const Memory& memory, Tile& target_tile, const DrawState& state)
     : tile(target_tile), memory_(memory), state_(state) {
     const auto& raster = state.get<RasterMode>();
-    tests_ = {true, raster.writes_depth, static_cast<hal::CompareOp>(raster.depth_comparison), raster.tests_stencil};
+    tests_ = {true, raster.writes_depth, static_cast<hal::CompareOp>(raster.depth_comparison),
+              raster.tests_stencil};
     for (unsigned face = 0; raster.tests_stencil && face < tests_.stencil.size(); ++face)
         tests_.stencil[face] = face_of(DrawState::given(state.stencil[face], "StencilMode"));
 }
@@ -254,13 +272,15 @@ uint32_t PixelOperations::test(const Pixel& pixel, uint32_t coverage, std::optio
                   << sample;
     }
     if (const uint32_t counter = state_.get<OcclusionCounter>().address)
-        memory_.write<uint32_t>(counter, memory_.read<uint32_t>(counter, "an occlusion counter") + std::popcount(passed),
-                                "an occlusion counter");
+        memory_.write<uint32_t>(
+            counter, memory_.read<uint32_t>(counter, "an occlusion counter") + std::popcount(passed),
+            "an occlusion counter");
     return tile.samples == 1 && passed ? coverage : passed;
 }
 
 // The blender does not take channels of 32 bits, or integers.
-void PixelOperations::write(const Pixel& pixel, uint32_t coverage, unsigned target, const Color& color) const {
+void PixelOperations::write(const Pixel& pixel, uint32_t coverage, unsigned target,
+                            const Color& color) const {
     const TargetMode& mode = tile.targets[target];
     const bool blends = state_.get<RasterMode>().blends && state_.get<BlendedTargets>().mask >> target & 1 &&
                         (mode.type == TargetType::Unorm8 || mode.type == TargetType::Float16);
@@ -277,10 +297,12 @@ void PixelOperations::write(const Pixel& pixel, uint32_t coverage, unsigned targ
         Color result = color;
         if (blends) {
             const BlendMode& how = DrawState::given(state_.blend[target], "BlendMode");
-            const auto [red, green, blue, alpha] = takes_constant(how) ? state_.get<BlendConstant>() : BlendConstant{};
-            result = Color::from_floats(blend(equation_of(how.color_operation, how.color_source, how.color_destination),
-                                              equation_of(how.alpha_operation, how.alpha_source, how.alpha_destination),
-                                              clamped(color.floats()), stored.floats(), clamped({red, green, blue, alpha})));
+            const auto [red, green, blue, alpha] =
+                takes_constant(how) ? state_.get<BlendConstant>() : BlendConstant{};
+            result = Color::from_floats(
+                blend(equation_of(how.color_operation, how.color_source, how.color_destination),
+                      equation_of(how.alpha_operation, how.alpha_source, how.alpha_destination),
+                      clamped(color.floats()), stored.floats(), clamped({red, green, blue, alpha})));
         }
         result = tile.fitted(target, result);
         for (unsigned channel : SetBits(written))

@@ -30,7 +30,8 @@ hal::Rect overlap(const hal::Rect& area, const ClipWindow& window) {
     const int64_t left = std::max<int64_t>(area.x, window.x), top = std::max<int64_t>(area.y, window.y);
     const int64_t right = std::min(area.x + area.width, window.x + window.width),
                   bottom = std::min(area.y + area.height, window.y + window.height);
-    return {static_cast<int32_t>(left), static_cast<int32_t>(top), static_cast<uint32_t>(std::max<int64_t>(right - left, 0)),
+    return {static_cast<int32_t>(left), static_cast<int32_t>(top),
+            static_cast<uint32_t>(std::max<int64_t>(right - left, 0)),
             static_cast<uint32_t>(std::max<int64_t>(bottom - top, 0))};
 }
 
@@ -38,21 +39,24 @@ class Rasterizer {
 public:
     Rasterizer(Machine& machine, Tile& tile, const BinnedDraw& draw)
         : machine_(machine), draw_(draw), raster_(draw.state.get<RasterMode>()),
-          operations_(machine.memory, tile, draw.state), has_samples_(raster_.multisampled && tile.samples > 1),
+          operations_(machine.memory, tile, draw.state),
+          has_samples_(raster_.multisampled && tile.samples > 1),
           sample_mask_(has_samples_ ? draw.state.get<SampleMode>().mask : kAllSamples) {
         setup_.bounds = overlap(tile.area(), draw.state.get<ClipWindow>());
         setup_.subpixel_bits = kSubpixelBits;
         setup_.cull_positive = !(raster_.front_is_negative ? raster_.draws_back : raster_.draws_front);
         setup_.cull_negative = !(raster_.front_is_negative ? raster_.draws_front : raster_.draws_back);
-        setup_.line_shape = raster_.lines_are_rectangles || has_samples_ ? LineShape::Rectangle : LineShape::HalfOpen;
+        setup_.line_shape =
+            raster_.lines_are_rectangles || has_samples_ ? LineShape::Rectangle : LineShape::HalfOpen;
         if (has_samples_)
             setup_.samples = {position_of(0), position_of(1), position_of(2), position_of(3)};
         if (raster_.draws_edges)
-            setup_.polygon_mode.fill(raster_.draws_corners ? hal::PolygonMode::Point : hal::PolygonMode::Line);
+            setup_.polygon_mode.fill(raster_.draws_corners ? hal::PolygonMode::Point
+                                                           : hal::PolygonMode::Line);
         if (raster_.has_depth_bias) {
             const auto& bias = draw.state.get<DepthBias>();
             bias_units_ = std::bit_cast<float>(bias.units);
- has_float_depth_ = tile.mode.depth_type == DepthType::Float32;
+            has_float_depth_ = tile.mode.depth_type == DepthType::Float32;
             setup_.depth_bias_slope = std::bit_cast<float>(bias.slope);
             setup_.depth_bias_clamp = bias.limit;
         }
@@ -74,8 +78,10 @@ public:
             outline.corners[corner] = {window_x * shaded_w, window_y * shaded_w,
                                        std::bit_cast<float>(rows[kScreenZ]) * shaded_w, shaded_w};
         }
-        setup_.depth_bias = bias_units_ ? bias_units_ * depth_unit(std::span(outline.corners).first(primitive.count)) : 0;
-        setup_.point_size = setup_.line_width = width_of(draw_, primitive, draw_.shaded[primitive.vertices[0]] + kVertexRows);
+        setup_.depth_bias =
+            bias_units_ ? bias_units_ * depth_unit(std::span(outline.corners).first(primitive.count)) : 0;
+        setup_.point_size = setup_.line_width =
+            width_of(draw_, primitive, draw_.shaded[primitive.vertices[0]] + kVertexRows);
         rasterize(setup_, std::span(outline.corners).first(primitive.count), planes, [&](const Quad& quad) {
             if (!has_samples_ || !draw_.shaders->record.shades_each_sample)
                 return add(primitive, quad, std::nullopt);
@@ -115,7 +121,8 @@ private:
             pixel.x = quad.x + index % 2;
             pixel.y = quad.y + index / 2;
             pixel.is_back = primitive.count == 3 && quad.is_positive == raster_.front_is_negative;
-            pixel.coverage = (has_samples_ ? fragment.coverage : fragment.coverage * kAllSamples) & sample_mask_;
+            pixel.coverage =
+                (has_samples_ ? fragment.coverage : fragment.coverage * kAllSamples) & sample_mask_;
             pixel.center = pixel.centroid = fragment;
             for (unsigned each = 0; each < kSamples; ++each)
                 pixel.depths[each] = has_samples_ ? quad.depth_at(index, setup_.samples[each]) : fragment.z;

@@ -28,14 +28,17 @@ struct Packet {
 };
 
 // Follows jumps and calls, until it reaches the end or returns.
-void for_each_packet(const Machine& machine, uint32_t start, uint32_t end, FunctionRef<void(const Packet&)> visit);
+void for_each_packet(const Machine& machine, uint32_t start, uint32_t end,
+                     FunctionRef<void(const Packet&)> visit);
 
 // The last packet of each of these kinds. There are no defaults.
 template <typename... Records>
 class LastPackets {
 public:
     bool take(const Packet& packet) {
-        return ((packet.is<Records>() && (std::get<std::optional<Records>>(packets_) = packet.as<Records>())) || ...);
+        return (
+            (packet.is<Records>() && (std::get<std::optional<Records>>(packets_) = packet.as<Records>())) ||
+            ...);
     }
     template <typename Record>
     const Record& get() const {
@@ -54,9 +57,10 @@ private:
 
 using VaryingFlags = std::optional<std::bitset<kMostVaryings>>;
 
-struct DrawState : LastPackets<RasterMode, ClipWindow, ViewportCenter, ViewportScale, DepthTransform, DepthPlanes,
-                               DepthBias, PointSize, LineWidth, SampleMode, OcclusionCounter, MaskedChannels,
-                               BlendedTargets, BlendConstant, VertexCacheSize, ShaderState, IndexBuffer> {
+struct DrawState
+    : LastPackets<RasterMode, ClipWindow, ViewportCenter, ViewportScale, DepthTransform, DepthPlanes,
+                  DepthBias, PointSize, LineWidth, SampleMode, OcclusionCounter, MaskedChannels,
+                  BlendedTargets, BlendConstant, VertexCacheSize, ShaderState, IndexBuffer> {
     std::array<std::optional<StencilMode>, 2> stencil; // the front's, and the back's
     std::array<std::optional<BlendMode>, kTargets> blend;
     VaryingFlags flat, linear, centroid;

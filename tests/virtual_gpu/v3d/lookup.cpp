@@ -34,7 +34,8 @@ public:
     BoundTexture(Machine& machine, uint32_t texture_address, uint32_t sampler_address, ir::Dim lookup_dim)
         : memory_(machine.memory), state_(machine.read<TextureState>(texture_address, "a texture's state")),
           info_(*texel_info(state_.type)),
-          format_(state_.is_srgb && info_.srgb_format != Format::Undefined ? info_.srgb_format : info_.format),
+          format_(state_.is_srgb && info_.srgb_format != Format::Undefined ? info_.srgb_format
+                                                                           : info_.format),
           format_info_(describe(format_)) {
         dim = lookup_dim;
         if (state_.top_is_uif && !state_.is_extended)
@@ -72,12 +73,14 @@ public:
 
     uint8_t* block_at(uint32_t level, uint32_t x, uint32_t y, uint32_t z) const {
         const Level& layout = layout_[level + state_.first_level];
-        const uint64_t slice_pitch = dim == ir::Dim::D3 && layout.before ? layout.slice_bytes : state_.layer_pitch;
+        const uint64_t slice_pitch =
+            dim == ir::Dim::D3 && layout.before ? layout.slice_bytes : state_.layer_pitch;
         if (format_info_.is_compressed()) {
             x /= format_info_.block_width;
             y /= format_info_.block_height;
         }
-        const uint64_t address = state_.address - layout.before + z * slice_pitch + layout.surface.offset_of(x, y);
+        const uint64_t address =
+            state_.address - layout.before + z * slice_pitch + layout.surface.offset_of(x, y);
         return memory_.writable(address, texel_bytes(), "a texel").data();
     }
 
@@ -135,7 +138,8 @@ private:
         comparison = static_cast<hal::CompareOp>(state.comparison);
         for (unsigned channel = 0; channel < sampler.border.bits.size(); ++channel) {
             uint32_t& bits = sampler.border.bits[channel];
-            const bool is_one = state.border == BorderColor::White || (state.border == BorderColor::Black && channel == 3);
+            const bool is_one =
+                state.border == BorderColor::White || (state.border == BorderColor::Black && channel == 3);
             if (state.border != BorderColor::Custom)
                 bits = std::bit_cast<uint32_t>(constant(is_one ? TexelSource::One : TexelSource::Zero));
             else if (info_.is_half)
@@ -158,8 +162,9 @@ class Lookups {
 public:
     Lookups(Machine& machine, const Request& request)
         : request_(request), texture_word_(machine.usage.decode<LookupTexture>(&request.parameters[0])),
-          sampler_word_(request.parameter_count > 1 ? machine.usage.decode<LookupSampler>(&request.parameters[1])
-                                                    : LookupSampler{.masks_each_pixel = true}),
+          sampler_word_(request.parameter_count > 1
+                            ? machine.usage.decode<LookupSampler>(&request.parameters[1])
+                            : LookupSampler{.masks_each_pixel = true}),
           options_(request.parameter_count > 2 ? machine.usage.decode<LookupOptions>(&request.parameters[2])
                                                : LookupOptions{.operation = MemoryOperation::Plain}),
           texture_(bind(machine)) {
@@ -168,19 +173,23 @@ public:
         if (!sampler_word_.returns_32_bits && texture_word_.returned_words > 0b11)
             fault("a lookup in 16 bits returns more than two words");
         texture_.sampler.unnormalized = sampler_word_.is_unnormalized;
-        texture_.sampler.compare = request.has(Special::Reference) ? std::optional(texture_.comparison) : std::nullopt;
+        texture_.sampler.compare =
+            request.has(Special::Reference) ? std::optional(texture_.comparison) : std::nullopt;
     }
 
     Reply run() {
-        Reply reply{.count = static_cast<unsigned>(std::popcount(texture_word_.returned_words)), .has_stored = stores()};
+        Reply reply{.count = static_cast<unsigned>(std::popcount(texture_word_.returned_words)),
+                    .has_stored = stores()};
         reply.words.fill(in_all_lanes(kPoison));
         for (unsigned lane : SetBits(request_.lanes(sampler_word_.masks_each_pixel))) {
-            const Color texel = Color::from_floats(request_.start == Special::FetchS ? access(lane) : sample(lane));
+            const Color texel =
+                Color::from_floats(request_.start == Special::FetchS ? access(lane) : sample(lane));
             unsigned count = 0;
             for (unsigned word : SetBits(texture_word_.returned_words))
-                reply.words[count++][lane] = sampler_word_.returns_32_bits
-                                                 ? texel.bits[word]
-                                                 : narrow(texel.bits[2 * word]) | narrow(texel.bits[2 * word + 1]) << 16;
+                reply.words[count++][lane] =
+                    sampler_word_.returns_32_bits
+                        ? texel.bits[word]
+                        : narrow(texel.bits[2 * word]) | narrow(texel.bits[2 * word + 1]) << 16;
         }
         return reply;
     }
@@ -193,9 +202,11 @@ private:
                             : request_.has(Special::CoordinateR)   ? ir::Dim::D3
                             : request_.has(Special::CoordinateT)   ? ir::Dim::D2
                                                                    : ir::Dim::D1;
-        auto& bound = machine.textures[{texture_word_.address, sampler_word_.address, static_cast<unsigned>(dim)}];
+        auto& bound =
+            machine.textures[{texture_word_.address, sampler_word_.address, static_cast<unsigned>(dim)}];
         if (!bound)
-            bound = std::make_shared<BoundTexture>(machine, texture_word_.address, sampler_word_.address, dim);
+            bound =
+                std::make_shared<BoundTexture>(machine, texture_word_.address, sampler_word_.address, dim);
         return *bound;
     }
 
@@ -203,11 +214,15 @@ private:
         return texture_.is_integer() && !options_.returns_lod ? bits & 0xffff : float_to_half(as_float(bits));
     }
 
-    uint32_t input(Special which, unsigned lane) const { return request_.has(which) ? request_[which][lane] : 0; }
+    uint32_t input(Special which, unsigned lane) const {
+        return request_.has(which) ? request_[which][lane] : 0;
+    }
 
     std::array<int32_t, 3> offsets(unsigned lane) const {
         const uint32_t packed = input(Special::Offsets, lane);
-        const auto part = [&](unsigned axis) { return static_cast<int32_t>(sign_extend(packed >> 4 * axis, 4)); };
+        const auto part = [&](unsigned axis) {
+            return static_cast<int32_t>(sign_extend(packed >> 4 * axis, 4));
+        };
         return {options_.offset_s + part(0), options_.offset_t + part(1), options_.offset_r + part(2)};
     }
 
@@ -226,7 +241,8 @@ private:
             return {as_float(combine_in_memory(options_.operation, request_, lane, texel))};
         const uint32_t words[] = {request_.data[0][lane], request_.data[1][lane], request_.data[2][lane],
                                   request_.data[3][lane]};
-        std::memcpy(texel, words, std::min<size_t>(texture_.texel_bytes(), request_.data_count * sizeof(uint32_t)));
+        std::memcpy(texel, words,
+                    std::min<size_t>(texture_.texel_bytes(), request_.data_count * sizeof(uint32_t)));
         return {};
     }
 
@@ -260,8 +276,9 @@ private:
         const float lod = level_of_detail(lane);
         if (options_.returns_lod)
             return query_lod(lod);
-        const auto layer = static_cast<uint32_t>(std::fmin(std::fmax(std::nearbyint(as_float(input(Special::Layer, lane))), 0),
-                                                           static_cast<float>(texture_.layers() - 1)));
+        const auto layer = static_cast<uint32_t>(
+            std::fmin(std::fmax(std::nearbyint(as_float(input(Special::Layer, lane))), 0),
+                      static_cast<float>(texture_.layers() - 1)));
         Lookup lookup = texture_.dim == ir::Dim::Cube ? cube_lookup(coordinates(lane), layer)
                                                       : Lookup{coordinates(lane), layer, offsets(lane)};
         lookup.reference = as_float(input(Special::Reference, lane));

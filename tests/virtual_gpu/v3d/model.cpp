@@ -12,7 +12,8 @@ namespace videocore6 {
 namespace {
 
 // By kernel::Parameter: the identity registers, and then the queues and extensions that there are.
-constexpr uint32_t kParameters[] = {0x45, 0xe1124, 0x100, 0xe00, 0x04443356, 0x81001422, 0x40078121, 1, 1, 1, 0, 1, 0};
+constexpr uint32_t kParameters[] = {0x45, 0xe1124, 0x100, 0xe00, 0x04443356, 0x81001422, 0x40078121,
+                                    1,    1,       1,     0,     1,          0};
 
 class QueuedJob final : public Job {
 public:
@@ -46,7 +47,8 @@ public:
             as<MapBuffer>(argument).offset = kernel_.map_offset(as<MapBuffer>(argument).handle);
             return;
         case Command::GetBufferAddress:
-            as<GetBufferAddress>(argument).address = kernel_.buffer(as<GetBufferAddress>(argument).handle)->address;
+            as<GetBufferAddress>(argument).address =
+                kernel_.buffer(as<GetBufferAddress>(argument).handle)->address;
             return;
         case Command::WaitBuffer:
             return kernel_.wait(kernel_.buffer(as<WaitBuffer>(argument).handle)->last_job,
@@ -99,14 +101,19 @@ private:
             buffers.push_back(kernel_.buffer(handle));
         for (uint32_t sync_object : order.waits)
             kernel_.depend_on(sync_object);
-        const uint64_t job = kernel_.queue(std::make_unique<QueuedJob>(kernel_.usage, known_code_, std::move(work)), buffers);
+        const uint64_t job =
+            kernel_.queue(std::make_unique<QueuedJob>(kernel_.usage, known_code_, std::move(work)), buffers);
         for (uint32_t sync_object : order.signals)
             kernel_.signal_after(sync_object, job);
     }
 
     void submit(const kernel::SubmitLists& request) {
-        queue({{request.binner_waits, request.renderer_waits}, {request.signals}, request.flags, request.extensions},
-              kernel_.caller.read_array<uint32_t>(request.buffers, request.buffer_count), [request](Machine& machine) {
+        queue({{request.binner_waits, request.renderer_waits},
+               {request.signals},
+               request.flags,
+               request.extensions},
+              kernel_.caller.read_array<uint32_t>(request.buffers, request.buffer_count),
+              [request](Machine& machine) {
                   Bins bins = run_binner(machine, request);
                   run_renderer(machine, request, bins);
                   if (machine.has_stored && !(request.flags & kernel::kCleansCaches))

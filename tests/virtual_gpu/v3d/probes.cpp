@@ -17,7 +17,8 @@ constexpr int kSize = 16;
 constexpr GLenum kBgra = 0x80e1;
 constexpr char kCover[] = R"(
     void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0, 1); })";
-constexpr char kUniformColor[] = "layout(location = 0) uniform vec4 given; out vec4 color; void main() { color = given; }";
+constexpr char kUniformColor[] =
+    "layout(location = 0) uniform vec4 given; out vec4 color; void main() { color = given; }";
 
 unsigned failures;
 
@@ -35,7 +36,8 @@ template <size_t kCount>
 void use(const Stage (&stages)[kCount], const char* definitions = "") {
     const GLuint program = glCreateProgram();
     for (const auto& [kind, text] : stages) {
-        const char* parts[] = {"#version 310 es\n", definitions, "\nprecision highp float; precision highp int;\n", text};
+        const char* parts[] = {"#version 310 es\n", definitions,
+                               "\nprecision highp float; precision highp int;\n", text};
         const GLuint shader = glCreateShader(kind);
         glShaderSource(shader, 4, parts, nullptr);
         glCompileShader(shader);
@@ -111,7 +113,8 @@ void expect_white(const char* what, unsigned which = 0) {
 
 // Each way to draw gives the picture that the plainest does.
 void draws() {
-    constexpr float kPlaces[][2] = {{0, 0}, {-0.8f, -0.7f}, {0.7f, -0.8f}, {-0.6f, 0.1f}, {0.8f, 0.3f}, {-0.3f, 0.8f}, {0.6f, 0.9f}};
+    constexpr float kPlaces[][2] = {{0, 0},       {-0.8f, -0.7f}, {0.7f, -0.8f}, {-0.6f, 0.1f},
+                                    {0.8f, 0.3f}, {-0.3f, 0.8f},  {0.6f, 0.9f}};
     use({{GL_VERTEX_SHADER, R"(layout(location = 0) in vec2 place;
           void main() { gl_Position = vec4(place.x + 0.125 * float(gl_InstanceID), place.y, 0, 1); gl_PointSize = 2.0; })"},
          {GL_FRAGMENT_SHADER, kUniformColor}});
@@ -130,14 +133,15 @@ void draws() {
             sum = sum * 31 + (pixel & 1);
         return sum;
     };
-    const auto indirect = [](const uint32_t (&words)[5]) {
+    const auto indirect = [](const uint32_t(&words)[5]) {
         new_buffer(GL_DRAW_INDIRECT_BUFFER, words, sizeof(words));
     };
     for (GLenum mode = GL_POINTS; mode <= GL_TRIANGLE_FAN; ++mode) {
         const uint32_t once = picture([&] { glDrawArrays(mode, 1, 6); });
         const uint32_t twice = picture([&] { glDrawArraysInstanced(mode, 1, 6, 2); });
         indirect({6, 2, 1, 0});
-        expect(once && twice != once && picture([&] { glDrawArraysIndirect(mode, nullptr); }) == twice, "arrays", mode);
+        expect(once && twice != once && picture([&] { glDrawArraysIndirect(mode, nullptr); }) == twice,
+               "arrays", mode);
         for (unsigned shift = 0; shift < 3; ++shift) {
             const GLenum type = GL_UNSIGNED_BYTE + 2 * shift;
             uint8_t indices[8 * sizeof(uint32_t)] = {};
@@ -156,7 +160,8 @@ void draws() {
 }
 
 void blending() {
-    constexpr float kSource[] = {0.2f, 0.2f, 0.2f, 0.4f}, kStored[] = {0.6f, 0.6f, 0.6f, 0.8f}, kConstant[] = {0.1f, 0.1f, 0.1f, 0.3f};
+    constexpr float kSource[] = {0.2f, 0.2f, 0.2f, 0.4f}, kStored[] = {0.6f, 0.6f, 0.6f, 0.8f},
+                    kConstant[] = {0.1f, 0.1f, 0.1f, 0.3f};
     constexpr struct {
         GLenum factor;
         float color, alpha;
@@ -177,8 +182,11 @@ void blending() {
         glClearBufferfv(GL_COLOR, 0, kStored);
         glBlendFunc(factor, factor);
         cover();
-        const auto is_near = [](uint32_t byte, float weight) { return byte + 2 - uint32_t(weight * 0.4f * 255) <= 4; };
-        expect(is_near(pixel_at(1, 1) & 0xff, color) && is_near(pixel_at(1, 1) >> 24, alpha), "a factor", factor);
+        const auto is_near = [](uint32_t byte, float weight) {
+            return byte + 2 - uint32_t(weight * 0.4f * 255) <= 4;
+        };
+        expect(is_near(pixel_at(1, 1) & 0xff, color) && is_near(pixel_at(1, 1) >> 24, alpha), "a factor",
+               factor);
     }
 }
 
@@ -208,7 +216,8 @@ void stencil() {
             glClearBufferfi(GL_DEPTH_STENCIL, 0, 1, from);
             glStencilFunc(outcome == 0 ? GL_NEVER : GL_ALWAYS, 0, 0xff);
             glDepthFunc(outcome == 1 ? GL_NEVER : GL_ALWAYS);
-            glStencilOp(outcome == 0 ? operation : GL_KEEP, outcome == 1 ? operation : GL_KEEP, outcome == 2 ? operation : GL_KEEP);
+            glStencilOp(outcome == 0 ? operation : GL_KEEP, outcome == 1 ? operation : GL_KEEP,
+                        outcome == 2 ? operation : GL_KEEP);
             cover();
             glDepthFunc(GL_ALWAYS);
             expect(passes(GL_EQUAL, to), "an operation", operation);
@@ -223,19 +232,22 @@ void formats() {
         GLenum formats[16];
     } kKinds[] = {
         {"#define V vec4\n#define S sampler2D",
-         {GL_R8, GL_RG8, GL_RGBA8, kBgra, GL_SRGB8_ALPHA8, GL_RGB565, GL_RGBA4, GL_RGB5_A1, GL_RGB10_A2, GL_R11F_G11F_B10F,
-          GL_R16F, GL_RG16F, GL_RGBA16F, GL_R32F, GL_RG32F, GL_RGBA32F}},
+         {GL_R8, GL_RG8, GL_RGBA8, kBgra, GL_SRGB8_ALPHA8, GL_RGB565, GL_RGBA4, GL_RGB5_A1, GL_RGB10_A2,
+          GL_R11F_G11F_B10F, GL_R16F, GL_RG16F, GL_RGBA16F, GL_R32F, GL_RG32F, GL_RGBA32F}},
         {"#define V ivec4\n#define S isampler2D",
          {GL_R8I, GL_RG8I, GL_RGBA8I, GL_R16I, GL_RG16I, GL_RGBA16I, GL_R32I, GL_RG32I, GL_RGBA32I}},
         {"#define V uvec4\n#define S usampler2D",
-         {GL_R8UI, GL_RG8UI, GL_RGBA8UI, GL_RGB10_A2UI, GL_R16UI, GL_RG16UI, GL_RGBA16UI, GL_R32UI, GL_RG32UI, GL_RGBA32UI}},
+         {GL_R8UI, GL_RG8UI, GL_RGBA8UI, GL_RGB10_A2UI, GL_R16UI, GL_RG16UI, GL_RGBA16UI, GL_R32UI, GL_RG32UI,
+          GL_RGBA32UI}},
     };
     constexpr int kSizes[] = {8, 16, 40};
     constexpr GLfloat kFloats[] = {1, 0, 0, 1};
     constexpr GLuint kIntegers[] = {1, 0, 0, 1};
     for (const auto& kind : kKinds) {
         GLint drawing = 0, checking = 0, count = 0;
-        use_fragment("out V colors[4]; void main() { colors[0] = colors[1] = colors[2] = colors[3] = V(0, 0, 0, 1); }", kind.types);
+        use_fragment(
+            "out V colors[4]; void main() { colors[0] = colors[1] = colors[2] = colors[3] = V(0, 0, 0, 1); }",
+            kind.types);
         glGetIntegerv(GL_CURRENT_PROGRAM, &drawing);
         use_fragment(R"(uniform highp S image; out vec4 color; void main() {
             color = vec4(texelFetch(image, ivec2(1), 0) == V(0, 0, 0, 1) && texelFetch(image, ivec2(6), 0) == V(1, 0, 0, 1)); })",
@@ -244,7 +256,8 @@ void formats() {
         for (const GLenum* format = kind.formats; format != kind.formats + 16 && *format; ++format) {
             const int size = *format == GL_RGBA32F ? 400 : kSizes[count++ % 3];
             const GLuint last = new_texture(*format, size);
-            draw_to({new_texture(*format, size), new_texture(*format, size), new_texture(*format, size), last});
+            draw_to(
+                {new_texture(*format, size), new_texture(*format, size), new_texture(*format, size), last});
             for (int target = 0; target < 4; ++target) {
                 if (&kind == &kKinds[0])
                     glClearBufferfv(GL_COLOR, target, kFloats);
@@ -285,7 +298,8 @@ void depth_and_viewport() {
 void lookups() {
     constexpr uint8_t kTexel[] = {0, 255, 0, 255}, kSignedBlocks[16] = {64, 0, 0, 0, 0, 0, 0, 0, 192};
     constexpr GLint kSources[] = {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA, GL_ZERO, GL_ONE};
-    use_fragment(R"(uniform highp sampler2D image; layout(location = 0) uniform vec4 expected; out vec4 color; void main() {
+    use_fragment(
+        R"(uniform highp sampler2D image; layout(location = 0) uniform vec4 expected; out vec4 color; void main() {
         color = vec4(distance(texture(image, vec2(0.1)), expected) < 0.02 &&
                      distance(textureGather(image, vec2(0.25), 1), expected.yyyy) < 0.02); })");
     const GLuint plain = new_texture(GL_RGBA8, 1);
@@ -318,10 +332,12 @@ void lookups() {
 
 // More than fit one packet's flags.
 void varyings() {
-    constexpr const char* kQualifiers[] = {"#define Q flat", "#define Q centroid",
-                                  "#extension GL_NV_shader_noperspective_interpolation : require\n#define Q noperspective"};
+    constexpr const char* kQualifiers[] = {
+        "#define Q flat", "#define Q centroid",
+        "#extension GL_NV_shader_noperspective_interpolation : require\n#define Q noperspective"};
     for (const char* qualifier : kQualifiers) {
-        use({{GL_VERTEX_SHADER, R"(Q out vec4 values[14]; layout(location = 0) uniform vec4 table[15]; void main() {
+        use({{GL_VERTEX_SHADER,
+              R"(Q out vec4 values[14]; layout(location = 0) uniform vec4 table[15]; void main() {
                   for (int index = 0; index < 14; ++index)
                       values[index] = table[index + gl_VertexID / 3];
                   gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0, 1); })"},
@@ -338,9 +354,11 @@ void varyings() {
 
 // The shader finds the words as they are given, and must leave them as they are expected.
 template <size_t kCount>
-void compute(const char* text, GLuint groups, const int32_t (&given)[kCount], const int32_t (&expected)[kCount]) {
-    use({{GL_COMPUTE_SHADER, text}}, "#extension GL_OES_shader_image_atomic : enable\n"
-                                     "#define WORDS layout(std430, binding = 0) buffer Words { int words[]; };");
+void compute(const char* text, GLuint groups, const int32_t (&given)[kCount],
+             const int32_t (&expected)[kCount]) {
+    use({{GL_COMPUTE_SHADER, text}},
+        "#extension GL_OES_shader_image_atomic : enable\n"
+        "#define WORDS layout(std430, binding = 0) buffer Words { int words[]; };");
     new_buffer(GL_SHADER_STORAGE_BUFFER, given, sizeof(given));
     glDispatchCompute(groups, groups, groups);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
@@ -352,13 +370,14 @@ void compute(const char* text, GLuint groups, const int32_t (&given)[kCount], co
 }
 
 void workgroups() {
-    compute(R"(layout(local_size_x = 8, local_size_y = 4, local_size_z = 4) in; WORDS shared int parts[128]; void main() {
+    compute(
+        R"(layout(local_size_x = 8, local_size_y = 4, local_size_z = 4) in; WORDS shared int parts[128]; void main() {
         parts[gl_LocalInvocationIndex] = int(gl_LocalInvocationIndex + gl_WorkGroupID.z);
         memoryBarrierShared();
         barrier();
         if (gl_LocalInvocationIndex < 16u)
             atomicAdd(words[gl_WorkGroupID.x + 2u * gl_WorkGroupID.y], parts[127u - gl_LocalInvocationIndex]); })",
-            2, {0, 0, 0, 0}, {3840, 3840, 3840, 3840});
+        2, {0, 0, 0, 0}, {3840, 3840, 3840, 3840});
     compute(R"(layout(local_size_x = 3) in; WORDS void main() {
         atomicMin(words[0], -int(gl_GlobalInvocationID.x));
         atomicMax(words[1], int(gl_GlobalInvocationID.y * gl_NumWorkGroups.z));
@@ -407,8 +426,8 @@ void images() {
 constexpr struct {
     const char* name;
     void (*run)();
-} kProbes[] = {{"draws", draws},     {"blending", blending}, {"stencil", stencil},
-               {"formats", formats}, {"lookups", lookups},   {"depth-and-viewport", depth_and_viewport},
+} kProbes[] = {{"draws", draws},       {"blending", blending},     {"stencil", stencil},
+               {"formats", formats},   {"lookups", lookups},       {"depth-and-viewport", depth_and_viewport},
                {"varyings", varyings}, {"workgroups", workgroups}, {"images", images}};
 
 } // namespace

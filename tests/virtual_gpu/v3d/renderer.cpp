@@ -63,7 +63,8 @@ private:
         if (packet.is<DepthClear>())
             create_tile();
         return is_taken || take_clear_color<ClearColorStart>(packet, 0, 7) ||
-               take_clear_color<ClearColorMiddle>(packet, 7, 7) || take_clear_color<ClearColorEnd>(packet, 14, 2);
+               take_clear_color<ClearColorMiddle>(packet, 7, 7) ||
+               take_clear_color<ClearColorEnd>(packet, 14, 2);
     }
 
     void create_tile() {
@@ -72,7 +73,8 @@ private:
             fault("a frame has %u render targets", mode.targets);
         std::array<TargetMode, kTargets> targets;
         for (unsigned index = 0; index < mode.targets; ++index)
-            targets[index] = machine_.usage.decode<TargetMode>(&last_.get<TargetModes>().modes, index * TargetMode::kBits);
+            targets[index] =
+                machine_.usage.decode<TargetMode>(&last_.get<TargetModes>().modes, index * TargetMode::kBits);
         tile_.emplace(machine_.memory, mode, targets);
     }
 
@@ -101,7 +103,8 @@ private:
         if (supertile.column >= mode.columns || supertile.row >= mode.rows)
             fault("the supertile (%u, %u) is outside the frame", supertile.column, supertile.row);
         for (uint32_t index = 0; index < mode.width * mode.height; ++index) {
-            current_ = {supertile.column * mode.width + index % mode.width, supertile.row * mode.height + index / mode.width};
+            current_ = {supertile.column * mode.width + index % mode.width,
+                        supertile.row * mode.height + index / mode.width};
             if (current_->column < mode.tile_columns && current_->row < mode.tile_rows)
                 run_list(program.start, program.end);
         }
@@ -111,7 +114,8 @@ private:
     bool execute_in_tile(const Packet& packet) {
         if (packet.is<BeginTile>() || packet.is<BeginCurrentTile>()) {
             advance(Phase::BetweenTiles, Phase::Loading, packet);
-            begin(packet.is<BeginTile>() ? *packet.as<BeginTile>() : DrawState::given(current_, "RenderSupertile"));
+            begin(packet.is<BeginTile>() ? *packet.as<BeginTile>()
+                                         : DrawState::given(current_, "RenderSupertile"));
         } else if (const auto loaded = packet.as<LoadTile>()) {
             advance(Phase::Loading, Phase::Loading, packet);
             load(*loaded);
@@ -177,9 +181,10 @@ private:
         using enum Comparison;
         const RenderingMode& mode = tile_->mode;
         const Comparison comparison = raster.depth_comparison;
-        const bool is_along = comparison == Never || comparison == Equal ||
-                              (mode.early_depth_is_greater ? comparison == Greater || comparison == GreaterEqual
-                                                           : comparison == Less || comparison == LessEqual);
+        const bool is_along =
+            comparison == Never || comparison == Equal ||
+            (mode.early_depth_is_greater ? comparison == Greater || comparison == GreaterEqual
+                                         : comparison == Less || comparison == LessEqual);
         if (raster.tests_early_depth && (mode.has_no_early_depth || !is_along))
             fault("a draw tests depth early, against the direction of its frame");
         if (raster.tests_early_depth && loads_depth_ && (mode.width % 2 || mode.height % 2))
@@ -199,13 +204,16 @@ private:
         if (mode.width != bins_.mode.width || mode.height != bins_.mode.height ||
             tile_->size != tile_size(bins_.mode.targets, bins_.mode.largest_target, bins_.mode.multisampled))
             fault("the renderer's frame is not the binner's");
-        if (stores_ < kStoresBeforeShading || last_.get<TileListStart>().primitive != ListedPrimitive::Triangles)
-            fault("a tile is drawn before two stores have settled the targets' types, or its list starts wrongly");
+        if (stores_ < kStoresBeforeShading ||
+            last_.get<TileListStart>().primitive != ListedPrimitive::Triangles)
+            fault("a tile is drawn before two stores have settled the targets' types, or its list starts "
+                  "wrongly");
         std::span<const ListEntry> entries = bins_.tiles[place_.row * bins_.columns + place_.column];
         while (!entries.empty()) {
             BinnedDraw& draw = *entries[0].draw;
-            const size_t count = std::ranges::find_if(entries, [&](ListEntry entry) { return entry.draw != &draw; }) -
-                                 entries.begin();
+            const size_t count =
+                std::ranges::find_if(entries, [&](ListEntry entry) { return entry.draw != &draw; }) -
+                entries.begin();
             check_early_depth(draw.state.get<RasterMode>());
             if (!draw.shaded.rows)
                 draw.shaded = shade_vertices(machine_, draw, false);
@@ -218,8 +226,8 @@ private:
     const kernel::SubmitLists& submit_;
     Bins& bins_;
     Phase phase_ = Phase::New;
-    LastPackets<RenderingMode, TargetModes, DepthClear, TileListMode, TileListBase, SupertileMode, TileProgram,
-                TileListStart>
+    LastPackets<RenderingMode, TargetModes, DepthClear, TileListMode, TileListBase, SupertileMode,
+                TileProgram, TileListStart>
         last_;
     std::array<std::array<uint8_t, sizeof(Color)>, kTargets> clear_colors_;
     std::optional<Tile> tile_;

@@ -45,7 +45,8 @@ bool is_mapped(const Memory& memory, uint32_t address, unsigned size) {
 } // namespace
 
 uint32_t combine_in_memory(MemoryOperation operation, const Request& request, unsigned lane, uint8_t* word) {
-    const bool counts = !request.data_count && (operation == MemoryOperation::And || operation == MemoryOperation::Or);
+    const bool counts =
+        !request.data_count && (operation == MemoryOperation::And || operation == MemoryOperation::Or);
     if (!counts && request.data_count != 1u + (operation == MemoryOperation::CompareExchange))
         fault("an atomic operation has %u words of data", request.data_count);
     uint32_t old = 0;
@@ -61,7 +62,8 @@ Reply access_memory(Machine& machine, const Request& request, const MemoryAccess
     const bool is_atomic = access.operation != MemoryOperation::Plain;
     const unsigned bytes = is_atomic ? sizeof(uint32_t) : bytes_of(access.size);
     const unsigned words = divide_up(bytes, sizeof(uint32_t)), word_bytes = bytes / words;
-    Reply reply{.count = is_atomic || !request.data_count ? words : 0, .has_stored = is_atomic || request.data_count};
+    Reply reply{.count = is_atomic || !request.data_count ? words : 0,
+                .has_stored = is_atomic || request.data_count};
     if (request.parameter_count || (!is_atomic && request.data_count && request.data_count != words))
         fault("an access to memory has parameters, or data of the wrong size");
     reply.words.fill(in_all_lanes(kPoison));
@@ -69,7 +71,8 @@ Reply access_memory(Machine& machine, const Request& request, const MemoryAccess
         const uint32_t address = request[request.start][lane];
         if (!reply.has_stored && !(request.covered >> lane & 1) && !is_mapped(machine.memory, address, bytes))
             continue;
-        if (request.covered >> lane & 1 && (address % word_bytes || address % kLineBytes + bytes > kLineBytes))
+        if (request.covered >> lane & 1 &&
+            (address % word_bytes || address % kLineBytes + bytes > kLineBytes))
             fault("an access of %u bytes at 0x%x is misaligned", bytes, address);
         uint8_t* place = machine.memory.writable(address, bytes, "a shader's access").data();
         for (unsigned word = 0; word < words; ++word, place += word_bytes) {
@@ -123,7 +126,8 @@ void TextureUnit::start() {
         fault("lookups have more results than their thread's share of the queue");
     for (unsigned word = 0; word < reply.count; ++word)
         results_[results_given_++ % results_.size()] = reply.words[word];
-    has_unfinished_stores_ = reply.has_stored ? !reply.count || has_unfinished_stores_ : has_unfinished_stores_;
+    has_unfinished_stores_ =
+        reply.has_stored ? !reply.count || has_unfinished_stores_ : has_unfinished_stores_;
     machine_.has_stored |= reply.has_stored;
     request_.written = request_.data_count = request_.parameter_count = 0;
 }

@@ -68,7 +68,9 @@ public:
 
 private:
     void start();
-    bool is_half_written() const { return request_.written || request_.data_count || request_.parameter_count; }
+    bool is_half_written() const {
+        return request_.written || request_.data_count || request_.parameter_count;
+    }
 
     Machine& machine_;
     const unsigned capacity_;

@@ -189,7 +189,8 @@ void Thread::write(Destination to, Pack pack, const Lanes& value, LaneMask lanes
 }
 
 void Thread::write_peripheral(Special to, const Lanes& value, LaneMask lanes) {
-    const std::optional<uint32_t> accesses = takes_access(to) ? std::optional(next_word(uniforms_)) : std::nullopt;
+    const std::optional<uint32_t> accesses =
+        takes_access(to) ? std::optional(next_word(uniforms_)) : std::nullopt;
     if (goes_to_texture_unit(to))
         texture_unit_.write(to, value, {accesses, lanes, covered_lanes()});
     else if (goes_to_tile(to))

@@ -44,8 +44,10 @@ bool swaps(const TileTransfer& transfer) {
 
 } // namespace
 
-Tile::Tile(const Memory& memory, const RenderingMode& frame_mode, const std::array<TargetMode, kTargets>& target_modes)
-    : mode(frame_mode), targets(target_modes), size(tile_size(mode.targets, mode.largest_target, mode.multisampled)),
+Tile::Tile(const Memory& memory, const RenderingMode& frame_mode,
+           const std::array<TargetMode, kTargets>& target_modes)
+    : mode(frame_mode), targets(target_modes),
+      size(tile_size(mode.targets, mode.largest_target, mode.multisampled)),
       samples(mode.multisampled ? kSamples : 1), memory_(memory) {
     const size_t count = size_t{size.width} * size.height * samples;
     for (unsigned target = 0; target < mode.targets; ++target) {
@@ -76,12 +78,14 @@ void Tile::clear_color(unsigned target, const void* packed) {
 }
 
 void Tile::clear_depth_stencil(const DepthClear& value) {
-    std::ranges::fill(depth_stencil, DepthStencilSample{depth_in_units(value.depth), static_cast<uint8_t>(value.stencil)});
+    std::ranges::fill(depth_stencil,
+                      DepthStencilSample{depth_in_units(value.depth), static_cast<uint8_t>(value.stencil)});
 }
 
 void Tile::lose_depth_stencil(bool depth, bool stencil) {
     for (DepthStencilSample& sample : depth_stencil)
-        sample = {depth ? kPoison & UINT16_MAX : sample.depth, stencil ? static_cast<uint8_t>(kPoison) : sample.stencil};
+        sample = {depth ? kPoison & UINT16_MAX : sample.depth,
+                  stencil ? static_cast<uint8_t>(kPoison) : sample.stencil};
 }
 
 Color Tile::fitted(unsigned target, Color color) const {
@@ -95,7 +99,8 @@ Color Tile::fitted(unsigned target, Color color) const {
             value = static_cast<float>(to_byte(value)) / UINT8_MAX;
         else if (type == TargetType::Float16)
             value = half_to_float(float_to_half(value));
-        bits = is_float(type) ? std::bit_cast<uint32_t>(value) : fit_integer(bits, type, clamp == TargetClamp::Integer);
+        bits = is_float(type) ? std::bit_cast<uint32_t>(value)
+                              : fit_integer(bits, type, clamp == TargetClamp::Integer);
     }
     return color;
 }
@@ -105,7 +110,8 @@ uint32_t Tile::depth_in_units(double depth) const {
     depth = depth > 0 ? std::min(depth, 1.0) : 0;
     if (mode.depth_type == DepthType::Float32)
         return std::bit_cast<uint32_t>(static_cast<float>(depth));
-    return static_cast<uint32_t>(depth * static_cast<double>(low_bits(mode.depth_type == DepthType::Unorm24 ? 24 : 16)) + 0.5);
+    return static_cast<uint32_t>(
+        depth * static_cast<double>(low_bits(mode.depth_type == DepthType::Unorm24 ? 24 : 16)) + 0.5);
 }
 
 // A tiled image is moved in whole microtiles, even past the edge of the frame.
@@ -131,10 +137,12 @@ void Tile::for_each_texel(const TileTransfer& transfer, uint32_t texel_bytes, Vi
 Format Tile::color_format(const TileTransfer& transfer) const {
     const auto target = static_cast<unsigned>(transfer.buffer);
     const ImageInfo* info = image_info(transfer.format);
-    if (target >= mode.targets || !info || info->type != targets[target].type || info->size > targets[target].size)
+    if (target >= mode.targets || !info || info->type != targets[target].type ||
+        info->size > targets[target].size)
         fault("render target %u does not hold the format %s", target,
               enumerator_name(kImageFormatNames, static_cast<uint32_t>(transfer.format)));
-    if (transfer.samples == SampleChoice::Average && info->type != TargetType::Unorm8 && info->type != TargetType::Float16)
+    if (transfer.samples == SampleChoice::Average && info->type != TargetType::Unorm8 &&
+        info->type != TargetType::Float16)
         fault("render target %u has a type whose samples cannot be averaged", target);
     return info->format;
 }
@@ -183,7 +191,8 @@ void Tile::store(const TileTransfer& transfer) {
 }
 
 uint32_t Tile::depth_texel_bytes(const TileTransfer& transfer) const {
-    constexpr ImageFormat kFormats[] = {ImageFormat::Depth32Float, ImageFormat::Stencil8Depth24, ImageFormat::Depth16};
+    constexpr ImageFormat kFormats[] = {ImageFormat::Depth32Float, ImageFormat::Stencil8Depth24,
+                                        ImageFormat::Depth16};
     const bool is_packed = transfer.format == ImageFormat::Stencil8Depth24;
     if ((has_depth(transfer.buffer) && transfer.format != kFormats[static_cast<size_t>(mode.depth_type)]) ||
         (transfer.buffer == TileBuffer::Stencil && !is_packed && transfer.format != ImageFormat::Stencil8))

@@ -16,15 +16,22 @@ struct TileTransfer {
 
     template <typename Record>
     static TileTransfer of(const Record& packet) {
-        return {packet.buffer, packet.tiling, packet.samples, packet.format, packet.reverses_channels,
-                packet.swaps_red_and_blue, packet.pitch, packet.address};
+        return {packet.buffer,
+                packet.tiling,
+                packet.samples,
+                packet.format,
+                packet.reverses_channels,
+                packet.swaps_red_and_blue,
+                packet.pitch,
+                packet.address};
     }
 };
 
 // The samples of one tile. A colour is kept as floats or integers, rounded as its target's type would.
 class Tile {
 public:
-    Tile(const Memory& memory, const RenderingMode& frame_mode, const std::array<TargetMode, kTargets>& target_modes);
+    Tile(const Memory& memory, const RenderingMode& frame_mode,
+         const std::array<TargetMode, kTargets>& target_modes);
 
     void move_to(uint32_t column, uint32_t row);
     // The part of the tile that is inside the frame.

@@ -46,12 +46,17 @@ private:
     bool has_unfinished_rows_ = false;
 };
 
-uint32_t read_component(const Memory& memory, const AttributeRecord& attribute, uint32_t address, unsigned index) {
+uint32_t read_component(const Memory& memory, const AttributeRecord& attribute, uint32_t address,
+                        unsigned index) {
     using enum AttributeType;
     const bool is_packed = attribute.type == Packed1010102;
-    const unsigned bytes = attribute.type == Byte ? 1 : attribute.type == Short || attribute.type == Half ? 2 : 4;
+    const unsigned bytes = attribute.type == Byte                              ? 1
+                           : attribute.type == Short || attribute.type == Half ? 2
+                                                                               : 4;
     uint32_t word = 0;
-    std::memcpy(&word, memory.readable(address + (is_packed ? 0 : index * bytes), bytes, "an attribute").data(), bytes);
+    std::memcpy(&word,
+                memory.readable(address + (is_packed ? 0 : index * bytes), bytes, "an attribute").data(),
+                bytes);
     if (attribute.type == Float)
         return word;
     if (attribute.type == Half)
@@ -61,7 +66,9 @@ uint32_t read_component(const Memory& memory, const AttributeRecord& attribute, 
     const int64_t value = attribute.is_signed || attribute.type == Fixed ? sign_extend(word, bits) : word;
     if (attribute.is_integer)
         return value;
-    const double unit = attribute.type == Fixed ? 1 << 16 : attribute.is_normalized ? low_bits(bits - attribute.is_signed) : 1;
+    const double unit = attribute.type == Fixed   ? 1 << 16
+                        : attribute.is_normalized ? low_bits(bits - attribute.is_signed)
+                                                  : 1;
     const auto result = static_cast<float>(static_cast<double>(value) / unit);
     return std::bit_cast<uint32_t>(attribute.is_normalized ? std::max(result, -1.0f) : result);
 }
@@ -77,9 +84,11 @@ void fetch_vertex(const Memory& memory, const BinnedDraw& draw, bool is_for_binn
         append(vertex.index);
     uint32_t defaults = record.default_attributes;
     for (const AttributeRecord& attribute : draw.shaders->attributes) {
-        const uint32_t index = attribute.divisor ? draw.base_instance + vertex.instance / attribute.divisor : vertex.index;
+        const uint32_t index =
+            attribute.divisor ? draw.base_instance + vertex.instance / attribute.divisor : vertex.index;
         const uint32_t address = attribute.address + std::min(index, attribute.last_index) * attribute.stride;
-        for (unsigned row = 0; row < (is_for_binner ? attribute.coordinate_rows : attribute.vertex_rows); ++row)
+        for (unsigned row = 0; row < (is_for_binner ? attribute.coordinate_rows : attribute.vertex_rows);
+             ++row)
             append(!attribute.components || row < attribute.components
                        ? read_component(memory, attribute, address, row)
                        : memory.read<uint32_t>(defaults + row * sizeof(uint32_t), "a default attribute"));
@@ -92,7 +101,8 @@ void fetch_vertex(const Memory& memory, const BinnedDraw& draw, bool is_for_binn
 ShadedVertices shade_vertices(Machine& machine, const BinnedDraw& draw, bool is_for_binner) {
     const Shaders& shaders = *draw.shaders;
     ShadedVertices result;
-    result.rows = kRowsInSector * (is_for_binner ? shaders.record.coordinate_sectors : shaders.record.vertex_sectors);
+    result.rows =
+        kRowsInSector * (is_for_binner ? shaders.record.coordinate_sectors : shaders.record.vertex_sectors);
     const uint32_t needed = is_for_binner ? uint32_t{kCoordinateRows} : kVertexRows + shaders.record.varyings;
     if (result.rows < needed + shaders.record.has_point_size)
         fault("a shader's vertex memory is too small for its outputs");
@@ -118,7 +128,8 @@ ShadedVertices shade_vertices(Machine& machine, const BinnedDraw& draw, bool is_
 std::array<double, 2> window_position(const DrawState& state, const uint32_t* steps) {
     const auto& center = state.get<ViewportCenter>();
     const auto along = [](uint32_t offset, uint32_t fine, int32_t coarse) {
-        return (static_cast<int32_t>(offset) + static_cast<double>(fine)) / kStepsInPixel + coarse * kCoarseStep;
+        return (static_cast<int32_t>(offset) + static_cast<double>(fine)) / kStepsInPixel +
+               coarse * kCoarseStep;
     };
     return {along(steps[0], center.fine_x, center.coarse_x), along(steps[1], center.fine_y, center.coarse_y)};
 }
@@ -147,8 +158,8 @@ double width_of(const BinnedDraw& draw, const BinnedPrimitive& primitive, const 
     if (primitive.count == 2 || (primitive.count == 3 && !draw.state.get<RasterMode>().draws_corners))
         return draw.state.get<LineWidth>().width;
     constexpr float kLargest = 512;
-    const float size =
-        draw.shaders->record.has_point_size ? std::bit_cast<float>(*point_size) : draw.state.get<PointSize>().size;
+    const float size = draw.shaders->record.has_point_size ? std::bit_cast<float>(*point_size)
+                                                           : draw.state.get<PointSize>().size;
     return std::fmin(std::fmax(size, 0.0f), kLargest);
 }
 

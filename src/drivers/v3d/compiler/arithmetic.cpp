@@ -81,7 +81,8 @@ Condition Translator::test(ir::Value condition) {
     if (condition->op == Op::inot)
         return test(condition->source(0)) == Condition::IfA ? Condition::IfNotA : Condition::IfA;
     if (const ComparisonForm* form = comparison_of(condition)) {
-        e.test(form->opcode, form->test, operand(condition->source(form->swaps)), operand(condition->source(!form->swaps)));
+        e.test(form->opcode, form->test, operand(condition->source(form->swaps)),
+               operand(condition->source(!form->swaps)));
         return form->holds;
     }
     e.test(Opcode::Move, Test::Zero, operand(condition));
@@ -92,7 +93,8 @@ Condition Translator::test(ir::Value condition) {
 Operand Translator::sine(Operand radians, bool is_cosine) {
     Operand half_turns = e.compute(Opcode::FMul, radians, e.number(std::numbers::inv_pi_v<float>));
     half_turns = is_cosine ? e.compute(Opcode::FAdd, half_turns, e.number(0.5f)) : half_turns;
-    const Operand sign = e.compute(Opcode::ShiftLeft, e.compute(Opcode::ToNearestInt, half_turns), e.literal(kBy31));
+    const Operand sign =
+        e.compute(Opcode::ShiftLeft, e.compute(Opcode::ToNearestInt, half_turns), e.literal(kBy31));
     const Operand rest = e.compute(Opcode::FSub, half_turns, e.compute(Opcode::FRound, half_turns));
     return e.compute(Opcode::Xor, e.compute(Opcode::Sine, rest), sign);
 }
@@ -106,13 +108,15 @@ Operand Translator::convert(const ir::Instr* instr) {
         value = value.unpack == Unpack::None ? value : e.copy(value);
         value.unpack = Unpack::Low;
     } else if (from < 32 && (instr->op == Op::i2i || instr->op == Op::i2f)) {
-        value = e.compute(Opcode::ShiftSigned, e.compute(Opcode::ShiftLeft, value, e.literal(-from)), e.literal(-from));
+        value = e.compute(Opcode::ShiftSigned, e.compute(Opcode::ShiftLeft, value, e.literal(-from)),
+                          e.literal(-from));
     } else if (from < 32) {
         value = e.compute(Opcode::And, value, e.literal(low_bits(from)));
     }
     switch (instr->op) {
     case Op::f2i:
-        return source->op == Op::fround ? e.compute(Opcode::ToNearestInt, operand(source->source(0))) : e.compute(Opcode::ToInt, value);
+        return source->op == Op::fround ? e.compute(Opcode::ToNearestInt, operand(source->source(0)))
+                                        : e.compute(Opcode::ToInt, value);
     case Op::f2u: return e.compute(Opcode::ToUint, value);
     case Op::i2f: value = e.compute(Opcode::FromInt, value); break;
     case Op::u2f: value = e.compute(Opcode::FromUint, value); break;
@@ -125,9 +129,11 @@ Operand Translator::convert(const ir::Instr* instr) {
 Operand Translator::arithmetic(ir::Instr* instr) {
     if (instr->op >= Op::f2f && instr->op <= Op::u2u)
         return convert(instr);
-    const bool is_narrow = instr->source_count && instr->source(0)->bit_size != 32 && instr->source(0)->bit_size != 1;
+    const bool is_narrow =
+        instr->source_count && instr->source(0)->bit_size != 32 && instr->source(0)->bit_size != 1;
     if (instr->as<ir::Intrinsic>() || instr->components != 1 || is_narrow)
-        throw CompileError{strprintf("V3D's compiler cannot do %s of this kind", std::string(ir::info(instr->op).name).c_str())};
+        throw CompileError{strprintf("V3D's compiler cannot do %s of this kind",
+                                     std::string(ir::info(instr->op).name).c_str())};
     if (comparison_of(instr))
         return e.select(test(instr), e.literal(UINT32_MAX), e.literal(0));
     const ir::Value first = instr->source(0), last = instr->source(instr->source_count - 1);
@@ -142,7 +148,8 @@ Operand Translator::arithmetic(ir::Instr* instr) {
         return e.compute(*opcode, a, b);
     switch (instr->op) {
     case Op::fneg:
-        return instr->exact ? e.compute(Opcode::Xor, a, e.literal(kSign)) : e.compute(Opcode::FSub, e.number(0), a);
+        return instr->exact ? e.compute(Opcode::Xor, a, e.literal(kSign))
+                            : e.compute(Opcode::FSub, e.number(0), a);
     case Op::fabs:
         a = a.unpack == Unpack::Low || a.unpack == Unpack::High ? e.copy(a) : a;
         return {a.kind, a.index, Unpack::Absolute};
@@ -163,14 +170,16 @@ Operand Translator::arithmetic(ir::Instr* instr) {
     }
     case Op::ffma: return e.compute(Opcode::FAdd, e.compute(Opcode::FMul, a, b), operand(last));
     case Op::iabs: return e.compute(Opcode::Max, a, e.compute(Opcode::Negate, a));
-    case Op::isign: return e.compute(Opcode::Min, e.compute(Opcode::Max, a, e.literal(UINT32_MAX)), e.literal(1));
+    case Op::isign:
+        return e.compute(Opcode::Min, e.compute(Opcode::Max, a, e.literal(UINT32_MAX)), e.literal(1));
     case Op::imul: return e.multiply(a, b);
     case Op::find_msb: return e.compute(Opcode::Sub, e.literal(31), e.compute(Opcode::LeadingZeros, a));
     case Op::bcsel: return e.select(test(first), b, operand(last));
     case Op::b2f:
     case Op::b2i: {
         const Operand one = instr->op == Op::b2f ? e.number(1) : e.literal(1);
-        return comparison_of(first) ? e.select(test(first), one, e.literal(0)) : e.compute(Opcode::And, a, one);
+        return comparison_of(first) ? e.select(test(first), one, e.literal(0))
+                                    : e.compute(Opcode::And, a, one);
     }
     default: internal_error("%s has not been lowered for V3D", std::string(ir::info(instr->op).name).c_str());
     }

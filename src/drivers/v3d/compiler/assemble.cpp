@@ -70,7 +70,8 @@ Instruction with_registers(const Slot& slot, const std::vector<backend::Place>& 
         if (slot.read[port] != kNoVariable)
             instruction.ports[port] = places[slot.read[port]].index;
     }
-    Destination* destinations[] = {&instruction.operations[Adder].to, &instruction.operations[Multiplier].to, &instruction.signal_to};
+    Destination* destinations[] = {&instruction.operations[Adder].to, &instruction.operations[Multiplier].to,
+                                   &instruction.signal_to};
     for (unsigned writer = 0; writer < slot.written.size(); ++writer) {
         if (slot.written[writer] != kNoVariable)
             *destinations[writer] = {places[slot.written[writer]].index, false};
@@ -81,7 +82,8 @@ Instruction with_registers(const Slot& slot, const std::vector<backend::Place>& 
 } // namespace
 
 std::vector<uint32_t> assemble(const Code& code, const PackedCode& packed, Kernel& kernel) {
-    const backend::Allocation allocation = allocate(code, packed, kernel.has_four_threads ? kRegisters / 2 : kRegisters);
+    const backend::Allocation allocation =
+        allocate(code, packed, kernel.has_four_threads ? kRegisters / 2 : kRegisters);
     if (!allocation.spilled.empty())
         return allocation.spilled;
     struct Start {
@@ -89,17 +91,22 @@ std::vector<uint32_t> assemble(const Code& code, const PackedCode& packed, Kerne
     };
     std::vector<Start> starts(1);
     for (const std::vector<Slot>& slots : packed.blocks) {
-        const auto uniforms = std::ranges::count_if(slots, [](const Slot& slot) { return slot.uniform || slot.instruction.branch; });
-        starts.push_back({static_cast<int32_t>(starts.back().instruction + slots.size()), static_cast<int32_t>(starts.back().uniform + uniforms)});
+        const auto uniforms = std::ranges::count_if(
+            slots, [](const Slot& slot) { return slot.uniform || slot.instruction.branch; });
+        starts.push_back({static_cast<int32_t>(starts.back().instruction + slots.size()),
+                          static_cast<int32_t>(starts.back().uniform + uniforms)});
     }
     for (size_t block = 0; block < packed.blocks.size(); ++block) {
         for (const Slot& slot : packed.blocks[block]) {
             Instruction instruction = with_registers(slot, allocation.places);
             if (instruction.branch) {
                 // A block ends with its branch's delay slots, which take no uniforms.
-                const Start &target = starts[code.labels[code.blocks[block].jump->label]], &next = starts[block + 1];
+                const Start &target = starts[code.labels[code.blocks[block].jump->label]],
+                            &next = starts[block + 1];
                 instruction.branch->offset = target.instruction - next.instruction;
-                kernel.uniforms.push_back({UniformKind::Literal, static_cast<uint32_t>((target.uniform - next.uniform) * sizeof(uint32_t))});
+                kernel.uniforms.push_back(
+                    {UniformKind::Literal,
+                     static_cast<uint32_t>((target.uniform - next.uniform) * sizeof(uint32_t))});
             } else if (slot.uniform) {
                 kernel.uniforms.push_back(code.uniforms[slot.uniform.index]);
             }

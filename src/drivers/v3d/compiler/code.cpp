@@ -3,8 +3,9 @@
 namespace tepui::v3d {
 
 bool Step::has_side_effect() const {
-    return (signal && signal != Signal::Uniform) || special != Special::Nothing || opcode == Opcode::SetCoverage ||
-           opcode == Opcode::WaitForStores || opcode == Opcode::StoreRow || opcode == Opcode::WaitForRows;
+    return (signal && signal != Signal::Uniform) || special != Special::Nothing ||
+           opcode == Opcode::SetCoverage || opcode == Opcode::WaitForStores || opcode == Opcode::StoreRow ||
+           opcode == Opcode::WaitForRows;
 }
 
 void Step::for_each_read(FunctionRef<void(uint32_t)> visit) const {
@@ -24,7 +25,8 @@ Operand Code::uniform(const Uniform& which) {
 }
 
 std::optional<uint8_t> Code::immediate(const Operand& operand) const {
-    const bool is_literal = operand.kind == Operand::Uniform && uniforms[operand.index].kind == UniformKind::Literal;
+    const bool is_literal =
+        operand.kind == Operand::Uniform && uniforms[operand.index].kind == UniformKind::Literal;
     return is_literal ? immediate_code(uniforms[operand.index].value) : std::nullopt;
 }
 
@@ -33,12 +35,14 @@ Operand Code::scratch_base() {
         return Operand::variable(scratch_variable);
     std::vector<Step> steps;
     const auto add = [&](Opcode opcode, Operand a = {}, Operand b = {}) {
-        steps.push_back({.opcode = opcode, .sources = {a, b}, .to = new_variable(), .is_glued = !steps.empty()});
+        steps.push_back(
+            {.opcode = opcode, .sources = {a, b}, .to = new_variable(), .is_glued = !steps.empty()});
         return Operand::variable(steps.back().to);
     };
     const Operand thread = add(Opcode::ThreadIndex), stride = uniform({UniformKind::ScratchStride});
     steps.push_back({.opcode = Opcode::MultiplyTop, .sources = {thread, stride}, .is_glued = true});
-    const Operand start = add(Opcode::Add, add(Opcode::Multiply24, thread, stride), uniform({UniformKind::ScratchAddress}));
+    const Operand start =
+        add(Opcode::Add, add(Opcode::Multiply24, thread, stride), uniform({UniformKind::ScratchAddress}));
     const Operand base = add(Opcode::Add, start, add(Opcode::ShiftLeft, add(Opcode::LaneIndex), literal(2)));
     blocks[0].steps.insert(blocks[0].steps.begin(), steps.begin(), steps.end());
     scratch_variable = base.index;

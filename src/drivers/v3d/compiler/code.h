@@ -33,7 +33,8 @@ struct Step {
     FlagUse flags;
     std::optional<Signal> signal;
     Operand taken; // the uniform that the signal or the special register takes from the stream
-    // Of the switch before the tile buffer is used, or the shader ends. It goes if an earlier one can be the last.
+    // Of the switch before the tile buffer is used, or the shader ends. It goes if an earlier one can be the
+    // last.
     bool is_last_switch = false;
     bool is_glued = false; // to the step before it: no spill may come between them
 
@@ -51,7 +52,8 @@ struct BlockExit {
 
 struct Block {
     std::vector<Step> steps;
-    std::vector<uint32_t> declared; // variables that hold nothing yet, and may be written in part from here on
+    std::vector<uint32_t>
+        declared; // variables that hold nothing yet, and may be written in part from here on
     std::optional<BlockExit> jump;
     bool runs_once = true;
     unsigned loop_depth = 0;

@@ -73,7 +73,7 @@ Kernel finish(Variant& variant, const char* name) {
     Kernel kernel = variant.kernel;
     if (!fits_without_spills(translated(variant, true), kernel))
         spill_until_it_fits(variant, kernel);
-    
+
     kernel.table = variant.shader->constant_data;
     kernel.writes_memory = kernel.scratch_bytes || compiler::gather_usage(*variant.shader).writes_memory;
     if (debug(Debug::Code))
@@ -91,8 +91,8 @@ std::unique_ptr<ir::Shader> empty_fragment_shader() {
 } // namespace
 
 std::string Kernel::listing() const {
-    return strprintf("%zu instructions, %zu uniforms, %u threads, %u spills\n%s", code.size(), uniforms.size(),
-                     has_four_threads ? 4 : 2, spills, disassemble(code).c_str());
+    return strprintf("%zu instructions, %zu uniforms, %u threads, %u spills\n%s", code.size(),
+                     uniforms.size(), has_four_threads ? 4 : 2, spills, disassemble(code).c_str());
 }
 
 Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) {
@@ -105,7 +105,8 @@ Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) {
             continue;
         ir::Shader& shader = *(shaders_[static_cast<size_t>(stage)] = ir::clone(*linked[stage].shader));
         if (shader.info.scratch_size > kMostLocalBytes)
-            throw CompileError{"a shader's local arrays take more than the 64 KiB that V3D gives an invocation"};
+            throw CompileError{
+                "a shader's local arrays take more than the 64 KiB that V3D gives an invocation"};
         if (compiler::run_pass(shader, compiler::pass::lower_resource_indices))
             compiler::run_pass(shader, compiler::pass::scalarize);
         compiler::backend::expand_integer_arithmetic(shader, kLacking);
@@ -133,7 +134,8 @@ void Compiler::number_resources(const vulkan_tier::LinkedProgram& linked, ir::Sh
         if (instr->op != Op::resource)
             return false;
         ir::Immediates& imm = instr->as<ir::Intrinsic>()->imm;
-        const uint64_t element = std::min<uint64_t>(ir::constant_bits(instr->source(0)).value_or(0), std::max(imm.count, 1u) - 1);
+        const uint64_t element =
+            std::min<uint64_t>(ir::constant_bits(instr->source(0)).value_or(0), std::max(imm.count, 1u) - 1);
         const uint32_t first = imm.set == ir::kSlotSet ? imm.binding : linked.descriptor_index(imm);
         const Binding binding{imm.resource, imm.set, static_cast<uint32_t>(first + element)};
         imm.binding = std::ranges::find(bindings, binding) - bindings.begin();
@@ -177,12 +179,15 @@ void Compiler::list_captured(const compiler::ShaderUsage& vertex) {
             const uint32_t location = capture.location + (capture.component + word) / 4;
             const uint8_t component = (capture.component + word) % 4;
             if (vertex.output_mask(location) >> component & 1)
-                captured.push_back({capture.buffer, static_cast<uint32_t>(capture.offset + word * sizeof(uint32_t)), location, component});
+                captured.push_back({capture.buffer,
+                                    static_cast<uint32_t>(capture.offset + word * sizeof(uint32_t)), location,
+                                    component});
         }
     }
     if (first_captured_row(true) + captured.size() > kMostSectors * kRowsInSector)
         throw CompileError{"transform feedback records more than the 113 words of a vertex that V3D can"};
-    std::ranges::sort(captured, {}, [](const CapturedWord& word) { return std::pair(word.buffer, word.offset); });
+    std::ranges::sort(captured, {},
+                      [](const CapturedWord& word) { return std::pair(word.buffer, word.offset); });
 }
 
 bool Compiler::packs_workgroups() const {
@@ -214,8 +219,9 @@ Kernel Compiler::compile_compute(const ImageKeys& images) const {
 std::vector<hal::Listing> Compiler::listings() const {
     ImageKeys images;
     for (const Binding& binding : bindings)
-        images.push_back({.is_half = binding.kind == ir::ResourceKind::Texture,
-                          .stored = binding.kind == ir::ResourceKind::Image ? Format::R32_UINT : Format::Undefined});
+        images.push_back(
+            {.is_half = binding.kind == ir::ResourceKind::Texture,
+             .stored = binding.kind == ir::ResourceKind::Image ? Format::R32_UINT : Format::Undefined});
     const auto listing = [&](const char* name, Stage stage, const Kernel& kernel) {
         return hal::Listing{name, ir::print(shader(stage)), kernel.listing()};
     };

@@ -14,8 +14,8 @@ constexpr unsigned kMostAttributes = 16, kMostVaryings = 64;
 constexpr float kLargestPoint = 512;
 constexpr compiler::BackendOptions kBackendOptions = {.fuse_fma = false, .wide_multiply = false};
 
-// A shader reads its uniforms as a stream, which the driver writes for each draw. Those that are about a resource
-// name its binding.
+// A shader reads its uniforms as a stream, which the driver writes for each draw. Those that are about a
+// resource name its binding.
 enum class UniformKind : uint8_t {
     Literal,
     Constant,         // the word at this offset
@@ -24,9 +24,9 @@ enum class UniformKind : uint8_t {
     ScratchAddress,
     SharedAddress,
     ScratchStride,
-    LoadAddress,   // of this offset in the buffer; or of zeros, if `detail` bytes do not fit there
-    StoreAddress,  // the same, or of a word that nothing reads
-    LastOffset,    // at which this many bytes fit in the buffer, in steps of `detail`
+    LoadAddress,  // of this offset in the buffer; or of zeros, if `detail` bytes do not fit there
+    StoreAddress, // the same, or of a word that nothing reads
+    LastOffset,   // at which this many bytes fit in the buffer, in steps of `detail`
     BufferSize,
     Texture,       // a LookupTexture with these flags; of the image as one row, if `detail` is set
     Sampler,       // a LookupSampler with these flags; `detail` is the sampler's binding
@@ -39,14 +39,24 @@ enum class UniformKind : uint8_t {
     FlipOffset,
     PointScale, // from the hardware's t of a point to the shader's
     PointOffset,
-    BlendConstant,  // by channel
-    DrawValue,      // a DrawValue
+    BlendConstant, // by channel
+    DrawValue,     // a DrawValue
     DrawValueAddress,
     WorkgroupCount, // by axis
 };
 
 // Pitches count texels.
-enum class ImageProperty : uint8_t { Width, Height, Depth, Layers, Levels, Samples, RowPitch, LayerPitch, FirstTexel };
+enum class ImageProperty : uint8_t {
+    Width,
+    Height,
+    Depth,
+    Layers,
+    Levels,
+    Samples,
+    RowPitch,
+    LayerPitch,
+    FirstTexel
+};
 // How a draw's vertices form polygons. In a strip of quads they zigzag.
 enum class OutlineRule : uint8_t { Corners, Zigzags, TakesFlags, HidesEdges };
 enum class DrawValue : uint8_t { BaseVertex, IndexedBaseVertex, BaseInstance, DrawIndex };
@@ -73,7 +83,7 @@ struct Binding {
 struct ImageKey {
     bool is_null = false;
     bool is_raster = false;
-    bool is_half = false;     // 16 bits hold its texels
+    bool is_half = false;      // 16 bits hold its texels
     bool is_unaligned = false; // of a buffer, whose state then starts some texels early
     bool has_seams = false;    // of a sampler: each face of a cube is filtered alone
     uint8_t clamped_axes = 0;  // GL_CLAMP
@@ -96,7 +106,8 @@ struct VertexKey {
 struct TargetKey {
     uint8_t words = 0; // that the shader writes; 0 without a target
     bool has_halves = false;
-    // Where the shader does what the tile buffer cannot: converts to integers, blends, or applies the logic op.
+    // Where the shader does what the tile buffer cannot: converts to integers, blends, or applies the logic
+    // op.
     Format format = Format::Undefined;
     hal::AttachmentBlend blend;
 
@@ -143,7 +154,7 @@ struct Kernel {
     uint32_t sectors = 0;
 
     // Of a fragment shader.
-    bool writes_depth = false;   // so the tests follow it
+    bool writes_depth = false; // so the tests follow it
     bool computes_depth = false;
     bool tests_early = true;
     bool reads_point_coord = false;
@@ -165,7 +176,8 @@ constexpr unsigned first_captured_row(bool has_point_size) {
     return 6 + has_point_size;
 }
 
-// Compiles a program's stages for any state, and holds what their variants have in common. It throws CompileError.
+// Compiles a program's stages for any state, and holds what their variants have in common. It throws
+// CompileError.
 class Compiler {
 public:
     explicit Compiler(const vulkan_tier::LinkedProgram& linked);
@@ -178,7 +190,9 @@ public:
     Kernel compile_compute(const ImageKeys& images) const;
     // Of a plain variant of each stage.
     std::vector<hal::Listing> listings() const;
-    std::span<const uint16_t> bindings_of(ir::Stage stage) const { return used_bindings_[static_cast<size_t>(stage)]; }
+    std::span<const uint16_t> bindings_of(ir::Stage stage) const {
+        return used_bindings_[static_cast<size_t>(stage)];
+    }
     // Workgroups that share neither memory nor barriers can share threads.
     bool packs_workgroups() const;
 
@@ -186,7 +200,7 @@ public:
     std::vector<compiler::IoUsage> varyings; // in the order in which the fragment shader reads them
     std::vector<CapturedWord> captured;      // by buffer and offset
     std::array<uint32_t, hal::kMaxCaptureBuffers> capture_strides{};
-    bool has_outlines = false;               // for which the last varyings are
+    bool has_outlines = false;    // for which the last varyings are
     uint32_t first_attribute = 0; // which both vertex shaders read, as the hardware needs
 
 private:

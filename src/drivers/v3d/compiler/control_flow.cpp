@@ -1,4 +1,5 @@
-// Constructs that all lanes take together are branches. The others are masks, with a branch only to skip or repeat.
+// Constructs that all lanes take together are branches. The others are masks, with a branch only to skip or
+// repeat.
 
 #include "drivers/v3d/compiler/translator.h"
 
@@ -21,9 +22,11 @@ struct Summary {
 void summarize(const ir::Region& region, const ir::Construct* loop, Summary& summary) {
     ir::for_each_instr(region, [&](ir::Instr* instr) {
         const ir::Jump* jump = instr->as<ir::Jump>();
-        const bool is_slow = instr->as<ir::ImageOp>() || instr->op == Op::loop || instr->op == Op::store_memory ||
-                             instr->op == Op::atomic_memory || instr->op == Op::barrier;
-        const bool is_free = jump || instr->op == Op::constant || instr->op == Op::swizzle || instr->op == Op::vec;
+        const bool is_slow = instr->as<ir::ImageOp>() || instr->op == Op::loop ||
+                             instr->op == Op::store_memory || instr->op == Op::atomic_memory ||
+                             instr->op == Op::barrier;
+        const bool is_free =
+            jump || instr->op == Op::constant || instr->op == Op::swizzle || instr->op == Op::vec;
         summary.size += is_slow ? kShortRegion + 1 : !is_free;
         summary.breaks |= jump && jump->target == loop && instr->op == Op::break_;
         summary.continues |= jump && jump->target == loop && instr->op == Op::continue_;
@@ -118,13 +121,16 @@ void Translator::declare(std::span<ir::Phi* const> phis) {
 }
 
 // All at once: one that an earlier copy would overwrite is saved first.
-void Translator::copy_to_phis(std::span<ir::Phi* const> phis, const ir::Instr* carrier, FunctionRef<Condition()> find_lanes) {
+void Translator::copy_to_phis(std::span<ir::Phi* const> phis, const ir::Instr* carrier,
+                              FunctionRef<Condition()> find_lanes) {
     std::vector<std::pair<uint32_t, Operand>> copies;
     for (ir::Phi* phi : phis) {
         for (unsigned component = 0; component < phi->components; ++component) {
-            const Operand to = operand(phi, component), from = operand(carrier->source(phi->index), component);
-            const bool is_overwritten = from.kind == Operand::Variable &&
-                                        std::ranges::count(copies, from.index, &std::pair<uint32_t, Operand>::first);
+            const Operand to = operand(phi, component),
+                          from = operand(carrier->source(phi->index), component);
+            const bool is_overwritten =
+                from.kind == Operand::Variable &&
+                std::ranges::count(copies, from.index, &std::pair<uint32_t, Operand>::first);
             if (from != to)
                 copies.emplace_back(to.index, is_overwritten ? e.copy(from) : from);
         }
@@ -140,8 +146,10 @@ void Translator::translate_jump(const ir::Jump* jump, ir::Value condition, bool 
     const auto all_lanes = [] { return Condition::Always; };
     if (target->op == Op::if_) {
         // What the first side gives to idle lanes, the second overwrites.
-        const bool is_second = jump->region != &target->regions()[0] && ir::falls_through(target->regions()[0]);
-        return copy_to_phis(target->results, jump, [&] { return is_second ? active_lanes() : Condition::Always; });
+        const bool is_second =
+            jump->region != &target->regions()[0] && ir::falls_through(target->regions()[0]);
+        return copy_to_phis(target->results, jump,
+                            [&] { return is_second ? active_lanes() : Condition::Always; });
     }
     const Loop& loop = loops_.back();
     const bool continues = jump->op == Op::continue_, is_last = jump->region->parent == target;
@@ -167,7 +175,8 @@ void Translator::branch_if(ir::Construct* construct) {
     const ir::Region &first = construct->then_region(), &second = construct->else_region();
     const Condition holds = test(construct->source(0));
     for (const ir::Region* side : {&first, &second}) {
-        const bool only_leaves = is_only_jump(*side) && side->last->op == Op::break_ && !ir::falls_through(*side);
+        const bool only_leaves =
+            is_only_jump(*side) && side->last->op == Op::break_ && !ir::falls_through(*side);
         if (!only_leaves)
             continue;
         // The loop's results are not read until it is left, so they can be written in any case.
@@ -220,7 +229,9 @@ void Translator::mask_if(ir::Construct* construct) {
             return translate(other);
         return mask_side(other, e.copy(masks_.back()), false);
     }
-    const auto is_long = [](const ir::Region& region) { return summary_of(region, nullptr).size > kShortRegion; };
+    const auto is_long = [](const ir::Region& region) {
+        return summary_of(region, nullptr).size > kShortRegion;
+    };
     const Operand outer = masks_.empty() ? e.literal(0) : masks_.back();
     const Operand first_mask = e.select(inverse(test(condition)), e.literal(1), outer);
     mask_side(first, first_mask, is_long(first));
@@ -235,7 +246,8 @@ void Translator::translate_loop(ir::Construct* construct) {
     create_phis(construct->results);
     copy_to_phis(construct->header, construct, [] { return Condition::Always; });
     Loop loop{construct, e.new_label(), e.new_label()};
-    if (!masks_.empty() || uniformity_.diverges(construct) || summary_of(construct->body(), construct).discards) {
+    if (!masks_.empty() || uniformity_.diverges(construct) ||
+        summary_of(construct->body(), construct).discards) {
         loop.mask = masks_.size();
         masks_.push_back(e.copy(masks_.empty() ? e.literal(0) : masks_.back()));
         e.finish_lookups();

@@ -16,7 +16,8 @@ void Emitter::append(Step step) {
     const auto is_overwritten = [&](const Operand& source) {
         return source.kind == Operand::Variable && source.index == step.to;
     };
-    if (step.flags.test != Test::None || (last_test_ && std::ranges::any_of(last_test_->sources, is_overwritten)))
+    if (step.flags.test != Test::None ||
+        (last_test_ && std::ranges::any_of(last_test_->sources, is_overwritten)))
         last_test_.reset();
     code.blocks.back().steps.push_back(step);
 }
@@ -39,7 +40,10 @@ Step Emitter::legalized(Step step) {
     if (a.kind == Operand::Uniform && b.kind == Operand::Uniform && a.index != b.index &&
         code.immediate(a).has_value() == code.immediate(b).has_value()) {
         const uint32_t loaded = code.new_variable();
-        append({.to = loaded, .signal = Signal::Uniform, .taken = {Operand::Uniform, a.index}, .is_glued = step.is_glued});
+        append({.to = loaded,
+                .signal = Signal::Uniform,
+                .taken = {Operand::Uniform, a.index},
+                .is_glued = step.is_glued});
         a = {Operand::Variable, loaded, a.unpack};
     }
     return step;
@@ -58,7 +62,8 @@ Operand Emitter::compute(Opcode opcode, Operand a, Operand b) {
 Operand Emitter::multiply(Operand a, Operand b) {
     Step step = legalized({.opcode = Opcode::MultiplyTop, .sources = {a, b}});
     append(step);
-    append({.opcode = Opcode::Multiply24, .sources = step.sources, .to = code.new_variable(), .is_glued = true});
+    append(
+        {.opcode = Opcode::Multiply24, .sources = step.sources, .to = code.new_variable(), .is_glued = true});
     return Operand::variable(code.blocks.back().steps.back().to);
 }
 
@@ -78,7 +83,8 @@ Operand Emitter::select(Condition condition, Operand if_true, Operand if_false) 
 
 void Emitter::test(Opcode opcode, Test which, Operand a, Operand b) {
     const Step step{.opcode = opcode, .sources = {a, b}, .flags = {.test = which}};
-    if (last_test_ && last_test_->opcode == opcode && last_test_->sources == step.sources && last_test_->flags == step.flags)
+    if (last_test_ && last_test_->opcode == opcode && last_test_->sources == step.sources &&
+        last_test_->flags == step.flags)
         return;
     emit(step);
     last_test_ = step;
@@ -87,7 +93,8 @@ void Emitter::test(Opcode opcode, Test which, Operand a, Operand b) {
 Condition Emitter::and_is_zero(Condition condition, Operand mask) {
     emit({.opcode = Opcode::Move,
           .sources = {mask},
-          .flags = {.test = Test::Zero, .update = condition == Condition::IfA ? Update::And : Update::NorNot}});
+          .flags = {.test = Test::Zero,
+                    .update = condition == Condition::IfA ? Update::And : Update::NorNot}});
     return Condition::IfA;
 }
 

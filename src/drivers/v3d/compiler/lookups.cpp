@@ -39,7 +39,8 @@ LookupOptions options_of(const ir::ImageOp* instr) {
             .offset_s = offset(0),
             .offset_t = offset(1),
             .offset_r = offset(2),
-            .operation = instr->op == Op::image_atomic ? operation_of(instr->image.atomic) : MemoryOperation::Plain,
+            .operation =
+                instr->op == Op::image_atomic ? operation_of(instr->image.atomic) : MemoryOperation::Plain,
             .returns_lod = instr->op == Op::tex_query_lod};
 }
 
@@ -50,9 +51,15 @@ void Translator::add_inputs(Lookup& lookup, const ir::ImageOp* instr) {
     const ir::Value coord = instr->get(Coord);
     const unsigned axes = std::min<unsigned>(shape.dimensions(), coord->components);
     for (unsigned axis = 1; axis < coord->components; ++axis)
-        lookup.add(axis >= axes ? Special::Layer : axis == 1 ? Special::CoordinateT : Special::CoordinateR, operand(coord, axis));
-    for (const auto& [source, special] : {std::pair(Bias, Special::Lod), {Lod, Special::Lod}, {Comparator, Special::Reference},
-                                          {Compare, Special::Data}, {Data, Special::Data}}) {
+        lookup.add(axis >= axes ? Special::Layer
+                   : axis == 1  ? Special::CoordinateT
+                                : Special::CoordinateR,
+                   operand(coord, axis));
+    for (const auto& [source, special] : {std::pair(Bias, Special::Lod),
+                                          {Lod, Special::Lod},
+                                          {Comparator, Special::Reference},
+                                          {Compare, Special::Data},
+                                          {Data, Special::Data}}) {
         const ir::Value value = instr->get(source);
         for (unsigned component = 0; value && component < value->components; ++component)
             lookup.add(special, operand(value, component));
@@ -67,8 +74,11 @@ void Translator::add_inputs(Lookup& lookup, const ir::ImageOp* instr) {
 void Translator::look_up(const ir::ImageOp* instr) {
     // A gather's texels come row by row.
     constexpr unsigned kGathered[] = {2, 3, 1, 0};
-    const bool has_halves = instr->relaxed, stores = instr->op == Op::image_store || instr->op == Op::image_atomic;
-    const auto place_of = [&](unsigned component) { return instr->op == Op::tex_gather ? kGathered[component] : component; };
+    const bool has_halves = instr->relaxed,
+               stores = instr->op == Op::image_store || instr->op == Op::image_atomic;
+    const auto place_of = [&](unsigned component) {
+        return instr->op == Op::tex_gather ? kGathered[component] : component;
+    };
     const unsigned used = components_used(instr);
     uint32_t words = instr->components && !used ? 1 : 0;
     for (unsigned component : SetBits(used))
@@ -76,13 +86,18 @@ void Translator::look_up(const ir::ImageOp* instr) {
 
     const uint16_t texture = binding_of(instr->get(ir::ImageSource::Image));
     const ir::Dim dim = instr->image.shape.dim;
-    const auto sampler_flags = static_cast<uint32_t>(to_word(LookupSampler{!has_halves, dim == ir::Dim::Rect, stores}));
-    const uint16_t sampler = instr->get(ir::ImageSource::Sampler) ? binding_of(instr->get(ir::ImageSource::Sampler)) : texture;
-    Lookup lookup{.parameters = {e.code.uniform({UniformKind::Texture, words, texture, dim == ir::Dim::Buffer}),
-                                 filters(instr->op) ? e.code.uniform({UniformKind::Sampler, sampler_flags, texture, sampler})
-                                                    : e.literal(sampler_flags)},
-                  .results = static_cast<unsigned>(std::popcount(words))};
-    if (const uint64_t options = to_word(options_of(instr)); options != to_word(LookupOptions{.operation = MemoryOperation::Plain}))
+    const auto sampler_flags =
+        static_cast<uint32_t>(to_word(LookupSampler{!has_halves, dim == ir::Dim::Rect, stores}));
+    const uint16_t sampler =
+        instr->get(ir::ImageSource::Sampler) ? binding_of(instr->get(ir::ImageSource::Sampler)) : texture;
+    Lookup lookup{
+        .parameters = {e.code.uniform({UniformKind::Texture, words, texture, dim == ir::Dim::Buffer}),
+                       filters(instr->op)
+                           ? e.code.uniform({UniformKind::Sampler, sampler_flags, texture, sampler})
+                           : e.literal(sampler_flags)},
+        .results = static_cast<unsigned>(std::popcount(words))};
+    if (const uint64_t options = to_word(options_of(instr));
+        options != to_word(LookupOptions{.operation = MemoryOperation::Plain}))
         lookup.parameters.push_back(e.literal(options));
     add_inputs(lookup, instr);
     if (stores)
@@ -91,7 +106,8 @@ void Translator::look_up(const ir::ImageOp* instr) {
     const std::vector<Operand> results = e.start(std::move(lookup));
     for (unsigned component : SetBits(used)) {
         const unsigned place = place_of(component);
-        Operand& value = values_[instr->id][component] = results[std::popcount(words & low_bits(place >> has_halves))];
+        Operand& value = values_[instr->id][component] =
+            results[std::popcount(words & low_bits(place >> has_halves))];
         value.unpack = !has_halves ? Unpack::None : place % 2 ? Unpack::High : Unpack::Low;
     }
 }

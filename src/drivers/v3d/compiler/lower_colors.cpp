@@ -18,19 +18,25 @@ public:
     Blender(Variant& variant, const FragmentKey& key, unsigned target)
         : variant_(variant), b(variant.b), key_(key.targets[target]), logic_op_(key.logic_op),
           format_(describe(key_.format)), is_converted_(format_of_target(key_.format) != key_.format) {
-        if (format_.srgb || format_.color[0].type == ChannelType::Float || format_.color[0].type == ChannelType::Ufloat)
+        if (format_.srgb || format_.color[0].type == ChannelType::Float ||
+            format_.color[0].type == ChannelType::Ufloat)
             logic_op_.reset();
     }
 
-    bool reads_target() const { return key_.format != Format::Undefined && (logic_op_ || key_.blend.enabled); }
+    bool reads_target() const {
+        return key_.format != Format::Undefined && (logic_op_ || key_.blend.enabled);
+    }
 
     void write(uint32_t location, Rgba color) {
         Rgba stored{b.imm(0), b.imm(0), b.imm(0), b.imm_float(1)};
         for (uint8_t channel = 0; channel < stored.size() && reads_target(); ++channel) {
             if (format_.color[channel].bits)
-                stored[channel] = b.intrinsic(Op::load_attachment, {}, {.location = location, .component = channel}, 1);
+                stored[channel] =
+                    b.intrinsic(Op::load_attachment, {}, {.location = location, .component = channel}, 1);
         }
-        color = logic_op_ && reads_target() ? combine_bits(color, stored) : reads_target() ? blend(color, stored) : color;
+        color = logic_op_ && reads_target() ? combine_bits(color, stored)
+                : reads_target()            ? blend(color, stored)
+                                            : color;
         for (uint8_t channel = 0; channel < key_.words * (1 + key_.has_halves); ++channel) {
             const bool converts = is_converted_ && !logic_op_;
             color[channel] = converts ? to_field(b, color[channel], format_.color[channel]) : color[channel];
@@ -47,17 +53,21 @@ private:
         }
     }
 
-    Value weighted(Value value, hal::BlendFactor factor, unsigned channel, const Rgba& source, const Rgba& stored) {
+    Value weighted(Value value, hal::BlendFactor factor, unsigned channel, const Rgba& source,
+                   const Rgba& stored) {
         using enum hal::BlendFactor;
         const Value one = b.imm_float(1);
         if (factor <= One)
             return factor == One ? value : b.imm_float(0);
         if (factor >= SourceAlphaSaturate)
-            return channel == kAlpha ? value : b.fmul(value, b.fmin(source[kAlpha], b.fsub(one, stored[kAlpha])));
+            return channel == kAlpha ? value
+                                     : b.fmul(value, b.fmin(source[kAlpha], b.fsub(one, stored[kAlpha])));
         // Each of the others is followed by one minus it.
         const auto plain = static_cast<hal::BlendFactor>(static_cast<unsigned>(factor) & ~1u);
-        const unsigned from = plain == SourceAlpha || plain == DestinationAlpha || plain == ConstantAlpha ? kAlpha : channel;
-        const Value weight = plain >= ConstantColor ? clamped(variant_.uniform({UniformKind::BlendConstant, from}))
+        const unsigned from =
+            plain == SourceAlpha || plain == DestinationAlpha || plain == ConstantAlpha ? kAlpha : channel;
+        const Value weight = plain >= ConstantColor
+                                 ? clamped(variant_.uniform({UniformKind::BlendConstant, from}))
                              : plain == SourceColor || plain == SourceAlpha ? source[from]
                                                                             : stored[from];
         return b.fmul(value, plain == factor ? weight : b.fsub(one, weight));
@@ -95,7 +105,8 @@ private:
             Value bits = b.imm(0);
             for (unsigned row = 0; row < 4; ++row) {
                 if (static_cast<unsigned>(*logic_op_) >> row & 1)
-                    bits = b.ior(bits, b.iand(row & 2 ? b.inot(source) : source, row & 1 ? b.inot(old) : old));
+                    bits =
+                        b.ior(bits, b.iand(row & 2 ? b.inot(source) : source, row & 1 ? b.inot(old) : old));
             }
             const Value unused = b.imm(32 - channel.bits);
             const bool is_signed = channel.type == ChannelType::Sint || channel.type == ChannelType::Snorm;
@@ -132,11 +143,13 @@ Format format_of_target(Format format) {
     }
 }
 
-void write_color(Variant& variant, const FragmentKey& key, unsigned target, const std::array<Value, 4>& color) {
+void write_color(Variant& variant, const FragmentKey& key, unsigned target,
+                 const std::array<Value, 4>& color) {
     Blender blender(variant, key, target);
     Rgba source = color;
     const TargetKey& target_key = key.targets[target];
-    const bool holds_floats = target_key.has_halves || (target_key.format != Format::Undefined && !describe(target_key.format).is_integer());
+    const bool holds_floats = target_key.has_halves || (target_key.format != Format::Undefined &&
+                                                        !describe(target_key.format).is_integer());
     if (key.alpha_to_one && holds_floats)
         source[kAlpha] = variant.b.imm_float(1);
     if (!key.is_multisampled || !blender.reads_target())

@@ -1,5 +1,5 @@
-// A fragment shader's inputs in the order of their arrival, its clipping, and its outputs in the order that the
-// tile buffer takes.
+// A fragment shader's inputs in the order of their arrival, its clipping, and its outputs in the order that
+// the tile buffer takes.
 
 #include "drivers/v3d/compiler/lowering.h"
 
@@ -19,7 +19,8 @@ bool is_system_value(const Instr* instr, Builtin builtin) {
 bool reads_depth(const Shader& shader) {
     bool reads = false;
     for_each_instr(shader, [&](Instr* instr) {
-        for (const Use* use = instr->first_use; use && is_system_value(instr, Builtin::FragCoord); use = use->next) {
+        for (const Use* use = instr->first_use; use && is_system_value(instr, Builtin::FragCoord);
+             use = use->next) {
             const ir::Swizzle* part = use->user->as<ir::Swizzle>();
             reads |= !part || std::count(part->lanes.begin(), part->lanes.begin() + part->components, 2);
         }
@@ -39,13 +40,15 @@ void lower_inputs(Variant& variant, uint32_t first_varying) {
         if (instr->op == Op::load_input) {
             Immediates& imm = instr->as<Intrinsic>()->imm;
             const compiler::IoUsage read{imm.location, imm.component, 0, imm.interpolation, imm.sampling};
-            imm = {.location = static_cast<uint32_t>(first_varying + (std::ranges::find(varyings, read) - varyings.begin()))};
+            imm = {.location = static_cast<uint32_t>(first_varying +
+                                                     (std::ranges::find(varyings, read) - varyings.begin()))};
         } else if (is_system_value(instr, Builtin::PointCoord)) {
             Builder& b = build_before(variant.b, instr);
             if (!first_varying)
                 return replace(instr, b.zero(kPointCoordinates, 32));
             const Value t = b.fmul(variant.load_input(1), variant.uniform({UniformKind::PointScale}));
-            replace(instr, b.vec({variant.load_input(0), b.fadd(t, variant.uniform({UniformKind::PointOffset}))}));
+            replace(instr,
+                    b.vec({variant.load_input(0), b.fadd(t, variant.uniform({UniformKind::PointOffset}))}));
         }
     });
 }
@@ -55,10 +58,12 @@ void clip(Variant& variant, const FragmentKey& key, uint32_t first_varying) {
     Builder& b = variant.b;
     b.move_to_start(variant.shader->entry->body);
     const uint32_t end = first_varying + variant.program.varyings.size();
-    Value least = variant.program.has_outlines ? distance_from_hidden_edge(variant, end - kEdgeVaryings) : nullptr;
+    Value least =
+        variant.program.has_outlines ? distance_from_hidden_edge(variant, end - kEdgeVaryings) : nullptr;
     for (uint32_t index = 0; index < variant.program.varyings.size(); ++index) {
         const compiler::IoUsage& varying = variant.program.varyings[index];
-        const uint32_t plane = (varying.location - builtin_location(Builtin::ClipDistance)) * 4 + varying.component;
+        const uint32_t plane =
+            (varying.location - builtin_location(Builtin::ClipDistance)) * 4 + varying.component;
         const bool culls = varying.blend_index != 0;
         if (!culls && (plane >= 8 || !(key.clip_distances >> plane & 1)))
             continue;
@@ -94,7 +99,8 @@ std::optional<std::array<Value, 4>> color_of(Variant& variant, uint32_t location
         const auto is_stored = [&](uint8_t channel) { return variant.output(from, channel) != nullptr; };
         if (std::ranges::any_of(std::array<uint8_t, 4>{0, 1, 2, 3}, is_stored))
             return std::array{variant.output_or_zero(from, 0), variant.output_or_zero(from, 1),
-                              variant.output_or_zero(from, 2), is_stored(3) ? variant.output(from, 3) : variant.b.imm_float(1)};
+                              variant.output_or_zero(from, 2),
+                              is_stored(3) ? variant.output(from, 3) : variant.b.imm_float(1)};
     }
     return std::nullopt;
 }
@@ -106,7 +112,8 @@ bool mask_samples(Variant& variant, const FragmentKey& key) {
     // A pixel of one sample has all four bits.
     if (mask)
         variant.store_output(builtin_location(Builtin::SampleMask), 0,
-                             key.is_multisampled ? mask : variant.b.ineg(variant.b.iand(mask, variant.b.imm(1))));
+                             key.is_multisampled ? mask
+                                                 : variant.b.ineg(variant.b.iand(mask, variant.b.imm(1))));
     if (first_color)
         variant.store_output(kCoverageAlphaLocation, 0, first_color->back());
     return mask || first_color;
@@ -118,14 +125,16 @@ void lower_fragment(Variant& variant, const FragmentKey& key) {
     Kernel& kernel = variant.kernel;
     const compiler::ShaderUsage given = compiler::gather_usage(*variant.shader);
     kernel.reads_point_coord = key.draws_points && given.system_values.has(Builtin::PointCoord);
-    kernel.shades_each_sample = key.is_multisampled && given.system_values.has_any({Builtin::SampleId, Builtin::SamplePosition});
+    kernel.shades_each_sample =
+        key.is_multisampled && given.system_values.has_any({Builtin::SampleId, Builtin::SamplePosition});
     const uint32_t first_varying = kernel.reads_point_coord ? kPointCoordinates : 0;
     lower_inputs(variant, first_varying);
     clip(variant, key, first_varying);
     if (key.skips_stores)
         remove_stores(variant);
     const compiler::ShaderUsage usage = compiler::gather_usage(*variant.shader);
-    const bool uses_depth = reads_depth(*variant.shader), is_early = variant.shader->info.early_fragment_tests;
+    const bool uses_depth = reads_depth(*variant.shader),
+               is_early = variant.shader->info.early_fragment_tests;
     variant.targets = key.targets;
     variant.is_multisampled = key.is_multisampled;
     variant.take_outputs();
@@ -134,10 +143,12 @@ void lower_fragment(Variant& variant, const FragmentKey& key) {
     const Value depth = is_early ? nullptr : variant.output(builtin_location(Builtin::FragDepth));
     std::array<std::optional<std::array<Value, 4>>, kTargets> colors;
     for (unsigned target = 0; target < kTargets; ++target)
-        colors[target] = key.targets[target].words ? color_of(variant, key.first_output + target) : std::nullopt;
+        colors[target] =
+            key.targets[target].words ? color_of(variant, key.first_output + target) : std::nullopt;
     const bool has_colors = std::ranges::any_of(colors, [](const auto& color) { return color.has_value(); });
     kernel.computes_depth = depth != nullptr;
-    kernel.tests_early = is_early || !(depth || masks || usage.discards || usage.writes_memory || !has_colors);
+    kernel.tests_early =
+        is_early || !(depth || masks || usage.discards || usage.writes_memory || !has_colors);
     // A shader that reads its depth must also write it, if only unchanged.
     kernel.writes_depth = !kernel.tests_early || (uses_depth && !is_early);
     if (kernel.writes_depth)

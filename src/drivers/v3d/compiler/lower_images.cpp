@@ -16,20 +16,24 @@ using enum ImageSource;
 constexpr int32_t kLeastOffset = -8, kGreatestOffset = 7;
 
 uint16_t sampler_of(const ImageOp& lookup) {
-    return lookup.get(lookup.get(ImageSource::Sampler) ? ImageSource::Sampler : ImageSource::Image)->as<Intrinsic>()->imm.binding;
+    return lookup.get(lookup.get(ImageSource::Sampler) ? ImageSource::Sampler : ImageSource::Image)
+        ->as<Intrinsic>()
+        ->imm.binding;
 }
 
 bool samples_cube_with_seams(const ImageOp& lookup, const ImageKeys& keys) {
-    return lookup.image.shape.dim == Dim::Cube && (lookup.op == Op::tex_sample || lookup.op == Op::tex_gather) &&
-           keys[sampler_of(lookup)].has_seams;
+    return lookup.image.shape.dim == Dim::Cube &&
+           (lookup.op == Op::tex_sample || lookup.op == Op::tex_gather) && keys[sampler_of(lookup)].has_seams;
 }
 
 // So that the shader finds the level itself.
 void add_gradients(Builder& b, ImageOp& lookup) {
-    if (lookup.op != Op::tex_sample || b.shader.stage != Stage::Fragment || lookup.get(Lod) || lookup.get(Ddx))
+    if (lookup.op != Op::tex_sample || b.shader.stage != Stage::Fragment || lookup.get(Lod) ||
+        lookup.get(Ddx))
         return;
     b.move_before(&lookup);
-    const Value coord = lookup.get(Coord), place = b.channels(coord, 0, coord->components - lookup.image.shape.arrayed);
+    const Value coord = lookup.get(Coord),
+                place = b.channels(coord, 0, coord->components - lookup.image.shape.arrayed);
     lookup.set(b.shader.arena, Ddx, b.intrinsic(Op::ddx, {place}, {}, place->components));
     lookup.set(b.shader.arena, Ddy, b.intrinsic(Op::ddy, {place}, {}, place->components));
 }
@@ -38,13 +42,15 @@ class ImageLowering {
 public:
     ImageLowering(Variant& variant, ImageOp& instr, const ImageKeys& keys)
         : variant_(variant), b(build_before(variant.b, &instr)), instr_(instr), shape_(instr.image.shape),
-          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]), has_seams_(samples_cube_with_seams(instr, keys)) {
+          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]),
+          has_seams_(samples_cube_with_seams(instr, keys)) {
         b.relaxed = false;
     }
 
     void lower() {
         if (key_.is_null)
-            return instr_.components ? replace(&instr_, b.zero(instr_.components, instr_.bit_size)) : instr_.remove();
+            return instr_.components ? replace(&instr_, b.zero(instr_.components, instr_.bit_size))
+                                     : instr_.remove();
         switch (instr_.op) {
         case Op::tex_size: return replace(&instr_, size());
         case Op::tex_levels: return replace(&instr_, property(ImageProperty::Levels));
@@ -55,7 +61,8 @@ public:
         default: lower_access();
         }
         // To the translator, this says that the results are halves.
-        instr_.relaxed = instr_.get(Comparator) || (instr_.relaxed && key_.is_half && instr_.op != Op::tex_query_lod);
+        instr_.relaxed =
+            instr_.get(Comparator) || (instr_.relaxed && key_.is_half && instr_.op != Op::tex_query_lod);
     }
 
 private:
@@ -70,7 +77,8 @@ private:
         std::vector<Value> parts;
         const Value level = instr_.get(Lod);
         for (unsigned axis = 0; axis + shape_.arrayed < instr_.components; ++axis)
-            parts.push_back(level && constant_bits(level) != 0 ? b.umax(b.ushr(extent(axis), level), b.imm(1)) : extent(axis));
+            parts.push_back(level && constant_bits(level) != 0 ? b.umax(b.ushr(extent(axis), level), b.imm(1))
+                                                               : extent(axis));
         if (shape_.arrayed)
             parts.push_back(property(ImageProperty::Layers));
         return b.vec(parts);
@@ -103,7 +111,8 @@ private:
         const Value offset = instr_.get(Offset);
         for (unsigned axis = 0; axis < offset->components; ++axis) {
             const std::optional<uint64_t> bits = constant_bits(offset, axis);
-            if (!bits || static_cast<int32_t>(*bits) < kLeastOffset || static_cast<int32_t>(*bits) > kGreatestOffset)
+            if (!bits || static_cast<int32_t>(*bits) < kLeastOffset ||
+                static_cast<int32_t>(*bits) > kGreatestOffset)
                 return false;
         }
         return true;
@@ -113,12 +122,16 @@ private:
     std::vector<Value> on_face(const std::vector<Value>& direction) {
         const Value x = direction[0], y = direction[1], z = direction[2], half = b.imm_float(0.5);
         const Value is_z = b.fge(b.fabs(z), b.fmax(b.fabs(x), b.fabs(y))), is_y = b.fge(b.fabs(y), b.fabs(x));
-        const auto by_axis = [&](Value for_x, Value for_y, Value for_z) { return b.bcsel(is_z, for_z, b.bcsel(is_y, for_y, for_x)); };
-        const Value major = by_axis(x, y, z), over_signed = b.fdiv(half, major), over_size = b.fabs(over_signed);
+        const auto by_axis = [&](Value for_x, Value for_y, Value for_z) {
+            return b.bcsel(is_z, for_z, b.bcsel(is_y, for_y, for_x));
+        };
+        const Value major = by_axis(x, y, z), over_signed = b.fdiv(half, major),
+                    over_size = b.fabs(over_signed);
         const Value down = b.fneg(b.fmul(y, over_size));
         const Value s = by_axis(b.fneg(b.fmul(z, over_signed)), b.fmul(x, over_size), b.fmul(x, over_signed)),
                     t = by_axis(down, b.fmul(z, over_signed), down);
-        const Value face = b.fadd(by_axis(b.imm_float(0), b.imm_float(2), b.imm_float(4)), b.b2f(b.flt(major, b.imm_float(0))));
+        const Value face = b.fadd(by_axis(b.imm_float(0), b.imm_float(2), b.imm_float(4)),
+                                  b.b2f(b.flt(major, b.imm_float(0))));
         shape_.dim = Dim::D2;
         shape_.arrayed = true;
         return {b.fadd(s, half), b.fadd(t, half), face};
@@ -135,7 +148,8 @@ private:
             set(Lod, b.fadd(instr_.get(Lod), bias));
         // The texture unit adds the sampler's bias afterwards.
         if (const Value least = instr_.get(MinLod))
-            set(Lod, b.fmax(instr_.get(Lod), b.fsub(least, variant_.uniform({UniformKind::LodBias, 0, sampler_of(instr_)}))));
+            set(Lod, b.fmax(instr_.get(Lod),
+                            b.fsub(least, variant_.uniform({UniformKind::LodBias, 0, sampler_of(instr_)}))));
         set(Bias, nullptr);
         set(MinLod, nullptr);
     }
@@ -150,7 +164,8 @@ private:
                 parts[axis] = b.fadd(parts[axis], b.fdiv(b.i2f(b.channel(offset, axis)), scale(axis)));
             set(Offset, nullptr);
         }
-        for (unsigned axis : SetBits(shape_.dim == Dim::Cube ? 0 : key_.clamped_axes & low_bits(shape_.dimensions())))
+        for (unsigned axis :
+             SetBits(shape_.dim == Dim::Cube ? 0 : key_.clamped_axes & low_bits(shape_.dimensions())))
             parts[axis] = library::clamp(b, parts[axis], b.imm_float(0),
                                          shape_.dim == Dim::Rect ? b.u2f(extent(axis)) : b.imm_float(1));
         add_height(parts, b.imm_float(0.5));
@@ -175,7 +190,8 @@ private:
             shape_ = {.dim = Dim::D2, .texel = shape_.texel, .arrayed = true};
         if (const Value sample = instr_.get(Sample)) {
             for (unsigned axis = 0; axis < 2; ++axis)
-                parts[axis] = b.iadd(b.ishl(parts[axis], b.imm(1)), b.iand(b.ushr(sample, b.imm(axis)), b.imm(1)));
+                parts[axis] =
+                    b.iadd(b.ishl(parts[axis], b.imm(1)), b.iand(b.ushr(sample, b.imm(axis)), b.imm(1)));
             set(Sample, nullptr);
         }
         // A negative place must stay outside.
@@ -195,7 +211,8 @@ private:
         Value place = b.iadd(parts[0], b.imul(parts[1], property(ImageProperty::RowPitch)));
         if (parts.size() > 2)
             place = b.iadd(place, b.imul(parts[2], property(ImageProperty::LayerPitch)));
-        return b.bcsel(b.iand(b.ult(parts[0], extent(0)), b.ult(parts[1], extent(1))), place, b.imm(UINT32_MAX));
+        return b.bcsel(b.iand(b.ult(parts[0], extent(0)), b.ult(parts[1], extent(1))), place,
+                       b.imm(UINT32_MAX));
     }
 
     Value packed(Value color) {
@@ -205,8 +222,10 @@ private:
             const Channel& channel = info.color[index];
             if (!channel.bits)
                 continue;
-            const Value field = b.iand(to_field(b, b.channel(color, index), channel), b.imm(low_bits(channel.bits)));
-            words[channel.offset / 32] = b.ior(words[channel.offset / 32], b.ishl(field, b.imm(channel.offset % 32)));
+            const Value field =
+                b.iand(to_field(b, b.channel(color, index), channel), b.imm(low_bits(channel.bits)));
+            words[channel.offset / 32] =
+                b.ior(words[channel.offset / 32], b.ishl(field, b.imm(channel.offset % 32)));
         }
         return b.vec(words);
     }

@@ -13,19 +13,19 @@ using namespace ir;
 
 constexpr uint32_t kPosition = builtin_location(Builtin::Position);
 
-
-
 // The hardware counts instances from 0.
 void lower_inputs(Variant& variant, const VertexKey& key) {
     for_each_instr(*variant.shader, [&](Instr* instr) {
         Intrinsic* read = instr->as<Intrinsic>();
-        if (instr->op == Op::load_input && 
-            key.swapped_attributes >> read->imm.location & 1 && read->imm.component % 2 == 0)
+        if (instr->op == Op::load_input && key.swapped_attributes >> read->imm.location & 1 &&
+            read->imm.component % 2 == 0)
             read->imm.component ^= 2;
         if (instr->op != Op::load_system_value || read->imm.builtin != Builtin::InstanceIndex)
             return;
         Builder& b = build_before(variant.b, instr);
-        const auto load = [&](Builtin builtin) { return b.intrinsic(Op::load_system_value, {}, {.builtin = builtin}, 1); };
+        const auto load = [&](Builtin builtin) {
+            return b.intrinsic(Op::load_system_value, {}, {.builtin = builtin}, 1);
+        };
         const Value instance = load(Builtin::InstanceIndex);
         replace(instr, b.iadd(instance, load(Builtin::BaseInstance)));
     });
@@ -39,8 +39,10 @@ Value varying_value(Variant& variant, const compiler::IoUsage& varying) {
 }
 
 bool reads_vertex_memory(const Instr* instr) {
-    const Builtin builtin = instr->op == Op::load_system_value ? instr->as<Intrinsic>()->imm.builtin : Builtin::None;
-    return instr->op == Op::load_input || builtin == Builtin::VertexIndex || builtin == Builtin::InstanceIndex;
+    const Builtin builtin =
+        instr->op == Op::load_system_value ? instr->as<Intrinsic>()->imm.builtin : Builtin::None;
+    return instr->op == Op::load_input || builtin == Builtin::VertexIndex ||
+           builtin == Builtin::InstanceIndex;
 }
 
 // What stands at the top level, of a value or around it.
@@ -54,7 +56,8 @@ Instr* outermost(Instr* instr) {
 // Outputs overwrite the inputs, so they wait for the last of those.
 void store_early(Shader& shader) {
     Instr* last_read = shader.entry->body.first;
-    for_each_instr(shader, [&](Instr* instr) { last_read = reads_vertex_memory(instr) ? outermost(instr) : last_read; });
+    for_each_instr(
+        shader, [&](Instr* instr) { last_read = reads_vertex_memory(instr) ? outermost(instr) : last_read; });
     std::vector<Instr*> stores;
     uint32_t position = 0;
     for (Instr* instr : shader.entry->body) {
@@ -95,8 +98,8 @@ void lower_vertex(Variant& variant, const VertexKey& key, bool is_for_binner) {
         rows.push_back(inverse_w);
     }
     if (key.has_point_size)
-        rows.push_back(library::clamp(b, variant.output_or_zero(builtin_location(Builtin::PointSize)), b.imm_float(1),
-                                      b.imm_float(kLargestPoint)));
+        rows.push_back(library::clamp(b, variant.output_or_zero(builtin_location(Builtin::PointSize)),
+                                      b.imm_float(1), b.imm_float(kLargestPoint)));
     if (!is_for_binner) {
         for (const compiler::IoUsage& varying : variant.program.varyings)
             rows.push_back(varying_value(variant, varying));
@@ -109,7 +112,6 @@ void lower_vertex(Variant& variant, const VertexKey& key, bool is_for_binner) {
     for (uint32_t row = 0; row < rows.size(); ++row)
         variant.store_output(row, 0, rows[row]);
     variant.kernel.sectors = divide_up(rows.size(), kRowsInSector);
-    
 }
 
 void place_rows(Variant& variant) {

@@ -8,9 +8,9 @@
 // What is done to a variant's IR before it is translated.
 namespace tepui::v3d {
 
-// A vertex shader then stores to rows, which are its locations. A fragment shader's inputs have their number in the
-// order of reading as location. Its colours have their target, and those of one sample kTargets times one more
-// than its number added. Besides the sample mask and the depth, it may store here:
+// A vertex shader then stores to rows, which are its locations. A fragment shader's inputs have their number
+// in the order of reading as location. Its colours have their target, and those of one sample kTargets times
+// one more than its number added. Besides the sample mask and the depth, it may store here:
 constexpr uint32_t kCoverageAlphaLocation = ir::builtin_location(ir::Builtin::FragColor);
 constexpr uint32_t kEdgeLocation = ir::builtin_location(ir::Builtin::EdgeFlag);
 constexpr uint8_t kEdgeVaryings = 5;
@@ -50,7 +50,8 @@ void lower_vertex(Variant& variant, const VertexKey& key, bool is_for_binner);
 // After the last optimisation: finds the rows of the inputs, and stores each output as early as it can be.
 void place_rows(Variant& variant);
 void lower_fragment(Variant& variant, const FragmentKey& key);
-void write_color(Variant& variant, const FragmentKey& key, unsigned target, const std::array<ir::Value, 4>& color);
+void write_color(Variant& variant, const FragmentKey& key, unsigned target,
+                 const std::array<ir::Value, 4>& color);
 
 // For a program with outlines. The distance is negative on an edge that is hidden.
 std::array<ir::Value, kEdgeVaryings> edge_weights(Variant& variant);

@@ -1,6 +1,6 @@
-// Pairs steps into instructions. A short-lived variable gets an accumulator as its first write is placed, since
-// only two of the register file can be read at once. A uniform is loaded just before the step that reads it, and
-// switches and branches move up into the instructions that fill their delay slots.
+// Pairs steps into instructions. A short-lived variable gets an accumulator as its first write is placed,
+// since only two of the register file can be read at once. A uniform is loaded just before the step that
+// reads it, and switches and branches move up into the instructions that fill their delay slots.
 
 #include "drivers/v3d/compiler/packer.h"
 
@@ -18,7 +18,18 @@ constexpr Cycle kEarliestLoad = 4, kLongestReuse = 12;
 constexpr uint32_t kHeldForOther = UINT32_MAX;
 
 // Besides variables, what orders steps.
-enum Resource : uint8_t { Flags, Product, Inputs, Parameters, Data, Results, Tile, Rows, Varyings, kResources };
+enum Resource : uint8_t {
+    Flags,
+    Product,
+    Inputs,
+    Parameters,
+    Data,
+    Results,
+    Tile,
+    Rows,
+    Varyings,
+    kResources
+};
 
 struct Timing {
     Cycle readable = 0;
@@ -66,13 +77,15 @@ Effects effects_of(const Step& step) {
     effects.reads.set(Inputs, goes_to_texture_unit(step.special) || step.signal == Signal::LookupParameter);
     effects.writes.set(Parameters, step.signal == Signal::LookupParameter);
     effects.writes.set(Data, step.special == Special::Data);
-    effects.writes.set(Results, starts || step.signal == Signal::LookupResult || step.opcode == Opcode::WaitForStores ||
+    effects.writes.set(Results, starts || step.signal == Signal::LookupResult ||
+                                    step.opcode == Opcode::WaitForStores ||
                                     step.opcode == Opcode::SetCoverage);
     return effects;
 }
 
 bool has_flags(const Instruction& instruction) {
-    return std::ranges::any_of(instruction.operations, [](const Operation& operation) { return operation.flags != FlagUse{}; });
+    return std::ranges::any_of(instruction.operations,
+                               [](const Operation& operation) { return operation.flags != FlagUse{}; });
 }
 
 bool has(const Slot& slot, Opcode opcode) {
@@ -123,7 +136,8 @@ public:
         for (uint32_t variable = kFirstVariable; variable < code.variable_count; ++variable) {
             const Lifetime& lifetime = lifetimes[variable];
             variables_[variable].accesses_left = lifetime.accesses;
-            variables_[variable].suits_accumulator = lifetime.is_local() && suits_accumulator(variable, lifetime);
+            variables_[variable].suits_accumulator =
+                lifetime.is_local() && suits_accumulator(variable, lifetime);
         }
     }
 
@@ -152,7 +166,8 @@ private:
     bool suits_accumulator(uint32_t variable, const Lifetime& lifetime) const {
         if (lifetime.last - lifetime.first > kLongestInAccumulator)
             return false;
-        const auto steps = std::span(code_.blocks[lifetime.block].steps).subspan(lifetime.first, lifetime.last - lifetime.first + 1);
+        const auto steps = std::span(code_.blocks[lifetime.block].steps)
+                               .subspan(lifetime.first, lifetime.last - lifetime.first + 1);
         return std::ranges::none_of(steps, [&](const Step& step) {
             const bool needs_file = is_special_function(step.opcode) || step.opcode == Opcode::LoadRow;
             return (step.signal == Signal::Switch && (!step.is_last_switch || &step == last_switch_)) ||
@@ -197,7 +212,8 @@ private:
 
     Cycle earliest(const Step& step, const Effects& effects) const {
         Cycle cycle = before_end(reach_);
-        step.for_each_read([&](uint32_t variable) { cycle = std::max(cycle, variables_[variable].readable); });
+        step.for_each_read(
+            [&](uint32_t variable) { cycle = std::max(cycle, variables_[variable].readable); });
         if (step.to != kNoVariable)
             cycle = std::max(cycle, variables_[step.to].writable);
         for (unsigned index = 0; index < kResources; ++index) {
@@ -238,7 +254,8 @@ private:
     }
 
     bool try_as_load(const Step& step, Cycle cycle) {
-        const bool is_plain_move = step.opcode == Opcode::Move && step.flags == FlagUse{} && step.to != kNoVariable;
+        const bool is_plain_move =
+            step.opcode == Opcode::Move && step.flags == FlagUse{} && step.to != kNoVariable;
         return is_plain_move && step.sources[0].kind == Operand::Uniform &&
                try_signal({.to = step.to, .taken = step.sources[0]}, Signal::Uniform, cycle);
     }
@@ -297,8 +314,10 @@ private:
     }
 
     // Uniforms go last, so that they get only the ports that are left.
-    bool find_inputs(const Step& step, Cycle cycle, Slot& slot, Operation& operation, std::optional<Load>& load) const {
-        const bool has_two_uniforms = step.sources[0].kind == Operand::Uniform && step.sources[1].kind == Operand::Uniform &&
+    bool find_inputs(const Step& step, Cycle cycle, Slot& slot, Operation& operation,
+                     std::optional<Load>& load) const {
+        const bool has_two_uniforms = step.sources[0].kind == Operand::Uniform &&
+                                      step.sources[1].kind == Operand::Uniform &&
                                       step.sources[0].index != step.sources[1].index;
         for (unsigned turn = 0; turn < 2 * step.sources.size(); ++turn) {
             const Operand& source = step.sources[turn % 2];
@@ -344,8 +363,9 @@ private:
     std::optional<Mux> reach(const Load& load, Cycle cycle, Slot& slot) const {
         if (load.accumulator == kInFile)
             return claim_port(slot, load.variable);
-        return can_hold(load.accumulator, load.cycle, cycle, holder_of(load)) ? std::optional(static_cast<Mux>(load.accumulator))
-                                                                              : std::nullopt;
+        return can_hold(load.accumulator, load.cycle, cycle, holder_of(load))
+                   ? std::optional(static_cast<Mux>(load.accumulator))
+                   : std::nullopt;
     }
 
     // From a recent load if it can be, and else from a new one that is as late as it can be.
@@ -358,7 +378,8 @@ private:
         if (chosen && choose(*chosen))
             return mux;
         for (const Load& load : std::span(loads_).last(std::min<size_t>(loads_.size(), 2 * kLongestReuse))) {
-            if (load.uniform == uniform && load.cycle < cycle && cycle - load.cycle <= kLongestReuse && choose(load))
+            if (load.uniform == uniform && load.cycle < cycle && cycle - load.cycle <= kLongestReuse &&
+                choose(load))
                 return mux;
         }
         for (Cycle at = cycle; at-- > cycle - std::min(cycle, kEarliestLoad);) {
@@ -430,11 +451,15 @@ private:
         return {state.accumulator};
     }
 
-    // It happens after its delay slots, which must be the last that there are. The last switch is signalled twice.
+    // It happens after its delay slots, which must be the last that there are. The last switch is signalled
+    // twice.
     void place_switch(bool is_last) {
         const auto fits = [&](Cycle cycle) {
-            const auto has_varying = [&](Cycle at) { return slot_at(at).instruction.signals.has(Signal::Varying); };
-            return takes_signal(slot_at(cycle), Signal::Switch) && (!is_last || takes_signal(slot_at(cycle + 1), Signal::Switch)) &&
+            const auto has_varying = [&](Cycle at) {
+                return slot_at(at).instruction.signals.has(Signal::Varying);
+            };
+            return takes_signal(slot_at(cycle), Signal::Switch) &&
+                   (!is_last || takes_signal(slot_at(cycle + 1), Signal::Switch)) &&
                    !has_varying(cycle + 1) && !has_varying(cycle + 2);
         };
         Cycle cycle = std::max(before_end(kSwitchDelay + 1), after_switch_);
@@ -451,17 +476,20 @@ private:
 
     void place_branch(const BlockExit& jump) {
         const bool is_conditional = jump.condition != BranchCondition::Always;
-        Cycle cycle = std::max({before_end(kBranchDelay), after_switch_, is_conditional ? resources_[Flags].readable : 0});
+        Cycle cycle = std::max(
+            {before_end(kBranchDelay), after_switch_, is_conditional ? resources_[Flags].readable : 0});
         for (Cycle each = before_end(kBranchDelay + 1); each < size(); ++each) {
             // A varying's constant must arrive when it was planned to, and a new coverage needs time.
-            if (slots_[each].instruction.signals.has(Signal::Varying) || has(slots_[each], Opcode::SetCoverage))
+            if (slots_[each].instruction.signals.has(Signal::Varying) ||
+                has(slots_[each], Opcode::SetCoverage))
                 cycle = std::max(cycle, each + 2);
             else if (slots_[each].uniform)
                 cycle = std::max(cycle, each + 1);
         }
         slots_.resize(cycle + kBranchDelay);
         Slot branch;
-        branch.instruction.branch = {jump.condition, is_conditional ? IgnoredLanes::Pixels : IgnoredLanes::None};
+        branch.instruction.branch = {jump.condition,
+                                     is_conditional ? IgnoredLanes::Pixels : IgnoredLanes::None};
         slots_.insert(slots_.begin() + cycle, branch);
     }
 
@@ -469,8 +497,9 @@ private:
     static bool can_end_with(const Slot& slot, unsigned position) {
         const bool is_last = position == kSwitchDelay;
         return std::ranges::count(slot.written, kNoVariable) == std::ssize(slot.written) &&
-               std::ranges::min(slot.read) >= kFirstVariable && !slot.instruction.signals.has(Signal::Varying) &&
-               !has(slot, Opcode::WaitForRows) && !(is_last && has(slot, Opcode::WaitForStores)) &&
+               std::ranges::min(slot.read) >= kFirstVariable &&
+               !slot.instruction.signals.has(Signal::Varying) && !has(slot, Opcode::WaitForRows) &&
+               !(is_last && has(slot, Opcode::WaitForStores)) &&
                (position == 0 ? takes_signal(slot, Signal::Switch) : !slot.uniform);
     }
 

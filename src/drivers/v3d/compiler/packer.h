@@ -9,10 +9,10 @@ struct Slot {
     static constexpr unsigned kSignalWrite = 2;
 
     Instruction instruction;
-    std::array<uint32_t, 2> read{kNoVariable, kNoVariable};                // by port
+    std::array<uint32_t, 2> read{kNoVariable, kNoVariable};                 // by port
     std::array<uint32_t, 3> written{kNoVariable, kNoVariable, kNoVariable}; // by Unit, and by the signal
-    std::array<bool, 2> is_partial{};                                      // of the units' writes
-    Operand uniform;                                                       // that it takes from the stream
+    std::array<bool, 2> is_partial{};                                       // of the units' writes
+    Operand uniform;                                                        // that it takes from the stream
     Peripherals peripherals;
     std::array<uint32_t, kAccumulators> holders{}; // what each holds after it; 0 for nothing that is needed
 };
@@ -27,8 +27,8 @@ struct PackedCode {
 // pairs more operations, and needs more registers.
 PackedCode pack(const Code& code, unsigned reach);
 
-// Gives the variables their registers, and fills the kernel's code and uniforms. If the registers are too few,
-// it returns the variables that are best spilled.
+// Gives the variables their registers, and fills the kernel's code and uniforms. If the registers are too
+// few, it returns the variables that are best spilled.
 std::vector<uint32_t> assemble(const Code& code, const PackedCode& packed, Kernel& kernel);
 
 } // namespace tepui::v3d

@@ -8,7 +8,8 @@ namespace {
 // How far apart a value and its move may be, in steps.
 constexpr uint32_t kLongestSearch = 256;
 
-// Marks the steps of a block that something needs, from its end. Returns whether more variables are needed now.
+// Marks the steps of a block that something needs, from its end. Returns whether more variables are needed
+// now.
 bool mark_needed(const Block& block, std::vector<bool>& is_needed, std::vector<bool>& is_kept) {
     bool has_grown = false, needs_product = false;
     bool needs_flags = block.jump && block.jump->condition != BranchCondition::Always;
@@ -57,18 +58,21 @@ bool touches(const Step& step, uint32_t variable) {
 
 bool can_be_delayed(const Step& step) {
     const bool is_pure = step.opcode != Opcode::Nop && step.opcode < Opcode::Multiply24;
-    return is_pure && step.flags == FlagUse{} && !std::ranges::count(step.sources, Operand::VaryingConstant, &Operand::kind);
+    return is_pure && step.flags == FlagUse{} &&
+           !std::ranges::count(step.sources, Operand::VaryingConstant, &Operand::kind);
 }
 
 class MoveRemover {
 public:
-    MoveRemover(std::vector<Step>& steps, std::vector<Lifetime>& lifetimes) : steps_(steps), lifetimes_(lifetimes) {}
+    MoveRemover(std::vector<Step>& steps, std::vector<Lifetime>& lifetimes)
+        : steps_(steps), lifetimes_(lifetimes) {}
 
     void run() {
         for (uint32_t index = 0; index < steps_.size(); ++index) {
             const Step& move = steps_[index];
             const Operand& source = move.sources[0];
-            if (move.opcode != Opcode::Move || source.kind != Operand::Variable || move.flags.test != Test::None)
+            if (move.opcode != Opcode::Move || source.kind != Operand::Variable ||
+                move.flags.test != Test::None)
                 continue;
             const Lifetime& lifetime = lifetimes_[source.index];
             if (lifetime.is_local() && lifetime.last == index && index - lifetime.first <= kLongestSearch &&
@@ -106,7 +110,9 @@ private:
             if (step.to != kNoVariable && touches(definition, step.to))
                 return;
         }
-        definition.for_each_read([&](uint32_t variable) { lifetimes_[variable].last = std::max(lifetimes_[variable].last, index); });
+        definition.for_each_read([&](uint32_t variable) {
+            lifetimes_[variable].last = std::max(lifetimes_[variable].last, index);
+        });
         steps_[index].opcode = definition.opcode;
         steps_[index].sources = definition.sources;
         definition = {};

@@ -1,4 +1,5 @@
-// A spilled variable is loaded before each group of glued steps that reads it, and stored after each that writes it.
+// A spilled variable is loaded before each group of glued steps that reads it, and stored after each that
+// writes it.
 
 #include "compiler/backend/register_allocation.h"
 #include "drivers/v3d/compiler/code.h"
@@ -29,7 +30,9 @@ public:
     }
 
     void rewrite(Block& block) {
-        for_each_group(block.steps, [&](std::span<const Step> group) { rewrite({group.begin(), group.end()}); });
+        for_each_group(block.steps, [&](std::span<const Step> group) {
+            rewrite({group.begin(), group.end()});
+        });
         block.steps = std::exchange(result_, {});
         std::erase_if(block.declared, [&](uint32_t variable) { return offsets_.contains(variable); });
     }
@@ -70,12 +73,15 @@ private:
 
     // Helpers keep their values too.
     void transfer(std::span<const Transfer> transfers, bool is_store) {
-        const auto access = static_cast<uint32_t>(to_word(MemoryAccess{AccessSize::Word, MemoryOperation::Plain}));
+        const auto access =
+            static_cast<uint32_t>(to_word(MemoryAccess{AccessSize::Word, MemoryOperation::Plain}));
         for (size_t first = 0; first < transfers.size(); first += kMostAtOnce) {
             const auto batch = transfers.subspan(first, std::min(kMostAtOnce, transfers.size() - first));
             for (const auto& [offset, temporary] : batch) {
                 if (is_store)
-                    result_.push_back({.opcode = Opcode::Move, .sources = {Operand::variable(temporary)}, .special = Special::Data});
+                    result_.push_back({.opcode = Opcode::Move,
+                                       .sources = {Operand::variable(temporary)},
+                                       .special = Special::Data});
                 result_.push_back({.opcode = Opcode::Add,
                                    .sources = {base_, code_.literal(offset)},
                                    .special = Special::AddressWithAccess,
@@ -112,7 +118,8 @@ std::vector<float> find_spill_costs(const Code& code) {
         const float weight = std::pow(kRoundsOfLoop, static_cast<float>(std::min(block.loop_depth, 8u)));
         for_each_group(block.steps, [&](std::span<const Step> group) {
             const auto count = [&](uint32_t variable) {
-                if (variable != kNoVariable && std::exchange(last_group[variable], group.data()) != group.data()) {
+                if (variable != kNoVariable &&
+                    std::exchange(last_group[variable], group.data()) != group.data()) {
                     costs[variable] += weight;
                     ++groups[variable];
                 }

@@ -23,7 +23,8 @@ void Translator::begin_stage() {
         read_varyings(std::min(kEarlyVaryings, variant_.interpolations.size()));
     } else if (shader_.info.shared_size) {
         const unsigned index_bits = invocation_bits(shader_.info.workgroup_invocations());
-        const Operand upper = e.compute(Opcode::ShiftLeft, Operand::variable(kInvocationRegister), e.literal(index_bits));
+        const Operand upper =
+            e.compute(Opcode::ShiftLeft, Operand::variable(kInvocationRegister), e.literal(index_bits));
         const Operand place = e.compute(Opcode::ShiftRight, upper, e.literal(index_bits - 16));
         shared_base_ = e.compute(Opcode::Add, e.multiply(place, e.literal(shared_stride(shader_))),
                                  e.code.uniform({UniformKind::SharedAddress}));
@@ -39,7 +40,8 @@ void Translator::end_stage() {
 void Translator::read_varyings(size_t count) {
     while (varyings_.size() < count) {
         const ir::Interpolation interpolation = variant_.interpolations[varyings_.size()];
-        const Operand w = Operand::variable(variant_.at_centroid[varyings_.size()] ? kCentroidWRegister : kCenterWRegister);
+        const Operand w =
+            Operand::variable(variant_.at_centroid[varyings_.size()] ? kCentroidWRegister : kCenterWRegister);
         const auto glued = [&](Opcode opcode, Operand a, Operand b = {}) {
             const uint32_t result = e.code.new_variable();
             e.emit({.opcode = opcode, .sources = {a, b}, .to = result, .is_glued = true});
@@ -73,21 +75,28 @@ void Translator::read_varyings_for(const ir::Instr* instr) {
 Operand Translator::draw_value(DrawValue which) {
     if (!variant_.is_indirect || which == DrawValue::DrawIndex)
         return e.code.uniform({UniformKind::DrawValue, static_cast<uint32_t>(which)});
-    return access({.results = 1}, {e.code.uniform({UniformKind::DrawValueAddress, static_cast<uint32_t>(which)})},
+    return access({.results = 1},
+                  {e.code.uniform({UniformKind::DrawValueAddress, static_cast<uint32_t>(which)})},
                   {AccessSize::Word, MemoryOperation::Plain, true})[0];
 }
 
 void Translator::read_system_value(const ir::Intrinsic* instr) {
     Operands& result = values_[instr->id];
-    const auto low_half = [&](uint8_t payload) { return e.compute(Opcode::And, Operand::variable(payload), e.literal(UINT16_MAX)); };
+    const auto low_half = [&](uint8_t payload) {
+        return e.compute(Opcode::And, Operand::variable(payload), e.literal(UINT16_MAX));
+    };
     const auto window_y = [&] {
-        const Operand scaled = e.compute(Opcode::FMul, e.compute(Opcode::FloatY), e.code.uniform({UniformKind::FlipScale}));
+        const Operand scaled =
+            e.compute(Opcode::FMul, e.compute(Opcode::FloatY), e.code.uniform({UniformKind::FlipScale}));
         return e.compute(Opcode::FAdd, scaled, e.code.uniform({UniformKind::FlipOffset}));
     };
-    const auto fraction = [&](Operand place) { return e.compute(Opcode::FSub, place, e.compute(Opcode::FFloor, place)); };
+    const auto fraction = [&](Operand place) {
+        return e.compute(Opcode::FSub, place, e.compute(Opcode::FFloor, place));
+    };
     switch (instr->imm.builtin) {
     case Builtin::InstanceIndex: return define(instr, e.compute(Opcode::LoadRow, e.literal(0)));
-    case Builtin::VertexIndex: return define(instr, e.compute(Opcode::LoadRow, e.literal(variant_.kernel.reads_instance)));
+    case Builtin::VertexIndex:
+        return define(instr, e.compute(Opcode::LoadRow, e.literal(variant_.kernel.reads_instance)));
     case Builtin::BaseVertex: return define(instr, draw_value(DrawValue::BaseVertex));
     case Builtin::IndexedBaseVertex: return define(instr, draw_value(DrawValue::IndexedBaseVertex));
     case Builtin::BaseInstance: return define(instr, draw_value(DrawValue::BaseInstance));
@@ -96,11 +105,18 @@ void Translator::read_system_value(const ir::Intrinsic* instr) {
         result = {e.compute(Opcode::FloatX), window_y(), Operand::variable(kDepthRegister),
                   e.compute(Opcode::Reciprocal, Operand::variable(kCenterWRegister))};
         return;
-    case Builtin::FrontFacing: return define(instr, e.compute(Opcode::Sub, e.compute(Opcode::IsBackFace), e.literal(1)));
-    case Builtin::SampleId: return define(instr, variant_.kernel.shades_each_sample ? e.compute(Opcode::SampleIndex) : e.literal(0));
-    case Builtin::SamplePosition: result = {fraction(e.compute(Opcode::FloatX)), fraction(window_y())}; return;
+    case Builtin::FrontFacing:
+        return define(instr, e.compute(Opcode::Sub, e.compute(Opcode::IsBackFace), e.literal(1)));
+    case Builtin::SampleId:
+        return define(instr,
+                      variant_.kernel.shades_each_sample ? e.compute(Opcode::SampleIndex) : e.literal(0));
+    case Builtin::SamplePosition:
+        result = {fraction(e.compute(Opcode::FloatX)), fraction(window_y())};
+        return;
     case Builtin::SampleMaskIn:
-        return define(instr, variant_.is_multisampled ? first_coverage_ : e.compute(Opcode::And, first_coverage_, e.literal(1)));
+        return define(instr, variant_.is_multisampled
+                                 ? first_coverage_
+                                 : e.compute(Opcode::And, first_coverage_, e.literal(1)));
     case Builtin::HelperInvocation:
         e.test(Opcode::Move, Test::Zero, e.compute(Opcode::Coverage));
         return define(instr, e.select(Condition::IfA, e.literal(UINT32_MAX), e.literal(0)));
@@ -108,7 +124,8 @@ void Translator::read_system_value(const ir::Intrinsic* instr) {
         return define(instr, e.compute(Opcode::ShiftRight, Operand::variable(kInvocationRegister),
                                        e.literal(-invocation_bits(shader_.info.workgroup_invocations()))));
     case Builtin::WorkgroupId:
-        result = {low_half(kWorkgroupRegister), e.compute(Opcode::ShiftRight, Operand::variable(kWorkgroupRegister), e.literal(-16)),
+        result = {low_half(kWorkgroupRegister),
+                  e.compute(Opcode::ShiftRight, Operand::variable(kWorkgroupRegister), e.literal(-16)),
                   low_half(kInvocationRegister)};
         return;
     case Builtin::WorkgroupCount:
@@ -159,7 +176,9 @@ Operand Translator::read_tile(uint32_t location, unsigned component) {
     for (unsigned index = 0; index < samples * target.words; ++index) {
         const uint32_t word = e.code.new_variable();
         const Operand access = e.literal(color_access(location) | UINT32_MAX << DepthAccess::kBits);
-        e.emit({.to = word, .signal = index ? Signal::Tile : Signal::TileWithAccess, .taken = index ? Operand{} : access});
+        e.emit({.to = word,
+                .signal = index ? Signal::Tile : Signal::TileWithAccess,
+                .taken = index ? Operand{} : access});
         tile_colors_[first + index / target.words * kTargets][index % target.words] = Operand::variable(word);
     }
     Operand value = tile_colors_[location][component >> target.has_halves];
@@ -175,9 +194,11 @@ void Translator::write_fragment_output(const ir::Intrinsic* instr) {
         return write_tile(Opcode::Move, value, {}, to_word(DepthAccess{is_computed}));
     }
     if (location >= ir::kGenericLocations) {
-        const Operand mask = location == kCoverageAlphaLocation ? e.compute(Opcode::ToCoverage, value) : value;
+        const Operand mask =
+            location == kCoverageAlphaLocation ? e.compute(Opcode::ToCoverage, value) : value;
         e.finish_lookups();
-        return e.emit({.opcode = Opcode::SetCoverage, .sources = {e.compute(Opcode::And, e.compute(Opcode::Coverage), mask)}});
+        return e.emit({.opcode = Opcode::SetCoverage,
+                       .sources = {e.compute(Opcode::And, e.compute(Opcode::Coverage), mask)}});
     }
     const TargetKey& target = variant_.targets[location % kTargets];
     Operands& color = outputs_[location];
@@ -185,7 +206,8 @@ void Translator::write_fragment_output(const ir::Intrinsic* instr) {
     if (instr->imm.component + 1 != target.words << target.has_halves)
         return;
     for (unsigned word = 0; word < target.words; ++word) {
-        const auto access = word == 0 && location < 2 * kTargets ? std::optional(color_access(location)) : std::nullopt;
+        const auto access =
+            word == 0 && location < 2 * kTargets ? std::optional(color_access(location)) : std::nullopt;
         if (target.has_halves)
             write_tile(Opcode::PackHalves, color[2 * word], color[2 * word + 1], access);
         else

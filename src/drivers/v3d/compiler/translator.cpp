@@ -9,7 +9,8 @@ using ir::Op;
 std::vector<ir::Instr*> unexpectedly_divergent(const Variant& variant) {
     std::vector<ir::Instr*> values;
     ir::for_each_instr(*variant.shader, [&](ir::Instr* instr) {
-        if (instr->op == Op::load_system_value && instr->as<ir::Intrinsic>()->imm.builtin == ir::Builtin::WorkgroupId &&
+        if (instr->op == Op::load_system_value &&
+            instr->as<ir::Intrinsic>()->imm.builtin == ir::Builtin::WorkgroupId &&
             variant.program.packs_workgroups())
             values.push_back(instr);
     });
@@ -61,15 +62,19 @@ void Translator::translate(ir::Instr* instr) {
     case Op::store_output:
         if (is_fragment)
             return write_fragment_output(intrinsic);
-        return e.emit({.opcode = Opcode::StoreRow, .sources = {e.literal(intrinsic->imm.location), operand(instr->source(0))}});
-    case Op::load_attachment: return define(instr, read_tile(intrinsic->imm.location, intrinsic->imm.component));
+        return e.emit({.opcode = Opcode::StoreRow,
+                       .sources = {e.literal(intrinsic->imm.location), operand(instr->source(0))}});
+    case Op::load_attachment:
+        return define(instr, read_tile(intrinsic->imm.location, intrinsic->imm.component));
     case Op::load_system_value: return read_system_value(intrinsic);
     case Op::load_memory: return load(intrinsic);
     case Op::store_memory:
     case Op::atomic_memory: return store(intrinsic);
     case Op::buffer_size:
-        return define(instr, e.code.uniform({UniformKind::BufferSize, 0,
-                                             static_cast<uint16_t>(instr->source(0)->as<ir::Intrinsic>()->imm.binding)}));
+        return define(
+            instr,
+            e.code.uniform({UniformKind::BufferSize, 0,
+                            static_cast<uint16_t>(instr->source(0)->as<ir::Intrinsic>()->imm.binding)}));
     case Op::ddx: return define(instr, e.compute(Opcode::FDx, operand(instr->source(0))));
     case Op::ddy:
         return define(instr, e.compute(Opcode::FMul, e.compute(Opcode::FDy, operand(instr->source(0))),

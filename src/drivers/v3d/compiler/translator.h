@@ -6,10 +6,11 @@
 
 namespace tepui::v3d {
 
-// Turns a lowered variant into steps. A boolean is 0 or all ones, and a value of 8 or 16 bits has anything above them.
+// Turns a lowered variant into steps. A boolean is 0 or all ones, and a value of 8 or 16 bits has anything
+// above them.
 //
-// All lanes compute every value. Where they may part, a mask is not zero in those that are idle, and only phis and
-// side effects heed it.
+// All lanes compute every value. Where they may part, a mask is not zero in those that are idle, and only
+// phis and side effects heed it.
 class Translator {
 public:
     Translator(const Variant& variant, Code& code, bool gathers_lookups);
@@ -20,7 +21,8 @@ private:
     struct Loop {
         const ir::Construct* construct;
         uint32_t start, end; // labels
-        std::optional<size_t> mask; // of the lanes that have left it; the next is of those that wait for its start
+        std::optional<size_t>
+            mask; // of the lanes that have left it; the next is of those that wait for its start
     };
     struct Address {
         Operand base, offset; // to be added; there may be no offset
@@ -39,7 +41,8 @@ private:
     void translate_jump(const ir::Jump* jump, ir::Value condition = nullptr, bool is_inverted = false);
     void create_phis(std::span<ir::Phi* const> phis);
     void declare(std::span<ir::Phi* const> phis);
-    void copy_to_phis(std::span<ir::Phi* const> phis, const ir::Instr* carrier, FunctionRef<Condition()> find_lanes);
+    void copy_to_phis(std::span<ir::Phi* const> phis, const ir::Instr* carrier,
+                      FunctionRef<Condition()> find_lanes);
     // The active lanes; or those of them in which the boolean is, or is not, true.
     Condition active_lanes(ir::Value condition = nullptr, bool is_inverted = false);
     Condition only_active(Condition condition);
@@ -53,9 +56,11 @@ private:
     // memory.cpp
     void load(const ir::Intrinsic* instr);
     void store(const ir::Intrinsic* instr);
-    Address address_of(const ir::Intrinsic* instr, ir::Value variable_part, uint32_t constant_part, uint32_t bytes);
+    Address address_of(const ir::Intrinsic* instr, ir::Value variable_part, uint32_t constant_part,
+                       uint32_t bytes);
     Operand sum(Operand a, uint32_t constant);
-    std::vector<Operand> access(Lookup lookup, const Address& address, MemoryAccess how, Condition condition = Condition::Always);
+    std::vector<Operand> access(Lookup lookup, const Address& address, MemoryAccess how,
+                                Condition condition = Condition::Always);
 
     // lookups.cpp
     void look_up(const ir::ImageOp* instr);

@@ -35,9 +35,10 @@ std::string text_of(const Instruction& instruction, const Operation& operation) 
     constexpr const char* kPacks[] = {"", ".low", ".high"};
     if (operation.opcode == Opcode::Nop)
         return "";
-    std::string text = strprintf("%s%s%s %s%s", name_of(operation.opcode), suffix_of(operation.flags.condition),
-                                 suffix_of(operation.flags.test, operation.flags.update).c_str(),
-                                 text_of(operation.to).c_str(), kPacks[static_cast<size_t>(operation.pack)]);
+    std::string text =
+        strprintf("%s%s%s %s%s", name_of(operation.opcode), suffix_of(operation.flags.condition),
+                  suffix_of(operation.flags.test, operation.flags.update).c_str(),
+                  text_of(operation.to).c_str(), kPacks[static_cast<size_t>(operation.pack)]);
     for (const Input& input : std::span(operation.inputs).first(source_count(operation.opcode)))
         text += ", " + text_of(instruction, input.mux) + kUnpacks[static_cast<size_t>(input.unpack)];
     return text;
@@ -63,9 +64,9 @@ std::string text_of(const Instruction& instruction, size_t index) {
 } // namespace
 
 const char* name_of(Signal signal) {
-    constexpr const char* kNames[] = {"Switch",    "Immediate",      "UniformToR5",    "Uniform",
-                                      "AddressedToR5", "Addressed", "LookupResult", "Varying",
-                                      "Tile",      "TileWithAccess", "LookupParameter"};
+    constexpr const char* kNames[] = {"Switch",        "Immediate",      "UniformToR5",    "Uniform",
+                                      "AddressedToR5", "Addressed",      "LookupResult",   "Varying",
+                                      "Tile",          "TileWithAccess", "LookupParameter"};
     return kNames[static_cast<size_t>(signal)];
 }
 
@@ -86,8 +87,9 @@ std::string disassemble(std::span<const uint64_t> code) {
     std::string text;
     for (size_t index = 0; index < code.size(); ++index) {
         const std::optional<Instruction> instruction = decode(code[index]);
-        text += strprintf("%4zu  %s\n", index,
-                          (instruction ? text_of(*instruction, index) : strprintf("0x%016lx", code[index])).c_str());
+        text += strprintf(
+            "%4zu  %s\n", index,
+            (instruction ? text_of(*instruction, index) : strprintf("0x%016lx", code[index])).c_str());
     }
     return text;
 }

@@ -26,7 +26,8 @@ struct OpcodeInfo {
 };
 
 constexpr OpcodeInfo kOpcodes[] = {
-#define OPCODE(name, sources, form, add, multiply, selector) {#name, sources, form, {add, multiply}, selector},
+#define OPCODE(name, sources, form, add, multiply, selector)                                                 \
+    {#name, sources, form, {add, multiply}, selector},
 #include "drivers/v3d/hardware/opcodes.def"
 #undef OPCODE
 };
@@ -84,10 +85,12 @@ public:
         constexpr unsigned kUnpacks = 4, kPacks = 3;
         for (unsigned index = 0; index < static_cast<unsigned>(Opcode::Count); ++index) {
             const auto opcode = static_cast<Opcode>(index);
-            for (unsigned variant = 0; runs_on(opcode, unit) && variant < kPacks * kUnpacks * kUnpacks; ++variant)
+            for (unsigned variant = 0; runs_on(opcode, unit) && variant < kPacks * kUnpacks * kUnpacks;
+                 ++variant)
                 add({opcode,
                      static_cast<Pack>(variant / kUnpacks / kUnpacks),
-                     {static_cast<Unpack>(variant % kUnpacks), static_cast<Unpack>(variant / kUnpacks % kUnpacks)}},
+                     {static_cast<Unpack>(variant % kUnpacks),
+                      static_cast<Unpack>(variant / kUnpacks % kUnpacks)}},
                     unit);
         }
     }
@@ -98,7 +101,8 @@ private:
     void add(const Meaning& meaning, Unit unit) {
         for (unsigned source = 0; source < meaning.unpacks.size(); ++source) {
             const Unpack unpack = meaning.unpacks[source];
-            if (source < source_count(meaning.opcode) ? !takes(meaning.opcode, unpack) : unpack != Unpack::None)
+            if (source < source_count(meaning.opcode) ? !takes(meaning.opcode, unpack)
+                                                      : unpack != Unpack::None)
                 return;
         }
         for (unsigned muxes = 0; takes(meaning.opcode, meaning.pack) && muxes < kMuxes * kMuxes; ++muxes) {
@@ -121,8 +125,9 @@ Operation decode_operation(Unit unit, uint32_t code, Mux a, Mux b, Destination t
     const Meaning& meaning = kMeanings[unit][{code, static_cast<unsigned>(a), static_cast<unsigned>(b)}];
     const bool has_result = meaning.opcode != Opcode::Nop && meaning.opcode != Opcode::StoreRow;
     // Other destinations make these two reach vertex memory in other ways.
-    const bool is_other = meaning.opcode == Opcode::StoreRow ? to.index != 0
-                                                             : meaning.opcode == Opcode::LoadRow && to.is_special;
+    const bool is_other = meaning.opcode == Opcode::StoreRow
+                              ? to.index != 0
+                              : meaning.opcode == Opcode::LoadRow && to.is_special;
     return {is_other ? Opcode::Count : meaning.opcode,
             has_result ? to : Destination{},
             {{{a, meaning.unpacks[0]}, {b, meaning.unpacks[1]}}},

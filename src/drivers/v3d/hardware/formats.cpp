@@ -12,7 +12,8 @@ constexpr TexelInfo kTexels[] = {
 };
 
 constexpr ImageInfo kImages[] = {
-#define IMAGE(name, format, type, size) {ImageFormat::name, Format::format, TargetType::type, TargetSize::size},
+#define IMAGE(name, format, type, size)                                                                      \
+    {ImageFormat::name, Format::format, TargetType::type, TargetSize::size},
 #include "drivers/v3d/hardware/formats.def"
 #undef IMAGE
 };

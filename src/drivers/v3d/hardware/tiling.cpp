@@ -74,7 +74,8 @@ Size microtile_size(uint32_t texel_bytes) {
 
 Size tile_size(uint32_t targets, TargetSize largest, bool is_multisampled) {
     constexpr uint32_t kLargest = 64;
-    const uint32_t halvings = std::bit_width(targets - 1) + static_cast<uint32_t>(largest) + 2 * is_multisampled;
+    const uint32_t halvings =
+        std::bit_width(targets - 1) + static_cast<uint32_t>(largest) + 2 * is_multisampled;
     return {kLargest >> halvings / 2, kLargest >> (halvings + 1) / 2};
 }
 
@@ -114,7 +115,8 @@ std::array<Level, kMostLevels> lay_out(const MipChain& chain) {
         if (index == 0)
             continue;
         const uint64_t bytes = level.slice_bytes * extent_at(chain.depth, 1, index, 1);
-        level.before = levels[index - 1].before + align_up(bytes, index == 1 && may_use_xor(level) ? kPageBytes : 1);
+        level.before =
+            levels[index - 1].before + align_up(bytes, index == 1 && may_use_xor(level) ? kPageBytes : 1);
     }
     return levels;
 }

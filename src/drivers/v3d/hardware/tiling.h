@@ -5,8 +5,8 @@
 #include <array>
 #include <optional>
 
-// Where texels lie. A microtile is 64 bytes of them, and a block is two by two microtiles. UIF has columns that
-// are four blocks wide. A compressed format's block counts as a texel here.
+// Where texels lie. A microtile is 64 bytes of them, and a block is two by two microtiles. UIF has columns
+// that are four blocks wide. A compressed format's block counts as a texel here.
 namespace tepui::v3d {
 
 constexpr unsigned kTargets = 4;
@@ -44,8 +44,8 @@ struct Surface {
 
 struct Level {
     Surface surface;
-    Size size;            // that decides its layout
-    uint32_t before = 0;  // how far before level 0 it starts
+    Size size;           // that decides its layout
+    uint32_t before = 0; // how far before level 0 it starts
     uint64_t slice_bytes = 0;
 };
 
@@ -54,8 +54,8 @@ struct MipChain {
     uint32_t depth = 1; // of a 3D image
     uint32_t levels = 1;
     uint32_t texel_bytes = 4;
-    Size block;           // of a compressed format
-    bool is_row = false;  // a 1D image, which is raster
+    Size block;          // of a compressed format
+    bool is_row = false; // a 1D image, which is raster
     // Makes level 0 UIF, whatever its size.
     struct Top {
         uint32_t padding;
