@@ -90,6 +90,14 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
   endif
 endif
 
+if 'v3d' in hardware_drivers and 'v3d' in get_option('drivers')
+  test('v3d_probes', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'v3d', v3d_probes])
+  test('v3d_driver', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'v3d', v3d_driver_test],
+       env: {'TEPUI_DEBUG': 'code'})
+  test('v3d_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
+       args: ['--gpu', 'v3d', vulkan_tests, '--gtest_filter=-' + ':'.join(v3d_lacks)])
+endif
+
 subdir('vulkan_scenes')
 foreach name : ['intel', 'amd', 'v3d', 'freedreno']
   if name in hardware_drivers and name in get_option('drivers')
