@@ -151,7 +151,9 @@ void Encoder::set_tests(Part& part) {
         choose_early_depth(part);
     }
     const hal::RasterState& raster = state.raster;
-    const float steps_in_unit = part.frame.depth_type == DepthType::Unorm16 ? 256 : 1;
+    // Its step is 2^-24 for any fixed-point depth, and rounding can lose one of the format's own.
+    const DepthType type = part.frame.depth_type;
+    const float steps_in_unit = type == DepthType::Float32 ? 1 : type == DepthType::Unorm24 ? 2 : 512;
     if (!raster.depth_bias.empty())
         part.binning.set(DepthBias{upper_half(raster.depth_bias_slope),
                                    upper_half(raster.depth_bias_constant * steps_in_unit),
