@@ -168,9 +168,12 @@ void DrawWriter::add_resources(RenderState& out, const State& state, const Fragm
     }
     if (!code.textures.empty()) {
         std::vector<uint32_t> descriptors;
-        for (uint32_t slot : code.textures)
-            descriptors.push_back(slot == kAttachmentSlot ? upload_attachment(memory_, *color)
-                                                          : upload_texture(memory_, state.textures[slot]));
+        for (uint32_t slot : code.textures) {
+            const bool is_rectangle = code.rectangles >> descriptors.size() & 1;
+            descriptors.push_back(slot == kAttachmentSlot
+                                      ? upload_attachment(memory_, *color)
+                                      : upload_texture(memory_, state.textures[slot], is_rectangle));
+        }
         out.has_textures = true;
         out.texture_count = static_cast<uint32_t>(descriptors.size());
         out.texture_table = memory_.upload(descriptors);

@@ -105,11 +105,11 @@ compiler::TextureState shader_state(const gles2_tier::Texture& texture) {
             format.srgb};
 }
 
-uint32_t upload_texture(JobMemory& memory, const gles2_tier::Texture& texture) {
+uint32_t upload_texture(JobMemory& memory, const gles2_tier::Texture& texture, bool is_rectangle) {
     TextureDescriptor descriptor = describe_view(*texture.view);
     add_sampler(descriptor, texture.sampler->desc);
     add_levels_of_detail(descriptor, texture.sampler->desc, texture.view->desc().level_count);
-    descriptor.unnormalized |= texture.view->desc().dim == ir::Dim::Rect;
+    descriptor.unnormalized |= is_rectangle;
     return upload(memory, *texture.view, descriptor);
 }
 

@@ -10,7 +10,7 @@ namespace tepui::lima {
 compiler::TextureState shader_state(const gles2_tier::Texture& texture);
 
 // These return the address of a descriptor. The second reads an attachment's bytes, by pixel.
-uint32_t upload_texture(JobMemory& memory, const gles2_tier::Texture& texture);
+uint32_t upload_texture(JobMemory& memory, const gles2_tier::Texture& texture, bool is_rectangle);
 uint32_t upload_attachment(JobMemory& memory, const gles2_tier::View& view);
 
 } // namespace tepui::lima

@@ -37,6 +37,7 @@ struct FragmentCode {
     std::vector<uint8_t> bytes;
     UniformTable uniforms;
     std::vector<uint32_t> textures; // the slot of each
+    uint32_t rectangles = 0;        // a bit for each of those that is sampled in texels
     uint32_t instruction_count = 0;
     uint32_t stack_vectors = 0;
     uint32_t color_register = 0;

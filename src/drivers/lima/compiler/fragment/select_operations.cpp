@@ -232,6 +232,7 @@ private:
             code_.textures.push_back(*slot);
         if ((*slot >= kMaxTextures && *slot != kAttachmentSlot) || index >= kMaxTextures)
             refuse("the shader needs more than the Mali-400's %u textures", kMaxTextures);
+        code_.rectangles |= uint32_t{op.image.shape.dim == ir::Dim::Rect} << index;
         return static_cast<uint32_t>(index);
     }
 
