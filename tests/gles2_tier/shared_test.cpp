@@ -64,7 +64,7 @@ TEST(PrimitiveLists, KeepTheWindingAndPutTheProvokingVertexLast) {
         std::iota(vertices.begin(), vertices.end(), 0);
         for (const bool provokes_last : {true, false}) {
             std::vector<uint32_t> list;
-            gles2_tier::gpu_base::append_as_list(topology, provokes_last, vertices, list);
+            gpu_base::append_as_list(topology, provokes_last, vertices, list);
             EXPECT_EQ(list, provokes_last ? if_last : if_first) << static_cast<int>(topology);
         }
     }
