@@ -218,6 +218,16 @@ TEST_F(Gpu, OutlinesPolygonsByFaceAndEdgeFlag) {
     EXPECT_EQ(pixel(11, 4), kGreen) << "the back";
 }
 
+TEST_F(Gpu, SamplesRectanglesInTexels) {
+    const uint32_t texels[] = {kRed, kGreen, kRed};
+    glTexImage2D(GL_TEXTURE_RECTANGLE, 0, GL_RGBA8, 3, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texels);
+    glTexParameteri(GL_TEXTURE_RECTANGLE, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glEnable(GL_TEXTURE_RECTANGLE);
+    glTexCoord2f(1.5f, 0.5f);
+    glRectf(-1, -1, 1, 1);
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
 TEST_F(Gpu, StipplesPolygons) {
     std::array<uint8_t, 128> pattern{};
     pattern[4 * 3 + 1] = 0x21;

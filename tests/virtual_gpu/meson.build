@@ -58,7 +58,7 @@ gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories
 # Each GPU has limits of its own.
 left_out = {
   'vc4': 'Mali400.*',
-  'lima': 'Gpu.RefusesToLink*',
+  'lima': 'Gpu.RefusesToLink*:Gpu.SamplesRectangles*', # it takes their coordinates as normalised
   'freedreno': 'Mali400.*:Gpu.RefusesToLink*:Gpu.OutlinesPolygons*', # it ignores edge flags
 }
 draw_tests = {}
