@@ -89,25 +89,8 @@ Ref<hal::Device> open_device(int fd, std::string& error) {
 } // namespace
 
 Device::Device(const Ref<Node>& open_node, Ref<drm::Buffer> border_table)
-    : vulkan_tier::Device(open_node), border_colors(new BorderColors(std::move(border_table))),
-      amdgpu_(*open_node), capabilities_(describe_gpu(amdgpu_)) {}
-
-hal::FormatFeatures Device::format_features(Format format) const {
-    return amd::format_features(format);
-}
-
-Ref<hal::Image> Device::create_image(const hal::ImageDesc& desc) {
-    return new Image(desc);
-}
-
-Ref<hal::View> Device::create_view(hal::Image* image, const hal::ViewDesc& desc) {
-    return new View(image, desc);
-}
-
-Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format,
-                                          const Swizzle4& swizzle) {
-    return new View(range, format, swizzle);
-}
+    : DeviceWith(open_node, describe_gpu(*open_node), amd::format_features),
+      border_colors(new BorderColors(std::move(border_table))), amdgpu_(*open_node) {}
 
 Ref<hal::Sampler> Device::create_sampler(const hal::SamplerDesc& desc) {
     return new Sampler(*border_colors, desc);

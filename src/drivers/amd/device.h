@@ -1,21 +1,16 @@
 #pragma once
 
+#include "drivers/amd/image.h"
 #include "drivers/amd/node.h"
 #include "drivers/amd/sampler.h"
 #include "drivers/vulkan_tier/device.h"
 
 namespace tepui::amd {
 
-class Device final : public vulkan_tier::Device {
+class Device final : public vulkan_tier::DeviceWith<Image, View> {
 public:
     Device(const Ref<Node>& open_node, Ref<drm::Buffer> border_table);
 
-    const hal::Capabilities& capabilities() const override { return capabilities_; }
-    hal::FormatFeatures format_features(Format format) const override;
-    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override;
-    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
-                                      const Swizzle4& swizzle) override;
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override;
     uint32_t descriptor_size() const override;
     void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override;
@@ -32,7 +27,6 @@ private:
     Ref<drm::Buffer> geometry_ring();
 
     const Node& amdgpu_;
-    const hal::Capabilities capabilities_;
     std::mutex ring_mutex_;
     Ref<drm::Buffer> geometry_ring_;
 };

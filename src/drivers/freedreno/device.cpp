@@ -78,25 +78,8 @@ Ref<hal::Device> open_device(int fd, std::string& error) {
 } // namespace
 
 Device::Device(const Ref<Node>& open_node)
-    : vulkan_tier::Device(open_node), gpu_node(*open_node), capabilities_(describe_gpu()),
+    : DeviceWith(open_node, describe_gpu(), freedreno::format_features), gpu_node(*open_node),
       private_memories_(make_ref<PrivateMemories>(open_node)) {}
-
-hal::FormatFeatures Device::format_features(Format format) const {
-    return freedreno::format_features(format);
-}
-
-Ref<hal::Image> Device::create_image(const hal::ImageDesc& desc) {
-    return new Image(desc);
-}
-
-Ref<hal::View> Device::create_view(hal::Image* image, const hal::ViewDesc& desc) {
-    return new View(image, desc);
-}
-
-Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format,
-                                          const Swizzle4& swizzle) {
-    return new View(range, format, swizzle);
-}
 
 Ref<hal::Sampler> Device::create_sampler(const hal::SamplerDesc& desc) {
     return new Sampler(desc);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/freedreno/image.h"
 #include "drivers/freedreno/node.h"
 #include "drivers/freedreno/program.h"
 #include "drivers/vulkan_tier/device.h"
@@ -9,16 +10,10 @@ namespace tepui::freedreno {
 constexpr uint32_t kLargestImage = 16384;
 constexpr float kLargestPoint = 1024, kWidestLine = 127;
 
-class Device final : public vulkan_tier::Device {
+class Device final : public vulkan_tier::DeviceWith<Image, View> {
 public:
     explicit Device(const Ref<Node>& open_node);
 
-    const hal::Capabilities& capabilities() const override { return capabilities_; }
-    hal::FormatFeatures format_features(Format format) const override;
-    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override;
-    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
-                                      const Swizzle4& swizzle) override;
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override;
     uint32_t descriptor_size() const override;
     void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override;
@@ -33,7 +28,6 @@ public:
 private:
     vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override;
 
-    const hal::Capabilities capabilities_;
     const Ref<PrivateMemories> private_memories_;
     std::once_flag has_polygon_program_;
     Ref<hal::Program> polygon_program_;

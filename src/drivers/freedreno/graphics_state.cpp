@@ -1,6 +1,7 @@
 // The groups of fixed state.
 
 #include "drivers/freedreno/encoder.h"
+#include "drivers/vulkan_tier/depth_bias.h"
 
 #include "drivers/gpu_base/hardware_codes.h"
 #include "util/bits.h"
@@ -102,7 +103,7 @@ void Encoder::write_raster(Commands& commands) {
     commands.set(reg::kPointLimits, {steps(1), steps(kLargestPoint)});
     commands.set(reg::kPointSize, {steps(raster.point_size)});
     commands.set(reg::kBiasSlope, {raster.depth_bias_slope});
-    commands.set(reg::kBiasUnits, {raster.depth_bias_constant});
+    commands.set(reg::kBiasUnits, {vulkan_tier::scaled_depth_bias(raster, pass)});
     commands.set(reg::kBiasClamp, {raster.depth_bias_clamp});
     for (Register<Samples> target :
          {reg::kRasterTargetSamples, reg::kTargetSamples, reg::kTextureTargetSamples})

@@ -100,25 +100,10 @@ hal::Capabilities describe_gpu() {
     };
 }
 
-class Device final : public vulkan_tier::Device {
+class Device final : public vulkan_tier::DeviceWith<Image, View> {
 public:
-    explicit Device(const Ref<Gpu>& open_gpu) : vulkan_tier::Device(open_gpu) {
-        for (size_t format = 0; format < format_features_.size(); ++format)
-            format_features_[format] = features_of(static_cast<Format>(format));
-    }
+    explicit Device(const Ref<Gpu>& open_gpu) : DeviceWith(open_gpu, describe_gpu(), features_of) {}
 
-    const hal::Capabilities& capabilities() const override { return capabilities_; }
-    hal::FormatFeatures format_features(Format format) const override {
-        return format_features_[static_cast<size_t>(format)];
-    }
-    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override { return new Image(desc); }
-    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override {
-        return new View(image, desc);
-    }
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
-                                      const Swizzle4& swizzle) override {
-        return new View(range, format, swizzle);
-    }
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override { return new Sampler(desc); }
     Ref<hal::Encoder> create_encoder() override { return new Encoder(*this); }
 
@@ -149,9 +134,6 @@ private:
                 .scale = kTick >> 32,
                 .scale_fraction = static_cast<uint32_t>(kTick)};
     }
-
-    const hal::Capabilities capabilities_ = describe_gpu();
-    std::array<hal::FormatFeatures, static_cast<size_t>(Format::Count)> format_features_;
 };
 
 Ref<hal::Device> open_device(int fd, std::string& error) {

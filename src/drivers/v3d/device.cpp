@@ -64,28 +64,11 @@ Ref<hal::Device> open_device(int fd, std::string& error) {
 } // namespace
 
 Device::Device(const Ref<Node>& open_node)
-    : vulkan_tier::Device(open_node), kernel(*open_node), order(drm::SyncObject::create(*node, true)),
-      fallbacks(allocate(sizeof(Fallbacks))), capabilities_(describe_gpu()),
+    : DeviceWith(open_node, describe_gpu(), features_of), kernel(*open_node),
+      order(drm::SyncObject::create(*node, true)), fallbacks(allocate(sizeof(Fallbacks))),
       code_memory_(make_ref<vulkan_tier::SmallMemory>(node)) {
     if (fallbacks)
         new (fallbacks->map()) Fallbacks;
-}
-
-hal::FormatFeatures Device::format_features(Format format) const {
-    return features_of(format);
-}
-
-Ref<hal::Image> Device::create_image(const hal::ImageDesc& desc) {
-    return new Image(desc);
-}
-
-Ref<hal::View> Device::create_view(hal::Image* image, const hal::ViewDesc& desc) {
-    return new View(image, desc);
-}
-
-Ref<hal::View> Device::create_buffer_view(const hal::BufferRange& range, Format format,
-                                          const Swizzle4& swizzle) {
-    return new View(range, format, swizzle);
 }
 
 Ref<hal::Sampler> Device::create_sampler(const hal::SamplerDesc& desc) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/v3d/image.h"
 #include "drivers/v3d/node.h"
 #include "drivers/vulkan_tier/device.h"
 
@@ -16,17 +17,11 @@ struct Fallbacks {
     uint32_t sink = 0; // takes the stores to no buffer
 };
 
-class Device final : public vulkan_tier::Device {
+class Device final : public vulkan_tier::DeviceWith<Image, View> {
 public:
     // It is of no use without `order` and `fallbacks`.
     explicit Device(const Ref<Node>& open_node);
 
-    const hal::Capabilities& capabilities() const override { return capabilities_; }
-    hal::FormatFeatures format_features(Format format) const override;
-    Ref<hal::Image> create_image(const hal::ImageDesc& desc) override;
-    Ref<hal::View> create_view(hal::Image* image, const hal::ViewDesc& desc) override;
-    Ref<hal::View> create_buffer_view(const hal::BufferRange& range, Format format,
-                                      const Swizzle4& swizzle) override;
     Ref<hal::Sampler> create_sampler(const hal::SamplerDesc& desc) override;
     uint32_t descriptor_size() const override;
     void write_descriptor(ir::ResourceKind kind, const hal::Descriptor& descriptor, void* bytes) override;
@@ -44,7 +39,6 @@ public:
 private:
     vulkan_tier::QueryLayout query_layout(hal::QueryType) const override { return kQueryLayout; }
 
-    const hal::Capabilities capabilities_;
     const Ref<vulkan_tier::SmallMemory> code_memory_;
 };
 

@@ -69,12 +69,8 @@ public:
     gles2_tier::Renderer& renderer() override { return renderer_; }
 
     Ref<hal::Program> create_program(hal::ProgramDesc desc, std::string& error) override {
-        try {
-            return new Program(*node, std::move(desc));
-        } catch (const CompileError& refused) {
-            error = refused.message;
-            return {};
-        }
+        return gpu_base::try_compile(
+            error, [&]() -> Ref<hal::Program> { return new Program(*node, std::move(desc)); });
     }
 
 private:

@@ -5,12 +5,7 @@
 namespace tepui::vc4 {
 
 std::vector<hal::Listing> compile_offline(hal::ProgramDesc desc, std::string& error) {
-    try {
-        return list(LinkedProgram(std::move(desc)));
-    } catch (const CompileError& refused) {
-        error = refused.message;
-        return {};
-    }
+    return gpu_base::try_compile(error, [&] { return list(LinkedProgram(std::move(desc))); });
 }
 
 } // namespace tepui::vc4

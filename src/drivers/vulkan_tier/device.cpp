@@ -74,6 +74,13 @@ private:
     std::deque<Waiting> waiting_;
 };
 
+Device::Device(const Ref<Gpu>& open_gpu, hal::Capabilities abilities,
+               hal::FormatFeatures (*features_of)(Format))
+    : KernelDevice(open_gpu), gpu(*open_gpu), capabilities_(std::move(abilities)) {
+    for (size_t format = 0; format < format_features_.size(); ++format)
+        format_features_[format] = features_of(static_cast<Format>(format));
+}
+
 void Device::after_host_signal() {
     const std::lock_guard lock(submit_mutex_);
     while (std::ranges::any_of(queues_, &Queue::advance)) {

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/usage.h"
 #include "compiler/lower/texture_state.h"
+#include "drivers/gpu_base/compile_error.h"
 #include "tepui/program.h"
 
 // The QPU back end. The hardware leaves vertex formats, blending and some of sampling to shaders, so a
@@ -87,9 +88,7 @@ struct Binary {
 };
 
 // A limit of the hardware that a shader exceeds.
-struct CompileError {
-    std::string message;
-};
+using gpu_base::CompileError;
 
 // Lowered stages. The binner runs the coordinate shader, which is the vertex shader less its varyings.
 struct LinkedProgram {
