@@ -45,7 +45,9 @@ def compile_fragment(precision: str, vectors: int) -> Listing:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.vert").write_text(VERTEX)
         Path(folder, "a.frag").write_text(source)
-        text = subprocess.check_output([TOOL, "--target", "freedreno", "a.vert", "a.frag"], cwd=folder, text=True)
+        text = subprocess.check_output(
+            [TOOL, "--target", "freedreno", "a.vert", "a.frag"], cwd=folder, text=True
+        )
     registers, spills = re.findall(r"; fragment: \d+ instructions, (\d+) registers, (\d+) spills", text)[0]
     return Listing(text, int(registers), int(spills))
 
