@@ -29,9 +29,9 @@ std::vector<uint32_t> run(const std::string& statements, unsigned lanes) {
     program.constants = program.shader->constant_data;
     std::vector<uint32_t> results(kInvocations);
     program.buffers[kWords].resize(kInvocations * sizeof(uint32_t));
-    const Outcome outcome = run_generated_code(program, *program.shader, lanes,
-                                               lanes == cpu::vector_lanes() ? cpu::Engine::MachineCode
-                                                                            : cpu::Engine::Interpreter);
+    const Outcome outcome =
+        run_generated_code(program, *program.shader, lanes,
+                           lanes == cpu::vector_lanes() ? cpu::default_engine() : cpu::Engine::Interpreter);
     EXPECT_EQ(outcome.error, "");
     std::memcpy(results.data(), outcome.buffers[kWords].data(), program.buffers[kWords].size());
     return results;

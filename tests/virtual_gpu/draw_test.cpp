@@ -2,7 +2,6 @@
 
 #include "gl/fixture.h"
 
-#include <cstring>
 #include <numeric>
 #include <poll.h>
 
@@ -44,13 +43,15 @@ TEST_F(Gpu, IsTheNamedOne) {
 
 // Most of the GPUs lack one of the formats, and hold it decoded.
 TEST_F(Gpu, GivesBackTheBlocksOfACompressedTexture) {
-    if (!std::strstr(reinterpret_cast<const char*>(glGetString(GL_EXTENSIONS)), "GL_ARB_ES3_compatibility"))
-        GTEST_SKIP();
+    bool offers_any = false;
     for (GLenum format :
          {GL_COMPRESSED_RGB8_ETC2, GL_COMPRESSED_RED_RGTC1, GL_COMPRESSED_RGB_S3TC_DXT1_EXT}) {
         std::array<uint8_t, 32> blocks{}, read{};
         std::iota(blocks.begin(), blocks.end(), 1);
         glCompressedTexImage2D(GL_TEXTURE_2D, 0, format, 8, 8, 0, blocks.size(), blocks.data());
+        if (glGetError() == GL_INVALID_ENUM)
+            continue;
+        offers_any = true;
         glCompressedTexSubImage2D(GL_TEXTURE_2D, 0, 4, 4, 4, 4, format, 8, blocks.data());
         std::copy_n(blocks.begin(), 8, blocks.begin() + 24);
         if (format != GL_COMPRESSED_RGB8_ETC2) {
@@ -63,6 +64,8 @@ TEST_F(Gpu, GivesBackTheBlocksOfACompressedTexture) {
         glGetCompressedTexImage(GL_TEXTURE_2D, 0, read.data());
         EXPECT_EQ(read, blocks) << format;
     }
+    if (!offers_any)
+        GTEST_SKIP() << "it has no compressed format of the desktop's";
 }
 
 TEST_F(Gpu, OneUnitOfPolygonOffsetTellsDepthsApart) {

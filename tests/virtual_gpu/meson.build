@@ -41,10 +41,6 @@ virtual_gpu = executable(
 )
 
 if 'intel' in get_option('drivers')
-  # Those that need no feature that it lacks.
-  test('intel_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
-       args: ['--gpu', 'intel', vulkan_tests,
-              '--gtest_filter=-Sharing.*:*AnAddress:*AfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:*CountsTheDraws'])
   intel_driver_test = executable('intel_driver_test', 'intel/driver_test.cpp', include_directories: test_includes,
                                  dependencies: [gtest, dependency('egl'), dependency('opengl')],
                                  override_options: test_options)
@@ -80,10 +76,6 @@ if 'amd' in hardware_drivers and 'amd' in get_option('drivers')
                              dependencies: [gtest, dependency('egl'), dependency('opengl')],
                              override_options: test_options)
   test('amd_geometry', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'amd', amd_draw_test])
-  # The others need a feature that the driver lacks.
-  amd_cases = '-*FollowsAnAddress:*WrittenAfterTheirSetIsBound:*Tessellated*:*AdvancedBlends*:Sharing.*'
-  test('amd_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
-       args: ['--gpu', 'amd', vulkan_tests, '--gtest_filter=' + amd_cases])
   if llvm_mc.found()
     test('amd_decoder', python, depends: virtual_gpu, timeout: 120,
          args: [files('amd/decoder_test.py'), llvm_mc.full_path(), tepui_run, draw_tests['amd']])
@@ -94,13 +86,22 @@ if 'v3d' in hardware_drivers and 'v3d' in get_option('drivers')
   test('v3d_probes', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'v3d', v3d_probes])
   test('v3d_driver', tepui_run, depends: virtual_gpu, timeout: 120, args: ['--gpu', 'v3d', v3d_driver_test],
        env: {'TEPUI_DEBUG': 'code'})
-  test('v3d_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
-       args: ['--gpu', 'v3d', vulkan_tests, '--gtest_filter=-' + ':'.join(v3d_lacks)])
 endif
 
 subdir('vulkan_scenes')
-foreach name : ['intel', 'amd', 'v3d', 'freedreno']
+# The Vulkan tests that need a feature which every GPU's driver lacks, and which each one does.
+all_lack = ['*FollowsAnAddress', '*Tessellated*', '*AdvancedBlends*', '*ABinarySemaphorePasses*', '*ATemporaryImport*']
+mobile_lack = ['Sharing.*', '*AConditionSkips*', '*PastTheirBufferAreZero', '*CountsTheDraws']
+vulkan_drivers = {
+  'intel': ['*AfterTheirSetIsBound', '*CountsTheDraws'],
+  'amd': ['*AfterTheirSetIsBound'],
+  'v3d': mobile_lack + ['*ASubpassReadsTheOneBefore'],
+  'freedreno': mobile_lack + ['*AfterTheirSetIsBound'],
+}
+foreach name, lacks : vulkan_drivers
   if name in hardware_drivers and name in get_option('drivers')
+    test(name + '_vulkan', tepui_run, depends: virtual_gpu, timeout: 120,
+         args: ['--gpu', name, vulkan_tests, '--gtest_filter=-' + ':'.join(all_lack + lacks)])
     test(name + '_scenes', python, depends: virtual_gpu, timeout: 120,
          args: [files('vulkan_scenes/compare_test.py'), tepui_run, name, vulkan_scenes])
   endif

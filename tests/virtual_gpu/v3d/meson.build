@@ -17,6 +17,3 @@ v3d_probes = executable('v3d_probes', 'probes.cpp', dependencies: [dependency('e
 v3d_driver_test = executable('v3d_driver_test', 'driver_test.cpp', include_directories: test_includes,
                              dependencies: [gtest, dependency('egl'), dependency('opengl')],
                              override_options: test_options)
-# The Vulkan tests that need a feature which the driver does not offer.
-v3d_lacks = ['Sharing.*', '*AnAddress', '*AConditionSkips*', '*ASubpassReadsTheOneBefore', '*Tessellated*',
-             '*AdvancedBlends*', '*PastTheirBufferAreZero', '*CountsTheDraws']
