@@ -56,8 +56,8 @@ enum class WaitResult : uint8_t { Reached, Timeout, DeviceLost };
 // Submits start in order. One thread at a time may use a queue. Its destructor waits for its work.
 class Queue : public RefCounted {
 public:
-    // What the host wrote before the call is visible to the commands. It may block while the device is far
-    // behind. Only in the tier of GLES 2 does it also block until its waits have been submitted or signalled.
+    // What the host wrote before the call is visible to the commands. It may block until earlier work has
+    // finished; and in the tier of GLES 2, until its waits have been submitted or signalled.
     // Throws std::bad_alloc, after which the signals are still reached.
     virtual void submit(const Submit& submit) = 0;
 };

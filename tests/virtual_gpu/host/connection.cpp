@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <poll.h>
+#include <sys/file.h>
 
 namespace tepui::virtual_gpu {
 
@@ -62,6 +63,8 @@ void answer(Kernel& kernel, int socket) {
 
 void record(const Usage& usage, const std::string& path) {
     if (std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "a")) {
+        // Each open node has a process that appends here. Closing the file unlocks it.
+        flock(fileno(file), LOCK_EX);
         for (const std::string& feature : usage.features())
             std::fprintf(file, "%s\n", feature.c_str());
         const auto& [instructions, bytes, spills] = usage.code_totals();
