@@ -1,9 +1,9 @@
 // The groups of fixed state.
 
 #include "drivers/freedreno/encoder.h"
-#include "drivers/vulkan_tier/depth_bias.h"
 
 #include "drivers/gpu_base/hardware_codes.h"
+#include "drivers/vulkan_tier/depth_bias.h"
 #include "util/bits.h"
 
 #include <cmath>

@@ -8,7 +8,6 @@
 #include "util/bits.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace tepui::gl {
 namespace {
@@ -168,6 +167,10 @@ void copy_by_host(Context& context, const Image& to, const hal::Offset3D& to_off
     upload(context, to, to_offset, pixels);
 }
 
+ClientBlocks blocks_of(const Plane& plane, const hal::Extent3D& extent) {
+    return {plane.format, extent, plane.row(0, 0), plane.row_pitch, plane.row_pitch * plane.row_count};
+}
+
 } // namespace
 
 HostPixels::HostPixels(GLenum pixel_format, GLenum type, const hal::Extent3D& size)
@@ -225,10 +228,10 @@ void upload(Context& context, const Image& image, const hal::Offset3D& offset, c
         copy_blocks(kept_blocks(context, image, offset, blocks.extent), blocks);
     const auto [width, height, depth] = blocks.extent;
     const Plane plane = Plane::blank(context.stream, image, Aspect::Color, blocks.extent);
-    for (uint32_t z = 0; z < depth; ++z) {
-        for (uint32_t y = 0; image.format == blocks.format && y < plane.row_count; ++y)
-            std::memcpy(plane.row(y, z), blocks.row(y, z), plane.row_pitch);
-        if (image.format != blocks.format)
+    if (image.format == blocks.format) {
+        copy_blocks(blocks_of(plane, blocks.extent), blocks);
+    } else {
+        for (uint32_t z = 0; z < depth; ++z)
             convert(plane.slice(z), {blocks.format, blocks.row(0, z), blocks.row_pitch}, width, height);
     }
     plane.write(context.stream, image, offset);
@@ -240,10 +243,7 @@ void download(Context& context, const Image& image, const hal::Offset3D& offset,
     if (image.is_decoded())
         return copy_blocks(blocks, kept_blocks(context, image, offset, blocks.extent));
     const Plane plane = Plane::read(context.stream, image, Aspect::Color, offset, blocks.extent);
-    for (uint32_t z = 0; z < blocks.extent.depth; ++z) {
-        for (uint32_t y = 0; y < plane.row_count; ++y)
-            std::memcpy(blocks.row(y, z), plane.row(y, z), plane.row_pitch);
-    }
+    copy_blocks(blocks, blocks_of(plane, blocks.extent));
 }
 
 void convert_image(Context& context, const Image& to, const Image& from) {

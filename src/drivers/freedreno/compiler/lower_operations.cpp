@@ -1,5 +1,6 @@
 #include "drivers/freedreno/compiler/lower_operations.h"
 
+#include "compiler/backend/integer_arithmetic.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/rewrite.h"
 #include "compiler/pass_table.h"
@@ -12,39 +13,7 @@ using namespace ir;
 
 namespace {
 
-// Just under 2^32, so that a reciprocal that is a little too large still gives too small an estimate.
-constexpr double kAlmostAllWords = 4294966272.0;
-
-Value high_product(Builder& b, Value x, Value y) {
-    const auto low = [&](Value value) { return b.iand(value, b.imm(0xffff)); };
-    const auto high = [&](Value value) { return b.ushr(value, b.imm(16)); };
-    const Value first = b.iadd(b.imul(high(x), low(y)), high(b.imul(low(x), low(y))));
-    const Value second = b.iadd(b.imul(low(x), high(y)), low(first));
-    return b.iadd(b.iadd(b.imul(high(x), high(y)), high(first)), high(second));
-}
-
-Value sign_mask(Builder& b, Value value) {
-    return b.ishr(value, b.imm(31));
-}
-
-// A reciprocal in 32 fractional bits is refined once, and leaves the quotient at most two too small.
-Value divide(Builder& b, Value x, Value y, bool wants_remainder) {
-    Value inverse = b.f2u(b.fmul(b.fdiv(b.imm_float(1), b.u2f(y)), b.imm_float(kAlmostAllWords)));
-    inverse = b.iadd(inverse, high_product(b, inverse, b.imul(b.ineg(y), inverse)));
-    Value quotient = high_product(b, x, inverse);
-    Value remainder = b.isub(x, b.imul(quotient, y));
-    for (int turn = 0; turn < 2; ++turn) {
-        const Value is_short = b.uge(remainder, y);
-        quotient = b.iadd(quotient, b.b2i(is_short));
-        remainder = b.bcsel(is_short, b.isub(remainder, y), remainder);
-    }
-    return b.bcsel(b.ine(y, b.imm(0)), wants_remainder ? remainder : quotient, y);
-}
-
-Value divide_signed(Builder& b, Value x, Value y, bool wants_remainder) {
-    const Value sign = sign_mask(b, wants_remainder ? x : b.ixor(x, y));
-    return b.isub(b.ixor(divide(b, b.iabs(x), b.iabs(y), wants_remainder), sign), sign);
-}
+constexpr Op kLacking[] = {Op::udiv, Op::umod, Op::idiv, Op::irem, Op::umul_high, Op::imul_high};
 
 // A half would lose too much of a large angle.
 void reduce_angle(Builder& b, Instr* instr) {
@@ -112,14 +81,6 @@ Value lowered(Builder& b, Instr* instr) {
     const auto x = [&] { return instr->source(0); };
     const auto y = [&] { return instr->source(1); };
     switch (instr->op) {
-    case Op::udiv:
-    case Op::umod: return divide(b, x(), y(), instr->op == Op::umod);
-    case Op::idiv:
-    case Op::irem: return divide_signed(b, x(), y(), instr->op == Op::irem);
-    case Op::umul_high: return high_product(b, x(), y());
-    case Op::imul_high:
-        return b.isub(high_product(b, x(), y()),
-                      b.iadd(b.iand(sign_mask(b, x()), y()), b.iand(sign_mask(b, y()), x())));
     case Op::isign: return b.imax(b.imin(x(), b.imm(1)), b.imm(~0u));
     case Op::ffract: return b.fsub(x(), b.ffloor(x()));
     case Op::fpow: return power(b, x(), y());
@@ -138,6 +99,7 @@ Value lowered(Builder& b, Instr* instr) {
 void lower_operations(Shader& shader) {
     if (rewrite_instrs(shader, lower_least_level))
         compiler::run_pass(shader, compiler::pass::scalarize);
+    compiler::backend::expand_integer_arithmetic(shader, kLacking);
     rewrite_instrs(shader, [](Builder& b, Instr* instr) {
         const Value value = is_alu(instr->op) ? lowered(build_before(b, instr), instr) : nullptr;
         if (value)
