@@ -18,6 +18,8 @@ constexpr unsigned kMaxViewports = 16;
 constexpr unsigned kMaxPatchSize = 32;
 constexpr unsigned kMaxCaptureBuffers = 4;
 constexpr unsigned kMaxStreams = 4;
+// Every driver that gathers takes offsets up to this, and down to one further from zero.
+constexpr int kMaxGatherOffset = 31;
 
 enum class FormatFeature : uint8_t {
     Sampled,
@@ -53,8 +55,7 @@ struct Capabilities {
     uint32_t sample_counts = 1; // the counts, or-ed together
     float max_lod_bias = 0;
     float max_anisotropy = 1;
-    int32_t max_texel_offset = 7;   // the least is one further from zero
-    int32_t max_gather_offset = 31; // likewise
+    int32_t max_texel_offset = 7; // the least is one further from zero
 
     uint32_t max_buffer_range = 0;
     uint32_t buffer_alignment = 0;   // of the offsets of uniform, storage and texel buffers

@@ -8,6 +8,8 @@ namespace tepui {
 
 // One texel of an uncompressed colour format. Absent channels read (0, 0, 0, 1); sRGB is decoded and encoded.
 Color unpack_color(Format format, const void* texel);
+// Brings a word of a Color into the channel's range.
+uint32_t clamp_to_channel(uint32_t bits, Channel channel);
 void pack_color(Format format, const Color& color, void* texel);
 
 // One aspect of a texel. Packing leaves the other aspect's bits alone.

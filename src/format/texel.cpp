@@ -2,6 +2,7 @@
 #include "format/convert.h"
 #include "util/float_mode.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tepui {
@@ -18,6 +19,19 @@ double encode_srgb(double value) {
 }
 
 } // namespace
+
+uint32_t clamp_to_channel(uint32_t bits, Channel channel) {
+    const float value = std::bit_cast<float>(bits);
+    switch (channel.type) {
+    case ChannelType::Unorm: return std::bit_cast<uint32_t>(std::clamp(value, 0.0f, 1.0f));
+    case ChannelType::Snorm: return std::bit_cast<uint32_t>(std::clamp(value, -1.0f, 1.0f));
+    case ChannelType::Ufloat: return std::bit_cast<uint32_t>(std::max(value, 0.0f));
+    case ChannelType::Uint: return std::min<int64_t>(bits, largest_code(channel));
+    case ChannelType::Sint:
+        return std::clamp<int64_t>(static_cast<int32_t>(bits), smallest_code(channel), largest_code(channel));
+    default: return bits;
+    }
+}
 
 Color unpack_color(Format format, const void* texel) {
     const DefaultFloatMode float_mode;

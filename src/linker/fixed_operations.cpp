@@ -1,10 +1,9 @@
 #include "linker/fixed_operations.h"
 
 #include "compiler/ir/library.h"
-#include "linker/stage.h"
+#include "linker/fixed_code.h"
+#include "linker/raster_emulation.h"
 #include "util/bits.h"
-
-#include <climits>
 
 namespace tepui::linker {
 
@@ -27,25 +26,6 @@ constexpr struct {
     {"gl_Color", "gl_FrontColor", "gl_BackColor"},
     {"gl_SecondaryColor", "gl_FrontSecondaryColor", "gl_BackSecondaryColor"},
 };
-
-const ir::Type* floats(unsigned components) {
-    return ir::vector_type(ir::Scalar::Float, components);
-}
-
-// The stage's variable of this name, which is added if the source does not use it.
-Variable* declare(Stage& stage, Mode mode, const ir::Type* type, const char* name,
-                  Builtin builtin = Builtin::None) {
-    Variable* variable = stage.find(mode, name);
-    if (!variable)
-        variable = stage.shader->add_variable(mode, type, name);
-    variable->builtin = builtin;
-    variable->static_use = true;
-    return variable;
-}
-
-Value load(Builder& builder, Variable* variable) {
-    return builder.load(builder.deref(variable));
-}
 
 // Turns an input into a temporary, for the caller to fill, and returns a new input in its place.
 Variable* intercept(Stage& stage, Variable& input) {
@@ -131,13 +111,6 @@ void select_color_by_face(Stage& fragment, Variable& color, const char* back_nam
                   builder.bcsel(load(builder, facing), load(builder, front), load(builder, back)));
 }
 
-Value frag_coord(Stage& fragment, Builder& builder) {
-    Variable* position = fragment.shader->find_builtin(Mode::system_value, Builtin::FragCoord);
-    if (!position)
-        position = declare(fragment, Mode::system_value, floats(4), "gl_FragCoord", Builtin::FragCoord);
-    return builder.channels(load(builder, position), 0, 2);
-}
-
 void sample_pixel_color(Stage& fragment, Variable& color, uint8_t unit) {
     constexpr ir::ImageShape kShape{.dim = ir::Dim::Rect};
     make_temporary(color);
@@ -164,6 +137,10 @@ void choose_colors(const Stage* vertex, Stage& fragment, const FixedOperations& 
         if (input && operations.flat_colors >> (&color - kColors) & 1 &&
             input->interpolation == ir::Interpolation::Smooth)
             input->interpolation = ir::Interpolation::Flat;
+        if (input && input->interpolation == ir::Interpolation::Flat && operations.emulation.given_colors) {
+            take_given_color(fragment, *input, &color - kColors);
+            continue;
+        }
         if (input && operations.two_sided_color && vertex && vertex->writes(color.back))
             select_color_by_face(fragment, *input, color.back);
     }
@@ -185,8 +162,7 @@ void replace_sprite_coords(Stage& fragment, uint8_t replaced) {
     }
 }
 
-// It comes last, so that stippled fragments still feed their neighbours' derivatives. A row is four bytes as
-// floats, which a GPU with no integers and 16-bit floats can take apart.
+// It comes last, so that stippled fragments still feed their neighbours' derivatives.
 void stipple(Stage& fragment) {
     Variable* rows =
         declare(fragment, Mode::uniform, ir::array_type(floats(4), kStippleSize), "gl_PolygonStipple");
@@ -195,15 +171,7 @@ void stipple(Stage& fragment) {
     const Value cell =
         b.fmul(b.ffract(b.fmul(place, b.imm_float(1.0 / kStippleSize))), b.imm_float(kStippleSize));
     const Value row = b.load(b.deref_array(b.deref(rows), b.f2i(b.channel(cell, 1))));
-    Value byte = b.channel(row, 0), bit = b.channel(cell, 0);
-    for (unsigned index = 1; index < 4; ++index) {
-        const Value is_later = b.fge(bit, b.imm_float(CHAR_BIT));
-        byte = b.bcsel(is_later, b.channel(row, index), byte);
-        bit = b.bcsel(is_later, b.fsub(bit, b.imm_float(CHAR_BIT)), bit);
-    }
-    // The half keeps an inexact power from changing the bit.
-    const Value shifted = b.fmul(b.fadd(byte, b.imm_float(0.5)), b.fexp2(b.fsub(b.imm_float(-1), bit)));
-    b.intrinsic(ir::Op::terminate, {b.flt(b.ffract(shifted), b.imm_float(0.5))});
+    discard_unless_set(b, row, b.channel(cell, 0));
 }
 
 Value relates(Builder& builder, uint8_t relations, Value alpha, Value reference) {
@@ -217,15 +185,6 @@ Value relates(Builder& builder, uint8_t relations, Value alpha, Value reference)
     case kLess | kGreater: return builder.fne(alpha, reference);
     default: return builder.imm_bool(true);
     }
-}
-
-std::vector<Variable*> float_colors(const Stage& fragment) {
-    std::vector<Variable*> colors = fragment.variables(Mode::shader_out);
-    std::erase_if(colors, [](const Variable* output) {
-        return !output->static_use || output->type->without_arrays()->scalar != ir::Scalar::Float ||
-               output->builtin == Builtin::FragDepth;
-    });
-    return colors;
 }
 
 void test_alpha(Stage& fragment, const FixedOperations& operations) {
@@ -255,10 +214,13 @@ void add_to_vertices(Stage& vertex, const FixedOperations& operations) {
         pass_edge_flag(vertex, operations.edge_flag_location);
     if (operations.host_outputs != HostOutputs::NotForHost)
         place_host_outputs(vertex, operations.host_outputs);
+    if (operations.emulation.smooths())
+        prepare_smoothing(vertex, operations.emulation);
 }
 
 void add_to_fragments(const Stage* vertex, Stage& fragment, const FixedOperations& operations) {
     choose_colors(vertex, fragment, operations);
+    emulate_raster(fragment, operations.emulation);
     if (operations.sprite_coords)
         replace_sprite_coords(fragment, operations.sprite_coords);
     if (operations.polygon_stipple)

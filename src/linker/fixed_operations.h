@@ -16,6 +16,19 @@ enum HostLocation : uint8_t {
     kHostTexCoords
 };
 
+// What the shaders do in place of a device's rasteriser.
+struct RasterEmulation {
+    bool smooth_points = false; // that are drawn a pixel wider
+    bool smooth_lines = false;  // that are drawn wide enough, by gl_ViewportMapping and gl_LineWidth
+    bool line_stipple = false;  // of one segment, by gl_StippleCounter and gl_LineStipple
+    // For the lines and points of an outline.
+    bool back_facing = false;
+    bool given_colors = false; // flat ones are gl_GivenColors
+
+    bool smooths() const { return smooth_points || smooth_lines; }
+    bool operator==(const RasterEmulation&) const = default;
+};
+
 // What the fixed functions do around the shaders. The defaults leave only the clamping of vertex colours.
 // State arrives in the uniforms gl_ClipPlane, gl_ClipSpacePlane, gl_AlphaReference, gl_PolygonStipple and
 // gl_PixelMapping.
@@ -36,6 +49,7 @@ struct FixedOperations {
     bool unclamped_alpha = false; // in the alpha test
     bool clamps_fragment_colors = false;
     HostOutputs host_outputs = HostOutputs::NotForHost;
+    RasterEmulation emulation;
 
     bool operator==(const FixedOperations&) const = default;
 };

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "compiler/ir/shader.h"
+#include "util/bits.h"
 
 // What linking yields: prepared shaders, and the tables that GL's queries and draws read.
 namespace tepui::linker {
 
-constexpr uint32_t kWordBytes = 4;
 constexpr unsigned kResourceKindCount = static_cast<unsigned>(ir::ResourceKind::Image) + 1;
 
 using StageSet = Flags<ir::Stage>;

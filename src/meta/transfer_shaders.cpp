@@ -11,8 +11,6 @@ namespace {
 
 using namespace ir;
 
-constexpr unsigned kWord = sizeof(uint32_t);
-
 const Type* words(unsigned count = 1) {
     return vector_type(Scalar::Uint, count);
 }
@@ -23,7 +21,7 @@ public:
 
     void emit_fragment() {
         if (key_.kind == TransferKind::Clear) {
-            const auto part = [&](unsigned index) { return constant(index * kWord); };
+            const auto part = [&](unsigned index) { return constant(index * kWordBytes); };
             return b.store(builtin(b, Mode::shader_out, Builtin::FragColor, floats(4)),
                            b.vec({part(0), part(1), part(2), part(3)}));
         }
@@ -52,8 +50,9 @@ public:
             return b.end(inside);
         }
         // Each invocation has a word of the destination, which the range may cover only in part.
-        const Value start = b.iadd(b.iand(to, b.imm(-kWord)), b.imul(x, b.imm(kWord)));
-        const Value first = b.umax(start, to), end = b.umin(b.iadd(start, b.imm(kWord)), b.iadd(to, width));
+        const Value start = b.iadd(b.iand(to, b.imm(-kWordBytes)), b.imul(x, b.imm(kWordBytes)));
+        const Value first = b.umax(start, to),
+                    end = b.umin(b.iadd(start, b.imm(kWordBytes)), b.iadd(to, width));
         Construct* inside = b.begin_if(b.ult(first, end));
         const Value value =
             key_.kind == TransferKind::Fill
@@ -71,7 +70,7 @@ private:
         return key_.aspect == hal::Aspect::Depth || key_.averages ? Scalar::Float : Scalar::Uint;
     }
     // Of the bytes beyond a whole number of words.
-    Value in_bits(Value bytes) { return b.imul(b.iand(bytes, b.imm(kWord - 1)), b.imm(8)); }
+    Value in_bits(Value bytes) { return b.imul(b.iand(bytes, b.imm(kWordBytes - 1)), b.imm(8)); }
     Value moved(Value pixel) {
         return b.iadd(pixel, b.vec({constant(offsetof(TransferConstants, x)),
                                     constant(offsetof(TransferConstants, y))}));
@@ -80,14 +79,14 @@ private:
     Deref* word_of(Variable*& block, Mode mode, uint32_t length, Value offset) {
         if (!block)
             block = b.shader.add_variable(
-                mode,
-                struct_type("Words",
-                            {{.name = "words", .type = array_type(words(), length, kWord), .offset = 0}}));
-        return b.deref_array(b.deref_member(b.deref(block), 0), b.udiv(offset, b.imm(kWord)));
+                mode, struct_type(
+                          "Words",
+                          {{.name = "words", .type = array_type(words(), length, kWordBytes), .offset = 0}}));
+        return b.deref_array(b.deref_member(b.deref(block), 0), b.udiv(offset, b.imm(kWordBytes)));
     }
     Value constant(size_t offset) {
         return b.load(
-            word_of(constants_, Mode::mem_push_const, sizeof(TransferConstants) / kWord, b.imm(offset)));
+            word_of(constants_, Mode::mem_push_const, sizeof(TransferConstants) / kWordBytes, b.imm(offset)));
     }
     Deref* word_at(unsigned slot, Value offset) {
         Deref* word = word_of(buffers_[slot], Mode::mem_ssbo, 0, offset);
@@ -105,7 +104,7 @@ private:
         const Value low = b.load(word_at(1, offset));
         if (key_.is_aligned)
             return low;
-        const Value high = b.load(word_at(1, b.iadd(offset, b.imm(kWord - 1))));
+        const Value high = b.load(word_at(1, b.iadd(offset, b.imm(kWordBytes - 1))));
         return b.ior(b.ushr(low, in_bits(offset)),
                      b.ishl(b.ishl(high, b.imm(1)), b.isub(b.imm(31), in_bits(offset))));
     }
@@ -124,8 +123,8 @@ private:
     Value read_packed(Value texel) {
         const Value offset = place_of(texel, constant(offsetof(TransferConstants, from)));
         std::array<Value, 4> parts{b.imm(0), b.imm(0), b.imm(0), b.imm(0)};
-        for (unsigned index = 0; index < divide_up(key_.texel_bytes, kWord); ++index)
-            parts[index] = read_word(b.iadd(offset, b.imm(index * kWord)));
+        for (unsigned index = 0; index < divide_up(key_.texel_bytes, kWordBytes); ++index)
+            parts[index] = read_word(b.iadd(offset, b.imm(index * kWordBytes)));
         parts[0] = b.iand(parts[0], b.imm(low_bits(key_.aspect == hal::Aspect::Depth
                                                        ? key_.depth_bits
                                                        : std::min(8 * key_.texel_bytes, 32))));
@@ -146,13 +145,13 @@ private:
             texel =
                 b.f2u(b.fround(b.fsub(b.fmul(depth, b.imm_float(std::ldexp(1, key_.depth_bits))), depth)));
         }
-        const unsigned step = key_.is_aligned ? kWord : 1;
+        const unsigned step = key_.is_aligned ? kWordBytes : 1;
         for (unsigned byte = 0; byte < key_.texel_bytes; byte += step) {
-            const Value place = b.iadd(offset, b.imm(byte)), word = b.channel(texel, byte / kWord);
+            const Value place = b.iadd(offset, b.imm(byte)), word = b.channel(texel, byte / kWordBytes);
             if (key_.is_aligned)
                 b.store(word_at(0, place), word);
             else
-                write_bytes(place, b.ushr(word, b.imm(byte % kWord * 8)), b.imm(0xff));
+                write_bytes(place, b.ushr(word, b.imm(byte % kWordBytes * 8)), b.imm(0xff));
         }
     }
 

@@ -15,7 +15,6 @@ namespace {
 using hal::Aspect;
 using hal::BindPoint;
 
-constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint64_t kBytesPerDispatch = 8 << 20;
 constexpr Aspect kAspects[] = {Aspect::Color, Aspect::Depth, Aspect::Stencil};
 
@@ -69,9 +68,9 @@ hal::PassDesc pass_on(hal::View* view, const hal::Rect& area) {
 // Returns where the bytes start in what is bound.
 uint32_t bind_bytes(hal::Encoder& encoder, BindPoint point, uint32_t slot, const hal::Device& device,
                     const hal::BufferRange& bytes) {
-    const uint64_t skipped = bytes.offset % std::max(device.capabilities().buffer_alignment, kWord);
+    const uint64_t skipped = bytes.offset % std::max(device.capabilities().buffer_alignment, kWordBytes);
     const hal::Descriptor buffer{
-        {bytes.memory, bytes.offset - skipped, align_up(skipped + bytes.size, kWord)}};
+        {bytes.memory, bytes.offset - skipped, align_up(skipped + bytes.size, kWordBytes)}};
     encoder.set_slots(point, ir::ResourceKind::StorageBuffer, slot, {&buffer, 1});
     return skipped;
 }
@@ -81,7 +80,7 @@ uint32_t bind_rows(hal::Encoder& encoder, BindPoint point, uint32_t slot, const 
                    const hal::BufferTexels& texels, uint32_t layer, const hal::Rect& area, TransferKey& key) {
     const uint64_t first = texels.offset + layer * texels.layer_pitch;
     const int64_t last_row = texels.row_pitch * (area.height - 1), before = std::max<int64_t>(-last_row, 0);
-    key.is_aligned = (first | texels.row_pitch | key.texel_bytes) % kWord == 0;
+    key.is_aligned = (first | texels.row_pitch | key.texel_bytes) % kWordBytes == 0;
     return before + bind_bytes(encoder, point, slot, device,
                                {texels.memory, first - before,
                                 std::abs(last_row) + uint64_t{area.width} * key.texel_bytes});
@@ -149,7 +148,7 @@ struct Transfers::Programs {
     void write_buffer(hal::Encoder& encoder, const hal::BufferRange& to, const hal::BufferRange& from,
                       uint32_t word) {
         const TransferKey key{.kind = from.memory ? TransferKind::CopyBuffer : TransferKind::Fill,
-                              .is_aligned = (to.offset | to.size | from.offset) % kWord == 0};
+                              .is_aligned = (to.offset | to.size | from.offset) % kWordBytes == 0};
         for (uint64_t done = 0; done < to.size; done += kBytesPerDispatch) {
             TransferConstants constants{
                 .value = {word}, .width = static_cast<uint32_t>(std::min(to.size - done, kBytesPerDispatch))};
@@ -159,7 +158,8 @@ struct Transfers::Programs {
                 constants.from = bind_bytes(encoder, BindPoint::Compute, 1, device,
                                             {from.memory, from.offset + done, constants.width});
             bind(encoder, BindPoint::Compute, key, constants);
-            encoder.dispatch({divide_up(constants.to % kWord + constants.width, kWord * kTransferGroupSize)});
+            encoder.dispatch(
+                {divide_up(constants.to % kWordBytes + constants.width, kWordBytes * kTransferGroupSize)});
         }
     }
 };

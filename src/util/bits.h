@@ -5,6 +5,8 @@
 
 namespace tepui {
 
+constexpr uint32_t kWordBytes = sizeof(uint32_t);
+
 template <typename T, typename U>
 constexpr T divide_up(T value, U divisor) {
     return (value + static_cast<T>(divisor) - 1) / static_cast<T>(divisor);

@@ -103,8 +103,8 @@ void set_sampling_limits(const hal::Capabilities& caps, VkPhysicalDeviceLimits& 
     limits.maxSamplerAnisotropy = caps.max_anisotropy;
     limits.minTexelOffset = -caps.max_texel_offset - 1;
     limits.maxTexelOffset = caps.max_texel_offset;
-    limits.minTexelGatherOffset = -caps.max_gather_offset - 1;
-    limits.maxTexelGatherOffset = caps.max_gather_offset;
+    limits.minTexelGatherOffset = -hal::kMaxGatherOffset - 1;
+    limits.maxTexelGatherOffset = hal::kMaxGatherOffset;
     limits.sampledImageColorSampleCounts = caps.sample_counts;
     limits.sampledImageIntegerSampleCounts = caps.sample_counts;
     limits.sampledImageDepthSampleCounts = caps.sample_counts;

@@ -262,25 +262,59 @@ TEST_F(Gpu, DoesEveryLogicOperationOnOverlappingPrimitives) {
     }
 }
 
-TEST_F(Gpu, OutlinesPolygonsByFaceAndEdgeFlag) {
-    const auto square = [](int left, int right) {
-        glBegin(GL_QUADS);
-        for (const auto [x, y] : {std::array{left, 1}, {right, 1}, {right, 7}, {left, 7}}) {
-            glEdgeFlag(x != right || y != 7);
-            glVertex2f((x + 0.5f) * 2 / kSize - 1, (y + 0.5f) * 2 / kSize - 1);
-        }
-        glEnd();
-    };
-    glPolygonMode(GL_FRONT, GL_LINE);
-    glColor3f(0, 1, 0);
-    square(1, 7);
-    square(14, 9);
-    EXPECT_EQ(pixel(4, 1), kGreen);
-    EXPECT_EQ(pixel(1, 4), kGreen);
-    EXPECT_EQ(pixel(7, 4), kGreen);
-    EXPECT_EQ(pixel(4, 7), kBlack) << "the flagged edge";
-    EXPECT_EQ(pixel(4, 4), kBlack) << "the diagonals";
-    EXPECT_EQ(pixel(11, 4), kGreen) << "the back";
+TEST_F(Gpu, ClampsToHalfOfTheBorder) {
+    constexpr float kBorder[] = {1, 0, 0, 1};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &kGreen);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP);
+    glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, kBorder);
+    glEnable(GL_TEXTURE_2D);
+    glTexCoord2f(3, 0.5f);
+    glRectf(-1, -1, 1, 1);
+    EXPECT_NEAR(pixel(0) & 0xff, 128, 2);
+    EXPECT_NEAR(pixel(0) >> 8 & 0xff, 128, 2);
+}
+
+TEST_F(Gpu, FiltersFloatsWithinAndBetweenLevels) {
+    if (*reinterpret_cast<const char*>(glGetString(GL_VERSION)) == '2')
+        GTEST_SKIP() << "it has no textures of floats";
+    constexpr float kTexels[] = {0, 0.4f, 0.8f, 0, 1};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R32F, 2, 2, 0, GL_RED, GL_FLOAT, kTexels);
+    glTexImage2D(GL_TEXTURE_2D, 1, GL_R32F, 1, 1, 0, GL_RED, GL_FLOAT, &kTexels[4]);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    use_shaders(kPlainVertex, R"(#version 130
+        uniform sampler2D floats;
+        void main() {
+            gl_FragColor = vec4(textureLod(floats, vec2(0.5, 0.25), 0).r, textureLod(floats, vec2(0.25, 0), 0).r,
+                                textureLod(floats, vec2(0.5), 0.5).r, 1);
+        })");
+    draw();
+    for (const auto& [shift, value] : {std::pair(0, 0.2), {8, 0.4}, {16, 0.65}})
+        EXPECT_NEAR(pixel(0) >> shift & 0xff, 255 * value, 2) << shift;
+}
+
+TEST_F(Gpu, ReadsABufferOfThreeWordsATexel) {
+    if (*reinterpret_cast<const char*>(glGetString(GL_VERSION)) == '2')
+        GTEST_SKIP() << "it has no buffer textures";
+    constexpr float kTexels[] = {1, 0, 1, 0, 1, 0, 1};
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_TEXTURE_BUFFER, buffer);
+    glBufferData(GL_TEXTURE_BUFFER, sizeof(kTexels), kTexels, GL_STATIC_DRAW);
+    glTexBuffer(GL_TEXTURE_BUFFER, GL_RGB32F, buffer);
+    use_shaders("#version 140\nin vec4 position; void main() { gl_Position = position; }", R"(#version 140
+        uniform samplerBuffer texels;
+        out vec4 color;
+        void main() { color = texelFetch(texels, textureSize(texels) - 1); })");
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
+TEST_F(Gpu, RefusesArraysOfCubesUnlessItOffersThem) {
+    const std::string extensions = reinterpret_cast<const char*>(glGetString(GL_EXTENSIONS));
+    const bool offers = extensions.find("GL_ARB_texture_cube_map_array") != std::string::npos;
+    glBindTexture(GL_TEXTURE_CUBE_MAP_ARRAY, 0);
+    EXPECT_EQ(glGetError(), offers ? GL_NO_ERROR : GL_INVALID_ENUM);
 }
 
 TEST_F(Gpu, SamplesRectanglesInTexels) {
@@ -291,19 +325,6 @@ TEST_F(Gpu, SamplesRectanglesInTexels) {
     glTexCoord2f(1.5f, 0.5f);
     glRectf(-1, -1, 1, 1);
     EXPECT_EQ(pixel(0), kGreen);
-}
-
-TEST_F(Gpu, StipplesPolygons) {
-    std::array<uint8_t, 128> pattern{};
-    pattern[4 * 3 + 1] = 0x21;
-    pattern[4 * 3] = 0xfe;
-    glPolygonStipple(pattern.data());
-    glEnable(GL_POLYGON_STIPPLE);
-    glColor3f(0, 1, 0);
-    glRectf(-1, -1, 1, 1);
-    for (int x = 0; x < 16; ++x)
-        EXPECT_EQ(pixel(x, 3), x < 7 || x == 10 || x == 15 ? kGreen : kBlack) << x;
-    EXPECT_EQ(pixel(0, 2), kBlack);
 }
 
 TEST_F(Gpu, RefusesToLinkWhatTheHardwareLacks) {

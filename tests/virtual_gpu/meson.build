@@ -48,14 +48,13 @@ if 'intel' in get_option('drivers')
 endif
 
 # A test for each driver that is built, which needs no more than its model.
-gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', include_directories: test_includes,
+gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', 'raster_test.cpp', include_directories: test_includes,
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],
                            override_options: test_options)
 # Each GPU has limits of its own.
 left_out = {
   'vc4': 'Mali400.*',
   'lima': 'Gpu.RefusesToLink*',
-  'freedreno': 'Mali400.*:Gpu.RefusesToLink*:Gpu.OutlinesPolygons*', # it ignores edge flags
 }
 draw_tests = {}
 foreach name, library : hardware_drivers

@@ -11,7 +11,6 @@ namespace {
 using ir::Mode;
 using ir::Stage;
 
-constexpr uint32_t kWordBytes = 4;
 constexpr uint32_t kMaxCaptureBuffers = 4;
 constexpr uint32_t kMaxCaptureStride = 1 << 16;
 

@@ -1,6 +1,7 @@
 // Viewports, their scissors, and the guard band that they share.
 
 #include "drivers/amd/encoder.h"
+#include "drivers/gpu_base/viewport.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,19 +11,7 @@ namespace tepui::amd {
 
 namespace {
 
-constexpr int64_t kLargestCorner = 16384;
 constexpr float kGuardBandPixels = 32767;
-
-// The pixels along one axis that are in a scissor, the pass's area and a viewport.
-std::pair<uint32_t, uint32_t> overlap(int64_t start, int64_t length, int64_t area_start, int64_t area_length,
-                                      float from, float size) {
-    const auto pixel_after = [](float edge) { return static_cast<int64_t>(std::ceil(edge - 0.5f)); };
-    const int64_t first = std::max({start, area_start, pixel_after(std::fmin(from, from + size))});
-    const int64_t end =
-        std::min({start + length, area_start + area_length, pixel_after(std::fmax(from, from + size))});
-    return first < end ? std::pair<uint32_t, uint32_t>(first, std::min(end, kLargestCorner))
-                       : std::pair(0u, 0u);
-}
 
 } // namespace
 
@@ -43,15 +32,12 @@ void Encoder::write_viewports() {
 std::array<float, 2> Encoder::write_viewport(unsigned index) {
     const hal::Viewport& viewport = state.viewports[index];
     const hal::RasterState& raster = state.raster;
-    const float depths = viewport.max_depth - viewport.min_depth, middle = viewport.y + viewport.height / 2;
-    const float transform[] = {viewport.width / 2,
-                               viewport.x + viewport.width / 2,
-                               viewport.height / (pass.flip_y ? -2.0f : 2.0f),
-                               pass.flip_y ? static_cast<float>(flipped_height_) - middle : middle,
-                               raster.depth_zero_to_one ? depths : depths / 2,
-                               viewport.min_depth + (raster.depth_zero_to_one ? 0 : depths / 2)};
-    for (unsigned word = 0; word < std::size(transform); ++word)
-        set(reg::kPaClVport[index * std::size(transform) + word], {transform[word]});
+    const gpu_base::ViewportTransform transform(viewport, raster, pass.flip_y ? flipped_height_ : 0);
+    for (unsigned axis = 0; axis < transform.scale.size(); ++axis) {
+        const unsigned first = 2 * (index * transform.scale.size() + axis);
+        set(reg::kPaClVport[first], {transform.scale[axis]});
+        set(reg::kPaClVport[first + 1], {transform.offset[axis]});
+    }
 
     constexpr float kLargest = std::numeric_limits<float>::max();
     std::pair<float, float> limits(0, 1);
@@ -61,22 +47,17 @@ std::array<float, 2> Encoder::write_viewport(unsigned index) {
         limits = {-kLargest, kLargest};
     set(reg::kPaScVportZ[2 * index], {limits.first});
     set(reg::kPaScVportZ[2 * index + 1], {limits.second});
-
-    const auto band = [](float scale, float offset) {
-        return std::fmax((kGuardBandPixels - std::abs(offset)) / std::fmax(std::abs(scale), 0.5f), 1.0f);
-    };
-    return {band(transform[0], transform[1]), band(transform[2], transform[3])};
+    return {transform.guard_band(0, kGuardBandPixels), transform.guard_band(1, kGuardBandPixels)};
 }
 
 void Encoder::write_scissor(unsigned index) {
-    const hal::Viewport& viewport = state.viewports[index];
-    const hal::Rect& scissor = state.scissors[index];
-    const auto [left, right] =
-        overlap(scissor.x, scissor.width, pass.area.x, pass.area.width, viewport.x, viewport.width);
-    const auto [top, bottom] =
-        overlap(scissor.y, scissor.height, pass.area.y, pass.area.height, viewport.y, viewport.height);
-    set(reg::kPaScVportScissor[2 * index], {left, pass.flip_y ? flipped_height_ - bottom : top, true});
-    set(reg::kPaScVportScissor[2 * index + 1], {right, pass.flip_y ? flipped_height_ - top : bottom});
+    using namespace gpu_base;
+    const hal::Rect box =
+        in_memory(intersect(intersect(state.scissors[index], pass.area), pixels_of(state.viewports[index])),
+                  pass.flip_y ? flipped_height_ : 0);
+    const uint32_t left = box.x, top = box.y;
+    set(reg::kPaScVportScissor[2 * index], {left, top, true});
+    set(reg::kPaScVportScissor[2 * index + 1], {left + box.width, top + box.height});
 }
 
 } // namespace tepui::amd

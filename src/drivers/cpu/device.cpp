@@ -58,6 +58,8 @@ hal::Capabilities describe_capabilities() {
                      DepthBiasClamp,
                      DepthBounds,
                      PolygonModes,
+                     Outlines,
+                     LineStipple,
                      LineStyles,
                      SampleShading,
                      ClipAndCullDistances,

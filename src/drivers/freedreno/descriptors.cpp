@@ -1,6 +1,7 @@
 #include "drivers/freedreno/descriptors.h"
 
 #include "drivers/gpu_base/hardware_codes.h"
+#include "drivers/gpu_base/sampler.h"
 #include "drivers/vulkan_tier/resources.h"
 #include "format/convert.h"
 #include "util/bits.h"
@@ -21,26 +22,21 @@ constexpr uint64_t kVectorBytes = 16, kMostVectors = 0x7fff;
 // A border of integers is taken as it is, so it is brought into the format's range.
 Color clamped_to(const FormatInfo& format, hal::Aspect aspect, Color border) {
     if (format.is_depth_stencil() && aspect == hal::Aspect::Stencil)
-        border.bits[0] = std::min<uint32_t>(border.bits[0], UINT8_MAX);
-    for (size_t index = 0; format.is_integer() && index < border.bits.size(); ++index) {
-        const unsigned bits = format.color[index].bits ? format.color[index].bits : 32;
-        const auto largest = static_cast<int32_t>(low_bits(bits - 1));
-        uint32_t& value = border.bits[index];
-        value = format.color[0].type == ChannelType::Uint
-                    ? std::min<uint32_t>(value, low_bits(bits))
-                    : std::clamp(static_cast<int32_t>(value), -largest - 1, largest);
-    }
+        border.bits[0] = clamp_to_channel(border.bits[0], format.stencil);
+    for (size_t index = 0; format.is_integer() && index < border.bits.size(); ++index)
+        border.bits[index] = clamp_to_channel(border.bits[index], format.color[index]);
     return border;
 }
 
 } // namespace
 
-Sampler::Sampler(const hal::SamplerDesc& desc) {
+Sampler::Sampler(const hal::SamplerDesc& desc) : clamped_axes(gpu_base::clamped_axes(desc)) {
     using enum Wrapping;
-    // The hardware lacks GL_CLAMP, which is near to these.
-    const Wrapping half_border =
-        desc.min_filter == hal::Filter::Linear && desc.mag_filter == hal::Filter::Linear ? Border : Edge;
-    const Wrapping wraps[] = {Repeat, Mirror, Edge, Border, MirrorOnce, half_border, MirrorOnce, MirrorOnce};
+    constexpr Wrapping kWraps[] = {Repeat, Mirror, Edge, Border, MirrorOnce};
+    const auto wrap = [&](unsigned axis) {
+        return gpu_base::to_hardware(
+            kWraps, std::min(gpu_base::plain_wrap(desc, axis), hal::Wrap::MirrorClampToEdge));
+    };
     const bool has_levels = desc.mip_filter != hal::MipFilter::None;
     const auto steps = [](float lod, float least, float most) {
         return static_cast<int32_t>(std::lround(std::clamp(lod, least, most) * kLodSteps));
@@ -52,9 +48,9 @@ Sampler::Sampler(const hal::SamplerDesc& desc) {
         .blends_levels = desc.mip_filter == hal::MipFilter::Linear,
         .magnify = static_cast<TexelFilter>(desc.mag_filter),
         .minify = static_cast<TexelFilter>(desc.min_filter),
-        .wrap_s = gpu_base::to_hardware(wraps, desc.wrap[0]),
-        .wrap_t = gpu_base::to_hardware(wraps, desc.wrap[1]),
-        .wrap_r = gpu_base::to_hardware(wraps, desc.wrap[2]),
+        .wrap_s = wrap(0),
+        .wrap_t = wrap(1),
+        .wrap_r = wrap(2),
         .lod_bias = steps(desc.lod_bias, -kLargestLod, kLargestLod),
         .comparison = static_cast<Comparison>(desc.compare.value_or(hal::CompareOp::Never)),
         .has_cube_seams = !desc.seamless_cube,

@@ -16,6 +16,7 @@ public:
     explicit Sampler(const hal::SamplerDesc& desc);
 
     SamplerState state;
+    const uint8_t clamped_axes;
 };
 
 // What a set or a slot holds: the resource's two entries in a DescriptorTable. A sampler is the second.

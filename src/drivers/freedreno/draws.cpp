@@ -1,5 +1,6 @@
 #include "drivers/freedreno/encoder.h"
 
+#include "drivers/freedreno/descriptors.h"
 #include "drivers/freedreno/polygons.h"
 #include "drivers/gpu_base/hardware_codes.h"
 #include "util/bits.h"
@@ -40,16 +41,32 @@ IndexRange range_of(const hal::IndexBuffer& indices) {
     return {address_of(indices.range), static_cast<uint32_t>(indices.range.size / indices.index_size)};
 }
 
+std::vector<ClampedSlot> clamped_slots(const vulkan_tier::Bindings& bound) {
+    const auto& textures = bound.slots[static_cast<size_t>(ir::ResourceKind::Texture)];
+    std::vector<ClampedSlot> found;
+    for (const compiler::ResourceUsage& used : bound.program->linked.slots) {
+        const uint32_t end =
+            used.kind == ir::ResourceKind::Texture ? std::min(used.binding + used.count, hal::kMaxSlots) : 0;
+        for (uint32_t slot = used.binding; slot < end; ++slot) {
+            if (const auto* sampler = static_cast<const Sampler*>(textures[slot].sampler);
+                sampler && sampler->clamped_axes)
+                found.push_back({slot, sampler->clamped_axes});
+        }
+    }
+    return found;
+}
+
 } // namespace
 
-FragmentKey Encoder::fragment_key() {
+VariantKey Encoder::variant_key() {
     const Program& bound = program();
     const bool has_samples = pass.samples > 1 && state.raster.multisample;
     return {.flips_y = pass.flip_y && bound.depends_on_flip,
             .interpolates_at_samples = has_samples && state.multisample.sample_shading,
             .ignores_coverage = bound.writes_coverage && !state.raster.multisample,
             .exchanged_targets = static_cast<uint8_t>(plan_.exchanged_targets & bound.color_outputs),
-            .integer_targets = static_cast<uint8_t>(plan_.integer_targets & bound.half_outputs)};
+            .integer_targets = static_cast<uint8_t>(plan_.integer_targets & bound.half_outputs),
+            .clamped_slots = clamped_slots(bindings(BindPoint::Graphics))};
 }
 
 void Encoder::set_group(Group group, CallCommand commands) {
@@ -108,9 +125,9 @@ void Encoder::set_changed_groups(const Parameters& parameters) {
 
 bool Encoder::prepare_draw(const Parameters& parameters) {
     Flags<DirtyBinding>& changed = bindings(BindPoint::Graphics).dirty;
-    if (!pipeline_ || changed.has(DirtyBinding::Program) ||
+    if (!pipeline_ || changed.has_any({DirtyBinding::Program, DirtyBinding::Slots}) ||
         dirty.has_any({Dirty::Raster, Dirty::Multisample})) {
-        const Ref<Pipeline> wanted = program().pipeline(fragment_key());
+        const Ref<Pipeline> wanted = program().pipeline(variant_key());
         if (!wanted)
             return false;
         changed.set(DirtyBinding::Program, wanted.get() != pipeline_.get());

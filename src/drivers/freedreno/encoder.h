@@ -97,7 +97,7 @@ private:
 
     // draws.cpp
     Program& program() { return static_cast<Program&>(*bindings(hal::BindPoint::Graphics).program); }
-    FragmentKey fragment_key();
+    VariantKey variant_key();
     // Returns false if nothing can be drawn.
     bool prepare_draw(const Parameters& parameters);
     void set_group(Group group, CallCommand commands);

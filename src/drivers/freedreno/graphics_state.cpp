@@ -3,6 +3,7 @@
 #include "drivers/freedreno/encoder.h"
 
 #include "drivers/gpu_base/hardware_codes.h"
+#include "drivers/gpu_base/viewport.h"
 #include "drivers/vulkan_tier/depth_bias.h"
 #include "util/bits.h"
 
@@ -18,31 +19,14 @@ constexpr float kSizeSteps = 16, kGuardBandPixels = 32767;
 constexpr uint32_t kWidestBand = 0x1ff;
 
 // A float of three bits of exponent and six of fraction: how many viewports fit the rasteriser's range.
-uint32_t guard_band(float scale, float offset) {
-    const float band =
-        std::fmax((kGuardBandPixels - std::abs(offset)) / std::fmax(std::abs(scale), 0.5f), 1.0f);
+uint32_t guard_band(const gpu_base::ViewportTransform& transform, unsigned axis) {
+    const float band = transform.guard_band(axis, kGuardBandPixels);
     const int exponent = std::ilogb(band);
     return exponent > 7 ? kWidestBand
                         : exponent << 6 | (static_cast<uint32_t>(std::ldexp(band, 6 - exponent)) & 0x3f);
 }
 
-// The pixels from `start` to `end` that are also in the range.
-std::pair<uint32_t, uint32_t> within(int64_t start, int64_t end, int64_t range_start, int64_t range_length) {
-    start = std::max(start, range_start);
-    end = std::min(end, range_start + range_length);
-    return start < end ? std::pair<uint32_t, uint32_t>(start, end - start) : std::pair(0u, 0u);
-}
-
-void set_scissor_in(Commands& commands, Register<Position> target, const PassPlan& plan,
-                    const hal::Rect& area, std::array<int64_t, 4> edges) {
-    const auto [x, width] = within(edges[0], edges[1], area.x, area.width);
-    const auto [y, height] = within(edges[2], edges[3], area.y, area.height);
-    commands.set_corners(target, x, plan.flipped({0, static_cast<int32_t>(y), width, height}).y, width,
-                         height);
-}
-
-// A target without alpha has it as one, whatever the hardware's format holds there.
-Factor factor_of(hal::BlendFactor factor, bool lacks_alpha, bool is_alpha) {
+Factor factor_of(hal::BlendFactor factor, bool lacks_alpha) {
     using enum Factor;
     constexpr Factor kFactors[] = {Zero,
                                    One,
@@ -63,11 +47,7 @@ Factor factor_of(hal::BlendFactor factor, bool lacks_alpha, bool is_alpha) {
                                    OneMinusSecond,
                                    SecondAlpha,
                                    OneMinusSecondAlpha};
-    const Factor code = to_hardware(kFactors, factor);
-    if (lacks_alpha &&
-        (code == TargetAlpha || code == OneMinusTargetAlpha || (code == Saturate && !is_alpha)))
-        return code == TargetAlpha ? One : Zero;
-    return code;
+    return to_hardware(kFactors, lacks_alpha ? gpu_base::for_opaque_target(factor) : factor);
 }
 
 uint32_t exchanged(uint32_t channels) {
@@ -80,8 +60,7 @@ void Encoder::write_raster(Commands& commands) {
     const hal::RasterState& raster = state.raster;
     const VertexLayout& layout = program().layout;
     const bool has_samples = pass.samples > 1 && raster.multisample;
-    // The hardware has one mode for both faces.
-    const hal::PolygonMode mode = raster.polygon_mode[raster.cull.has(hal::Face::Front)];
+    const hal::PolygonMode mode = raster.polygon_mode[0];
     constexpr Fill kFills[] = {Fill::Solid, Fill::Lines, Fill::Points};
     commands.set(reg::kClipControl, {.keeps_near = !raster.depth_clip,
                                      .keeps_far = !raster.depth_clip,
@@ -123,32 +102,21 @@ void Encoder::write_raster(Commands& commands) {
 void Encoder::write_viewport(Commands& commands) {
     const hal::Viewport& viewport = state.viewports[0];
     const hal::RasterState& raster = state.raster;
-    const float depths = (viewport.max_depth - viewport.min_depth) / (raster.depth_zero_to_one ? 1.0f : 2.0f);
-    const float middle = viewport.y + viewport.height / 2;
-    const float transform[] = {viewport.x + viewport.width / 2,
-                               viewport.width / 2,
-                               plan_.flipped_height ? static_cast<float>(*plan_.flipped_height) - middle
-                                                    : middle,
-                               viewport.height / (pass.flip_y ? -2.0f : 2.0f),
-                               viewport.min_depth + (raster.depth_zero_to_one ? 0 : depths),
-                               depths};
-    commands.set(reg::kGuardBand,
-                 {guard_band(transform[1], transform[0]), guard_band(transform[3], transform[2])});
-    for (uint32_t index = 0; index < std::size(transform); ++index)
-        commands.set(reg::kViewports[index], {transform[index]});
+    const gpu_base::ViewportTransform transform(viewport, raster, plan_.flipped_height);
+    commands.set(reg::kGuardBand, {guard_band(transform, 0), guard_band(transform, 1)});
+    for (uint32_t axis = 0; axis < transform.scale.size(); ++axis) {
+        commands.set(reg::kViewports[2 * axis], {transform.offset[axis]});
+        commands.set(reg::kViewports[2 * axis + 1], {transform.scale[axis]});
+    }
     for (Register<Real> range : {reg::kViewportDepths, reg::kDepthClamp}) {
         commands.set(range[0], {raster.depth_clamp ? std::min(viewport.min_depth, viewport.max_depth) : 0});
         commands.set(range[1], {raster.depth_clamp ? std::max(viewport.min_depth, viewport.max_depth) : 1});
     }
-    const hal::Rect& scissor = state.scissors[0];
-    set_scissor_in(
-        commands, reg::kScissors, plan_, pass.area,
-        {scissor.x, int64_t{scissor.x} + scissor.width, scissor.y, int64_t{scissor.y} + scissor.height});
-    const auto pixel_after = [](float edge) { return static_cast<int64_t>(std::ceil(edge - 0.5f)); };
-    const float bottom = viewport.y + viewport.height;
-    set_scissor_in(commands, reg::kViewportScissors, plan_, pass.area,
-                   {pixel_after(viewport.x), pixel_after(viewport.x + viewport.width),
-                    pixel_after(std::fmin(viewport.y, bottom)), pixel_after(std::fmax(viewport.y, bottom))});
+    for (const auto& [target, rect] : {std::pair(reg::kScissors, state.scissors[0]),
+                                       {reg::kViewportScissors, gpu_base::pixels_of(viewport)}}) {
+        const hal::Rect box = gpu_base::in_memory(gpu_base::intersect(rect, pass.area), plan_.flipped_height);
+        commands.set_corners(target, box.x, box.y, box.width, box.height);
+    }
 }
 
 void Encoder::write_tests(Commands& commands) {
@@ -202,8 +170,8 @@ void Encoder::write_blending(Commands& commands) {
         const bool blends = target.enabled && !blend.logic_op && !info.is_integer();
         const uint32_t mask =
             plan_.exchanged_targets >> index & 1 ? exchanged(target.write_mask) : target.write_mask;
-        const auto factor = [&](hal::BlendFactor which, bool is_alpha) {
-            return factor_of(which, match(plane.format).lacks_alpha, is_alpha);
+        const auto factor = [&](hal::BlendFactor which) {
+            return factor_of(which, match(plane.format).lacks_alpha);
         };
         commands.set(reg::kColorControl[index],
                      {blends, blends, has_logic_op,
@@ -211,9 +179,9 @@ void Encoder::write_blending(Commands& commands) {
                       mask});
         if (blends)
             commands.set(reg::kBlendFunctions[index],
-                         {factor(target.color.source, false), static_cast<Equation>(target.color.op),
-                          factor(target.color.destination, false), factor(target.alpha.source, true),
-                          static_cast<Equation>(target.alpha.op), factor(target.alpha.destination, true)});
+                         {factor(target.color.source), static_cast<Equation>(target.color.op),
+                          factor(target.color.destination), factor(target.alpha.source),
+                          static_cast<Equation>(target.alpha.op), factor(target.alpha.destination)});
         channels |= outputs[index].mask << 4 * index;
         read |= (blends || has_logic_op) << index;
     }

@@ -1,4 +1,5 @@
 #include "drivers/freedreno/encoder.h"
+#include "drivers/gpu_base/viewport.h"
 
 #include <algorithm>
 
@@ -25,13 +26,6 @@ void set_window(Commands& commands, const Position& origin, const hal::Rect& win
     for (Register<Position> target :
          {reg::kTileOrigin, reg::kTransferOrigin, reg::kTextureOrigin, reg::kShaderOrigin})
         commands.set(target, origin);
-}
-
-hal::Rect part_in(const hal::Rect& area, const Position& origin, const TileLayout& tiles) {
-    const uint32_t x = std::max<uint32_t>(area.x, origin.x), y = std::max<uint32_t>(area.y, origin.y);
-    return {static_cast<int32_t>(x), static_cast<int32_t>(y),
-            std::min(area.x + area.width, origin.x + tiles.width) - x,
-            std::min(area.y + area.height, origin.y + tiles.height) - y};
 }
 
 } // namespace
@@ -171,7 +165,9 @@ void Encoder::render_in_tiles(const TileLayout& tiles) {
     main().set_corners(reg::kTransferScissor, area.x, area.y, area.width, area.height);
     for (const Position& origin : tiles.origins) {
         main().run(Opcode::SetMode, ModeCommand{Mode::Gmem, true});
-        set_window(main(), origin, part_in(area, origin, tiles));
+        const hal::Rect tile = {static_cast<int32_t>(origin.x), static_cast<int32_t>(origin.y), tiles.width,
+                                tiles.height};
+        set_window(main(), origin, gpu_base::intersect(area, tile));
         if (load.words)
             main().run(Opcode::Call, load);
         call_draws();

@@ -19,15 +19,8 @@ public:
 private:
     static constexpr ir::Immediates kAccess = {.align = 4, .mode = ir::Mode::mem_ssbo};
 
-    Value constant(uint32_t offset) {
-        return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
-                           {.align = 4, .mode = ir::Mode::mem_push_const}, 1);
-    }
-    Value buffer(uint32_t slot) {
-        const ir::Immediates named = {
-            .set = ir::kSlotSet, .binding = slot, .count = 1, .resource = ir::ResourceKind::StorageBuffer};
-        return b.intrinsic(Op::resource, {b.imm(0)}, named, 1);
-    }
+    Value constant(uint32_t offset) { return meta::constant_word(b, offset); }
+    Value buffer(uint32_t slot) { return meta::storage_slot(b, slot); }
     Value is(hal::Topology topology) {
         return b.ieq(constant(offsetof(PolygonList, topology)), b.imm(static_cast<uint32_t>(topology)));
     }
@@ -62,8 +55,7 @@ Value Lister::start_of_run(Value position) {
 
 void Lister::emit() {
     b.shader.info.workgroup_size = {kPolygonGroupSize, 1, 1};
-    const Value group =
-        b.channel(b.intrinsic(Op::load_system_value, {}, {.builtin = ir::Builtin::WorkgroupId}, 3), 0);
+    const Value group = meta::workgroup_index(b);
     const Value position =
         b.iadd(b.imul(group, b.imm(kPolygonGroupSize)),
                b.intrinsic(Op::load_system_value, {}, {.builtin = ir::Builtin::LocalInvocationIndex}, 1));

@@ -87,24 +87,27 @@ Program::Program(PrivateMemories& memories, hal::ProgramDesc desc)
         half_outputs |= plain_fragment_.outputs[target].first.is_half << target;
 }
 
-Ref<Pipeline> Program::pipeline(const FragmentKey& key) {
+Ref<Pipeline> Program::pipeline(const VariantKey& key) {
     const std::lock_guard lock(mutex_);
     return pipelines_.get(key, [&]() -> Ref<Pipeline> {
         if (linked[ir::Stage::Compute].shader)
             return load({{ShaderStage::Compute, first_stage_}}, key);
-        const bool is_plain = key == FragmentKey{};
         std::string error;
-        const Binary fragment =
-            is_plain ? plain_fragment_
-                     : gpu_base::try_compile(error, [&] { return compile(ir::Stage::Fragment, key); });
+        std::vector<Pipeline::Stage> stages = gpu_base::try_compile(error, [&] {
+            return std::vector<Pipeline::Stage>{
+                {ShaderStage::Vertex,
+                 key.clamped_slots.empty() ? first_stage_ : compile(ir::Stage::Vertex, key)},
+                {ShaderStage::Fragment,
+                 key == VariantKey{} ? plain_fragment_ : compile(ir::Stage::Fragment, key)}};
+        });
         if (error.empty())
-            return load({{ShaderStage::Vertex, first_stage_}, {ShaderStage::Fragment, fragment}}, key);
+            return load(std::move(stages), key);
         log_message("not drawing with this program: %s", error.c_str());
         return {};
     });
 }
 
-Ref<Pipeline> Program::load(std::vector<Pipeline::Stage> stages, const FragmentKey& key) {
+Ref<Pipeline> Program::load(std::vector<Pipeline::Stage> stages, const VariantKey& key) {
     const auto pipeline = make_ref<Pipeline>();
     pipeline->stages = std::move(stages);
     const bool is_compute = pipeline->stages.size() == 1;

@@ -46,25 +46,25 @@ public:
     Program(PrivateMemories& memories, hal::ProgramDesc desc);
 
     // Null if this variant exceeds the hardware. Throws std::bad_alloc.
-    Ref<Pipeline> pipeline(const FragmentKey& key);
+    Ref<Pipeline> pipeline(const VariantKey& key);
 
     // What its fragment shader does, whatever the state.
     bool depends_on_flip = false, writes_coverage = false, has_second_color = false;
     uint8_t color_outputs = 0, half_outputs = 0;
 
 private:
-    Ref<Pipeline> load(std::vector<Pipeline::Stage> stages, const FragmentKey& key);
+    Ref<Pipeline> load(std::vector<Pipeline::Stage> stages, const VariantKey& key);
 
     const Ref<PrivateMemories> memories_;
     std::mutex mutex_;
     Binary first_stage_, plain_fragment_;
-    gpu_base::VariantCache<FragmentKey, Ref<Pipeline>> pipelines_;
+    gpu_base::VariantCache<VariantKey, Ref<Pipeline>> pipelines_;
 };
 
 // The registers that depend on the code alone.
 void set_up_vertex_stage(Commands& commands, const VertexLayout& layout, const Binary& binary);
 void set_up_fragment_stage(Commands& commands, const Program& program, const Binary& binary,
-                           const FragmentKey& key);
+                           const VariantKey& key);
 void set_up_compute_stage(Commands& commands, const ir::ShaderInfo& info, const Binary& binary);
 void set_up_capture(Commands& commands, const VertexLayout& layout, const ir::Shader& shader);
 // Of each varying, two bits say what replaces it in a point.

@@ -122,7 +122,7 @@ void set_up_vertex_stage(Commands& commands, const VertexLayout& layout, const B
 }
 
 void set_up_fragment_stage(Commands& commands, const Program& program, const Binary& binary,
-                           const FragmentKey& key) {
+                           const VariantKey& key) {
     const bool has_varyings = program.layout.varyings != 0;
     const bool is_double =
         binary.registers <= kMostRegistersWhenDouble && binary.branch_depth <= kDeepestBranchesWhenDouble;

@@ -1,5 +1,6 @@
 #include "drivers/freedreno/tiles.h"
 
+#include "drivers/gpu_base/viewport.h"
 #include "format/convert.h"
 #include "util/bits.h"
 
@@ -127,17 +128,11 @@ PassPlan::PassPlan(const hal::PassDesc& pass) : samples(pass.samples), must_be_d
     const auto first = std::ranges::find_if(planes, &AttachedPlane::exists);
     if (pass.flip_y)
         flipped_height = first != planes.end() ? first->surface.height : pass.area.y + pass.area.height;
-    area = flipped(pass.area);
+    area = gpu_base::in_memory(pass.area, flipped_height);
     for (unsigned index = 0; index < pass.colors.size(); ++index) {
         if (planes[index].exists())
             planes[index].resolve = tile_resolve(pass.colors[index], planes[index], area);
     }
-}
-
-hal::Rect PassPlan::flipped(hal::Rect rect) const {
-    if (flipped_height)
-        rect.y = static_cast<int32_t>(*flipped_height - rect.height) - rect.y;
-    return rect;
 }
 
 std::optional<TileLayout> choose_tiles(const PassPlan& plan, uint32_t gmem_bytes) {

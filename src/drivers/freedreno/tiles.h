@@ -30,16 +30,12 @@ struct PassPlan {
     PassPlan() = default;
     explicit PassPlan(const hal::PassDesc& pass);
 
-    // From the framebuffer's coordinates to those of memory.
-    hal::Rect flipped(hal::Rect rect) const;
     // For kFlippedHeight.
-    uint32_t height_word() const {
-        return std::bit_cast<uint32_t>(static_cast<float>(flipped_height.value_or(0)));
-    }
+    uint32_t height_word() const { return std::bit_cast<uint32_t>(static_cast<float>(flipped_height)); }
 
     std::array<AttachedPlane, kPlanes> planes;
     hal::Rect area; // in memory
-    std::optional<uint32_t> flipped_height;
+    uint32_t flipped_height = 0;
     uint32_t samples = 1;
     uint8_t exchanged_targets = 0, integer_targets = 0;
 

@@ -1,6 +1,5 @@
 #include "drivers/gles2_tier/geometry.h"
 
-#include "drivers/gles2_tier/polygon_modes.h"
 #include "drivers/gpu_base/primitive_lists.h"
 #include "format/convert.h"
 #include "util/bits.h"
@@ -52,8 +51,7 @@ public:
     }
 
     void run() {
-        const bool is_emulated = (copies_flat_outputs() && draw_.topology != Points) ||
-                                 draws_one_at_a_time() || has_unfilled_polygons(state_, draw_.topology);
+        const bool is_emulated = (copies_flat_outputs() && draw_.topology != Points) || draws_one_at_a_time();
         const bool is_native = !is_emulated && draw_.topology <= TriangleFan &&
                                (draw_.topology != LineLoop || draw_.count > 2) &&
                                (state_.raster.provoking_vertex_last || !state_.program->has_flat_inputs);
@@ -178,13 +176,10 @@ private:
     }
 
     void draw_as_list() {
-        std::vector<uint32_t> run;
-        PrimitiveList list;
+        std::vector<uint32_t> run, list;
         const auto end_run = [&] {
-            list.topology = gpu_base::append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
-                                                     std::exchange(run, {}), list.vertices);
-            if (has_unfilled_polygons(state_, draw_.topology))
-                draw_unfilled(std::exchange(list.vertices, {}));
+            geometry_.topology = gpu_base::append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
+                                                          std::exchange(run, {}), list);
         };
         for (uint64_t position = draw_.first; position < uint64_t{draw_.first} + draw_.count; ++position) {
             const uint32_t index = draw_.indexed ? index_at(position) : position;
@@ -194,39 +189,13 @@ private:
                 run.push_back(draw_.indexed ? index + draw_.base_vertex : index);
         }
         end_run();
-        const uint32_t corners = corner_count(list.topology);
-        for (size_t end = corners; copies_flat_outputs() && end <= list.vertices.size(); end += corners)
-            list.provoking.resize(end, list.vertices[end - 1]);
-        draw_list(list);
-    }
-
-    void draw_unfilled(std::span<const uint32_t> triangles) {
-        const auto fetch = [&](unsigned location, uint32_t vertex) {
-            const VertexSource& source = request_.sources[location];
-            const hal::BufferRange& range = source.buffer.range;
-            const std::optional<uint64_t> offset =
-                locations_ >> location & 1 ? offset_of(source, vertex) : std::nullopt;
-            return offset ? unpack_color(source.format, range.memory->map() + range.offset + *offset)
-                          : Color::from_floats({0, 0, 0, 1});
-        };
-        apply_polygon_modes(state_, draw_.topology, triangles, fetch, [&](const PrimitiveList& list) {
-            State offset = state_;
-            offset.viewport.min_depth += list.depth_offset;
-            offset.viewport.max_depth += list.depth_offset;
-            Drawer(device_, offset, request_).draw_list(list);
-        });
-    }
-
-    void draw_list(const PrimitiveList& list) {
-        geometry_.topology = list.topology;
-        const size_t most = draws_one_at_a_time() ? corner_count(list.topology) : kMaxVertices;
-        for (size_t done = 0; done < list.vertices.size(); done += most) {
-            const size_t count = std::min(list.vertices.size() - done, most);
+        const size_t most = draws_one_at_a_time() ? corner_count(geometry_.topology) : kMaxVertices;
+        for (size_t done = 0; done < list.size(); done += most) {
+            const std::span part = std::span(list).subspan(done, std::min(list.size() - done, most));
             if (copies_flat_outputs())
-                draw_flat(std::span(list.vertices).subspan(done, count),
-                          std::span(list.provoking).subspan(done, count));
+                draw_flat(part);
             else
-                draw_part(std::span(list.vertices).subspan(done, count));
+                draw_part(part);
         }
     }
 
@@ -238,7 +207,11 @@ private:
                                                     [=](uint32_t index) { return list[index]; });
     }
 
-    void draw_flat(std::span<const uint32_t> list, std::span<const uint32_t> provoking_list) {
+    void draw_flat(std::span<const uint32_t> list) {
+        const uint32_t corners = corner_count(geometry_.topology);
+        std::vector<uint32_t> provoking_list;
+        for (size_t end = corners; end <= list.size(); end += corners)
+            provoking_list.resize(end, list[end - 1]);
         copy_vertices(provoking_list);
         const Geometry provoking = geometry_;
         copy_vertices(list);

@@ -2,6 +2,7 @@
 
 #include "drivers/gles2_tier/geometry.h"
 #include "drivers/gles2_tier/transfers.h"
+#include "drivers/gpu_base/viewport.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,29 +12,11 @@ namespace tepui::gles2_tier {
 
 namespace {
 
+using gpu_base::intersect;
 using hal::LoadOp;
 
 constexpr uint8_t kAllChannels = 0xf, kAllStencilBits = 0xff;
 constexpr float kRectangle[][2] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
-
-hal::Rect from_edges(int64_t left, int64_t bottom, int64_t right, int64_t top) {
-    return {static_cast<int32_t>(left), static_cast<int32_t>(bottom),
-            static_cast<uint32_t>(std::max(right, left) - left),
-            static_cast<uint32_t>(std::max(top, bottom) - bottom)};
-}
-
-hal::Rect intersect(const hal::Rect& a, const hal::Rect& b) {
-    return from_edges(std::max(a.x, b.x), std::max(a.y, b.y),
-                      std::min(int64_t{a.x} + a.width, int64_t{b.x} + b.width),
-                      std::min(int64_t{a.y} + a.height, int64_t{b.y} + b.height));
-}
-
-// The GPUs clip to a guard band, so the scissor must cut at the viewport.
-hal::Rect pixels_of(const hal::Viewport& viewport) {
-    const auto edge = [](float position) { return std::lround(std::clamp(position, -0x1p24f, 0x1p24f)); };
-    const auto [bottom, top] = std::minmax({edge(viewport.y), edge(viewport.y + viewport.height)});
-    return from_edges(edge(viewport.x), bottom, edge(viewport.x + viewport.width), top);
-}
 
 hal::Rect whole(const View& view) {
     const hal::Extent3D extent = view.image()->level_extent(view.desc().first_level);
@@ -181,14 +164,14 @@ private:
             whole(pass_.color ? *pass_.color : *pass_.depth_stencil).height;
         state.viewport.y = static_cast<float>(height) - state.viewport.y;
         state.viewport.height = -state.viewport.height;
-        state.scissor.y = static_cast<int32_t>(height - state.scissor.height) - state.scissor.y;
+        state.scissor = gpu_base::in_memory(state.scissor, height);
         state.raster.front_is_positive = !state.raster.front_is_positive;
         state.raster.point_coord_flipped = !state.raster.point_coord_flipped;
     }
 
     // Brings the state to what the renderer expects, and starts the pass. False if nothing can be drawn.
     bool prepare(State& state) {
-        state.scissor = intersect(intersect(state.scissor, desc_->area), pixels_of(state.viewport));
+        state.scissor = intersect(intersect(state.scissor, desc_->area), gpu_base::pixels_of(state.viewport));
         if (!state.scissor.width || !state.scissor.height || state.raster.discard ||
             (!pass_.color && !pass_.depth_stencil))
             return false;

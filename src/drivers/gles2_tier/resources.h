@@ -1,11 +1,12 @@
 #pragma once
 
 #include "drivers/gpu_base/memory.h"
+#include "drivers/gpu_base/sampler.h"
 #include "tepui/program.h"
 
 namespace tepui::gles2_tier {
 
-using gpu_base::Access, gpu_base::Jobs, gpu_base::Slice, gpu_base::slice_of;
+using gpu_base::Access, gpu_base::Jobs, gpu_base::Sampler, gpu_base::Slice, gpu_base::slice_of;
 
 // A driver adds requirements(), layout() and its tiling. The slices of a 3D image count as layers.
 class Image : public hal::Image {
@@ -35,25 +36,12 @@ public:
     Image& source() const { return *static_cast<Image*>(image()); }
 };
 
-class Sampler final : public hal::Sampler {
-public:
-    explicit Sampler(const hal::SamplerDesc& sampler) : desc(sampler) {}
-
-    const hal::SamplerDesc desc;
-};
-
 // What the shared code must know of a driver's program.
 class Program : public hal::Program {
 public:
     uint32_t attribute_mask = 0;  // the locations that it reads
     uint32_t constants_size = 0;  // the bytes that it may read; a larger size means all
     bool has_flat_inputs = false; // else the provoking vertex does not matter
-    // For polygon modes: the part of the vertex shader that gives the position and the edge flag, if it has
-    // one.
-    std::unique_ptr<ir::Shader> outline_shader;
-
-protected:
-    explicit Program(const hal::ProgramDesc& desc);
 };
 
 } // namespace tepui::gles2_tier

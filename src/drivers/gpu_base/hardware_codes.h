@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tepui/state.h"
+
 #include <algorithm>
 #include <cstddef>
 
@@ -58,6 +60,14 @@ constexpr Code kBlendFactors[] = {Code::Zero,
                                   Code::OneMinusSource1Color,
                                   Code::Source1Alpha,
                                   Code::OneMinusSource1Alpha};
+
+// For a target without alpha, where the hardware's format holds something other than one.
+constexpr hal::BlendFactor for_opaque_target(hal::BlendFactor factor) {
+    using enum hal::BlendFactor;
+    if (factor == OneMinusDestinationAlpha || factor == SourceAlphaSaturate)
+        return Zero;
+    return factor == DestinationAlpha ? One : factor;
+}
 
 // For hardware whose truth tables run the other way from hal::LogicOp's.
 constexpr unsigned kReversedLogicOps[] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};

@@ -66,6 +66,8 @@ hal::Capabilities describe_gpu() {
                      DepthClamp,
                      DepthBiasClamp,
                      PolygonModes,
+                     Outlines,
+                     LineStipple,
                      SampleShading,
                      ClipAndCullDistances,
                      Timestamps,

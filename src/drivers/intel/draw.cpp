@@ -16,7 +16,6 @@ namespace {
 
 // Each attribute has the vertex buffer of its location, and the values of the draw have the last two.
 constexpr uint32_t kBasesBuffer = 31, kDrawIndexBuffer = 32;
-constexpr uint32_t kWord = sizeof(uint32_t);
 
 VertexBuffer buffer_state(uint32_t index, uint64_t address, uint64_t size, uint32_t stride = 0) {
     return {stride,
@@ -55,7 +54,7 @@ VertexElement element_of(uint32_t buffer, Format format) {
 // Returns where the records go.
 template <typename Head, typename Record>
 uint32_t* start_list(vulkan_tier::StreamEncoder& encoder, uint32_t count) {
-    const uint32_t length = 1 + count * Record::kBytes / kWord;
+    const uint32_t length = 1 + count * Record::kBytes / kWordBytes;
     uint32_t* words = encoder.emit(length);
     store_words(words, packed(Head{length - kLengthBias}));
     return words + 1;
@@ -66,7 +65,7 @@ void add_list(vulkan_tier::StreamEncoder& encoder, std::span<const Record> recor
     uint32_t* words = start_list<Head, Record>(encoder, records.size());
     for (const Record& record : records) {
         store_words(words, packed(record));
-        words += Record::kBytes / kWord;
+        words += Record::kBytes / kWordBytes;
     }
 }
 
@@ -105,7 +104,7 @@ void Encoder::emit_vertex_buffers() {
         const hal::VertexBuffer& buffer =
             attribute.format == Format::Undefined ? kNoBuffer : state.vertex_buffers[attribute.buffer];
         store_words(words, packed(buffer_state(location, attribute, buffer)));
-        words += VertexBuffer::kBytes / kWord;
+        words += VertexBuffer::kBytes / kWordBytes;
     }
 }
 
@@ -125,7 +124,7 @@ void Encoder::emit_vertex_elements() {
         VertexElement element = element_of(buffer, format);
         element.is_edge_flag = is_edge_flag;
         store_words(words, packed(element));
-        words += VertexElement::kBytes / kWord;
+        words += VertexElement::kBytes / kWordBytes;
     };
     for (unsigned location : SetBits(code.attributes))
         add_element(location, format_at(location));
@@ -146,8 +145,9 @@ void Encoder::emit_draw_values(const std::array<uint32_t, 4>& values, uint64_t b
     const Upload copy = upload(sizeof(values), sizeof(values));
     std::memcpy(copy.data, values.data(), sizeof(values));
     add_list<VertexBuffers, VertexBuffer>(
-        *this, std::array{buffer_state(kBasesBuffer, bases_address ? bases_address : copy.address, 2 * kWord),
-                          buffer_state(kDrawIndexBuffer, copy.address + 2 * kWord, 2 * kWord)});
+        *this,
+        std::array{buffer_state(kBasesBuffer, bases_address ? bases_address : copy.address, 2 * kWordBytes),
+                   buffer_state(kDrawIndexBuffer, copy.address + 2 * kWordBytes, 2 * kWordBytes)});
 }
 
 // All other work leaves something dirty.
@@ -210,9 +210,9 @@ void Encoder::draw_indirect(const hal::IndirectDraw& draw) {
             if (next == Register::DrawBaseVertex && !draw.indexed)
                 set_register(next, 0, 0);
             else
-                load_register(next, 0, std::exchange(word, word + kWord));
+                load_register(next, 0, std::exchange(word, word + kWordBytes));
         }
-        emit_draw_values({0, 0, index, draw.indexed ? ~0u : 0}, word - 2 * kWord);
+        emit_draw_values({0, 0, index, draw.indexed ? ~0u : 0}, word - 2 * kWordBytes);
         add_draw({.from_registers = true, .indexed = draw.indexed});
     }
 }
@@ -235,7 +235,7 @@ void Encoder::draw_captured(const hal::CapturedDraw& draw) {
     set_general(1, 0);
     for (int bit = std::countl_zero(draw.stride); bit >= 0; --bit)
         take(uint64_t{draw.stride} << bit);
-    add(CopyRegister{static_cast<uint32_t>(Register::General) + 2 * kWord,
+    add(CopyRegister{static_cast<uint32_t>(Register::General) + 2 * kWordBytes,
                      static_cast<uint32_t>(Register::DrawVertexCount)});
     set_register(Register::DrawInstanceCount, 0, draw.instance_count);
     set_register(Register::DrawFirstInstance, 0, draw.first_instance);
@@ -248,7 +248,7 @@ void Encoder::begin_capture(std::span<const hal::CaptureBuffer> buffers) {
     select_pipeline(Pipeline::Graphics, hal::BindPoint::Graphics);
     for (uint32_t index = 0; index < hal::kMaxCaptureBuffers; ++index) {
         const hal::CaptureBuffer buffer = index < buffers.size() ? buffers[index] : hal::CaptureBuffer{};
-        const auto words = static_cast<uint32_t>(buffer.range.memory ? buffer.range.size / kWord : 0);
+        const auto words = static_cast<uint32_t>(buffer.range.memory ? buffer.range.size / kWordBytes : 0);
         add(CaptureBuffer{.sets_offset = true,
                           .caching = kWriteBack,
                           .index = index,
@@ -268,7 +268,7 @@ void Encoder::end_capture(std::span<const hal::BufferRange> counters) {
     add(kStall);
     for (uint32_t index = 0; index < counters.size(); ++index) {
         if (counters[index].memory)
-            add(StoreRegister{.offset = static_cast<uint32_t>(Register::CaptureOffset) + index * kWord,
+            add(StoreRegister{.offset = static_cast<uint32_t>(Register::CaptureOffset) + index * kWordBytes,
                               .address = address_of(counters[index])});
     }
     emitted_.is_capturing = false;

@@ -3,6 +3,7 @@
 #include "drivers/intel/encoder.h"
 #include "drivers/vulkan_tier/depth_bias.h"
 
+#include "drivers/gpu_base/viewport.h"
 #include "drivers/intel/hardware/codes.h"
 #include "tepui/sample_positions.h"
 #include "util/bits.h"
@@ -29,23 +30,11 @@ uint32_t sample_bytes(unsigned count, unsigned first, bool flips_y) {
     return bytes;
 }
 
-ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one, bool flips_y, float height) {
-    const float depth = viewport.max_depth - viewport.min_depth;
-    ViewportState result{viewport.width / 2,
-                         viewport.height / 2,
-                         is_zero_to_one ? depth : depth / 2,
-                         viewport.x + viewport.width / 2,
-                         viewport.y + viewport.height / 2,
-                         viewport.min_depth + (is_zero_to_one ? 0 : depth / 2)};
-    if (flips_y) {
-        result.scale_y = -result.scale_y;
-        result.center_y = height - result.center_y;
-    }
-    const auto guard = [](float center, float scale) {
-        return scale != 0 ? std::max(1.0f, (kGuardBand - std::abs(center)) / std::abs(scale)) : 1;
-    };
-    result.guard_min_x = -(result.guard_max_x = guard(result.center_x, result.scale_x));
-    result.guard_min_y = -(result.guard_max_y = guard(result.center_y, result.scale_y));
+ViewportState viewport_state(const gpu_base::ViewportTransform& transform) {
+    const auto& [scale, offset] = transform;
+    ViewportState result{scale[0], scale[1], scale[2], offset[0], offset[1], offset[2]};
+    result.guard_min_x = -(result.guard_max_x = transform.guard_band(0, kGuardBand));
+    result.guard_min_y = -(result.guard_max_y = transform.guard_band(1, kGuardBand));
     result.min_x = std::max(0.0f, result.center_x - std::abs(result.scale_x));
     result.max_x = std::min(kGuardBand, result.center_x + std::abs(result.scale_x)) - 1;
     result.min_y = std::max(0.0f, result.center_y - std::abs(result.scale_y));
@@ -53,15 +42,11 @@ ViewportState viewport_state(const hal::Viewport& viewport, bool is_zero_to_one,
     return result;
 }
 
-ScissorState scissor_state(const hal::Rect& scissor, const hal::Rect& area, bool flips_y, int64_t height) {
-    const int64_t left = std::max(scissor.x, area.x),
-                  right = std::min(int64_t{scissor.x} + scissor.width, int64_t{area.x} + area.width);
-    const int64_t top = std::max(scissor.y, area.y),
-                  bottom = std::min(int64_t{scissor.y} + scissor.height, int64_t{area.y} + area.height);
-    if (left >= right || top >= bottom)
-        return {1, 1, 0, 0};
-    return {static_cast<uint32_t>(left), static_cast<uint32_t>(flips_y ? height - bottom : top),
-            static_cast<uint32_t>(right - 1), static_cast<uint32_t>((flips_y ? height - top : bottom) - 1)};
+ScissorState scissor_state(const hal::Rect& scissor, const hal::Rect& area, uint32_t flipped_height) {
+    const hal::Rect box = gpu_base::in_memory(gpu_base::intersect(scissor, area), flipped_height);
+    const uint32_t left = box.x, top = box.y;
+    return box.width ? ScissorState{left, top, left + box.width - 1, top + box.height - 1}
+                     : ScissorState{1, 1, 0, 0};
 }
 
 DepthBuffer depth_buffer(const View* view) {
@@ -165,8 +150,7 @@ void Encoder::emit_viewports() {
     std::array<Packed<ViewportState>, hal::kMaxViewports> viewports;
     const uint32_t height = pass.flip_y ? pass_height() : 0, count = emitted_.viewport_count;
     for (uint32_t index = 0; index < count; ++index)
-        viewports[index] = packed(
-            viewport_state(state.viewports[index], state.raster.depth_zero_to_one, pass.flip_y, height));
+        viewports[index] = packed(viewport_state({state.viewports[index], state.raster, height}));
     add(ViewportPointer{place(viewports.data(), count * ViewportState::kBytes)});
 }
 
@@ -186,7 +170,7 @@ void Encoder::emit_scissors() {
     std::array<Packed<ScissorState>, hal::kMaxViewports> scissors;
     const uint32_t height = pass.flip_y ? pass_height() : 0, count = emitted_.viewport_count;
     for (uint32_t index = 0; index < count; ++index)
-        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, pass.flip_y, height));
+        scissors[index] = packed(scissor_state(state.scissors[index], pass.area, height));
     add(ScissorPointer{place(scissors.data(), count * ScissorState::kBytes)});
 }
 

@@ -1,5 +1,6 @@
 #include "drivers/lima/draw.h"
 
+#include "drivers/gpu_base/viewport.h"
 #include "drivers/lima/image.h"
 #include "drivers/lima/instructions_table.h"
 #include "drivers/lima/textures.h"
@@ -60,12 +61,9 @@ void DrawWriter::set(DriverWord first, std::initializer_list<float> values) {
 void DrawWriter::gather_constants(const State& state, uint32_t frame_height) {
     const size_t size = std::min<size_t>(state.constants.size(), state.program->constants_size);
     std::copy_n(state.constants.data(), size, reinterpret_cast<uint8_t*>(constants_.data()));
-    const hal::Viewport& view = state.viewport;
-    const float depth_scale =
-        (view.max_depth - view.min_depth) / (state.raster.depth_zero_to_one ? 1.0f : 2.0f);
-    set(DriverWord::ViewportScale, {view.width / 2, view.height / 2, depth_scale});
-    set(DriverWord::ViewportOffset,
-        {view.x + view.width / 2, view.y + view.height / 2, view.max_depth - depth_scale});
+    const auto [scale, offset] = gpu_base::ViewportTransform(state.viewport, state.raster);
+    set(DriverWord::ViewportScale, {scale[0], scale[1], scale[2]});
+    set(DriverWord::ViewportOffset, {offset[0], offset[1], offset[2]});
     set(DriverWord::RowScale, {state.flipped_height ? 1.0f : -1.0f});
     const auto height = static_cast<float>(frame_height);
     set(DriverWord::RowOffset,

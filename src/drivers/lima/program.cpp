@@ -34,8 +34,7 @@ FragmentBinary load(drm::Node& node, FragmentCode code) {
 }
 
 Program::Program(drm::Node& node, hal::ProgramDesc desc)
-    : gles2_tier::Program(desc), node_(&node), shaders_(std::move(desc)),
-      vertex_memory_(copy_to_gpu(node, shaders_.vertex.bytes)) {
+    : node_(&node), shaders_(std::move(desc)), vertex_memory_(copy_to_gpu(node, shaders_.vertex.bytes)) {
     for (uint32_t location : vertex().attributes)
         attribute_mask |= 1u << location;
     has_flat_inputs = vertex().flat_varyings;

@@ -1,5 +1,6 @@
 #include "drivers/lima/render_state.h"
 
+#include "drivers/gpu_base/hardware_codes.h"
 #include "drivers/lima/instructions_table.h"
 
 #include <algorithm>
@@ -51,10 +52,10 @@ void set_stencil(RenderState& out, const std::array<hal::StencilFace, 2>& faces)
 // The tile has an alpha even if its attachment has none.
 uint32_t weight_bits(hal::BlendFactor factor, bool is_for_alpha, bool target_has_alpha) {
     using enum hal::BlendFactor;
-    if (factor == SourceAlphaSaturate && (is_for_alpha || !target_has_alpha))
-        factor = is_for_alpha ? One : Zero;
-    if (!target_has_alpha && (factor == DestinationAlpha || factor == OneMinusDestinationAlpha))
-        factor = factor == DestinationAlpha ? One : Zero;
+    if (factor == SourceAlphaSaturate && is_for_alpha)
+        factor = One;
+    if (!target_has_alpha)
+        factor = gpu_base::for_opaque_target(factor);
     BlendWeight weight = kBlendWeights[static_cast<unsigned>(std::min(factor, SourceAlphaSaturate)) / 2];
     weight.inverted = static_cast<unsigned>(factor) % 2;
     weight.alpha &= !is_for_alpha;

@@ -1,6 +1,7 @@
 #include "drivers/lima/shaders.h"
 
 #include "compiler/ir/clone.h"
+#include "compiler/ir/empty_shader.h"
 #include "drivers/lima/offline.h"
 
 namespace tepui::lima {
@@ -12,10 +13,7 @@ std::unique_ptr<ir::Shader> take_stage(hal::ProgramDesc& desc, ir::Stage stage) 
         if (shader && shader->stage == stage)
             return std::move(shader);
     }
-    auto empty = std::make_unique<ir::Shader>(stage);
-    empty->entry = empty->add_function("main");
-    ir::Builder(*empty, *empty->entry).return_();
-    return empty;
+    return ir::empty_shader(stage);
 }
 
 } // namespace

@@ -6,7 +6,6 @@
 namespace tepui::v3d {
 namespace {
 
-constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kLongestRun = 16;
 
 // How one job fills one buffer. The binner leaves no gaps, so a buffer that has some is filled from a packed
@@ -23,7 +22,7 @@ Outlets outlets_of(const Compiler& compiler) {
     for (const CapturedWord& word : compiler.captured) {
         Outlet& outlet = outlets[word.buffer];
         outlet.stride = compiler.capture_strides[word.buffer];
-        outlet.packed_stride += kWord;
+        outlet.packed_stride += kWordBytes;
         outlet.offsets.push_back(word.offset);
     }
     return outlets;
@@ -36,7 +35,7 @@ void point_at_free_space(const CaptureState& capture, const Outlets& outlets, ui
         const hal::BufferRange& range = capture.buffers[index].range;
         const uint64_t left = range.size - std::min<uint64_t>(capture.taken[index], range.size);
         // The last vertex needs no room for the gap after it.
-        const uint32_t end = outlet.stride ? outlet.offsets.back() + kWord : 0;
+        const uint32_t end = outlet.stride ? outlet.offsets.back() + kWordBytes : 0;
         const uint32_t vertices = range.memory && end && left >= end ? (left - end) / outlet.stride + 1 : 0;
         const uint64_t address = outlet.packed.memory ? vulkan_tier::address_of(outlet.packed)
                                                       : vulkan_tier::address_of(range) + capture.taken[index];
@@ -53,7 +52,7 @@ void take_vertices(CaptureState& capture, const Outlets& outlets, uint32_t verti
         for (size_t word = 0; packed.memory && word < size_t{vertices} * offsets.size(); ++word)
             std::memcpy(range.memory->map() + range.offset + capture.taken[index] +
                             word / offsets.size() * stride + offsets[word % offsets.size()],
-                        packed.memory->map() + packed.offset + word * kWord, kWord);
+                        packed.memory->map() + packed.offset + word * kWordBytes, kWordBytes);
         capture.taken[index] += vertices * stride;
     }
 }
@@ -115,7 +114,7 @@ void Encoder::add_counted_job(Part& part) {
         if (outlet.stride != outlet.packed_stride)
             outlet.packed = allocate((counting.capture->buffers[index].range.size / outlet.stride + 1) *
                                          outlet.packed_stride,
-                                     kWord);
+                                     kWordBytes);
     }
     HostJob* before = counting.capture ? &std::get<HostJob>(own_.jobs.emplace_back(HostJob())) : nullptr;
     uint8_t* packets =
@@ -149,7 +148,7 @@ void Encoder::end_capture(std::span<const hal::BufferRange> counters) {
             for (size_t index = 0; index < ranges.size(); ++index) {
                 if (ranges[index].memory)
                     std::memcpy(ranges[index].memory->map() + ranges[index].offset, &capture->taken[index],
-                                kWord);
+                                kWordBytes);
             }
         }));
 }
@@ -190,7 +189,7 @@ void Encoder::mark_queries_available() {
         frame.set_targets({&words, 1});
         frame.stores.push_back({TileBuffer::Target0,
                                 words->image_format,
-                                {{Tiling::Raster, kWord, kQueryLayout.size},
+                                {{Tiling::Raster, kWordBytes, kQueryLayout.size},
                                  static_cast<uint32_t>(vulkan_tier::address_of(pool->range(index)))}});
         add_job(frame, {});
     }

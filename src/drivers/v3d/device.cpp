@@ -14,7 +14,7 @@ hal::Capabilities describe_gpu() {
         .name = "Tepui v3d (V3D 4.2)",
         .features = {Integers, Derivatives, TextureLod, FragDepth, OcclusionQueries, Compute, Capture,
                      DescriptorSets, StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp,
-                     PolygonModes, ClipAndCullDistances},
+                     PolygonModes, ClipAndCullDistances, SharedMemory},
         .memory_size = 1 << 30,
         .max_image_size = kLargestFrame,
         .max_image_size_3d = 2048,

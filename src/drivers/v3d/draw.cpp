@@ -56,7 +56,7 @@ void add_call(ControlList& list, const DrawCall& call) {
 bool Encoder::has_point_size(const DrawCall& call) {
     const hal::RasterState& raster = state.raster;
     return (call.corners() == 1 ||
-            (call.corners() == 3 && std::ranges::count(raster.polygon_mode, hal::PolygonMode::Point))) &&
+            (call.corners() == 3 && raster.polygon_mode[0] == hal::PolygonMode::Point)) &&
            raster.shader_point_size &&
            program(kGraphics).linked[Stage::Vertex].usage.output_mask(
                ir::builtin_location(ir::Builtin::PointSize));
@@ -88,9 +88,8 @@ bool Encoder::choose_shaders(Part& part, const DrawCall& call) {
     VertexKey vertex{.images = keys_for(bound.compiler, Stage::Vertex, images),
                      .has_point_size = has_point_size(call),
                      .is_indirect =
-                         call.command && (bound.compiler.has_outlines ||
-                                          usage.system_values.has_any(
-                                              {InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance})),
+                         call.command && usage.system_values.has_any(
+                                             {InstanceIndex, BaseVertex, IndexedBaseVertex, BaseInstance}),
                      .captures = own_.open.counting.capture != nullptr};
     for (const compiler::IoUsage& input : usage.inputs)
         vertex.swapped_attributes |=
@@ -192,32 +191,21 @@ void Encoder::add_shader_record(Part& part, const DrawCall& call) {
     part.binning.add(ShaderState{static_cast<uint32_t>(attributes.size()), upload_list(record)});
 }
 
-// The hardware has one polygon mode, so faces with different ones are drawn apart. It culls points and lines
-// as front faces.
-void Encoder::add_primitives(Part& part, DrawCall call) {
+// The hardware culls points and lines as front faces.
+void Encoder::add_primitives(Part& part, const DrawCall& call) {
     const hal::RasterState& raster = state.raster;
     const bool has_faces = call.corners() == 3;
-    const bool draws_front = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Front)),
-               draws_back = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Back));
-    const auto draw_faces = [&](bool front, bool back) {
-        const hal::PolygonMode polygons = call.polygons =
-            has_faces ? raster.polygon_mode[!front] : hal::PolygonMode::Fill;
-        RasterMode mode = part.raster_mode;
-        mode.draws_front = front;
-        mode.draws_back = back;
-        mode.has_depth_bias = has_faces && raster.depth_bias.has(polygons);
-        mode.draws_edges = polygons != hal::PolygonMode::Fill;
-        mode.draws_corners = polygons == hal::PolygonMode::Point;
-        mode.first_vertex_provokes = !call.provokes_last;
-        part.binning.set(mode);
-        add_shader_record(part, call);
-        add_call(part.binning, call);
-    };
-    const bool draws_apart =
-        has_faces && draws_front && draws_back && raster.polygon_mode[0] != raster.polygon_mode[1];
-    if (draws_apart)
-        draw_faces(false, true);
-    draw_faces(draws_front, draws_back && !draws_apart);
+    const hal::PolygonMode polygons = has_faces ? raster.polygon_mode[0] : hal::PolygonMode::Fill;
+    RasterMode mode = part.raster_mode;
+    mode.draws_front = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Front));
+    mode.draws_back = !raster.discard && !(has_faces && raster.cull.has(hal::Face::Back));
+    mode.has_depth_bias = has_faces && raster.depth_bias.has(polygons);
+    mode.draws_edges = polygons != hal::PolygonMode::Fill;
+    mode.draws_corners = polygons == hal::PolygonMode::Point;
+    mode.first_vertex_provokes = !call.provokes_last;
+    part.binning.set(mode);
+    add_shader_record(part, call);
+    add_call(part.binning, call);
     if (own_.open.counting.capture && part.first_output == 0)
         part.binning.add(CountCaptured{});
 }

@@ -29,13 +29,10 @@ StencilMode stencil_mode(const hal::StencilFace& face, bool is_front) {
             face.write_mask};
 }
 
-// The tile buffer has an alpha even for a format that has none.
 BlendWeight weight_of(hal::BlendFactor factor, bool has_alpha) {
-    using enum hal::BlendFactor;
-    if (!has_alpha &&
-        (factor == DestinationAlpha || factor == OneMinusDestinationAlpha || factor == SourceAlphaSaturate))
-        factor = factor == DestinationAlpha ? One : Zero;
-    return factor > SourceAlphaSaturate ? BlendWeight::Zero : static_cast<BlendWeight>(factor);
+    factor = has_alpha ? factor : gpu_base::for_opaque_target(factor);
+    return factor > hal::BlendFactor::SourceAlphaSaturate ? BlendWeight::Zero
+                                                          : static_cast<BlendWeight>(factor);
 }
 
 uint32_t upper_half(float value) {
@@ -57,16 +54,11 @@ void set_flags(ControlList& list, std::span<const compiler::IoUsage> varyings, P
 
 } // namespace
 
-Encoder::Transform Encoder::viewport_transform() const {
-    const hal::Viewport& viewport = state.viewports[0];
-    const float range = viewport.max_depth - viewport.min_depth, middle = viewport.y + viewport.height / 2;
-    const bool from_zero = state.raster.depth_zero_to_one;
-    return {{viewport.width / 2 * kStepsInPixel,
-             (pass.flip_y ? -viewport.height : viewport.height) / 2 * kStepsInPixel,
-             from_zero ? range : range / 2},
-            {viewport.x + viewport.width / 2,
-             pass.flip_y ? static_cast<float>(own_.open.height) - middle : middle,
-             from_zero ? viewport.min_depth : viewport.min_depth + range / 2}};
+gpu_base::ViewportTransform Encoder::viewport_transform() const {
+    gpu_base::ViewportTransform transform(state.viewports[0], state.raster, own_.open.flipped_height);
+    transform.scale[0] *= kStepsInPixel;
+    transform.scale[1] *= kStepsInPixel;
+    return transform;
 }
 
 void Encoder::set_viewport_state(ControlList& list) const {
@@ -86,23 +78,11 @@ void Encoder::set_viewport_state(ControlList& list) const {
     list.set(DepthTransform{depth_scale, offset[2]});
     list.set(DepthPlanes{std::min(near, far), std::max(near, far)});
 
-    // The clipper lets primitives reach past the viewport.
-    const hal::Viewport& viewport = state.viewports[0];
-    const hal::Rect& scissor = state.scissors[0];
-    const auto span_of = [](float start, float size, int64_t first, int64_t first_size, int64_t second,
-                            int64_t second_size) {
-        const int64_t low = std::max<int64_t>({std::lround(std::min(start, start + size)), first, second});
-        const int64_t high = std::min<int64_t>(
-            {std::lround(std::max(start, start + size)), first + first_size, second + second_size});
-        return low < high ? std::pair<int32_t, uint32_t>(low, high - low)
-                          : std::pair<int32_t, uint32_t>(second, 0);
-    };
-    const auto [x, width] =
-        span_of(viewport.x, viewport.width, scissor.x, scissor.width, pass.area.x, pass.area.width);
-    const auto [y, height] =
-        span_of(viewport.y, viewport.height, scissor.y, scissor.height, pass.area.y, pass.area.height);
-    list.set(ClipWindow{static_cast<uint32_t>(x), static_cast<uint32_t>(in_image({x, y, width, height}).y),
-                        width, height});
+    using namespace gpu_base;
+    const hal::Rect box =
+        in_memory(intersect(intersect(state.scissors[0], pass.area), pixels_of(state.viewports[0])),
+                  own_.open.flipped_height);
+    list.set(ClipWindow{static_cast<uint32_t>(box.x), static_cast<uint32_t>(box.y), box.width, box.height});
 }
 
 // The coarse buffer bounds the depths from one side, which the frame names. Once a draw could cross that

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/gpu_base/viewport.h"
 #include "drivers/v3d/frame.h"
 #include "drivers/v3d/jobs.h"
 #include "drivers/v3d/program.h"
@@ -19,13 +20,11 @@ struct DrawCall {
     bool restarts = false;
     bool provokes_last = false;
     bool is_indexed_by_caller = false;
-    hal::PolygonMode polygons = hal::PolygonMode::Fill; // of the faces that are being drawn
 
     unsigned corners() const {
         return primitive == Primitive::Points ? 1 : primitive <= Primitive::LineStrip ? 2 : 3;
     }
     uint32_t value(DrawValue which) const;
-    uint32_t value(OutlineRule which) const;
     // In an indirect command. Nothing for one that is 0.
     std::optional<uint32_t> address_of(DrawValue which) const;
 };
@@ -127,8 +126,8 @@ private:
     struct OpenJobs {
         std::vector<Part> parts; // the one with the first attachments last
         uint32_t layer = 0;
-        uint32_t height = 0; // that flip_y counts from
-        bool fits = false;   // its tiles store nothing outside its area
+        uint32_t flipped_height = 0;
+        bool fits = false; // its tiles store nothing outside its area
         Attachments present = 0, cleared = 0, undefined = 0, read = 0, written = 0;
         Counting counting;
         std::optional<Primitive> last_primitive;
@@ -160,7 +159,6 @@ private:
     Program& program(hal::BindPoint point) { return *static_cast<Program*>(bindings(point).program); }
 
     // pass.cpp
-    hal::Rect in_image(const hal::Rect& rect) const;
     Frame frame_of(uint8_t first_output) const;
     void select_layer(uint32_t layer);
     void clear_layer(hal::Clear clear);
@@ -181,13 +179,10 @@ private:
     TargetKey target_key(unsigned attachment) const;
     void add_shader_record(Part& part, const DrawCall& call);
     AttributeRecord attribute_record(uint32_t location) const;
-    void add_primitives(Part& part, DrawCall call);
+    void add_primitives(Part& part, const DrawCall& call);
 
     // draw_state.cpp
-    struct Transform {
-        std::array<float, 3> scale, offset;
-    };
-    Transform viewport_transform() const;
+    gpu_base::ViewportTransform viewport_transform() const;
     void set_viewport_state(ControlList& list) const;
     void set_tests(Part& part);
     void choose_early_depth(Part& part) const;

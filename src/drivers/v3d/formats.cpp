@@ -85,6 +85,15 @@ bool lacks_blending(Format format) {
     return format_of_target(format) != format || describe(format).color[0].bits == 32;
 }
 
+std::optional<Format> word_of_three(Format format) {
+    switch (format) {
+    case R32G32B32_SFLOAT: return R32_SFLOAT;
+    case R32G32B32_UINT: return R32_UINT;
+    case R32G32B32_SINT: return R32_SINT;
+    default: return std::nullopt;
+    }
+}
+
 bool has_blue_first(Format format) {
     return describe(format).color[0].offset != 0;
 }
@@ -112,18 +121,18 @@ std::optional<AttributeRecord> attribute_format(Format format) {
                            .is_integer = info.is_integer()};
 }
 
-// Neither floats of 32 bits nor depths are filtered.
 hal::FormatFeatures features_of(Format format) {
     using enum hal::FormatFeature;
     const FormatInfo& info = describe(format);
     hal::FormatFeatures features;
     features.set(Vertex, attribute_format(format).has_value());
+    features.set(TexelBuffer, word_of_three(format).has_value());
     if (!sampled_format(format).texel)
         return features;
     if (info.is_depth_stencil())
         return {Sampled, DepthStencilAttachment};
     features.set(Sampled);
-    features.set(Filtered, !info.is_integer() && info.color[0].bits < 32);
+    features.set(Filtered, !info.is_integer());
     features.set(ColorAttachment, target_format(format).image != nullptr);
     features.set(Blended, features.has(ColorAttachment) && !info.is_integer());
     if (info.layout == FormatLayout::Plain && !info.srgb)

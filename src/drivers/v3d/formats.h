@@ -23,6 +23,8 @@ bool lacks_blending(Format format);
 
 // Without its address, rows, stride and limit.
 std::optional<AttributeRecord> attribute_format(Format format);
+// The texture unit lacks formats of three words, and reads a buffer of them in this one.
+std::optional<Format> word_of_three(Format format);
 bool has_blue_first(Format format);
 
 hal::FormatFeatures features_of(Format format);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/gpu_base/sampler.h"
 #include "drivers/v3d/compiler/compile.h"
 #include "drivers/v3d/formats.h"
 #include "drivers/vulkan_tier/resources.h"
@@ -56,12 +57,7 @@ private:
     mutable Ref<hal::Image> tiled_copy_;
 };
 
-class Sampler final : public hal::Sampler {
-public:
-    explicit Sampler(const hal::SamplerDesc& sampler) : desc(sampler) {}
-
-    const hal::SamplerDesc desc;
-};
+using gpu_base::Sampler;
 
 class View final : public hal::View {
 public:
@@ -75,13 +71,15 @@ public:
     bool is_packed_stencil() const { return is_packed_stencil_; }
     bool is_raster() const { return image() && image()->desc().linear; }
 
-    ImageKey key(const Sampler* sampler, bool is_storage) const;
+    // The texture unit filters no floats of 32 bits, unless it compares them.
+    bool is_unfiltered() const;
+    ImageKey key(bool is_storage) const;
     uint32_t property(ImageProperty which) const;
     // The tiled image is its own, or that one's copy.
     TextureState texture_state(const Image& tiled) const;
     // Of a buffer, or of an image in rows as if it were one.
     TextureState row_state() const;
-    SamplerState sampler_state(const hal::SamplerDesc& given) const;
+    SamplerState sampler_state(hal::SamplerDesc given) const;
 
 private:
     TextureState common_state() const;
@@ -99,6 +97,7 @@ struct alignas(16) Descriptor {
     const Sampler* sampler = nullptr;
 
     static Descriptor of(const hal::Descriptor& given);
+    ImageKey key(ir::ResourceKind kind) const;
 };
 
 } // namespace tepui::v3d

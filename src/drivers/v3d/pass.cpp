@@ -28,21 +28,11 @@ Color as_in_tile(const View& view, const Color& color) {
     return result;
 }
 
-bool contains(const hal::Rect& outer, const hal::Rect& inner) {
-    return outer.x <= inner.x && outer.y <= inner.y &&
-           outer.x + int64_t{outer.width} >= inner.x + int64_t{inner.width} &&
-           outer.y + int64_t{outer.height} >= inner.y + int64_t{inner.height};
-}
-
 } // namespace
 
-hal::Rect Encoder::in_image(const hal::Rect& rect) const {
-    return {rect.x, pass.flip_y ? static_cast<int32_t>(own_.open.height - rect.height) - rect.y : rect.y,
-            rect.width, rect.height};
-}
-
 Frame Encoder::frame_of(uint8_t first_output) const {
-    Frame frame{.area = in_image(pass.area), .is_multisampled = pass.samples > 1};
+    Frame frame{.area = gpu_base::in_memory(pass.area, own_.open.flipped_height),
+                .is_multisampled = pass.samples > 1};
     std::array<const ImageInfo*, kTargets> formats{};
     for (unsigned target = 0; target < kTargets; ++target) {
         if (const View* view = view_of(pass.colors[first_output + target].view))
@@ -59,11 +49,12 @@ Frame Encoder::frame_of(uint8_t first_output) const {
 
 void Encoder::begin_pass(const hal::PassDesc& desc) {
     pass = desc;
-    OpenJobs& open = own_.open = {.height = desc.area.y + desc.area.height, .fits = true};
+    OpenJobs& open = own_.open = {.fits = true};
+    uint32_t height = desc.area.y + desc.area.height;
     std::vector<const View*> views;
     Attachments undefined = 0;
     const auto add = [&](const hal::View* view, Attachments which, hal::LoadOp load) {
-        open.height = views.emplace_back(view_of(view))->slice(Aspect::Color, 0).size.height;
+        height = views.emplace_back(view_of(view))->slice(Aspect::Color, 0).size.height;
         open.present |= which;
         undefined |= load == hal::LoadOp::DontCare ? which : 0;
     };
@@ -78,6 +69,8 @@ void Encoder::begin_pass(const hal::PassDesc& desc) {
     }
     if (!desc.area.width || !desc.area.height)
         return;
+    open.flipped_height = desc.flip_y ? height : 0;
+
     if (open.present >> kTargets & low_bits(kTargets))
         open.parts.push_back({kTargets, frame_of(kTargets)});
     open.parts.push_back({0, frame_of(0)});
@@ -122,7 +115,7 @@ void Encoder::clear_layer(hal::Clear clear) {
     hal::AttachmentMask& left = clear.attachments;
     left = {static_cast<uint8_t>(left.colors & open.present), left.depth && open.present & kDepth,
             left.stencil && open.present & kStencil};
-    if (open.fits && !open.has_draws() && contains(clear.rect, pass.area))
+    if (open.fits && !open.has_draws() && gpu_base::intersect(clear.rect, pass.area) == pass.area)
         defer_clear(clear);
     clear.first_layer = 0;
     clear.layer_count = 1;

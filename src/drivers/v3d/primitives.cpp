@@ -69,22 +69,6 @@ uint32_t DrawCall::value(DrawValue which) const {
     }
 }
 
-// A vertex knows its corner only by its number.
-uint32_t DrawCall::value(OutlineRule which) const {
-    using enum Topology;
-    const Topology topology = draw.topology;
-    const bool has_flags = topology == Triangles || topology == Quads || topology == Polygon;
-    const bool hides_edges = polygons == hal::PolygonMode::Line && (has_flags || topology == QuadStrip) &&
-                             !is_indexed_by_caller && !(topology == Polygon && command);
-    switch (which) {
-    case OutlineRule::Corners:
-        return topology == Polygon ? draw.count / 3 + 2 : topology == Triangles ? 3 : 4;
-    case OutlineRule::Zigzags: return topology == QuadStrip;
-    case OutlineRule::TakesFlags: return has_flags && (hides_edges || polygons == hal::PolygonMode::Point);
-    default: return hides_edges;
-    }
-}
-
 std::optional<uint32_t> DrawCall::address_of(DrawValue which) const {
     const uint32_t base_vertex =
         command + (draw.indexed ? offsetof(IndexedCommand, base_vertex) : offsetof(IndexedCommand, first));

@@ -42,17 +42,8 @@ void Encoder::read_descriptors(hal::BindPoint point) {
         return;
     own.descriptors.clear();
     own.images.clear();
-    for (const Binding& binding : program(point).compiler.bindings) {
-        const Descriptor& descriptor = own.descriptors.emplace_back(read_descriptor(bound, binding));
-        const bool is_storage = binding.kind == ir::ResourceKind::Image;
-        if (!is_storage && binding.kind != ir::ResourceKind::Texture)
-            own.images.emplace_back();
-        else
-            own.images.push_back(descriptor.view ? descriptor.view->key(descriptor.sampler, is_storage)
-                                                 : ImageKey{.is_null = true});
-        own.images.back().has_seams = descriptor.sampler && !descriptor.sampler->desc.seamless_cube &&
-                                      (!descriptor.view || descriptor.view->desc().dim == ir::Dim::Cube);
-    }
+    for (const Binding& binding : program(point).compiler.bindings)
+        own.images.push_back(own.descriptors.emplace_back(read_descriptor(bound, binding)).key(binding.kind));
 }
 
 uint32_t Encoder::texture_state(const View& view, bool is_row) {
@@ -93,7 +84,10 @@ uint32_t Encoder::resource_value(hal::BindPoint point, const Uniform& uniform) {
     case UniformKind::LastOffset:
         return (std::max(descriptor.size, uniform.value) - uniform.value) / uniform.detail * uniform.detail;
     case UniformKind::BufferSize: return descriptor.size;
-    case UniformKind::LodBias: return bits_of(descriptor.sampler ? descriptor.sampler->desc.lod_bias : 0);
+    case UniformKind::SamplerValue: {
+        const hal::SamplerDesc sampler = descriptor.sampler ? descriptor.sampler->desc : hal::SamplerDesc{};
+        return bits_of(std::array{sampler.lod_bias, sampler.min_lod, sampler.max_lod}[uniform.value]);
+    }
     case UniformKind::Texture: return texture_state(*descriptor.view, uniform.detail) | uniform.value;
     case UniformKind::Sampler: {
         const Sampler* sampler = descriptors[uniform.detail].sampler;
@@ -128,7 +122,7 @@ uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, cons
     case UniformKind::ViewportScale: return bits_of(viewport_transform().scale[uniform.value]);
     case UniformKind::DepthOffset: return bits_of(viewport_transform().offset[2]);
     case UniformKind::FlipScale: return bits_of(pass.flip_y ? -1 : 1);
-    case UniformKind::FlipOffset: return bits_of(static_cast<float>(pass.flip_y ? own_.open.height : 0));
+    case UniformKind::FlipOffset: return bits_of(static_cast<float>(own_.open.flipped_height));
     case UniformKind::PointScale: return bits_of(turns_points ? -1 : 1);
     case UniformKind::PointOffset: return bits_of(turns_points);
     case UniformKind::BlendConstant: return bits_of(state.blend.constant[uniform.value]);
@@ -136,7 +130,6 @@ uint32_t Encoder::uniform_value(hal::BindPoint point, const Binary& binary, cons
     case UniformKind::DrawValueAddress:
         return call->address_of(static_cast<DrawValue>(uniform.value))
             .value_or(device_.fallback(offsetof(Fallbacks, zeros)));
-    case UniformKind::OutlineRule: return call->value(static_cast<OutlineRule>(uniform.value));
     case UniformKind::WorkgroupCount: return 0;
     default: return resource_value(point, uniform);
     }

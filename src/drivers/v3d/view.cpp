@@ -1,6 +1,7 @@
 // The states that the texture unit reads a view by.
 
 #include "drivers/v3d/image.h"
+#include "format/convert.h"
 #include "util/bits.h"
 #include "util/half.h"
 
@@ -15,36 +16,19 @@ constexpr uint32_t kAddressAlignment = 64;
 constexpr uint32_t kMostTopPadding = 15;
 constexpr float kLodSteps = 256, kGreatestLod = 15;
 
-// GL_CLAMP has its coordinates clamped by the shader, and then reaches the border only if it is filtered.
-bool clamps_in_shader(const hal::SamplerDesc& sampler, unsigned axis) {
-    return sampler.wrap[axis] == hal::Wrap::Clamp && sampler.min_filter == hal::Filter::Linear &&
-           sampler.mag_filter == hal::Filter::Linear;
-}
-
 WrapMode wrap_of(const hal::SamplerDesc& sampler, unsigned axis) {
-    switch (sampler.wrap[axis]) {
+    switch (gpu_base::plain_wrap(sampler, axis)) {
     case hal::Wrap::Repeat: return WrapMode::Repeat;
     case hal::Wrap::MirroredRepeat: return WrapMode::MirroredRepeat;
     case hal::Wrap::ClampToEdge: return WrapMode::ClampToEdge;
     case hal::Wrap::ClampToBorder: return WrapMode::ClampToBorder;
-    case hal::Wrap::Clamp:
-        return clamps_in_shader(sampler, axis) ? WrapMode::ClampToBorder : WrapMode::ClampToEdge;
     default: return WrapMode::MirrorClampToEdge;
     }
 }
 
-uint32_t clamped(uint32_t bits, const Channel& channel) {
-    const float value = std::bit_cast<float>(bits);
-    const auto greatest = static_cast<int64_t>(low_bits(channel.bits));
-    switch (channel.type) {
-    case ChannelType::Unorm: return std::bit_cast<uint32_t>(std::clamp(value, 0.0f, 1.0f));
-    case ChannelType::Snorm: return std::bit_cast<uint32_t>(std::clamp(value, -1.0f, 1.0f));
-    case ChannelType::Ufloat: return std::bit_cast<uint32_t>(std::max(value, 0.0f));
-    case ChannelType::Uint: return std::min<int64_t>(bits, greatest);
-    case ChannelType::Sint:
-        return std::clamp<int64_t>(static_cast<int32_t>(bits), -greatest / 2 - 1, greatest / 2);
-    default: return bits;
-    }
+Filters filters_of(const hal::SamplerDesc& sampler) {
+    return {sampler.min_filter == hal::Filter::Linear, sampler.mag_filter == hal::Filter::Linear,
+            sampler.mip_filter != hal::MipFilter::None, sampler.mip_filter == hal::MipFilter::Linear};
 }
 
 } // namespace
@@ -56,6 +40,20 @@ Descriptor Descriptor::of(const hal::Descriptor& given) {
             static_cast<const View*>(given.view), static_cast<const Sampler*>(given.sampler)};
 }
 
+ImageKey Descriptor::key(ir::ResourceKind kind) const {
+    using enum ir::ResourceKind;
+    ImageKey result;
+    if (kind == Texture || kind == Image)
+        result = view ? view->key(kind == Image) : ImageKey{.is_null = true};
+    if (!sampler)
+        return result;
+    result.has_seams = !sampler->desc.seamless_cube && (!view || view->desc().dim == ir::Dim::Cube);
+    result.clamped_axes = gpu_base::clamped_axes(sampler->desc);
+    if (kind != Texture || result.is_unfiltered)
+        result.filters = filters_of(sampler->desc);
+    return result;
+}
+
 View::View(hal::Image* image, const hal::ViewDesc& desc)
     : hal::View(image, desc), sampled_(desc.aspect == hal::Aspect::Stencil ? Format::R8_UINT : desc.format) {
     is_packed_stencil_ =
@@ -64,33 +62,38 @@ View::View(hal::Image* image, const hal::ViewDesc& desc)
 
 View::View(const hal::BufferRange& range, Format format, const Swizzle4& swizzle)
     : hal::View(nullptr, {.dim = ir::Dim::Buffer, .format = format, .swizzle = swizzle}), buffer_(range),
-      sampled_(format) {}
+      sampled_(word_of_three(format).value_or(format)) {}
 
 Slice View::slice(hal::Aspect aspect, uint32_t layer) const {
     return storage().slice(aspect, desc().first_level, desc().first_layer + layer);
 }
 
-ImageKey View::key(const Sampler* sampler, bool is_storage) const {
+bool View::is_unfiltered() const {
+    const FormatInfo& info = describe(sampled_);
+    const Channel& first = info.depth.bits ? info.depth : info.color[0];
+    return first.type == ChannelType::Float && first.bits == 32;
+}
+
+ImageKey View::key(bool is_storage) const {
     const TexelInfo* texel = sampled_format(sampled_).texel;
     if (!texel || (!image() && !property(ImageProperty::Width)))
         return {.is_null = true};
-    ImageKey key{.is_raster = is_raster() && (is_storage || desc().level_count == 1) &&
-                              !describe(sampled_).is_compressed(),
-                 .is_half = texel->is_half && !is_storage,
-                 .is_unaligned = property(ImageProperty::FirstTexel) != 0,
-                 .stored = is_storage ? sampled_ : Format::Undefined};
-    for (unsigned axis = 0; sampler && axis < sampler->desc.wrap.size(); ++axis)
-        key.clamped_axes |= clamps_in_shader(sampler->desc, axis) << axis;
-    return key;
+    return {.is_raster =
+                is_raster() && (is_storage || desc().level_count == 1) && !describe(sampled_).is_compressed(),
+            .is_half = texel->is_half && !is_storage,
+            .is_unaligned = property(ImageProperty::FirstTexel) != 0,
+            .has_three_words = word_of_three(desc().format).has_value(),
+            .is_unfiltered = is_unfiltered(),
+            .stored = is_storage ? sampled_ : Format::Undefined};
 }
 
 uint32_t View::property(ImageProperty which) const {
     if (which == ImageProperty::FirstTexel)
         return vulkan_tier::address_of(buffer_) % kAddressAlignment / describe(sampled_).block_bytes;
-    if (!image())
+    if (const uint32_t texel_bytes = describe(desc().format).block_bytes; !image())
         return which != ImageProperty::Width ? 1
-               : buffer_.memory              ? buffer_.size / describe(sampled_).block_bytes
-                                             : 0;
+               : buffer_.memory ? buffer_.size / texel_bytes * (texel_bytes / describe(sampled_).block_bytes)
+                                : 0;
     const hal::Extent3D extent = image()->level_extent(desc().first_level);
     const Slice first = slice(desc().aspect, 0);
     const Size size = describe(sampled_).is_compressed() ? Size{extent.width, extent.height} : first.size;
@@ -179,14 +182,21 @@ Color View::border_color(const Color& color) const {
     for (unsigned index = 0; index < border.bits.size(); ++index) {
         if (format.swizzle[index] > Swizzle::W)
             continue;
-        const uint32_t bits = clamped(color.bits[index], info.depth.bits ? info.depth : info.color[index]);
+        const uint32_t bits =
+            clamp_to_channel(color.bits[index], info.depth.bits ? info.depth : info.color[index]);
         border.bits[static_cast<size_t>(format.swizzle[index])] =
             format.texel->is_half ? float_to_half(std::bit_cast<float>(bits)) : bits;
     }
     return border;
 }
 
-SamplerState View::sampler_state(const hal::SamplerDesc& given) const {
+SamplerState View::sampler_state(hal::SamplerDesc given) const {
+    // The shader then filters, and chooses the levels.
+    if (is_unfiltered() && filters_of(given).any() && !given.compare)
+        given = {.mip_filter = hal::MipFilter::Nearest,
+                 .wrap = {gpu_base::plain_wrap(given, 0), gpu_base::plain_wrap(given, 1),
+                          gpu_base::plain_wrap(given, 2)},
+                 .border = given.border};
     // Without mipmaps, the least step above level 0 still tells minification from magnification.
     const auto limit = [&](float lod) {
         const float greatest = given.mip_filter == hal::MipFilter::None ? 1 : kGreatestLod * kLodSteps;

@@ -54,8 +54,7 @@ TextureKeys texture_keys(const compiler::ShaderUsage& usage, const gles2_tier::S
 
 } // namespace
 
-Program::Program(drm::Node& node, hal::ProgramDesc desc)
-    : gles2_tier::Program(desc), linked(std::move(desc)), node_(&node) {
+Program::Program(drm::Node& node, hal::ProgramDesc desc) : linked(std::move(desc)), node_(&node) {
     for (uint32_t location : linked.attributes)
         attribute_mask |= 1u << location;
     const compiler::ShaderUsage& usage = linked.fragment_usage;

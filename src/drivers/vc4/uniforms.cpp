@@ -1,5 +1,6 @@
 #include "drivers/vc4/uniforms.h"
 
+#include "drivers/gpu_base/viewport.h"
 #include "format/convert.h"
 
 #include <algorithm>
@@ -151,11 +152,9 @@ private:
 } // namespace
 
 ViewportTransform::ViewportTransform(const gles2_tier::State& state) {
-    const hal::Viewport& viewport = state.viewport;
-    const bool starts_at_zero = state.raster.depth_zero_to_one;
-    scale = {viewport.width * kSubpixels / 2, viewport.height * kSubpixels / 2,
-             (viewport.max_depth - viewport.min_depth) / (starts_at_zero ? 1.0f : 2.0f)};
-    depth_offset = viewport.min_depth + (starts_at_zero ? 0 : scale[2]);
+    const gpu_base::ViewportTransform in_pixels(state.viewport, state.raster);
+    scale = {in_pixels.scale[0] * kSubpixels, in_pixels.scale[1] * kSubpixels, in_pixels.scale[2]};
+    depth_offset = in_pixels.offset[2];
 }
 
 StencilWords stencil_setup(const gles2_tier::State& state, hal::Topology topology) {

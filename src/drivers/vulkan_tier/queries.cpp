@@ -1,7 +1,6 @@
 #include "compiler/ir/builder.h"
-#include "compiler/pipeline.h"
 #include "drivers/vulkan_tier/resources.h"
-#include "tepui/program.h"
+#include "meta/screen_program.h"
 
 #include <atomic>
 #include <cstring>
@@ -23,8 +22,7 @@ public:
     explicit QueryCopier(ir::Builder& builder) : b(builder) {}
 
     void emit() {
-        const Value index =
-            b.channel(b.intrinsic(Op::load_system_value, {}, {.builtin = ir::Builtin::WorkgroupId}, 3), 0);
+        const Value index = meta::workgroup_index(b);
         const Value from =
             b.iadd(constant(offsetof(QueryCopy, from)), b.imul(index, constant(offsetof(QueryLayout, size))));
         const Value to =
@@ -48,18 +46,8 @@ private:
     static constexpr uint32_t kMostPairs = 16;
     static constexpr ir::Immediates kAccess{.align = 4, .mode = ir::Mode::mem_ssbo};
 
-    Value constant(uint32_t offset) {
-        return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
-                           {.align = 4, .mode = ir::Mode::mem_push_const}, 1);
-    }
-    Value slot(uint32_t binding) {
-        return b.intrinsic(Op::resource, {b.imm(0)},
-                           {.set = ir::kSlotSet,
-                            .binding = binding,
-                            .count = 1,
-                            .resource = ir::ResourceKind::StorageBuffer},
-                           1);
-    }
+    Value constant(uint32_t offset) { return meta::constant_word(b, offset); }
+    Value slot(uint32_t binding) { return meta::storage_slot(b, binding); }
     Value load(Value offset) { return b.intrinsic(Op::load_memory, {slot(0), offset}, kAccess, 1); }
 
     Wide count(Value start, uint32_t member, Value is_used) {
@@ -119,15 +107,8 @@ void QueryPool::reset(uint32_t first, uint32_t count) {
 }
 
 Ref<hal::Program> create_query_copy_program(hal::Device& device) {
-    hal::ProgramDesc desc;
-    ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(ir::Stage::Compute));
-    shader.entry = shader.add_function("main");
-    ir::Builder b(shader, *shader.entry);
-    QueryCopier(b).emit();
-    b.return_();
-    std::string error;
-    compiler::prepare(shader, error);
-    return device.create_program(std::move(desc), error);
+    return meta::create_program(device,
+                                {{ir::Stage::Compute, [](ir::Builder& b) { QueryCopier(b).emit(); }}});
 }
 
 } // namespace tepui::vulkan_tier

@@ -127,8 +127,8 @@ Buffer& bound_buffer(Context& context, GLenum target) {
 }
 
 void check_words(const char* what, uint64_t value) {
-    if (value % kWordSize)
-        invalid_value("%s is %ju, which is not a multiple of %u", what, value, kWordSize);
+    if (value % kWordBytes)
+        invalid_value("%s is %ju, which is not a multiple of %u", what, value, kWordBytes);
 }
 
 hal::BufferRange range_of_commands(Context& context, GLenum target, uint64_t offset, uint64_t size) {
@@ -158,7 +158,7 @@ IndexedBinding checked_binding(const Context& context, GLenum target, Buffer* bu
     if (size <= 0)
         invalid_value("the size is %jd, and must be above zero", size);
     const bool holds_words = target == GL_ATOMIC_COUNTER_BUFFER || target == GL_TRANSFORM_FEEDBACK_BUFFER;
-    const uint32_t alignment = holds_words ? kWordSize : context.capabilities.buffer_alignment;
+    const uint32_t alignment = holds_words ? kWordBytes : context.capabilities.buffer_alignment;
     if (offset % alignment)
         invalid_value("the offset %jd is not a multiple of %u", offset, alignment);
     if (target == GL_TRANSFORM_FEEDBACK_BUFFER)
@@ -239,7 +239,7 @@ void api::BindBufferRange(Context& context, GLenum target, GLuint index, GLuint 
 
 void api::BindBufferOffsetEXT(Context& context, GLenum target, GLuint index, GLuint name, GLintptr offset) {
     one_of("target", target, {GL_TRANSFORM_FEEDBACK_BUFFER});
-    BindBufferRange(context, target, index, name, offset, kWordSize);
+    BindBufferRange(context, target, index, name, offset, kWordBytes);
     context.transform_feedback->buffers[index].size = 0;
 }
 

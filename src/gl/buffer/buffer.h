@@ -2,6 +2,7 @@
 
 #include "gl/command/resource.h"
 #include "gl/context/name_table.h"
+#include "util/bits.h"
 
 namespace tepui::gl {
 
@@ -77,7 +78,6 @@ private:
     uint64_t defined_end_ = 0;
 };
 
-constexpr uint32_t kWordSize = 4;
 // Throws GL_INVALID_VALUE unless the value is a multiple of that.
 void check_words(const char* what, uint64_t value);
 

@@ -1,5 +1,6 @@
 #include "gl/context/versions.h"
 
+#include "format/convert.h"
 #include "util/log.h"
 #include "util/settings.h"
 #include "util/text.h"
@@ -33,11 +34,19 @@ constexpr Extension kExtensions[] = {
 #undef EXTENSION
 };
 
+// The GPUs of GLES 2 have too little memory, and too few formats, to hold large compressed textures decoded.
+bool can_filter(const hal::Device& device, Format format) {
+    const auto filters = [&](Format held) {
+        return device.format_features(held).has(hal::FormatFeature::Filtered);
+    };
+    return filters(format) ||
+           (device.capabilities().features.has(Integers) && filters(decoded_format(format)));
+}
+
 bool is_supported(const hal::Device& device, const Extension& extension) {
     return device.capabilities().features.has_all(extension.features) &&
            device.capabilities().max_workgroup_invocations >= extension.invocations &&
-           (extension.format == Format::Undefined ||
-            device.format_features(extension.format).has(hal::FormatFeature::Filtered));
+           (extension.format == Format::Undefined || can_filter(device, extension.format));
 }
 
 // Each word is an extension's name, after a '-' to hide it, or perhaps a '+' to claim it.

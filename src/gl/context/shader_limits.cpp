@@ -30,8 +30,8 @@ glsl::Limits shader_limits(const Context& context) {
     limits.draw_buffers =
         context.profile.knows(GL_MAX_DRAW_BUFFERS) ? static_cast<int>(device.max_color_attachments) : 1;
     limits.samples = limits.image_samples = static_cast<int>(std::bit_floor(device.sample_counts));
-    limits.min_gather_offset = -device.max_gather_offset - 1;
-    limits.max_gather_offset = device.max_gather_offset;
+    limits.min_gather_offset = -hal::kMaxGatherOffset - 1;
+    limits.max_gather_offset = hal::kMaxGatherOffset;
     limits.viewports = static_cast<int>(device.max_viewports);
     limits.uniform_buffer_bindings = kMaxUniformBuffers;
     limits.storage_buffer_bindings = kMaxStorageBuffers;

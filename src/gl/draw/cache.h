@@ -24,7 +24,7 @@ struct DrawCache {
     uint8_t colors = 0; // a bit for each draw buffer that has an image
     uint8_t integer_colors = 0;
     uint8_t colors_without_alpha = 0;
-    bool has_depth = false;
+    uint8_t depth_bits = 0;
     bool has_stencil = false;
     bool has_limited_capture = false;
     // The draws stand for pixels and not for the application's primitives, so nothing captures or counts

@@ -129,20 +129,27 @@ void draw_without_indices(Context& context, hal::Draw& draw) {
     record(context, draw);
 }
 
+hal::Draw translate(const DrawCall& call) {
+    return {kPrimitiveModes[call.mode].topology,
+            call.index_type != GL_NONE,
+            call.first,
+            call.count,
+            call.base_vertex,
+            call.base_instance,
+            call.instance_count,
+            call.draw_index};
+}
+
 void draw_now(Context& context, const DrawCall& call) {
     if (!is_ready_for_predicate(context, call.mode) || call.count == 0 || call.instance_count == 0)
         return;
+    if (needs_pieces(context, call.mode)) [[unlikely]]
+        return draw_in_pieces(context, call);
     DrawCache& cache = context.draw;
-    if (!cache.client_attributes && !cache.has_limited_capture && !context.render_condition)
+    if (!cache.client_attributes && !cache.has_limited_capture && !context.render_condition &&
+        !may_need_pieces(context))
         cache.plain_mode = call.mode;
-    hal::Draw draw{kPrimitiveModes[call.mode].topology,
-                   call.index_type != GL_NONE,
-                   call.first,
-                   call.count,
-                   call.base_vertex,
-                   call.base_instance,
-                   call.instance_count,
-                   call.draw_index};
+    hal::Draw draw = translate(call);
     if (!draw.indexed)
         draw_without_indices(context, draw);
     else if (context.vertex_array->element_buffer)
@@ -150,16 +157,6 @@ void draw_now(Context& context, const DrawCall& call) {
     else
         draw_client_indices(context, draw, index_size_of(call.index_type),
                             static_cast<const uint8_t*>(call.indices));
-}
-
-void send_vertices(Context& context, const DrawCall& call) {
-    const auto count = static_cast<GLsizei>(call.count);
-    for (uint32_t instance = 0; instance < call.instance_count; ++instance) {
-        if (call.index_type == GL_NONE)
-            send_arrays(context, call.mode, static_cast<GLint>(call.first), count);
-        else
-            send_elements(context, call.mode, count, call.index_type, call.indices, call.base_vertex);
-    }
 }
 
 } // namespace
@@ -193,6 +190,16 @@ void draw(Context& context, const DrawCall& call) {
         send_vertices(context, call);
     else
         draw_now(context, call);
+}
+
+void draw_list(Context& context, const DrawCall& call, std::span<const uint32_t> indices) {
+    hal::Draw draw = translate(call);
+    draw.indexed = true;
+    draw.first = 0;
+    draw.count = indices.size();
+    if (is_ready_for_predicate(context, call.mode))
+        draw_client_indices(context, draw, sizeof(uint32_t),
+                            reinterpret_cast<const uint8_t*>(indices.data()));
 }
 
 void draw_arrays(Context& context, GLenum mode, uint32_t first, uint32_t count) {

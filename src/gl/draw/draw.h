@@ -20,6 +20,14 @@ struct DrawCall {
 
 void draw(Context& context, const DrawCall& call);
 
+// Draws these vertices in place of the call's own.
+void draw_list(Context& context, const DrawCall& call, std::span<const uint32_t> indices);
+
+// Calls with the vertices between two restarts, as elements of the arrays.
+void for_each_run(Context& context, const DrawCall& call, FunctionRef<void(std::span<const uint32_t>)> visit);
+// A draw, as a list, selection or feedback takes it.
+void send_vertices(Context& context, const DrawCall& call);
+
 // For a list, selection or feedback.
 inline bool needs_single_vertices(const Context& context) {
     return context.compatibility->lists.is_recording || context.compatibility->render_mode.mode != GL_RENDER;

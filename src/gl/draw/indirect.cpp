@@ -77,7 +77,7 @@ DrawCall read_command(const IndirectCall& call, const uint8_t* bytes) {
     return {call.mode, 0, count, *call.index_type, indices, base_vertex, instance_count, base_instance};
 }
 
-// For commands in client memory, and for arrays that must be uploaded.
+// For commands in client memory, for arrays that must be uploaded, and for draws in pieces.
 void draw_on_host(Context& context, const IndirectCall& call) {
     uint32_t count = call.count;
     if (call.count_offset)
@@ -106,14 +106,14 @@ void draw_indirect(Context& context, const IndirectCall& call) {
         .count = static_cast<uint32_t>(call.count),
         .stride = static_cast<uint32_t>(call.pitch()),
         .count_word = call.count_offset
-                          ? range_of_commands(context, GL_PARAMETER_BUFFER, *call.count_offset, kWordSize)
+                          ? range_of_commands(context, GL_PARAMETER_BUFFER, *call.count_offset, kWordBytes)
                           : hal::BufferRange{},
     };
     Resource* const inputs[] = {context.draw_indirect_buffer->storage(),
                                 call.count_offset ? context.parameter_buffer->storage() : nullptr};
     if (!is_ready(context, call.mode, inputs) || call.count == 0)
         return;
-    if (context.draw.client_attributes)
+    if (context.draw.client_attributes || needs_pieces(context, call.mode))
         return draw_on_host(context, call);
     if (call.index_type)
         set_index_buffer(context, context.vertex_array->element_buffer->range(),
@@ -178,7 +178,7 @@ void api::DrawTransformFeedbackStreamInstanced(Context& context, GLenum mode, GL
                                      .counter = recording.counter(buffer),
                                      .stride = recording.strides[buffer],
                                      .instance_count = static_cast<uint32_t>(instance_count)};
-    if (context.draw.client_attributes) {
+    if (context.draw.client_attributes || needs_pieces(context, mode)) {
         context.stream.wait(recording.counters->usage.last_write);
         const uint32_t count =
             load<uint32_t>(recording.counters->data + captured.counter.offset) / captured.stride;

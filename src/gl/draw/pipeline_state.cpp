@@ -1,4 +1,5 @@
 #include "gl/draw/prepare.h"
+#include "gl/fixed/compatibility.h"
 #include "gl/framebuffer/targets.h"
 #include "gl/state/translate.h"
 #include "gl/state/value.h"
@@ -6,13 +7,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace tepui::gl {
 namespace {
 
-hal::Viewport viewport(const State& state, unsigned index) {
+hal::Viewport viewport(const Context& context, unsigned index) {
+    const State& state = context.state;
+    const float offset = context.compatibility->piece.depth_offset;
     const auto& [box, near, far] = state.viewports[index];
-    hal::Viewport viewport{box.x, box.y, box.width, box.height, near, far};
+    hal::Viewport viewport{box.x, box.y, box.width, box.height, near + offset, far + offset};
     if (state.transform.clip_origin == GL_UPPER_LEFT) {
         viewport.y += viewport.height;
         viewport.height = -viewport.height;
@@ -24,22 +28,31 @@ bool is_multisampled(const State& state, const DrawCache& cache) {
     return cache.samples > 1 && state.has(Cap::Multisample);
 }
 
-// Multisampling takes the place of smoothing.
-void add_smoothing(hal::RasterState& raster, const State& state, const DrawCache& cache) {
-    const bool may_smooth = !is_multisampled(state, cache);
-    raster.smooth_points = may_smooth && state.has(Cap::PointSmooth) && !state.has(Cap::PointSprite);
-    if (may_smooth && state.has(Cap::LineSmooth))
-        raster.line_mode = hal::LineMode::Smooth;
+void add_line_styles(hal::RasterState& raster, const Context& context) {
+    const State& state = context.state;
+    const hal::Capabilities& device = context.capabilities;
+    if (state.has(Cap::LineStipple) && device.features.has(hal::Feature::LineStipple))
+        raster.line_stipple = {static_cast<uint16_t>(state.line.stipple_factor), state.line.stipple_pattern};
+    if (device.features.has(hal::Feature::LineStyles)) {
+        raster.smooth_points = smooths_points(context);
+        raster.line_mode = smooths_lines(context) ? hal::LineMode::Smooth : hal::LineMode::Default;
+    } else if (context.draw.executable->smooths) {
+        // Coverage fades over a pixel, and a plain line's width is measured along an axis.
+        raster.point_size = std::min(raster.point_size + 1, device.max_point_size);
+        raster.line_width = std::min(std::ceil((raster.line_width + 1) * std::numbers::sqrt2_v<float>),
+                                     device.max_line_width);
+    }
 }
 
 hal::RasterState raster_state(const Context& context) {
     const State& state = context.state;
     const PolygonState& polygon = state.polygon;
     const bool is_upside_down = state.transform.clip_origin == GL_UPPER_LEFT;
+    const auto [front_mode, back_mode] = device_polygon_modes(context);
     hal::RasterState raster{
         .discard = state.has(Cap::RasterizerDiscard),
         .front_is_positive = (polygon.front_face == GL_CCW) != is_upside_down,
-        .polygon_mode = {polygon_mode(polygon.modes[0]), polygon_mode(polygon.modes[1])},
+        .polygon_mode = {polygon_mode(front_mode), polygon_mode(back_mode)},
         .provoking_vertex_last = state.lighting.provoking_vertex == GL_LAST_VERTEX_CONVENTION,
         .depth_zero_to_one = state.transform.clip_depth_mode == GL_ZERO_TO_ONE,
         .depth_clip = !state.has(Cap::DepthClamp),
@@ -62,11 +75,7 @@ hal::RasterState raster_state(const Context& context) {
     raster.depth_bias.set(hal::PolygonMode::Fill, state.has(Cap::PolygonOffsetFill));
     raster.depth_bias.set(hal::PolygonMode::Line, state.has(Cap::PolygonOffsetLine));
     raster.depth_bias.set(hal::PolygonMode::Point, state.has(Cap::PolygonOffsetPoint));
-    // A driver that cannot smooth may still stipple. The others ignore it.
-    if (state.has(Cap::LineStipple))
-        raster.line_stipple = {static_cast<uint16_t>(state.line.stipple_factor), state.line.stipple_pattern};
-    if (context.capabilities.features.has(hal::Feature::LineStyles))
-        add_smoothing(raster, state, context.draw);
+    add_line_styles(raster, context);
     return raster;
 }
 
@@ -101,7 +110,7 @@ hal::StencilFace stencil_face(const StencilFace& face) {
 // A packed image may be attached for only one of its aspects.
 hal::DepthStencilState depth_stencil_state(const State& state, const DrawCache& cache) {
     hal::DepthStencilState result;
-    if (cache.has_depth && state.has(Cap::DepthTest))
+    if (cache.depth_bits && state.has(Cap::DepthTest))
         result = {.depth_test = true,
                   .depth_write = state.depth.write,
                   .depth_compare = compare_op(state.depth.function)};
@@ -109,7 +118,7 @@ hal::DepthStencilState depth_stencil_state(const State& state, const DrawCache& 
         result.stencil_test = true;
         result.stencil = {stencil_face(state.stencil.faces[0]), stencil_face(state.back_stencil())};
     }
-    if (cache.has_depth && state.has(Cap::DepthBoundsTest)) {
+    if (cache.depth_bits && state.has(Cap::DepthBoundsTest)) {
         result.depth_bounds_test = true;
         result.min_depth_bound = state.depth.bounds[0];
         result.max_depth_bound = state.depth.bounds[1];
@@ -132,7 +141,7 @@ void set_pipeline_state(Context& context, DirtyFlags dirty) {
         const unsigned count =
             context.draw.executable->writes_viewport_index ? context.capabilities.max_viewports : 1;
         for (unsigned index = 0; index < count; ++index) {
-            encoder.set_viewport(viewport(state, index), index);
+            encoder.set_viewport(viewport(context, index), index);
             encoder.set_scissor(scissored(context, context.draw.area, index), index);
         }
     }

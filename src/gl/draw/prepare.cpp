@@ -16,7 +16,7 @@ constexpr DirtyFlags kFollowsProgram{Dirty::Program,       Dirty::BuiltinUniform
 void describe_targets(DrawCache& cache, const DrawTargets& targets) {
     cache.area = targets.area;
     cache.samples = targets.samples;
-    cache.has_depth = targets.depth.is_defined();
+    cache.depth_bits = targets.depth.channel(GL_DEPTH).bits;
     cache.has_stencil = targets.stencil.is_defined();
     cache.colors = cache.integer_colors = cache.colors_without_alpha = 0;
     for (unsigned index = 0; index < targets.colors.size(); ++index) {
@@ -67,7 +67,8 @@ void set_program(Context& context, DirtyFlags dirty) {
         context.stream.keep(*executable.program, executable.last_use);
         context.stream.encoder().bind_program(hal::BindPoint::Graphics, executable.program.get());
     }
-    const bool reads_state = dirty.has_any({Dirty::Program, Dirty::BuiltinUniforms});
+    const bool reads_state = dirty.has_any({Dirty::Program, Dirty::BuiltinUniforms}) ||
+                             (executable.smooths && dirty.has_any({Dirty::Viewport, Dirty::Raster}));
     if (reads_state || dirty.has(Dirty::Constants))
         set_constants(context, executable, hal::BindPoint::Graphics, reads_state);
 }

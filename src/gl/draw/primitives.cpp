@@ -2,6 +2,10 @@
 
 #include "gl/capture/transform_feedback.h"
 #include "gl/context/context.h"
+#include "gl/state/value.h"
+#include "gl/vertex/immediate.h"
+
+#include <numeric>
 
 namespace tepui::gl {
 namespace {
@@ -29,6 +33,48 @@ const char* find_objection(const Context& context, GLenum mode) {
 }
 
 } // namespace
+
+void for_each_primitive(const State& state, GLenum mode, uint32_t count,
+                        FunctionRef<void(const Primitive&)> visit) {
+    const bool provokes_first = state.lighting.provoking_vertex == GL_FIRST_VERTEX_CONVENTION;
+    const bool is_strip = mode == GL_LINE_STRIP || mode == GL_LINE_LOOP;
+    for (uint32_t last = 0, seen = 1; last < count; ++last, ++seen) {
+        // `first` provokes under the other convention.
+        const auto found = [&](std::initializer_list<uint32_t> corners, uint32_t first) {
+            visit({corners, provokes_first ? first : last, is_strip && seen > 2});
+        };
+        if (mode == GL_POINTS)
+            found({last}, last);
+        if ((mode == GL_LINES && seen % 2 == 0) || (is_strip && seen >= 2))
+            found({last - 1, last}, last - 1);
+        if (mode == GL_TRIANGLES && seen % 3 == 0)
+            found({last - 2, last - 1, last}, last - 2);
+        if (mode == GL_TRIANGLE_STRIP && seen >= 3)
+            found({last - 1 - seen % 2, last - 2 + seen % 2, last}, last - 2);
+        if (mode == GL_TRIANGLE_FAN && seen >= 3)
+            found({0, last - 1, last}, last - 1);
+        if (mode == GL_QUADS && seen % 4 == 0)
+            found({last - 3, last - 2, last - 1, last}, last - 3);
+        if (mode == GL_QUAD_STRIP && seen >= 4 && seen % 2 == 0)
+            found({last - 3, last - 2, last, last - 1}, last - 3);
+    }
+    if (mode == GL_LINE_LOOP && count >= 2)
+        visit({std::array{count - 1, 0u}, provokes_first ? count - 1 : 0, true});
+    if (mode == GL_POLYGON && count >= 3) {
+        std::vector<uint32_t> corners(count);
+        std::iota(corners.begin(), corners.end(), 0);
+        visit({corners, 0});
+    }
+}
+
+bool starts_edge(Context& context, GLenum mode, uint32_t element) {
+    const bool has_flags = mode == GL_TRIANGLES || mode == GL_QUADS || mode == GL_POLYGON;
+    return !has_flags || fetch_attribute(context, kEdgeFlagAttribute, element)[0] != 0;
+}
+
+bool is_culled(const State& state, unsigned face) {
+    return state.has(Cap::CullFace) && face_bits(state.polygon.cull_face) >> face & 1;
+}
 
 void check_primitive_mode(const Context& context, GLenum mode) {
     if (mode <= GL_TRIANGLE_FAN)

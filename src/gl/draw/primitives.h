@@ -2,10 +2,12 @@
 
 #include "gl/dispatch/types.h"
 #include "tepui/encoder.h"
+#include "util/function_ref.h"
 
 namespace tepui::gl {
 
 class Context;
+struct State;
 
 struct PrimitiveMode {
     hal::Topology topology;
@@ -32,6 +34,19 @@ constexpr PrimitiveMode kPrimitiveModes[] = {
     {hal::Topology::TriangleStripAdjacency, GL_TRIANGLES_ADJACENCY, GL_TRIANGLES, GL_FILL},
     {hal::Topology::Patches, GL_PATCHES, GL_PATCHES, GL_FILL},
 };
+
+// A point, a line or a polygon, by the places of its vertices in a run.
+struct Primitive {
+    std::span<const uint32_t> corners; // in the order of their winding
+    uint32_t provoking;
+    bool continues = false; // a strip of lines
+};
+void for_each_primitive(const State& state, GLenum mode, uint32_t count,
+                        FunctionRef<void(const Primitive&)> visit);
+// Whether an outline has the edge that starts at this element of the arrays.
+bool starts_edge(Context& context, GLenum mode, uint32_t element);
+// The front is face 0.
+bool is_culled(const State& state, unsigned face);
 
 // Throws for a mode that the context lacks.
 void check_primitive_mode(const Context& context, GLenum mode);

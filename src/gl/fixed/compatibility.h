@@ -2,6 +2,7 @@
 
 #include "gl/assembly/state.h"
 #include "gl/context/context.h"
+#include "gl/draw/emulation.h"
 #include "gl/fixed/evaluator.h"
 #include "gl/fixed/render_mode.h"
 #include "gl/list/display_list.h"
@@ -27,6 +28,7 @@ struct Compatibility {
     RenderModeState render_mode;
     std::vector<Ref<RefCounted>> host_stages; // the vertex stages that the interpreter has run
     PixelDrawing pixel_drawing;
+    Piece piece;
     GLint locked_first = 0; // EXT_compiled_vertex_array only promises what we do not rely on
     GLsizei locked_count = 0;
     std::vector<SavedAttributes> attribute_stack;

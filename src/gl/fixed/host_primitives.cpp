@@ -1,9 +1,8 @@
 // Assembles, clips and culls primitives on the host, for selection and feedback.
 
+#include "gl/draw/primitives.h"
 #include "gl/fixed/compatibility.h"
 #include "gl/fixed/host_vertex.h"
-#include "gl/program/selection.h"
-#include "gl/state/value.h"
 
 #include <algorithm>
 #include <cmath>
@@ -53,52 +52,23 @@ void clip(const State& state, Corners& corners, bool closed) {
 
 class Assembler {
 public:
-    Assembler(Context& context, GLenum mode, Corners vertices)
-        : context_(context), state_(context.state), mode_(mode), vertices_(std::move(vertices)) {}
+    Assembler(Context& context, Corners vertices)
+        : context_(context), state_(context.state), vertices_(std::move(vertices)) {}
 
-    // Reports the primitive that the vertex `last` completes, if there is one.
-    void complete(size_t last) {
-        const size_t count = last + 1;
-        const bool is_strip = mode_ == GL_LINE_STRIP || mode_ == GL_LINE_LOOP;
-        if (mode_ == GL_POINTS)
-            report_open(GL_POINT_TOKEN, gather({last}, last, last));
-        if ((mode_ == GL_LINES && count % 2 == 0) || (is_strip && count >= 2))
-            report_open(is_strip && count > 2 ? GL_LINE_TOKEN : GL_LINE_RESET_TOKEN,
-                        gather({last - 1, last}, last - 1, last));
-        if (mode_ == GL_LINE_LOOP && count >= 2 && count == vertices_.size())
-            report_open(GL_LINE_TOKEN, gather({last, 0}, last, 0));
-        if (mode_ == GL_TRIANGLES && count % 3 == 0)
-            report_polygon(gather({last - 2, last - 1, last}, last - 2, last));
-        if (mode_ == GL_TRIANGLE_STRIP && count >= 3)
-            report_polygon(gather({last - 1 - count % 2, last - 2 + count % 2, last}, last - 2, last));
-        if (mode_ == GL_TRIANGLE_FAN && count >= 3)
-            report_polygon(gather({0, last - 1, last}, last - 1, last));
-        if (mode_ == GL_QUADS && count % 4 == 0)
-            report_polygon(gather({last - 3, last - 2, last - 1, last}, last - 3, last));
-        if (mode_ == GL_QUAD_STRIP && count >= 4 && count % 2 == 0)
-            report_polygon(gather({last - 3, last - 2, last, last - 1}, last - 3, last));
-        if (mode_ == GL_POLYGON && count == vertices_.size())
-            report_polygon(shaded(vertices_, 0));
+    void report(const Primitive& primitive) {
+        Corners corners;
+        for (const uint32_t index : primitive.corners) {
+            corners.push_back(vertices_[index]);
+            if (state_.lighting.shade_model == GL_FLAT)
+                corners.back().colors = vertices_[primitive.provoking].colors;
+        }
+        if (corners.size() > 2)
+            return report_polygon(std::move(corners));
+        const GLenum line = primitive.continues ? GL_LINE_TOKEN : GL_LINE_RESET_TOKEN;
+        report_open(primitive.corners.size() == 1 ? GL_POINT_TOKEN : line, std::move(corners));
     }
 
 private:
-    Corners shaded(Corners corners, size_t provoking) const {
-        for (Corner& corner : corners)
-            corner.colors =
-                state_.lighting.shade_model == GL_FLAT ? vertices_[provoking].colors : corner.colors;
-        return corners;
-    }
-
-    // The last two are the provoking vertex under each convention.
-    Corners gather(std::initializer_list<size_t> indices, size_t first, size_t last) const {
-        Corners corners;
-        corners.reserve(indices.size());
-        for (const size_t index : indices)
-            corners.push_back(vertices_[index]);
-        return shaded(std::move(corners),
-                      state_.lighting.provoking_vertex == GL_FIRST_VERTEX_CONVENTION ? first : last);
-    }
-
     std::vector<ReportedVertex> project(const Corners& corners, unsigned side) const {
         std::vector<ReportedVertex> projected;
         for (const Corner& corner : corners)
@@ -124,20 +94,13 @@ private:
         return ((area > 0) != is_upside_down) == (state_.polygon.front_face == GL_CCW) ? 0 : 1;
     }
 
-    bool is_two_sided() const {
-        if (program_of_stage(context_, ir::Stage::Vertex) || state_.has(Cap::VertexProgram))
-            return state_.has(Cap::ProgramTwoSide);
-        return state_.has(Cap::Lighting) && state_.lighting.two_side;
-    }
-
     void report_polygon(Corners corners) {
         clip(state_, corners, true);
         std::vector<ReportedVertex> polygon = project(corners, 0);
         const unsigned face = face_of(polygon);
-        if (polygon.size() < 3 ||
-            (state_.has(Cap::CullFace) && face_bits(state_.polygon.cull_face) >> face & 1))
+        if (polygon.size() < 3 || is_culled(state_, face))
             return;
-        if (face == 1 && is_two_sided())
+        if (face == 1 && is_two_sided(context_))
             polygon = project(corners, face);
         if (state_.polygon.modes[face] == GL_FILL)
             return report_primitive(context_, GL_POLYGON_TOKEN, polygon);
@@ -152,7 +115,6 @@ private:
 
     Context& context_;
     const State& state_;
-    const GLenum mode_;
     const Corners vertices_;
 };
 
@@ -162,15 +124,13 @@ void report_elements(Context& context, GLenum mode, std::span<const uint32_t> in
     const auto fetch = [&](unsigned attribute, uint32_t index) {
         return fetch_attribute(context, attribute, index);
     };
-    const bool has_edge_flags = mode == GL_TRIANGLES || mode == GL_QUADS || mode == GL_POLYGON;
     Corners corners;
     for (const HostVertex& vertex :
          transform_vertices(context, indices, context.compatibility->render_mode.mode == GL_SELECT, fetch))
-        corners.push_back(
-            {vertex, !has_edge_flags || fetch(kEdgeFlagAttribute, indices[corners.size()])[0] != 0});
-    Assembler assembler(context, mode, std::move(corners));
-    for (size_t index = 0; index < indices.size(); ++index)
-        assembler.complete(index);
+        corners.push_back({vertex, starts_edge(context, mode, indices[corners.size()])});
+    Assembler assembler(context, std::move(corners));
+    for_each_primitive(context.state, mode, indices.size(),
+                       [&](const Primitive& primitive) { assembler.report(primitive); });
 }
 
 } // namespace tepui::gl

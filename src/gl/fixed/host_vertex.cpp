@@ -102,10 +102,10 @@ HostVertex collect(ir::Locations& outputs) {
 } // namespace
 
 std::vector<HostVertex> transform_vertices(Context& context, std::span<const uint32_t> indices,
-                                           bool for_selection,
+                                           bool only_positions,
                                            FunctionRef<Vec4(unsigned attribute, uint32_t index)> fetch) {
     const HostStage& stage =
-        current_stage(context, for_selection ? linker::HostOutputs::Position : linker::HostOutputs::All);
+        current_stage(context, only_positions ? linker::HostOutputs::Position : linker::HostOutputs::All);
     Host host(context, stage.executable);
     std::vector<ir::Invocation> invocations(std::min(indices.size(), kVerticesAtOnce));
     std::vector<HostVertex> vertices;
@@ -125,6 +125,13 @@ std::vector<HostVertex> transform_vertices(Context& context, std::span<const uin
             vertices.push_back(collect(invocation.outputs[0]));
     }
     return vertices;
+}
+
+bool is_two_sided(const Context& context) {
+    const State& state = context.state;
+    if (program_of_stage(context, ir::Stage::Vertex) || state.has(Cap::VertexProgram))
+        return state.has(Cap::ProgramTwoSide);
+    return state.has(Cap::Lighting) && state.lighting.two_side;
 }
 
 float distance_inside(const State& state, const HostVertex& vertex, unsigned boundary) {

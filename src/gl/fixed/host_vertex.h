@@ -5,7 +5,8 @@
 
 #include <span>
 
-// The current vertex stage in the IR's interpreter, for the raster position, selection and feedback.
+// The current vertex stage in the IR's interpreter, for the raster position, selection, feedback and
+// outlines.
 namespace tepui::gl {
 
 class Context;
@@ -19,10 +20,13 @@ struct HostVertex {
     float fog;
 };
 
-// `fetch` gives an attribute of a vertex. For selection, only `clip` and the distances are filled in.
+// `fetch` gives an attribute of a vertex. With `only_positions`, only `clip` and the distances are filled in.
 std::vector<HostVertex> transform_vertices(Context& context, std::span<const uint32_t> indices,
-                                           bool for_selection,
+                                           bool only_positions,
                                            FunctionRef<Vec4(unsigned attribute, uint32_t index)> fetch);
+
+// Whether the back of a polygon has colours of its own.
+bool is_two_sided(const Context& context);
 
 // The six planes of the view volume come first, and then the application's.
 constexpr unsigned kClipBoundaries = 6 + kMaxClipPlanes;

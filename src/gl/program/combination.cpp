@@ -26,8 +26,7 @@ void add_builtin_constants(UniformValues& values, const linker::Resource& unifor
     if (name.substr(variable.size()).starts_with('['))
         std::from_chars(name.data() + variable.size() + 1, name.data() + name.size(), first);
     for (uint32_t element = 0; element < uniform.count; ++element) {
-        const uint32_t offset =
-            linker::kWordBytes * (uniform.storage + element * uniform.type->scalar_count());
+        const uint32_t offset = kWordBytes * (uniform.storage + element * uniform.type->scalar_count());
         if (const auto source = find_builtin_uniform(variable, first + element, member))
             values.builtin_constants.push_back({*source, offset});
     }
@@ -88,7 +87,7 @@ void add_slots(Executable& executable, const linker::Program& tables, UniformVal
 
 void add_program(Executable& executable, const linker::Program& tables, UniformValues& values,
                  const linker::Placement& placement) {
-    executable.constants.push_back({&values, placement.first_word * linker::kWordBytes});
+    executable.constants.push_back({&values, placement.first_word * kWordBytes});
     add_slots(executable, tables, values, placement);
     for (const auto [location, attribute] : tables.upper_halves) {
         executable.upper_halves.push_back({location, attribute});
@@ -106,6 +105,7 @@ void describe_variable(Executable& executable, ir::Stage stage, const ir::Variab
         executable.attributes |= location_mask(variable);
     executable.numbers_primitives |=
         variable.builtin == ir::Builtin::PrimitiveId || variable.builtin == ir::Builtin::VertexIndex;
+    executable.reads_facing |= variable.builtin == ir::Builtin::FrontFacing;
     if (variable.mode != ir::Mode::shader_out)
         return;
     executable.writes_viewport_index |= variable.builtin == ir::Builtin::ViewportIndex;
@@ -145,7 +145,7 @@ void describe_stage(Executable& executable, const ir::Shader& shader) {
 
 void set_initial_values(UniformValues& values, const linker::Program& tables) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(tables.default_block.data());
-    values.constants.assign(bytes, bytes + tables.default_block.size() * linker::kWordBytes);
+    values.constants.assign(bytes, bytes + tables.default_block.size() * kWordBytes);
     values.units = tables.units;
     for_each_builtin_or_opaque(tables, [&](const linker::Resource& uniform) {
         if (!uniform.type->is_opaque())
@@ -192,6 +192,7 @@ std::vector<std::unique_ptr<ir::Shader>> combine(const Context& context, const S
     if (!pipeline->fixed_state.list(Interface::Uniform).empty() ||
         !pipeline->fixed_state.list(Interface::HiddenUniform).empty())
         add_program(executable, pipeline->fixed_state, *fixed_values, pipeline->placements.back());
+    executable.smooths = operations.emulation.smooths();
     executable.generated_vertex_stage = distinct[0]->is_fixed_function;
     return std::move(pipeline->shaders);
 }

@@ -78,6 +78,8 @@ public:
     bool has_control_stage = false;
     bool has_fragment_stage = false;
     bool writes_viewport_index = false;
+    bool reads_facing = false;
+    bool smooths = false;            // lines or points, in place of the device
     bool numbers_primitives = false; // or vertices, so that it sees where a draw starts
     // GL_POINTS, GL_LINES, GL_TRIANGLES or, for the input, their adjacency forms; nothing without the stage.
     std::optional<GLenum> tessellation_output;

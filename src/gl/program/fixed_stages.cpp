@@ -97,7 +97,8 @@ LinkedProgram* fixed_fragment_stage(Context& context, bool is_lit, uint8_t& tex_
                         [&] { return fixed_fragment_source(key); });
 }
 
-// GL_POINT, GL_LINE or GL_FILL, for what the last stage before rasterisation gives.
+} // namespace
+
 GLenum form_of_primitives(const Context& context, StagePrograms& programs) {
     using enum ir::Primitive;
     const ir::Stage last = at(programs, Geometry) ? Geometry : TessEvaluation;
@@ -111,8 +112,6 @@ GLenum form_of_primitives(const Context& context, StagePrograms& programs) {
            : primitive == LineStrip || primitive == Isolines ? GL_LINE
                                                              : GL_FILL;
 }
-
-} // namespace
 
 bool uses_shaders(const Context& context) {
     return context.programs.current || context.programs.pipeline;

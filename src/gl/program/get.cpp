@@ -1,6 +1,7 @@
 #include "gl/state/get.h"
 #include "gl/context/objects.h"
 #include "gl/program/objects.h"
+#include "util/bits.h"
 
 namespace tepui::gl {
 
@@ -18,8 +19,7 @@ namespace {
 
 std::optional<Value> get_resource_limit(const linker::Limits& linker, GLenum name) {
     const glsl::Limits& limits = linker.language;
-    const uint32_t block_components =
-        linker.stage_uniform_blocks * linker.uniform_block_bytes / linker::kWordBytes;
+    const uint32_t block_components = linker.stage_uniform_blocks * linker.uniform_block_bytes / kWordBytes;
     switch (name) {
     case GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS: return limits.combined_texture_units;
     case GL_MAX_TEXTURE_IMAGE_UNITS: return limits.fragment_texture_units;

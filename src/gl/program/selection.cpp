@@ -2,6 +2,7 @@
 
 #include "gl/capture/transform_feedback.h"
 #include "gl/context/context.h"
+#include "gl/draw/emulation.h"
 #include "gl/program/fixed_stages.h"
 #include "gl/program/pipeline.h"
 #include "gl/program/subroutines.h"
@@ -54,9 +55,9 @@ void note_new_programs(Context& context, linker::StageSet stages) {
 
 Executable* select_executable(Context& context) {
     const bool has_fixed_functions = context.profile.has_fixed_functions();
-    if (const Program* program = current_program(context); program && !has_fixed_functions &&
-                                                           program->linked->alone &&
-                                                           !program->linked->stages.has(Stage::Compute))
+    const Program* program = current_program(context);
+    if (program && !has_fixed_functions && program->linked->alone &&
+        !program->linked->stages.has(Stage::Compute) && !may_emulate_raster(context))
         return program->linked->alone.get();
 
     StagePrograms programs = graphics_programs(context);
@@ -65,7 +66,10 @@ Executable* select_executable(Context& context) {
     // A program of the application keeps the executable if there is one, so that the two go together.
     LinkedProgram* keeper = first_program(programs);
     const linker::FixedOperations operations =
-        has_fixed_functions ? add_fixed_stages(context, programs) : linker::FixedOperations();
+        has_fixed_functions
+            ? add_fixed_stages(context, programs)
+            : linker::FixedOperations{.emulation =
+                                          raster_emulation(context, form_of_primitives(context, programs))};
     if (!at(programs, Stage::Vertex))
         return nullptr;
     return &(keeper ? keeper : first_program(programs))->executable(context, programs, operations);

@@ -2,6 +2,7 @@
 
 #include "gl/context/context.h"
 #include "gl/program/pipeline.h"
+#include "util/bits.h"
 #include "util/float_mode.h"
 
 #include <algorithm>
@@ -12,7 +13,6 @@ namespace tepui::gl {
 namespace {
 
 using ir::Scalar;
-using linker::kWordBytes;
 
 // The elements from one location to the end of its uniform.
 struct Elements {

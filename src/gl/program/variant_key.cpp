@@ -164,13 +164,15 @@ linker::FixedOperations operations_key(const Context& context, bool has_own_vert
         return form == GL_FILL ? std::ranges::count(state.polygon.modes, mode) : form == mode ? 2 : 0;
     };
     const bool lit_on_two_sides = state.has(Cap::Lighting) && state.lighting.two_side;
+    const bool has_outlines = context.capabilities.features.has(hal::Feature::Outlines);
     linker::FixedOperations operations = {
         .clip_planes = state.clip_planes(),
         // The low bits of a comparison's token are the relations that pass.
         .failing_alpha =
             static_cast<uint8_t>(state.has(Cap::AlphaTest) ? GL_ALWAYS - state.color.alpha_function : 0),
         .edge_flag_location = static_cast<uint8_t>(
-            form == GL_FILL && faces_drawn_as(GL_FILL) < 2 ? kEdgeFlagAttribute : Attribute{}),
+            has_outlines && form == GL_FILL && faces_drawn_as(GL_FILL) < 2 ? kEdgeFlagAttribute
+                                                                           : Attribute{}),
         .pixel_texture_unit = static_cast<uint8_t>(pixels.has_colors ? kPixelTextureUnit : 0),
         .first_stage_only = pixels.is_active,
         .two_sided_color = has_own_vertices ? state.has(Cap::ProgramTwoSide) : lit_on_two_sides,
@@ -179,6 +181,7 @@ linker::FixedOperations operations_key(const Context& context, bool has_own_vert
         .unclamped_vertex_colors = !clamps_vertex_colors(context),
         .unclamped_alpha = state.has(Cap::AlphaTest) && !clamps_fragment_colors(context),
         .clamps_fragment_colors = shader_clamps_fragment_colors(context),
+        .emulation = raster_emulation(context, form),
     };
     if (state.has(Cap::PointSprite) && faces_drawn_as(GL_POINT) == 2) {
         for (unsigned unit = 0; unit < kMaxTextureCoords; ++unit)

@@ -75,6 +75,13 @@ Vec4 bytes_of(uint32_t word) {
     return {byte(0), byte(1), byte(2), byte(3)};
 }
 
+// The scale and then the offset, from normalised device coordinates to the window's.
+Vec4 viewport_mapping(const State& state) {
+    const auto& box = state.viewports[0].box;
+    const float upwards = state.transform.clip_origin == GL_UPPER_LEFT ? -1 : 1;
+    return {box.width / 2, upwards * box.height / 2, box.x + box.width / 2, box.y + box.height / 2};
+}
+
 struct Row {
     std::string_view variable;
     std::string_view member;

@@ -202,7 +202,10 @@ std::vector<int64_t> query(const Context& context, GLenum token, GLenum format_t
     const Profile& profile = context.profile;
     const bool answers_all = profile.has(Ext::ARB_internalformat_query2);
     const std::optional<TextureTarget> target = find_texture_target(context, token);
-    if (token != GL_RENDERBUFFER && !(target && (answers_all || describe(*target).is_multisampled())))
+    // The one target that a context with all the queries may lack.
+    const bool is_lacking = answers_all && !target && token == GL_TEXTURE_CUBE_MAP_ARRAY;
+    if (token != GL_RENDERBUFFER && !is_lacking &&
+        !(target && (answers_all || describe(*target).is_multisampled())))
         invalid_enum("target", token);
     if (name == GL_NUM_TILING_TYPES_EXT && profile.knows(name))
         return {std::ssize(kTilings)};
@@ -212,7 +215,7 @@ std::vector<int64_t> query(const Context& context, GLenum token, GLenum format_t
     const InternalFormat* format = find_internal_format(profile, format_token);
     if (!answers_all && !(format && is_renderable(profile, *format)))
         invalid_enum("renderable format", format_token);
-    if (!format || (answers_all && !can_have(profile, target, *format)))
+    if (!format || is_lacking || (answers_all && !can_have(profile, target, *format)))
         return std::vector<int64_t>(name == GL_SAMPLES ? 0 : 1);
     const Subject subject(context, target, *format);
     return name == GL_SAMPLES ? subject.sample_counts() : std::vector{subject.answer(name)};

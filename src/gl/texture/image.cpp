@@ -70,12 +70,12 @@ meta::BlitBox Image::blit_box(hal::Offset3D start, hal::Offset3D end) const {
 Channel Image::channel(GLenum component) const {
     if (!is_defined())
         return {};
-    const FormatInfo& info = describe(format);
+    const FormatInfo& info = describe(block_format());
     const auto stored = [&](unsigned index) {
         const auto source = static_cast<unsigned>(base->sampled[index]);
         Channel channel = source < info.color.size() ? info.color[source] : Channel{};
         if (channel.bits && info.is_compressed())
-            channel.bits = precision_of_blocks(format);
+            channel.bits = precision_of_blocks(block_format());
         return channel;
     };
     const bool is_luminance = base->token == GL_LUMINANCE || base->token == GL_LUMINANCE_ALPHA;

@@ -1,4 +1,5 @@
 #include "format/channel.h"
+#include "format/convert.h"
 #include "gl/context/context.h"
 #include "gl/state/translate.h"
 #include "gl/texture/texture.h"
@@ -24,21 +25,15 @@ hal::MipFilter filter_between_levels(GLenum filter) {
     }
 }
 
-// In the image's stored channels, since the view's swizzle applies to it as to a texel. The driver clamps it
-// for normalised formats.
+// In the image's stored channels, since the view's swizzle applies to it as to a texel.
 Color stored_border(const Color& color, const Image& image, hal::Aspect aspect) {
     const FormatInfo& format = describe(image.format);
     Color stored;
     for (unsigned index = 0; index < stored.bits.size(); ++index) {
         const Swizzle source = image.base->stored[index];
         const Channel channel = aspect == hal::Aspect::Stencil ? format.stencil : format.color[index];
-        uint32_t& bits = stored.bits[index];
-        bits = source <= Swizzle::W ? color.bits[static_cast<unsigned>(source)] : 0;
-        if (channel.type == ChannelType::Uint)
-            bits = std::min<int64_t>(bits, largest_code(channel));
-        else if (channel.type == ChannelType::Sint)
-            bits = std::clamp<int64_t>(static_cast<int32_t>(bits), smallest_code(channel),
-                                       largest_code(channel));
+        stored.bits[index] =
+            clamp_to_channel(source <= Swizzle::W ? color.bits[static_cast<unsigned>(source)] : 0, channel);
     }
     return stored;
 }

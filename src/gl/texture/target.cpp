@@ -31,6 +31,11 @@ constexpr TargetInfo kTargets[kTextureTargetCount] = {
 constexpr uint32_t hal::Extent3D::*kAxes[] = {&hal::Extent3D::width, &hal::Extent3D::height,
                                               &hal::Extent3D::depth};
 
+// The queries of formats bring the token of arrays of cubes, even to a context that has none.
+bool is_offered(const Profile& profile, const TargetInfo& info) {
+    return profile.knows(info.token == GL_TEXTURE_CUBE_MAP_ARRAY ? GL_SAMPLER_CUBE_MAP_ARRAY : info.token);
+}
+
 } // namespace
 
 hal::Extent3D TargetInfo::minify(hal::Extent3D extent, unsigned levels) const {
@@ -68,7 +73,7 @@ TextureTarget texture_target(const ir::ImageShape& shape) {
 
 std::optional<TextureTarget> find_texture_target(const Context& context, GLenum token) {
     for (const TargetInfo& info : kTargets) {
-        if (info.token == token && context.profile.knows(token))
+        if (info.token == token && is_offered(context.profile, info))
             return static_cast<TextureTarget>(&info - kTargets);
     }
     return {};
@@ -80,7 +85,7 @@ std::optional<TargetName> find_target_name(const Context& context, GLenum token)
     if (token - GL_TEXTURE_CUBE_MAP_POSITIVE_X < kCubeFaces)
         return TargetName{TextureTarget::Cube, token - GL_TEXTURE_CUBE_MAP_POSITIVE_X};
     for (const TargetInfo& info : kTargets) {
-        if (token == info.token || token == info.proxy)
+        if ((token == info.token || token == info.proxy) && is_offered(context.profile, info))
             return TargetName{static_cast<TextureTarget>(&info - kTargets), {}, token == info.proxy};
     }
     return {};

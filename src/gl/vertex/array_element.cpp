@@ -29,8 +29,8 @@ void send_primitive(Context& context, GLenum mode, std::span<const uint32_t> ele
     api::End(context);
 }
 
-std::vector<uint32_t> read_indices(Context& context, GLsizei count, GLenum type, const void* indices) {
-    ClientPixels layout{client_format(GL_COLOR_INDEX, type), {static_cast<uint32_t>(count)}};
+std::vector<uint32_t> read_indices(Context& context, uint32_t count, GLenum type, const void* indices) {
+    ClientPixels layout{client_format(GL_COLOR_INDEX, type), {count}};
     const auto* bytes = static_cast<const uint8_t*>(indices);
     if (Buffer* buffer = context.vertex_array->element_buffer.get()) {
         buffer->check_unmapped();
@@ -73,26 +73,33 @@ void api::ArrayElement(Context& context, GLint index) {
     send_element(context, index);
 }
 
-void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count) {
-    if (count > static_cast<GLsizei>(kMaxHostVertices))
-        fail(GL_OUT_OF_MEMORY, "the draw is past the limit of %u vertices for a list or for feedback",
-             kMaxHostVertices);
-    std::vector<uint32_t> elements(count);
-    std::iota(elements.begin(), elements.end(), first);
-    send_primitive(context, mode, elements);
-}
-
-void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                   GLint base_vertex) {
-    std::vector<uint32_t> elements = read_indices(context, count, type, indices);
-    const std::optional<uint32_t> restart = restart_index(context.state, index_size_of(type));
+void for_each_run(Context& context, const DrawCall& call,
+                  FunctionRef<void(std::span<const uint32_t>)> visit) {
+    if (call.index_type == GL_NONE) {
+        if (call.count > kMaxHostVertices)
+            fail(GL_OUT_OF_MEMORY, "the draw is past the limit of %u vertices that the host assembles",
+                 kMaxHostVertices);
+        std::vector<uint32_t> elements(call.count);
+        std::iota(elements.begin(), elements.end(), call.first);
+        return visit(elements);
+    }
+    std::vector<uint32_t> elements = read_indices(context, call.count, call.index_type, call.indices);
+    const std::optional<uint32_t> restart = restart_index(context.state, index_size_of(call.index_type));
     for (auto start = elements.begin();; ++start) {
         const auto end = std::find(start, elements.end(), restart);
-        std::for_each(start, end, [&](uint32_t& element) { element = (element + base_vertex) & INT32_MAX; });
-        send_primitive(context, mode, {start, end});
+        std::for_each(start, end,
+                      [&](uint32_t& element) { element = (element + call.base_vertex) & INT32_MAX; });
+        visit({start, end});
         if ((start = end) == elements.end())
             return;
     }
+}
+
+void send_vertices(Context& context, const DrawCall& call) {
+    for (uint32_t instance = 0; instance < call.instance_count; ++instance)
+        for_each_run(context, call, [&](std::span<const uint32_t> elements) {
+            send_primitive(context, call.mode, elements);
+        });
 }
 
 } // namespace tepui::gl

@@ -1,6 +1,7 @@
 #include "gl/vertex/batch.h"
 
 #include "gl/context/scoped.h"
+#include "gl/draw/draw.h"
 #include "gl/fixed/compatibility.h"
 
 #include <numeric>
@@ -41,7 +42,7 @@ void set_arrays(Context& context, const BatchSource& source, uint16_t materials)
 
 void draw_run(Context& context, const BatchSource& source, const Run& run) {
     if (!is_rendering(context))
-        return send_arrays(context, run.mode, static_cast<GLint>(run.first), static_cast<GLsizei>(run.count));
+        return send_vertices(context, {run.mode, run.first, run.count});
     if (!run.is_indexed)
         return draw_arrays(context, run.mode, run.first, run.count);
     const ScopedValue restart(context.state.enabled, context.state.enabled | Cap::PrimitiveRestartFixedIndex);

@@ -44,11 +44,6 @@ void flush_immediate(Context& context);
 // An element of the attribute's array, or else its current value. Attribute 0 is also the position.
 Vec4 fetch_attribute(Context& context, unsigned attribute, uint32_t index);
 
-// A draw, as a list, selection or feedback takes it.
-void send_arrays(Context& context, GLenum mode, GLint first, GLsizei count);
-void send_elements(Context& context, GLenum mode, GLsizei count, GLenum type, const void* indices,
-                   GLint base_vertex);
-
 // glDrawArrays, once its arguments are checked, and whether or not a list is open.
 void draw_arrays(Context& context, GLenum mode, uint32_t first, uint32_t count);
 

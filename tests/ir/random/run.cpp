@@ -5,6 +5,7 @@
 #include "drivers/cpu/simd/optimize.h"
 #include "drivers/cpu/simd/text.h"
 #include "drivers/cpu/simd/validate.h"
+#include "util/bits.h"
 #include "util/log.h"
 #include "util/options.h"
 
@@ -19,7 +20,6 @@ using simd::Load;
 
 constexpr size_t kGuardBytes = 64;
 constexpr uint8_t kGuard = 0xa5;
-constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kCoverageRow = ir::kMaxComponents;
 
 bool is_compute(const Program& program) {
@@ -111,7 +111,7 @@ private:
         return b_.load_scalar({b_.argument(), member}, sizeof(void*), Load::Invariant);
     }
     simd::Address row(int64_t member, uint32_t index) {
-        return {pointer(member), index * count_ * kWord, first_, kWord};
+        return {pointer(member), index * count_ * kWordBytes, first_, kWordBytes};
     }
 
     simd::Builder& b_;
@@ -122,12 +122,12 @@ private:
 
 uint32_t word_at(const std::vector<uint8_t>& bytes, size_t offset) {
     uint32_t word = 0;
-    std::memcpy(&word, &bytes[offset], std::min<size_t>(kWord, bytes.size() - offset));
+    std::memcpy(&word, &bytes[offset], std::min<size_t>(kWordBytes, bytes.size() - offset));
     return word;
 }
 
 bool is_near(const Program& program, size_t offset, uint32_t expected, uint32_t actual) {
-    const size_t slot = offset / kWord / program.invocations;
+    const size_t slot = offset / kWordBytes / program.invocations;
     return slot < program.tolerances.size() &&
            std::fabs(std::bit_cast<float>(expected) - std::bit_cast<float>(actual)) <=
                program.tolerances[slot];
@@ -190,7 +190,7 @@ std::string compare(const Program& program, const Outcome& expected, const Outco
     if (!expected.error.empty() || !actual.error.empty())
         return expected.error + actual.error;
     for (uint32_t binding = 0; binding < kBindingCount; ++binding) {
-        for (size_t offset = 0; offset < expected.buffers[binding].size(); offset += kWord) {
+        for (size_t offset = 0; offset < expected.buffers[binding].size(); offset += kWordBytes) {
             const uint32_t wanted = word_at(expected.buffers[binding], offset);
             const uint32_t found = word_at(actual.buffers[binding], offset);
             if (wanted != found && !(binding == kEstimates && is_near(program, offset, wanted, found)))

@@ -12,7 +12,6 @@ using namespace ir;
 namespace {
 
 constexpr uint32_t kFragments = 32;
-constexpr uint32_t kWord = 4;
 constexpr uint32_t kAlignment = 8;
 
 const Type* random_type(Dice& dice, unsigned depth) {
@@ -39,7 +38,7 @@ const Type* random_type(Dice& dice, unsigned depth) {
 
 const Type* with_layout(Dice& dice, const Type* type) {
     if (type->is_matrix())
-        return matrix_type(type->element, type->length, kMaxComponents * kWord, dice.one_in(2));
+        return matrix_type(type->element, type->length, kMaxComponents * kWordBytes, dice.one_in(2));
     if (type->is_array()) {
         const Type* element = with_layout(dice, type->element);
         return array_type(element, type->length, align_up(element->explicit_size(), kAlignment));
@@ -69,14 +68,15 @@ const Type* wrap(const Type* type) {
 }
 
 const Type* slots(Scalar scalar, uint32_t count, uint32_t invocations) {
-    return wrap(array_type(array_type(vector_type(scalar), invocations, kWord), count, invocations * kWord));
+    return wrap(array_type(array_type(vector_type(scalar), invocations, kWordBytes), count,
+                           invocations * kWordBytes));
 }
 
 std::vector<uint8_t> random_bytes(Dice& dice, size_t size) {
-    std::vector<uint8_t> bytes(align_up(size, kWord));
-    for (size_t offset = 0; offset < size; offset += kWord) {
+    std::vector<uint8_t> bytes(align_up(size, kWordBytes));
+    for (size_t offset = 0; offset < size; offset += kWordBytes) {
         const auto word = static_cast<uint32_t>(dice.one_in(2) ? dice.integer(32) : dice.float_bits(32));
-        std::memcpy(&bytes[offset], &word, kWord);
+        std::memcpy(&bytes[offset], &word, kWordBytes);
     }
     bytes.resize(size);
     return bytes;

@@ -1,12 +1,12 @@
 // The command processor.
 
+#include "util/bits.h"
 #include "virtual_gpu/amd/engine.h"
 
 namespace tepui::amd {
 
 namespace {
 
-constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kMostPackets = 1 << 24;
 constexpr uint64_t kTicksPerPacket = 10;
 
@@ -45,10 +45,10 @@ public:
 
 private:
     std::span<const uint32_t> fetch(uint64_t address, uint32_t words) const {
-        if (address % kWord)
+        if (address % kWordBytes)
             fault("a command buffer is not aligned");
         return {reinterpret_cast<const uint32_t*>(
-                    memory_.readable(address, words * kWord, "a command buffer").data()),
+                    memory_.readable(address, words * kWordBytes, "a command buffer").data()),
                 words};
     }
 
@@ -58,7 +58,7 @@ private:
         if (body_.size_bytes() < Record::kBytes)
             fault("a packet is too short for %s", Record::kLayout.name);
         return engine_.usage.decode<Record>(
-            std::exchange(body_, body_.subspan(Record::kBytes / kWord)).data());
+            std::exchange(body_, body_.subspan(Record::kBytes / kWordBytes)).data());
     }
     uint64_t take_address() {
         const auto address = take<Address>();
@@ -84,7 +84,7 @@ private:
 
     void execute(Opcode opcode) {
         if (const uint32_t space = register_space(opcode))
-            return set_registers(space + take<SetRegisters>().offset * kWord, body_);
+            return set_registers(space + take<SetRegisters>().offset * kWordBytes, body_);
         switch (opcode) {
         case Opcode::ContextControl: take<ContextControl>(); break;
         case Opcode::AcquireMem: take<AcquireMem>(); break;
@@ -123,12 +123,12 @@ private:
 
     void set_registers(uint32_t address, std::span<const uint32_t> values) {
         for (size_t index = 0; index < values.size(); ++index)
-            engine_.write(address + index * kWord, values[index]);
+            engine_.write(address + index * kWordBytes, values[index]);
     }
 
     void load_registers(uint32_t space) {
         const auto packet = take<LoadRegisters>();
-        set_registers(space + packet.offset * kWord, fetch(at(packet.low, packet.high), packet.count));
+        set_registers(space + packet.offset * kWordBytes, fetch(at(packet.low, packet.high), packet.count));
     }
 
     void serve(const DispatchDirect& packet) {
@@ -173,7 +173,7 @@ private:
     void serve(const DrawIndirectMulti& packet, bool is_indexed) {
         const auto set_user_data = [&](uint32_t word, uint32_t value) {
             if (word)
-                engine_.write(kShaderRegisters + word * kWord, value);
+                engine_.write(kShaderRegisters + word * kWordBytes, value);
         };
         const uint32_t limit = packet.has_count_word
                                    ? memory_.read<uint32_t>(at(packet.low, packet.high), "a count of draws")
@@ -218,7 +218,7 @@ private:
 
     void serve(const StrmoutBufferUpdate& packet) {
         uint32_t& offset = engine_.capture_offsets[packet.buffer];
-        const uint32_t units_per_word = packet.in_bytes ? kWord : 1;
+        const uint32_t units_per_word = packet.in_bytes ? kWordBytes : 1;
         if (packet.stores_size)
             memory_.write(at(packet.to_low, packet.to_high), offset * units_per_word, "a capture's size");
         if (packet.source == OffsetSource::Packet)
@@ -230,8 +230,8 @@ private:
 
     void store(Place place, uint32_t low, uint32_t high, std::span<const uint32_t> words) {
         if (place == Place::Register)
-            return set_registers(low * kWord, words);
-        if (low % kWord)
+            return set_registers(low * kWordBytes, words);
+        if (low % kWordBytes)
             fault("a packet writes to an address that is not aligned");
         std::memcpy(memory_.writable(at(low, high), words.size_bytes(), "a packet's data").data(),
                     words.data(), words.size_bytes());
@@ -253,8 +253,8 @@ private:
 
     // Everything before it has finished, so what does not hold now never will.
     void serve(const WaitRegMem& packet) {
-        if (!packet.in_memory && packet.low * kWord != reg::kCpStrmoutCntl.address)
-            fault("a wait for the register 0x%x is unknown", packet.low * kWord);
+        if (!packet.in_memory && packet.low * kWordBytes != reg::kCpStrmoutCntl.address)
+            fault("a wait for the register 0x%x is unknown", packet.low * kWordBytes);
         const uint32_t value =
             packet.mask & (packet.in_memory ? memory_.read<uint32_t>(at(packet.low, packet.high), "a wait")
                                             : engine_[reg::kCpStrmoutCntl]);
@@ -316,9 +316,9 @@ private:
                 packet.bytes);
             return;
         }
-        if ((packet.to_low | packet.bytes) % kWord)
+        if ((packet.to_low | packet.bytes) % kWordBytes)
             fault("a DMA fills what is not whole words");
-        std::fill_n(reinterpret_cast<uint32_t*>(target.data()), packet.bytes / kWord, packet.from_low);
+        std::fill_n(reinterpret_cast<uint32_t*>(target.data()), packet.bytes / kWordBytes, packet.from_low);
     }
 
     Engine& engine_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 namespace tepui::virtual_gpu {
@@ -220,6 +221,11 @@ Rgba read_texel(Format format, const uint8_t* block, uint32_t x, uint32_t y) {
         return {channel(0), channel(1), channel(2), channel(3)};
     }
     const FormatInfo& info = describe(format);
+    // A conversion would change the bits of a signalling NaN.
+    if (Rgba floats{0, 0, 0, 1}; info.color[0].type == ChannelType::Float && info.color[0].bits == 32) {
+        std::memcpy(floats.data(), block, info.block_bytes);
+        return floats;
+    }
     if (!info.is_compressed())
         return unpack_color(format, block).floats();
     const Format decoded = decoded_format(format);

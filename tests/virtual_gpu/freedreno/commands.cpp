@@ -1,8 +1,7 @@
-// The command processor.
-
-#include "virtual_gpu/freedreno/engine.h"
+// Reads packets and calls, loads state and signals events.
 
 #include "util/bits.h"
+#include "virtual_gpu/freedreno/processor.h"
 
 #include <algorithm>
 
@@ -10,74 +9,9 @@ namespace tepui::virtual_gpu::adreno {
 
 namespace {
 
-using Words = std::span<const uint32_t>;
-
-// The kernel's ring calls a submit's buffers, which may call one more level.
-constexpr unsigned kDeepestCall = 2;
 constexpr unsigned kMostChains = 1 << 20;
 
-// The words of a command that have yet to be read.
-class Body {
-public:
-    Body(Usage& usage, Opcode opcode, Words words) : usage_(usage), opcode_(opcode), words_(words) {}
-
-    Words take(size_t count) {
-        if (count > words_.size())
-            fault("%s has too few words", name());
-        const Words taken = words_.first(count);
-        words_ = words_.subspan(count);
-        return taken;
-    }
-    template <typename Record>
-    Record take() {
-        return usage_.decode<Record>(take(Record::kBits / 32).data());
-    }
-    uint32_t word() { return take(1)[0]; }
-    uint64_t address() { return unpack<Address>(take(2).data()).value; }
-    Words rest() { return take(words_.size()); }
-    bool is_empty() const { return words_.empty(); }
-    const char* name() const { return enumerator_name(kOpcodeNames, static_cast<uint32_t>(opcode_)); }
-
-private:
-    Usage& usage_;
-    const Opcode opcode_;
-    Words words_;
-};
-
-class Processor {
-public:
-    explicit Processor(Engine& engine) : engine_(engine), memory_(engine.memory), usage_(engine.chip.usage) {}
-
-    void run(CallCommand buffer, unsigned depth);
-
-private:
-    // Returns how many of the following words to skip.
-    uint32_t execute(Opcode opcode, Body& body, unsigned depth);
-    void move_data(Opcode opcode, Body& body);
-    void add_memory(Body& body);
-    bool poll(const Poll& test) const;
-    bool may_run() const { return !is_predicated_ || !is_predicated_locally_ || predicate_passes_; }
-    uint32_t skipped_by(const RunIfCommand& command) const;
-    void set_mode(Mode mode);
-    void set_group(const StateGroup& group);
-    void run_groups();
-    void load_state(Body& body);
-    void signal(Body& body);
-    void draw_one(const DrawCall& call);
-    void draw_directly(Body& body);
-    void draw_indirectly(Body& body);
-    void draw_captured(Body& body);
-
-    Engine& engine_;
-    const Memory& memory_;
-    Usage& usage_;
-    std::array<StateGroup, 32> groups_{};
-    uint32_t dirty_groups_ = 0;
-    std::array<std::optional<bool>, 32> flags_;
-    bool is_in_gmem_ = false;
-    bool runs_groups_at_once_ = false;
-    bool is_predicated_ = false, is_predicated_locally_ = true, predicate_passes_ = true;
-};
+} // namespace
 
 void Processor::run(CallCommand buffer, unsigned depth) {
     const auto fetch = [&](const CallCommand& call) {
@@ -205,134 +139,11 @@ uint32_t Processor::skipped_by(const RunIfCommand& command) const {
     return *flag ? 0 : command.words;
 }
 
-bool Processor::poll(const Poll& test) const {
-    const uint32_t word =
-        test.reads_memory ? memory_.read<uint32_t>(test.address, "a poll") : engine_.read(test.address);
-    const uint32_t value = word & test.mask, reference = test.reference;
-    const bool outcomes[] = {true, value<reference, value <= reference, value == reference,
-                                         value != reference, value >= reference, value>
-                                       reference};
-    return outcomes[static_cast<size_t>(test.test)];
-}
-
-void Processor::move_data(Opcode opcode, Body& body) {
-    using enum Opcode;
-    switch (opcode) {
-    case WriteMemory: {
-        const uint64_t address = body.address();
-        const Words words = body.rest();
-        std::memcpy(memory_.writable(address, words.size_bytes(), body.name()).data(), words.data(),
-                    words.size_bytes());
-        return;
-    }
-    case CopyMemory: {
-        const auto [words, from, to] = body.take<CopyMemoryCommand>();
-        const size_t bytes = size_t{words} * 4;
-        std::ranges::copy(memory_.readable(from, bytes, body.name()),
-                          memory_.writable(to, bytes, body.name()).begin());
-        return;
-    }
-    case AddMemory: return add_memory(body);
-    case StoreRegisters: {
-        const auto command = body.take<StoreRegistersCommand>();
-        if (command.first == reg::kClock.address)
-            return memory_.write(command.address, read_clock(), body.name());
-        for (uint32_t index = 0; index < std::max(command.count, 1u); ++index)
-            memory_.write(command.address + 4ul * index, engine_.read(command.first + index), body.name());
-        return;
-    }
-    case LoadRegisters: {
-        const auto command = body.take<LoadRegistersCommand>();
-        for (uint32_t index = 0; index < std::max(command.count, 1u); ++index) {
-            const uint32_t word = memory_.read<uint32_t>(command.address + 4ul * index, body.name()) *
-                                  (command.times_four ? 4 : 1);
-            engine_.write(command.first + index, {&word, 1});
-        }
-        return;
-    }
-    case ModifyRegister: {
-        const auto command = body.take<ModifyRegisterCommand>();
-        const uint32_t kept = engine_.read(command.target) &
-                              (command.mask_is_register ? engine_.read(command.mask) : command.mask);
-        const uint32_t operand =
-            command.operand_is_register ? engine_.read(command.operand) : command.operand;
-        const uint32_t word = command.adds ? kept + operand : kept | operand;
-        return engine_.write(command.target, {&word, 1});
-    }
-    case WriteTrackedRegister: body.word(); [[fallthrough]];
-    case SetRegisterPairs:
-        while (!body.is_empty()) {
-            const uint32_t address = body.word();
-            engine_.write(address, body.take(1));
-        }
-        return;
-    case WriteIf: {
-        const auto test = body.take<Poll>();
-        const auto write = unpack<EventWrite>(body.take(3).data());
-        if (poll(test))
-            test.writes_memory ? memory_.write(write.address, write.value, body.name())
-                               : engine_.write(write.address, {&write.value, 1});
-        return;
-    }
-    case WaitUntil:
-        if (!poll(body.take<Poll>()))
-            fault("a wait for a value would never end");
-        body.word();
-        return;
-    case WaitUntilAtLeast: {
-        body.word();
-        const auto wanted = unpack<EventWrite>(body.take(3).data());
-        if (static_cast<int32_t>(memory_.read<uint32_t>(wanted.address, body.name()) - wanted.value) < 0)
-            fault("a wait for a value would never end");
-        return;
-    }
-    default: fault("%s cannot be used here", body.name());
-    }
-}
-
-void Processor::add_memory(Body& body) {
-    const auto command = body.take<AddMemoryCommand>();
-    const uint64_t target = body.address();
-    uint64_t sum = 0;
-    for (unsigned index = 0; !body.is_empty() && index < 3; ++index) {
-        const uint64_t address = body.address();
-        const uint64_t term = command.is_wide ? memory_.read<uint64_t>(address, body.name())
-                                              : memory_.read<uint32_t>(address, body.name());
-        sum += command.negated >> index & 1 ? -term : term;
-    }
-    if (command.is_wide)
-        memory_.write(target, sum, body.name());
-    else
-        memory_.write(target, static_cast<uint32_t>(sum), body.name());
-}
-
 void Processor::set_mode(Mode mode) {
     if (mode != Mode::Direct && mode != Mode::Gmem)
         return;
     is_in_gmem_ = mode == Mode::Gmem;
     dirty_groups_ = ~0u;
-}
-
-void Processor::set_group(const StateGroup& group) {
-    if (group.disable_all) {
-        groups_ = {};
-        return;
-    }
-    if (!group.disable && (group.run_now || runs_groups_at_once_))
-        return run({group.address, group.words}, kDeepestCall);
-    StateGroup& known = groups_[group.group];
-    // The processor skips a group that it has just run.
-    if (group.is_dirty || known.address != group.address || known.words != group.words ||
-        known.in_gmem != group.in_gmem || known.in_direct != group.in_direct)
-        dirty_groups_ |= 1u << group.group;
-    known = group.disable ? StateGroup{} : group;
-}
-
-void Processor::run_groups() {
-    for (unsigned index : SetBits(std::exchange(dirty_groups_, 0))) {
-        if (const StateGroup group = groups_[index]; is_in_gmem_ ? group.in_gmem : group.in_direct)
-            run({group.address, group.words}, kDeepestCall);
-    }
 }
 
 void Processor::load_state(Body& body) {
@@ -414,62 +225,6 @@ void Processor::signal(Body& body) {
                       engine_.value(reg::kCaptureOffset[buffer]) / 4, "the offset of capture");
     }
 }
-
-void Processor::draw_one(const DrawCall& call) {
-    if (may_run())
-        draw(engine_, call);
-}
-
-void Processor::draw_directly(Body& body) {
-    DrawCall call = {body.take<DrawKind>()};
-    const auto counts = body.take<DrawCounts>();
-    call.instances = counts.instances;
-    call.vertices = counts.vertices;
-    if (call.kind.source == IndexSource::Buffer) {
-        call.first_index = body.word();
-        call.indices = body.take<IndexRange>();
-    }
-    run_groups();
-    draw_one(call);
-}
-
-void Processor::draw_indirectly(Body& body) {
-    using enum IndirectLayout;
-    DrawCall call = {body.take<DrawKind>()};
-    auto [layout, parameters, count] = body.take<IndirectDraws>();
-    const bool is_indexed = layout == Indexed || layout == CountedIndexed;
-    if (is_indexed)
-        call.indices = body.take<IndexRange>();
-    const uint64_t commands = body.address();
-    if (layout >= Counted)
-        count = std::min(count, memory_.read<uint32_t>(body.address(), "a count of draws"));
-    const uint64_t stride = body.word();
-    run_groups();
-    for (uint32_t index = 0; index < count; ++index) {
-        const auto word = [&](uint64_t place) {
-            return memory_.read<uint32_t>(commands + index * stride + 4 * place, "an indirect draw");
-        };
-        call.vertices = word(0);
-        call.instances = word(1);
-        call.first_index = is_indexed ? word(2) : 0;
-        const uint32_t values[] = {index, word(2 + is_indexed), word(3 + is_indexed), 0};
-        engine_.write(reg::kFirstVertex.address, std::span(values).subspan(1, 2));
-        if (parameters && parameters < kConstantWords / 4)
-            std::ranges::copy(values, engine_.stage(ShaderStage::Vertex).constants.begin() + 4l * parameters);
-        draw_one(call);
-    }
-}
-
-void Processor::draw_captured(Body& body) {
-    const auto kind = body.take<DrawKind>();
-    const auto command = body.take<CapturedDrawCommand>();
-    const uint32_t end = memory_.read<uint32_t>(command.counter, "a counter of capture");
-    run_groups();
-    if (command.stride && end > command.offset)
-        draw_one({kind, command.instances, (end - command.offset) / command.stride});
-}
-
-} // namespace
 
 void run_commands(Engine& engine, std::span<const CallCommand> buffers) {
     Processor processor(engine);

@@ -1,6 +1,7 @@
 libfreedreno_model = static_library(
   'freedreno_model',
-  files('blitter.cpp', 'commands.cpp', 'compute.cpp', 'draw.cpp', 'engine.cpp', 'fragments.cpp', 'model.cpp',
+  files('blitter.cpp', 'commands.cpp', 'compute.cpp', 'data_commands.cpp', 'draw.cpp', 'draw_commands.cpp',
+        'engine.cpp', 'fragments.cpp', 'model.cpp',
         'shader/arithmetic.cpp', 'shader/image.cpp', 'shader/lookups.cpp', 'shader/memory.cpp', 'shader/program.cpp',
         'shader/stage.cpp', 'shader/wave.cpp', 'surface.cpp', 'targets.cpp', 'tile_transfers.cpp', 'vertices.cpp'),
   freedreno_tables,

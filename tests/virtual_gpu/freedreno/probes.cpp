@@ -1,20 +1,9 @@
-// Calibration cases for what piglit's quick cases do not make Mesa's driver use: half registers, spills, and
-// each format. Their results follow from the OpenGL ES specification, so they test Tepui's driver too. This
-// uses only the C library, so that it cross-compiles as the shim does.
-//
-// Usage: probes [NAME]
+// Half registers, spills, and each format and state.
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GLES3/gl31.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "../probes.h"
 
 namespace {
 
-constexpr int kSize = 16;
 constexpr uint32_t kGreen = 0xff00ff00;
 
 constexpr char kVertex[] = R"(
@@ -48,14 +37,7 @@ void attach(GLenum stage, const char* start, const char* text = "", const char* 
     const char* version = eglQueryAPI() == EGL_OPENGL_API
                               ? "#version 430\n"
                               : "#version 310 es\nprecision mediump float; precision highp int;\n";
-    const char* parts[] = {version, start, text, end};
-    const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 4, parts, nullptr);
-    glCompileShader(shader);
-    char log[1024] = "";
-    glGetShaderInfoLog(shader, sizeof(log), nullptr, log);
-    fputs(log, stdout);
-    glAttachShader(program, shader);
+    attach_shader(program, stage, {version, start, text, end});
 }
 
 void link() {
@@ -74,11 +56,7 @@ void use_shaders(const char* fragment, const char* vertex = kVertex) {
 }
 
 bool is_green(int x = 3, int y = 5) {
-    uint32_t color = 0;
-    glReadPixels(x, y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &color);
-    if (color != kGreen)
-        printf("pixel (%d, %d) is %08x\n", x, y, color);
-    return color == kGreen;
+    return has_pixel(x, y, kGreen);
 }
 
 bool draws_green() {
@@ -495,65 +473,24 @@ bool tiles() {
     return is_green() && is_green(kWidth - 1, kHeight - 1);
 }
 
-constexpr struct {
-    const char* name;
-    bool (*passes)();
-    bool needs_desktop = false; // version 4.3, and so it runs only when it is named
-} kProbes[] = {{"half-arithmetic", half_arithmetic},
-               {"conversions", conversions},
-               {"integers", integers},
-               {"lookups", lookups},
-               {"spills", spills},
-               {"workgroup-memory", workgroup_memory},
-               {"vertex-formats", vertex_formats},
-               {"integer-formats", integer_formats},
-               {"blend-factors", blend_factors},
-               {"stencil-states", stencil_states},
-               {"sampler-states", sampler_states},
-               {"tiles", tiles},
-               {"signed-blocks", signed_blocks},
-               {"indexed-buffers", indexed_buffers, true},
-               {"samples", samples, true}};
-
-bool start(EGLDisplay display, bool is_desktop) {
-    constexpr EGLint kConfig[] = {EGL_SURFACE_TYPE,
-                                  EGL_PBUFFER_BIT,
-                                  EGL_RENDERABLE_TYPE,
-                                  EGL_OPENGL_ES3_BIT,
-                                  EGL_ALPHA_SIZE,
-                                  8,
-                                  EGL_DEPTH_SIZE,
-                                  24,
-                                  EGL_STENCIL_SIZE,
-                                  8,
-                                  EGL_NONE};
-    constexpr EGLint kSurface[] = {EGL_WIDTH, kSize, EGL_HEIGHT, kSize, EGL_NONE};
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, is_desktop ? 4 : 3, EGL_CONTEXT_MINOR_VERSION,
-                              is_desktop ? 3 : 1, EGL_NONE};
-    eglBindAPI(is_desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API);
-    EGLConfig config = nullptr;
-    EGLint count = 0;
-    eglChooseConfig(display, kConfig, &config, 1, &count);
-    EGLSurface surface = eglCreatePbufferSurface(display, config, kSurface);
-    return eglMakeCurrent(display, surface, surface,
-                          eglCreateContext(display, config, EGL_NO_CONTEXT, version));
-}
+constexpr Probe kProbes[] = {{"half-arithmetic", half_arithmetic},
+                             {"conversions", conversions},
+                             {"integers", integers},
+                             {"lookups", lookups},
+                             {"spills", spills},
+                             {"workgroup-memory", workgroup_memory},
+                             {"vertex-formats", vertex_formats},
+                             {"integer-formats", integer_formats},
+                             {"blend-factors", blend_factors},
+                             {"stencil-states", stencil_states},
+                             {"sampler-states", sampler_states},
+                             {"tiles", tiles},
+                             {"signed-blocks", signed_blocks},
+                             {"indexed-buffers", indexed_buffers, true},
+                             {"samples", samples, true}};
 
 } // namespace
 
-int main(int count, char** arguments) {
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
-    eglInitialize(display, nullptr, nullptr);
-    bool has_run = false, has_failed = false;
-    for (const auto& probe : kProbes) {
-        if (count > 1 ? strcmp(arguments[1], probe.name) != 0 : probe.needs_desktop)
-            continue;
-        has_run = true;
-        if (!start(display, probe.needs_desktop) || !probe.passes() || glGetError() != GL_NO_ERROR) {
-            printf("%s fails\n", probe.name);
-            has_failed = true;
-        }
-    }
-    printf("PIGLIT: {\"result\": \"%s\" }\n", has_run && !has_failed ? "pass" : "fail");
-    return has_run && !has_failed ? EXIT_SUCCESS : EXIT_FAILURE;
+int main(int, char** arguments) {
+    return run_probes(kProbes, arguments[1], kEs31);
 }

@@ -8,7 +8,7 @@ namespace tepui::intel::model {
 
 namespace {
 
-constexpr unsigned kWord = sizeof(uint32_t), kBlockBytes = 16;
+constexpr unsigned kBlockBytes = 16;
 
 uint32_t combine(AtomicOperation operation, uint32_t old, uint32_t first, uint32_t second) {
     switch (operation) {
@@ -80,7 +80,7 @@ private:
 
     // Null if it is outside the buffer.
     uint8_t* bytes(uint64_t offset, unsigned size) const {
-        if (offset % size && size == kWord && !is_unaligned_)
+        if (offset % size && size == kWordBytes && !is_unaligned_)
             fault("a data message's address is not aligned");
         if (is_far_)
             return machine_.memory.writable(offset & kAddressMask, size, "a shader's pointer").data();
@@ -119,11 +119,11 @@ private:
     void move_block(uint64_t offset, unsigned words, bool writes) const {
         for (unsigned index = 0; index < words; ++index) {
             if (!writes || request_.mask >> index % request_.lanes & 1)
-                move(offset + index * kWord, kWord, writes, index);
+                move(offset + index * kWordBytes, kWordBytes, writes, index);
         }
     }
     static unsigned block_words(uint32_t control) {
-        return kBlockBytes / kWord << std::max<int>(control % 8 - 1, 0);
+        return kBlockBytes / kWordBytes << std::max<int>(control % 8 - 1, 0);
     }
 
     void scatter(unsigned lanes, unsigned scale, unsigned size, uint32_t channels, bool writes) {
@@ -132,7 +132,7 @@ private:
         unsigned row = 0;
         for (unsigned channel : SetBits(channels)) {
             for (unsigned lane : SetBits(request_.mask))
-                move(address(lane) * scale + channel * kWord, size, writes, row * lanes + lane);
+                move(address(lane) * scale + channel * kWordBytes, size, writes, row * lanes + lane);
             ++row;
         }
     }
@@ -189,10 +189,10 @@ private:
         };
         uint32_t old = 0;
         if (place)
-            std::memcpy(&old, place, kWord);
+            std::memcpy(&old, place, kWordBytes);
         const uint32_t value = combine(control.operation, old, operand(0), operand(1));
         if (place)
-            std::memcpy(place, &value, kWord);
+            std::memcpy(place, &value, kWordBytes);
         if (control.returns)
             request_.respond(lane, control.operation == AtomicOperation::DecrementFirst ? value : old);
     }
@@ -207,7 +207,7 @@ private:
         for (unsigned lane : SetBits(request_.mask)) {
             const std::optional<Texel> at = surface ? texel(*surface, lane) : std::nullopt;
             update(control, lane,
-                   !surface ? bytes(address(lane), kWord)
+                   !surface ? bytes(address(lane), kWordBytes)
                    : at     ? surface->bytes(*at)
                             : nullptr);
         }
@@ -226,7 +226,7 @@ private:
             return move_block(uint64_t{header(kOptionsWord)} * kBlockBytes, block_words(message.control),
                               writes);
         case ReadWords:
-        case WriteWords: return scatter(lanes, kWord, kWord, 1, writes);
+        case WriteWords: return scatter(lanes, kWordBytes, kWordBytes, 1, writes);
         default:
             is_unaligned_ = true;
             return scatter(lanes, 1, 1 << machine_.usage.decode<ByteControl>(&message.control).log2_bytes, 1,
@@ -259,7 +259,7 @@ private:
                            operation == WriteFarBytes);
         }
         default:
-            return scatter(channels.lanes == 1 ? 16 : 8, 1, kWord, ~channels.skipped_channels & 0xf,
+            return scatter(channels.lanes == 1 ? 16 : 8, 1, kWordBytes, ~channels.skipped_channels & 0xf,
                            operation == Write || operation == WriteFar);
         }
     }

@@ -200,18 +200,6 @@ TEST_F(Gen9, BlendsToFourBitsAChannel) {
     EXPECT_EQ(pixel(5), kRed | kGreen);
 }
 
-TEST_F(Gen9, StipplesLines) {
-    glEnable(GL_LINE_STIPPLE);
-    glLineStipple(2, 0x5555);
-    glColor3f(0, 1, 0);
-    glBegin(GL_LINES);
-    glVertex2f(-1, 1.0f / kSize);
-    glVertex2f(1, 1.0f / kSize);
-    glEnd();
-    for (int column = 0; column < 8; ++column)
-        EXPECT_EQ(pixel(column, kSize / 2), column & 2 ? kBlack : kGreen) << column;
-}
-
 TEST_F(Gen9, ReadsZerosBeyondAPushedUniformBuffer) {
     use_fragment_shader("layout(std140, binding = 0) uniform Block { vec4 near, gap, far; };"
                         "void main() { color = near + far; }");

@@ -1,20 +1,9 @@
-// Calibration cases for what no piglit case that passes on silicon makes Mesa's driver use. Their results
-// follow from the OpenGL ES specification. This uses only the C library, so that it cross-compiles as the
-// shim does.
-//
-// Usage: probes [NAME]
+// What no piglit case that passes on silicon uses.
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GLES2/gl2.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "../probes.h"
 
 namespace {
 
-constexpr int kSize = 16;
 constexpr uint32_t kBlack = 0, kWhite = 0xffffffff;
 constexpr float kSquare[][4] = {{-1, -1, 0, 1}, {1, -1, 0, 1}, {-1, 1, 0, 1}, {1, 1, 0, 1}};
 
@@ -32,15 +21,8 @@ GLuint program;
 
 void use_shaders(const char* vertex, const char* fragment) {
     program = glCreateProgram();
-    const auto attach = [](GLenum stage, const char* text) {
-        const char* parts[] = {"precision mediump float;", text};
-        const GLuint shader = glCreateShader(stage);
-        glShaderSource(shader, 2, parts, nullptr);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-    };
-    attach(GL_VERTEX_SHADER, vertex);
-    attach(GL_FRAGMENT_SHADER, fragment);
+    attach_shader(program, GL_VERTEX_SHADER, {"precision mediump float;", vertex});
+    attach_shader(program, GL_FRAGMENT_SHADER, {"precision mediump float;", fragment});
     glBindAttribLocation(program, 0, "position");
     glLinkProgram(program);
     glUseProgram(program);
@@ -50,14 +32,6 @@ void draw(float depth = 0, float rise = 0) {
     glClear(GL_COLOR_BUFFER_BIT);
     glUniform2f(glGetUniformLocation(program, "depth"), depth, rise);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
-}
-
-bool has(int x, int y, uint32_t expected) {
-    uint32_t color = 0;
-    glReadPixels(x, y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &color);
-    if (color != expected)
-        printf("pixel (%d, %d) is %08x, and not %08x\n", x, y, color, expected);
-    return color == expected;
 }
 
 void sample_nearest(GLenum target) {
@@ -73,7 +47,7 @@ bool inverted_stencil() {
     draw();
     glStencilFunc(GL_EQUAL, 0xca, 0xff);
     draw();
-    return has(3, 3, kWhite);
+    return has_pixel(3, 3, kWhite);
 }
 
 // From left to right the square is clipped, passes, and lies behind the cleared depth.
@@ -83,7 +57,8 @@ bool near_plane() {
     glEnable(GL_DEPTH_TEST);
     glDepthRangef(0.5f, 1);
     draw(-0.5f, 1);
-    return has(3, 3, kBlack) && has(4, 3, kWhite) && has(11, 3, kWhite) && has(12, 3, kBlack);
+    return has_pixel(3, 3, kBlack) && has_pixel(4, 3, kWhite) && has_pixel(11, 3, kWhite) &&
+           has_pixel(12, 3, kBlack);
 }
 
 // The second square is behind the first by as much as depth rises in 1.6 pixels.
@@ -94,10 +69,10 @@ bool sloped_bias() {
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(-1.5f, 0);
     draw(kBehind, kRise);
-    const bool stays_behind = has(8, 8, kBlack);
+    const bool stays_behind = has_pixel(8, 8, kBlack);
     glPolygonOffset(-1.75f, 0);
     draw(kBehind, kRise);
-    return stays_behind && has(8, 8, kWhite);
+    return stays_behind && has_pixel(8, 8, kWhite);
 }
 
 bool indexed_point_sizes() {
@@ -108,7 +83,8 @@ bool indexed_point_sizes() {
                 kPlainFragment);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, kPoints);
     glDrawElements(GL_POINTS, 2, GL_UNSIGNED_BYTE, kIndices);
-    return has(3, 3, kWhite) && has(2, 3, kBlack) && has(9, 12, kWhite) && has(8, 12, kBlack);
+    return has_pixel(3, 3, kWhite) && has_pixel(2, 3, kBlack) && has_pixel(9, 12, kWhite) &&
+           has_pixel(8, 12, kBlack);
 }
 
 bool computed_cube_coordinates() {
@@ -120,8 +96,8 @@ bool computed_cube_coordinates() {
     use_shaders(kVertex, "uniform samplerCube cube; varying vec2 place;"
                          "void main() { gl_FragColor = textureCube(cube, vec3(place * 3.0, -1)); }");
     draw();
-    return has(15, 8, kFaces[0]) && has(0, 8, kFaces[1]) && has(8, 15, kFaces[2]) && has(8, 0, kFaces[3]) &&
-           has(8, 8, kFaces[5]);
+    return has_pixel(15, 8, kFaces[0]) && has_pixel(0, 8, kFaces[1]) && has_pixel(8, 15, kFaces[2]) &&
+           has_pixel(8, 0, kFaces[3]) && has_pixel(8, 8, kFaces[5]);
 }
 
 bool linear_texture() {
@@ -131,8 +107,8 @@ bool linear_texture() {
     use_shaders(kVertex, "uniform sampler2D image; varying vec2 place;"
                          "void main() { gl_FragColor = texture2D(image, place * 0.5 + 0.5); }");
     draw();
-    return has(0, 0, kTexels[0]) && has(15, 0, kTexels[1]) && has(0, 15, kTexels[2]) &&
-           has(15, 15, kTexels[3]);
+    return has_pixel(0, 0, kTexels[0]) && has_pixel(15, 0, kTexels[1]) && has_pixel(0, 15, kTexels[2]) &&
+           has_pixel(15, 15, kTexels[3]);
 }
 
 // Three indices live at once, so that they are not all in the first register.
@@ -146,7 +122,7 @@ bool indexed_uniforms() {
         })");
     glUniform4fv(glGetUniformLocation(program, "levels"), 4, kLevels[0]);
     draw();
-    return has(13, 9, 0xff3399ff) && has(5, 13, 0xff00ff33);
+    return has_pixel(13, 9, 0xff3399ff) && has_pixel(5, 13, 0xff00ff33);
 }
 
 // More vectors live through the loop than there are registers.
@@ -165,13 +141,10 @@ bool spills() {
         })");
     glUniform1f(glGetUniformLocation(program, "rounds"), 2);
     draw();
-    return has(1, 1, 0x1d1d1d1d);
+    return has_pixel(1, 1, 0x1d1d1d1d);
 }
 
-constexpr struct {
-    const char* name;
-    bool (*passes)();
-} kProbes[] = {
+constexpr Probe kProbes[] = {
     {"inverted-stencil", inverted_stencil},
     {"near-plane", near_plane},
     {"sloped-bias", sloped_bias},
@@ -182,52 +155,18 @@ constexpr struct {
     {"spills", spills},
 };
 
-// With a new context and surface.
-bool start(EGLDisplay display) {
-    constexpr EGLint kConfig[] = {EGL_SURFACE_TYPE,
-                                  EGL_PBUFFER_BIT,
-                                  EGL_RENDERABLE_TYPE,
-                                  EGL_OPENGL_ES2_BIT,
-                                  EGL_ALPHA_SIZE,
-                                  8,
-                                  EGL_DEPTH_SIZE,
-                                  24,
-                                  EGL_STENCIL_SIZE,
-                                  8,
-                                  EGL_NONE};
-    constexpr EGLint kSurface[] = {EGL_WIDTH, kSize, EGL_HEIGHT, kSize, EGL_NONE};
-    constexpr EGLint kContext[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
-    EGLConfig config = nullptr;
-    EGLint count = 0;
-    eglChooseConfig(display, kConfig, &config, 1, &count);
-    EGLSurface surface = eglCreatePbufferSurface(display, config, kSurface);
-    if (!eglMakeCurrent(display, surface, surface,
-                        eglCreateContext(display, config, EGL_NO_CONTEXT, kContext)))
-        return false;
+void set_up() {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, kSquare);
     glEnableVertexAttribArray(0);
     use_shaders(kVertex, kPlainFragment);
-    return true;
 }
 
 } // namespace
 
 int main(int count, char** arguments) {
-    const char* wanted = count > 1 ? arguments[1] : "";
     // Mesa otherwise lays out in rows only what it shares with a display.
-    if (strcmp(wanted, "linear-texture") == 0)
+    if (count > 1 && strcmp(arguments[1], "linear-texture") == 0)
         setenv("LIMA_DEBUG", "notiling", 1);
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
-    eglInitialize(display, nullptr, nullptr);
-    unsigned run = 0, passed = 0;
-    for (const auto& probe : kProbes) {
-        if (*wanted && strcmp(wanted, probe.name) != 0)
-            continue;
-        ++run;
-        passed += start(display) && probe.passes();
-    }
-    const bool succeeds = run > 0 && passed == run;
-    printf("PIGLIT: {\"result\": \"%s\" }\n", succeeds ? "pass" : "fail");
-    return succeeds ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_probes(kProbes, arguments[1], kEs2, set_up);
 }

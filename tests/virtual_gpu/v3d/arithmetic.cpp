@@ -9,6 +9,8 @@
 namespace tepui::virtual_gpu::videocore6 {
 namespace {
 
+constexpr float kLeastExponent = -126; // smaller powers are flushed to zero
+
 constexpr uint32_t kSign = 1u << 31;
 
 template <typename Source, typename Function>
@@ -123,7 +125,7 @@ Lanes compute(Opcode opcode, const Lanes& a, const Lanes& b) {
         return words([](uint32_t x, uint32_t y) { return x * y - (x & 0xffffff) * (y & 0xffffff); });
     case Reciprocal: return floats([](float x) { return 1 / x; });
     case InverseRoot: return floats([](float x) { return static_cast<float>(1 / std::sqrt(double{x})); });
-    case Exp2: return floats([](float x) { return std::exp2(x); });
+    case Exp2: return floats([](float x) { return x < kLeastExponent ? 0 : std::exp2(x); });
     case Log2: return floats([](float x) { return std::log2(x); });
     case Sine: return floats(sine);
     default: fault("this stage has no %s", name_of(opcode));

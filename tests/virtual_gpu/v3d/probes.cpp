@@ -1,19 +1,9 @@
-// Calibration cases for what piglit does not make Mesa's driver use: it has few cases of OpenGL ES 3.1, and
-// only that API has compute shaders and images on this GPU. Their results follow from the specification. This
-// uses only the C library, so that it cross-compiles.
-//
-// Usage: probes [NAME]
+// OpenGL ES 3.1, of which piglit has few cases. Only that API has compute shaders and images on this GPU.
 
-#include <EGL/egl.h>
-#include <EGL/eglext.h>
-#include <GLES3/gl31.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
+#include "../probes.h"
 
 namespace {
 
-constexpr int kSize = 16;
 constexpr GLenum kBgra = 0x80e1;
 constexpr char kCover[] = R"(
     void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0, 1); })";
@@ -35,14 +25,10 @@ struct Stage {
 template <size_t kCount>
 void use(const Stage (&stages)[kCount], const char* definitions = "") {
     const GLuint program = glCreateProgram();
-    for (const auto& [kind, text] : stages) {
-        const char* parts[] = {"#version 310 es\n", definitions,
-                               "\nprecision highp float; precision highp int;\n", text};
-        const GLuint shader = glCreateShader(kind);
-        glShaderSource(shader, 4, parts, nullptr);
-        glCompileShader(shader);
-        glAttachShader(program, shader);
-    }
+    for (const auto& [kind, text] : stages)
+        attach_shader(
+            program, kind,
+            {"#version 310 es\n", definitions, "\nprecision highp float; precision highp int;\n", text});
     glLinkProgram(program);
     glUseProgram(program);
 }
@@ -93,12 +79,6 @@ void new_buffer(GLenum target, const void* bytes, size_t size) {
     glBufferData(target, size, bytes, GL_DYNAMIC_DRAW);
     if (target == GL_SHADER_STORAGE_BUFFER)
         glBindBufferBase(target, 0, buffer);
-}
-
-uint32_t pixel_at(int x, int y) {
-    uint32_t color = 0;
-    glReadPixels(x, y, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, &color);
-    return color;
 }
 
 // The fragment shader says, with white, that it has found what it should.
@@ -423,32 +403,29 @@ void images() {
     expect_white("a stored texel");
 }
 
-constexpr struct {
-    const char* name;
-    void (*run)();
-} kProbes[] = {{"draws", draws},       {"blending", blending},     {"stencil", stencil},
-               {"formats", formats},   {"lookups", lookups},       {"depth-and-viewport", depth_and_viewport},
-               {"varyings", varyings}, {"workgroups", workgroups}, {"images", images}};
+template <void (*kRun)()>
+bool meets() {
+    failures = 0;
+    kRun();
+    return failures == 0;
+}
+
+constexpr Probe kProbes[] = {
+    {"draws", meets<draws>},       {"blending", meets<blending>},
+    {"stencil", meets<stencil>},   {"formats", meets<formats>},
+    {"lookups", meets<lookups>},   {"depth-and-viewport", meets<depth_and_viewport>},
+    {"varyings", meets<varyings>}, {"workgroups", meets<workgroups>},
+    {"images", meets<images>},
+};
+
+void bind_new_arrays() {
+    GLuint arrays = 0;
+    glGenVertexArrays(1, &arrays);
+    glBindVertexArray(arrays);
+}
 
 } // namespace
 
-int main(int count, char** arguments) {
-    constexpr EGLint kVersion[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1, EGL_NONE};
-    EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr);
-    bool has_run = false;
-    for (const auto& [name, run] : kProbes) {
-        if ((count > 1 && strcmp(arguments[1], name) != 0) || !eglInitialize(display, nullptr, nullptr))
-            continue;
-        EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, kVersion);
-        expect(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context), "the context");
-        GLuint arrays = 0;
-        glGenVertexArrays(1, &arrays);
-        glBindVertexArray(arrays);
-        run();
-        const GLenum error = glGetError();
-        expect(error == GL_NO_ERROR, name, error);
-        has_run = true;
-    }
-    printf("PIGLIT: {\"result\": \"%s\" }\n", has_run && !failures ? "pass" : "fail");
-    return !has_run || failures;
+int main(int, char** arguments) {
+    return run_probes(kProbes, arguments[1], kEs31, bind_new_arrays);
 }

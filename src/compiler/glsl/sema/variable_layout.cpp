@@ -1,12 +1,11 @@
 // The layout qualifiers of inputs, outputs and uniforms.
 #include "compiler/glsl/sema/declarations.h"
+#include "util/bits.h"
 
 namespace tepui::glsl {
 namespace {
 
 using enum LayoutKey;
-
-constexpr uint32_t kWordBytes = 4;
 
 // Of an array of arrays, all of them.
 uint32_t element_count(const Type* type) {

@@ -1,4 +1,5 @@
 #include "compiler/ir/builder.h"
+#include "compiler/ir/empty_shader.h"
 #include "compiler/ir/text.h"
 #include "compiler/pass_table.h"
 #include "drivers/amd/compiler/translator.h"
@@ -133,11 +134,8 @@ bool needs_empty_export(const compiler::ShaderUsage& usage, const PixelKey& key)
 }
 
 hal::ProgramDesc with_pixel_shader(hal::ProgramDesc desc) {
-    if (desc.shaders.back()->stage < Stage::Fragment) {
-        ir::Shader& shader = *desc.shaders.emplace_back(std::make_unique<ir::Shader>(Stage::Fragment));
-        shader.entry = shader.add_function("main");
-        ir::Builder(shader, *shader.entry).return_();
-    }
+    if (desc.shaders.back()->stage < Stage::Fragment)
+        desc.shaders.push_back(ir::empty_shader(Stage::Fragment));
     return desc;
 }
 

@@ -2,21 +2,16 @@
 
 #include "drivers/amd/hardware/packets_table.h"
 #include "drivers/amd/hardware/registers_table.h"
+#include "drivers/gpu_base/register.h"
+#include "util/bits.h"
 
 namespace tepui::amd {
 
-// A register, or an array of them, that holds this record.
-template <typename Record>
-struct Register {
-    uint32_t address;
-    uint32_t stride = 4;
-
-    constexpr Register operator[](uint32_t index) const { return {address + index * stride, stride}; }
-};
+using gpu_base::Register;
 
 namespace reg {
 #define REGISTERS(name, address, record, count, stride) constexpr Register<record> k##name{address, stride};
-#define SETTING(name, address) constexpr Register<Word> k##name{address};
+#define SETTING(name, address) constexpr Register<Word> k##name{address, kWordBytes};
 #include "drivers/amd/hardware/registers.def"
 #undef SETTING
 #undef REGISTERS

@@ -2,14 +2,13 @@
 
 #include "compiler/ir/rewrite.h"
 #include "compiler/pass_table.h"
+#include "util/bits.h"
 
 #include <algorithm>
 
 namespace tepui::cpu {
 
 namespace {
-
-constexpr uint32_t kWordBytes = sizeof(uint32_t);
 
 // Words are counted from the start of location 0.
 uint32_t first_word(const ir::Capture& capture) {

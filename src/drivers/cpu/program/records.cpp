@@ -14,7 +14,6 @@ using namespace ir;
 
 namespace {
 
-constexpr uint32_t kWordBytes = sizeof(uint32_t);
 constexpr uint32_t kLocationBytes = sizeof(Float4);
 constexpr uint32_t kBuiltinLocations = 2;
 

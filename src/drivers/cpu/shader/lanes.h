@@ -2,12 +2,11 @@
 
 #include "compiler/ir/instr.h"
 #include "drivers/cpu/simd/builder.h"
+#include "util/bits.h"
 
 namespace tepui::cpu::translation {
 
 using simd::Value;
-
-constexpr unsigned kWordBytes = 4;
 
 // One component of an IR value, for every lane. A boolean is a mask. Fewer than 32 bits are zero-extended.
 struct Lanes {

@@ -11,7 +11,6 @@ namespace tepui::cpu {
 using simd::kQuadLanes;
 using simd::Load;
 using simd::Value;
-using translation::kWordBytes;
 using translation::LaneArray;
 
 namespace {

@@ -1,5 +1,6 @@
 #include "compiler/ir/builder.h"
 #include "compiler/ir/clone.h"
+#include "compiler/ir/empty_shader.h"
 #include "compiler/ir/text.h"
 #include "drivers/freedreno/compiler/halves.h"
 #include "drivers/freedreno/compiler/lower_operations.h"
@@ -30,11 +31,8 @@ hal::ProgramDesc with_fragment_shader(hal::ProgramDesc desc) {
             throw gpu_base::CompileError{"the driver has no " + std::string(ir::stage_name(shader->stage)) +
                                          " shaders"};
     }
-    if (desc.shaders.back()->stage == ir::Stage::Vertex) {
-        auto empty = std::make_unique<ir::Shader>(ir::Stage::Fragment);
-        ir::Builder(*empty, *(empty->entry = empty->add_function("main"))).return_();
-        desc.shaders.push_back(std::move(empty));
-    }
+    if (desc.shaders.back()->stage == ir::Stage::Vertex)
+        desc.shaders.push_back(ir::empty_shader(ir::Stage::Fragment));
     return desc;
 }
 
@@ -85,10 +83,10 @@ Shaders::Shaders(hal::ProgramDesc desc)
     : Program(with_fragment_shader(std::move(desc)), {}), table(linked), layout(linked),
       shades_samples(needs_each_sample(linked[ir::Stage::Fragment].usage)) {}
 
-Binary Shaders::compile(ir::Stage stage, const FragmentKey& key) const {
+Binary Shaders::compile(ir::Stage stage, const VariantKey& key) const {
     const std::unique_ptr<ir::Shader> shader = ir::clone(*linked[stage].shader);
     narrow_to_halves(*shader);
-    lower_operations(*shader);
+    lower_operations(*shader, key.clamped_slots);
     Binary binary;
     Code translated = Translator(*this, *shader, key, binary).run();
     remove_dead_instructions(translated);

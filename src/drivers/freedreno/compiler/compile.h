@@ -5,15 +5,24 @@
 
 namespace tepui::freedreno {
 
-// The state that a fragment shader's code depends on.
-struct FragmentKey {
+// A texture whose coordinates the shader clamps.
+struct ClampedSlot {
+    uint32_t slot;
+    uint8_t axes;
+
+    bool operator==(const ClampedSlot&) const = default;
+};
+
+// The state that a program's code depends on. All but the last are for its fragment shader.
+struct VariantKey {
     bool flips_y = false;
     bool interpolates_at_samples = false;
     bool ignores_coverage = false;
     uint8_t exchanged_targets = 0; // that take red and blue in each other's place
     uint8_t integer_targets = 0;   // that must not be given halves
+    std::vector<ClampedSlot> clamped_slots;
 
-    bool operator==(const FragmentKey&) const = default;
+    bool operator==(const VariantKey&) const = default;
 };
 
 // What the hardware puts in registers before a shader, or takes from them after it. Below these are a vertex
@@ -61,7 +70,7 @@ class Shaders : public vulkan_tier::Program {
 public:
     // These throw CompileError.
     explicit Shaders(hal::ProgramDesc desc);
-    Binary compile(ir::Stage stage, const FragmentKey& key = {}) const;
+    Binary compile(ir::Stage stage, const VariantKey& key = {}) const;
 
     std::vector<hal::Listing> listings() override;
 

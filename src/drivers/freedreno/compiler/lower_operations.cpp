@@ -3,6 +3,8 @@
 #include "compiler/backend/integer_arithmetic.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/lower/lookups.h"
+#include "compiler/lower/texture_state.h"
 #include "compiler/pass_table.h"
 
 #include <numbers>
@@ -32,49 +34,17 @@ Value power(Builder& b, Value x, Value y) {
     return b.fexp2(b.fmul(logarithm, y));
 }
 
-Value level_of_slopes(Builder& b, const ImageOp& op, ImageSources sources) {
-    using enum ImageSource;
-    const unsigned axes = op.image.shape.dimensions();
-    const bool is_cube = op.image.shape.dim == Dim::Cube;
-    sources[Lod] = b.imm(0);
-    const Value size =
-        b.u2f(b.image_op(Op::tex_size, op.image, sources, (is_cube ? 2 : axes) + op.image.shape.arrayed));
-    Value longest = b.imm_float(0), major = b.imm_float(0);
-    for (unsigned axis = 0; axis < axes; ++axis)
-        major = b.fmax(major, b.fabs(b.channel(op.get(Coord), axis)));
-    for (Value slope : {op.get(Ddx), op.get(Ddy)}) {
-        Value squares = b.imm_float(0);
-        for (unsigned axis = 0; axis < axes; ++axis) {
-            const Value texels =
-                is_cube ? b.fdiv(b.channel(size, 0), b.fadd(major, major)) : b.channel(size, axis);
-            const Value step = b.fmul(b.channel(slope, axis), texels);
-            squares = b.ffma(step, step, squares);
-        }
-        longest = b.fmax(longest, squares);
-    }
-    return b.fmul(b.flog2(longest), b.imm_float(0.5));
-}
-
-bool lower_least_level(Builder& b, Instr* instr) {
-    using enum ImageSource;
-    ImageOp* op = instr->as<ImageOp>();
-    if (!op || !op->get(MinLod))
-        return false;
-    build_before(b, instr);
-    ImageSources sources;
-    sources[Image] = op->get(Image);
-    Value level = op->get(Bias) ? op->get(Bias) : b.imm_float(0);
-    if (op->get(Ddx)) {
-        level = level_of_slopes(b, *op, sources);
-    } else if (b.shader.stage == Stage::Fragment) {
-        sources[Sampler] = op->get(Sampler);
-        sources[Coord] = b.channels(op->get(Coord), 0, op->image.shape.dimensions());
-        level = b.fadd(level, b.channel(b.image_op(Op::tex_query_lod, op->image, sources, 2), 1));
-    }
-    op->set(b.shader.arena, Lod, b.fmax(level, op->get(MinLod)));
-    for (ImageSource used : {MinLod, Bias, Ddx, Ddy})
-        op->set(b.shader.arena, used, nullptr);
-    return true;
+// Shaders cannot read a sampler's bias, so the least level is compared without it.
+bool lower_lookup(Builder& b, ImageOp& lookup, std::span<const ClampedSlot> clamped_slots) {
+    const bool has_least_level = lookup.get(ImageSource::MinLod);
+    if (has_least_level)
+        compiler::fold_into_level(b, lookup, b.imm_float(0));
+    const std::optional<uint32_t> slot = compiler::texture_slot(lookup);
+    const auto clamped =
+        std::ranges::find_if(clamped_slots, [&](ClampedSlot each) { return each.slot == slot; });
+    if (clamped != clamped_slots.end())
+        compiler::clamp_coordinates(b, lookup, clamped->axes);
+    return has_least_level || clamped != clamped_slots.end();
 }
 
 Value lowered(Builder& b, Instr* instr) {
@@ -96,8 +66,12 @@ Value lowered(Builder& b, Instr* instr) {
 
 } // namespace
 
-void lower_operations(Shader& shader) {
-    if (rewrite_instrs(shader, lower_least_level))
+void lower_operations(Shader& shader, std::span<const ClampedSlot> clamped_slots) {
+    const bool has_new_lookups = rewrite_instrs(shader, [&](Builder& b, Instr* instr) {
+        return (instr->op == Op::tex_sample || instr->op == Op::tex_gather) &&
+               lower_lookup(build_before(b, instr), *instr->as<ImageOp>(), clamped_slots);
+    });
+    if (has_new_lookups)
         compiler::run_pass(shader, compiler::pass::scalarize);
     compiler::backend::expand_integer_arithmetic(shader, kLacking);
     rewrite_instrs(shader, [](Builder& b, Instr* instr) {

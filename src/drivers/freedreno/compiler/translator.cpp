@@ -36,7 +36,7 @@ std::vector<uint32_t> loop_depths(std::span<const backend::BasicBlock> blocks) {
 
 } // namespace
 
-Translator::Translator(const Shaders& program, const ir::Shader& shader, const FragmentKey& key,
+Translator::Translator(const Shaders& program, const ir::Shader& shader, const VariantKey& key,
                        Binary& binary)
     : program_(program), shader_(shader), key_(key), binary_(binary),
       out_(binary, shader.stage == ir::Stage::Compute ? kComputeConstantWords : kConstantWords),

@@ -9,7 +9,7 @@ namespace tepui::freedreno {
 class Translator {
 public:
     // It fills in what the binary reads.
-    Translator(const Shaders& program, const ir::Shader& shader, const FragmentKey& key, Binary& binary);
+    Translator(const Shaders& program, const ir::Shader& shader, const VariantKey& key, Binary& binary);
 
     Code run();
 
@@ -77,7 +77,7 @@ private:
 
     const Shaders& program_;
     const ir::Shader& shader_;
-    const FragmentKey key_;
+    const VariantKey key_;
     Binary& binary_;
     Emitter out_;
     std::vector<Components> values_;

@@ -6,8 +6,8 @@ endforeach
 # What the model shares, so that calibration checks it.
 libfreedreno_hardware = static_library(
   'freedreno_hardware',
-  files('commands.cpp', 'disassembly.cpp', 'encoding.cpp', 'formats.cpp', 'hazards.cpp', 'instruction.cpp',
-        'layout.cpp', 'registers.cpp'),
+  files('commands.cpp', 'decoding.cpp', 'disassembly.cpp', 'encoding.cpp', 'formats.cpp', 'hazards.cpp',
+        'instruction.cpp', 'layout.cpp', 'registers.cpp'),
   freedreno_tables,
   include_directories: includes,
   override_options: 'optimization=2',

@@ -2,19 +2,13 @@
 
 #include "drivers/freedreno/hardware/packets_table.h"
 #include "drivers/freedreno/hardware/registers_table.h"
+#include "drivers/gpu_base/register.h"
 
 #include <bit>
 
 namespace tepui::freedreno {
 
-// A register, or a row of them, that holds this record.
-template <typename Record>
-struct Register {
-    uint32_t address;
-    uint32_t stride = 1;
-
-    constexpr Register operator[](uint32_t index) const { return {address + index * stride, stride}; }
-};
+using gpu_base::Register;
 
 namespace reg {
 #define ROW(name, address, record, count, stride) constexpr Register<record> k##name{address, stride};

@@ -5,6 +5,7 @@
 
 #include "compiler/ir/library.h"
 #include "compiler/ir/rewrite.h"
+#include "compiler/lower/lookups.h"
 #include "compiler/pass_table.h"
 
 namespace tepui::intel {
@@ -32,45 +33,12 @@ Value ask(Builder& b, Op question, const ImageOp& about, unsigned components) {
     return b.image_op(question, about.image, sources, components);
 }
 
-// A lookup that has a least level needs its own as a number, which gradients give.
-bool make_gradients_explicit(Builder& b, ImageOp& lookup) {
-    if (!lookup.get(ImageSource::MinLod) || lookup.get(ImageSource::Lod) || lookup.get(ImageSource::Ddx))
-        return false;
-    if (b.shader.stage != ir::Stage::Fragment) {
-        lookup.set(b.shader.arena, ImageSource::Lod, b.imm(0));
-        return true;
-    }
-    const unsigned axes = lookup.image.shape.dimensions();
-    const Value place = b.channels(lookup.get(ImageSource::Coord), 0, axes);
-    lookup.set(b.shader.arena, ImageSource::Ddx, b.intrinsic(Op::ddx, {place}, {}, axes));
-    lookup.set(b.shader.arena, ImageSource::Ddy, b.intrinsic(Op::ddy, {place}, {}, axes));
-    return true;
-}
-
-Value level_of_gradients(Builder& b, const ImageOp& lookup) {
-    const unsigned axes = lookup.image.shape.dimensions();
-    const Value size =
-        b.u2f(b.channels(ask(b, Op::tex_size, lookup, axes + lookup.image.shape.arrayed), 0, axes));
-    const auto squared_length = [&](ImageSource gradient) {
-        const Value texels = b.fmul(lookup.get(gradient), size);
-        return ir::library::dot(b, texels, texels);
-    };
-    const Value longest = b.fmax(squared_length(ImageSource::Ddx), squared_length(ImageSource::Ddy));
-    return b.fmul(b.flog2(longest), b.imm_float(0.5));
-}
-
 bool apply_least_level(Builder& b, ImageOp& lookup) {
-    const Value least = lookup.get(ImageSource::MinLod), sampler = lookup.get(ImageSource::Sampler);
-    if (!least)
+    if (!lookup.get(ImageSource::MinLod))
         return false;
-    Value level = lookup.get(ImageSource::Ddx) ? level_of_gradients(b, lookup) : lookup.get(ImageSource::Lod);
-    if (const Value bias = lookup.get(ImageSource::Bias))
-        level = b.fadd(level, bias);
-    // The sampler adds its own bias afterwards.
-    const Value later_bias = parameter(b, sampler ? sampler : lookup.get(ImageSource::Image), 0);
-    for (ImageSource used : {ImageSource::MinLod, ImageSource::Bias, ImageSource::Ddx, ImageSource::Ddy})
-        lookup.set(b.shader.arena, used, nullptr);
-    lookup.set(b.shader.arena, ImageSource::Lod, b.fmax(level, b.fsub(least, later_bias)));
+    const Value sampler =
+        lookup.get(lookup.get(ImageSource::Sampler) ? ImageSource::Sampler : ImageSource::Image);
+    compiler::fold_into_level(b, lookup, parameter(b, sampler, 0));
     return true;
 }
 
@@ -172,12 +140,12 @@ bool loads_by_sampler(const ImageOp& load, bool writes_images) {
 
 bool lower_images(ir::Shader& shader) {
     const bool writes = writes_images(shader);
-    bool has_changed = rewrite_images(
-        shader, [](Builder& b, ImageOp& lookup) { return make_gradients_explicit(b, lookup); });
+    bool has_changed =
+        rewrite_images(shader, [](Builder& b, ImageOp& lookup) { return apply_least_level(b, lookup); });
     has_changed |= compiler::run_pass(shader, compiler::pass::lower_cube_lookups);
     has_changed |= rewrite_images(shader, [&](Builder& b, ImageOp& operation) {
         if (!is_typed(operation, writes))
-            return apply_least_level(b, operation);
+            return false;
         if (operation.image.shape.multisampled)
             fold_sample_into_layer(b, operation);
         if (operation.op == Op::image_load)

@@ -11,7 +11,7 @@ using ir::Mode;
 
 namespace {
 
-constexpr unsigned kWord = sizeof(uint32_t), kVectorBytes = 16;
+constexpr unsigned kVectorBytes = 16;
 constexpr uint32_t kCommits = 1 << 5;           // a fence answers when it is done
 constexpr uint32_t kScatteredWords = 1 << 1;    // in the control of such a message
 constexpr uint32_t kBarrierNumber = 0x8f000000; // in word 2 of the first register
@@ -64,7 +64,7 @@ Operand Translator::read_words(uint32_t surface, const Operand& offset, unsigned
 void Translator::access_scratch(const ir::Intrinsic& access) {
     const bool writes = access.op == ir::Op::store_memory;
     const Operand row = e_.compute(
-        Opcode::Shl, {read(access.source(1), Type::UD), immediate(std::countr_zero(e_.lanes / kWord))});
+        Opcode::Shl, {read(access.source(1), Type::UD), immediate(std::countr_zero(e_.lanes / kWordBytes))});
     const Operand first = e_.compute(Opcode::Add, {row, e_.lane_numbers()});
     const Data0Message message{static_cast<uint32_t>(SpecialSurface::Stateless),
                                kScatteredWords | (e_.lanes > kLanesPerRegister),
@@ -99,7 +99,7 @@ void Translator::load_memory(const ir::Intrinsic& load) {
     const auto split = split_offset(load.source(1));
     const ir::Value varying = split.first;
     for (unsigned component = 0; component < load.components; ++component) {
-        const uint32_t offset = split.second + component * kWord;
+        const uint32_t offset = split.second + component * kWordBytes;
         if (const auto pushed = varying ? std::nullopt : pushed_word(buffer_of(load), offset)) {
             result[component] = *pushed;
             continue;
@@ -109,9 +109,9 @@ void Translator::load_memory(const ir::Intrinsic& load) {
             const Operand base = varying ? read(varying, Type::UD) : immediate(start);
             return read_words(surface,
                               varying && start ? e_.compute(Opcode::Add, {base, immediate(start)}) : base,
-                              kVectorBytes / kWord);
+                              kVectorBytes / kWordBytes);
         });
-        result[component] = e_.part(words, offset % kVectorBytes / kWord);
+        result[component] = e_.part(words, offset % kVectorBytes / kWordBytes);
     }
 }
 

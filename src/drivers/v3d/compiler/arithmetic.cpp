@@ -74,6 +74,15 @@ const ComparisonForm* comparison_of(ir::Value value) {
     return nullptr;
 }
 
+// Whether anything but arithmetic on floats takes the value, and so could see the sign of a zero.
+bool shows_bits(ir::Value value) {
+    for (const ir::Use* use = value->first_use; use; use = use->next) {
+        if (ir::info(use->user->op).source_kind != ir::ValueKind::Float)
+            return true;
+    }
+    return false;
+}
+
 } // namespace
 
 // A comparison is made again where it is used, so that its boolean is seldom needed.
@@ -148,8 +157,8 @@ Operand Translator::arithmetic(ir::Instr* instr) {
         return e.compute(*opcode, a, b);
     switch (instr->op) {
     case Op::fneg:
-        return instr->exact ? e.compute(Opcode::Xor, a, e.literal(kSign))
-                            : e.compute(Opcode::FSub, e.number(0), a);
+        return instr->exact || shows_bits(instr) ? e.compute(Opcode::Xor, a, e.literal(kSign))
+                                                 : e.compute(Opcode::FSub, e.number(0), a);
     case Op::fabs:
         a = a.unpack == Unpack::Low || a.unpack == Unpack::High ? e.copy(a) : a;
         return {a.kind, a.index, Unpack::Absolute};

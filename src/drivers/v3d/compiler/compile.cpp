@@ -3,6 +3,7 @@
 #include "compiler/backend/integer_arithmetic.h"
 #include "compiler/backend/register_allocation.h"
 #include "compiler/ir/clone.h"
+#include "compiler/ir/empty_shader.h"
 #include "compiler/ir/text.h"
 #include "compiler/pass_table.h"
 #include "drivers/v3d/compiler/packer.h"
@@ -81,13 +82,6 @@ Kernel finish(Variant& variant, const char* name) {
     return kernel;
 }
 
-std::unique_ptr<ir::Shader> empty_fragment_shader() {
-    auto shader = std::make_unique<ir::Shader>(Stage::Fragment);
-    shader->entry = shader->add_function("main");
-    ir::Builder(*shader, *shader->entry).return_();
-    return shader;
-}
-
 } // namespace
 
 std::string Kernel::listing() const {
@@ -116,7 +110,7 @@ Compiler::Compiler(const vulkan_tier::LinkedProgram& linked) {
     if (!has(Stage::Vertex))
         return;
     if (!has(Stage::Fragment))
-        shaders_[static_cast<size_t>(Stage::Fragment)] = empty_fragment_shader();
+        shaders_[static_cast<size_t>(Stage::Fragment)] = ir::empty_shader(Stage::Fragment);
     const compiler::ShaderUsage& vertex = linked[Stage::Vertex].usage;
     uint32_t attributes = 0;
     for (const compiler::IoUsage& input : vertex.inputs)
@@ -165,9 +159,6 @@ void Compiler::list_varyings(const compiler::ShaderUsage& vertex) {
         if (!std::ranges::count(varyings, varying))
             varyings.push_back(varying);
     });
-    has_outlines = vertex.output_mask(kEdgeLocation) && varyings.size() + kEdgeVaryings <= kMostVaryings;
-    for (uint8_t index = 0; has_outlines && index < kEdgeVaryings; ++index)
-        varyings.push_back({kEdgeLocation, index});
     if (varyings.size() > kMostVaryings)
         throw CompileError{"the varyings and the clip and cull distances have more than V3D's 64 components"};
 }
@@ -198,8 +189,6 @@ Kernel Compiler::compile_vertex(const VertexKey& key, bool is_for_binner) const 
     Variant variant(*this, Stage::Vertex);
     lower_images(variant, key.images);
     lower_vertex(variant, key, is_for_binner);
-    if (has_outlines)
-        compiler::backend::expand_integer_arithmetic(*variant.shader, kLacking);
     return finish(variant, is_for_binner ? "coordinate" : "vertex");
 }
 

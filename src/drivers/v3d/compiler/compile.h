@@ -31,8 +31,7 @@ enum class UniformKind : uint8_t {
     Texture,       // a LookupTexture with these flags; of the image as one row, if `detail` is set
     Sampler,       // a LookupSampler with these flags; `detail` is the sampler's binding
     ImageProperty, // an ImageProperty
-    LodBias,       // of the sampler
-    OutlineRule,   // an OutlineRule
+    SamplerValue,  // a SamplerValue
     ViewportScale, // by axis, with the depth as the third
     DepthOffset,
     FlipScale, // from the rows of the target to those of the framebuffer
@@ -57,8 +56,7 @@ enum class ImageProperty : uint8_t {
     LayerPitch,
     FirstTexel
 };
-// How a draw's vertices form polygons. In a strip of quads they zigzag.
-enum class OutlineRule : uint8_t { Corners, Zigzags, TakesFlags, HidesEdges };
+enum class SamplerValue : uint8_t { Bias, MinLod, MaxLod };
 enum class DrawValue : uint8_t { BaseVertex, IndexedBaseVertex, BaseInstance, DrawIndex };
 
 struct Uniform {
@@ -79,14 +77,25 @@ struct Binding {
     bool operator==(const Binding&) const = default;
 };
 
-// What the code depends on, of a texture or an image that is bound.
+struct Filters {
+    bool minifies_linearly = false, magnifies_linearly = false;
+    bool has_levels = false, blends_levels = false;
+
+    bool any() const { return minifies_linearly || magnifies_linearly || blends_levels; }
+    bool operator==(const Filters&) const = default;
+};
+
+// What the code depends on, of a texture, a sampler or an image that is bound.
 struct ImageKey {
     bool is_null = false;
     bool is_raster = false;
-    bool is_half = false;      // 16 bits hold its texels
-    bool is_unaligned = false; // of a buffer, whose state then starts some texels early
-    bool has_seams = false;    // of a sampler: each face of a cube is filtered alone
-    uint8_t clamped_axes = 0;  // GL_CLAMP
+    bool is_half = false;         // 16 bits hold its texels
+    bool is_unaligned = false;    // of a buffer, whose state then starts some texels early
+    bool has_three_words = false; // of a buffer, which is then read as single words
+    bool is_unfiltered = false;   // by the texture unit
+    bool has_seams = false;       // each face of a cube is filtered alone
+    uint8_t clamped_axes = 0;
+    Filters filters; // of a sampler that may meet an unfiltered texture
     Format stored = Format::Undefined;
 
     bool operator==(const ImageKey&) const = default;
@@ -200,7 +209,6 @@ public:
     std::vector<compiler::IoUsage> varyings; // in the order in which the fragment shader reads them
     std::vector<CapturedWord> captured;      // by buffer and offset
     std::array<uint32_t, hal::kMaxCaptureBuffers> capture_strides{};
-    bool has_outlines = false;    // for which the last varyings are
     uint32_t first_attribute = 0; // which both vertex shaders read, as the hardware needs
 
 private:

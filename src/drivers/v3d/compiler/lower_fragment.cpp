@@ -57,9 +57,7 @@ void lower_inputs(Variant& variant, uint32_t first_varying) {
 void clip(Variant& variant, const FragmentKey& key, uint32_t first_varying) {
     Builder& b = variant.b;
     b.move_to_start(variant.shader->entry->body);
-    const uint32_t end = first_varying + variant.program.varyings.size();
-    Value least =
-        variant.program.has_outlines ? distance_from_hidden_edge(variant, end - kEdgeVaryings) : nullptr;
+    Value least = nullptr;
     for (uint32_t index = 0; index < variant.program.varyings.size(); ++index) {
         const compiler::IoUsage& varying = variant.program.varyings[index];
         const uint32_t plane =

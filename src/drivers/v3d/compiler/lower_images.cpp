@@ -2,6 +2,7 @@
 // small constant offsets. An image in rows is read as a buffer is, and a store is given its texel's bytes.
 
 #include "compiler/ir/library.h"
+#include "compiler/lower/lookups.h"
 #include "compiler/pass_table.h"
 #include "compiler/pipeline.h"
 #include "drivers/v3d/compiler/lowering.h"
@@ -15,6 +16,10 @@ using enum ImageSource;
 
 constexpr int32_t kLeastOffset = -8, kGreatestOffset = 7;
 
+uint16_t image_of(const ImageOp& lookup) {
+    return lookup.get(ImageSource::Image)->as<Intrinsic>()->imm.binding;
+}
+
 uint16_t sampler_of(const ImageOp& lookup) {
     return lookup.get(lookup.get(ImageSource::Sampler) ? ImageSource::Sampler : ImageSource::Image)
         ->as<Intrinsic>()
@@ -26,24 +31,52 @@ bool samples_cube_with_seams(const ImageOp& lookup, const ImageKeys& keys) {
            (lookup.op == Op::tex_sample || lookup.op == Op::tex_gather) && keys[sampler_of(lookup)].has_seams;
 }
 
-// So that the shader finds the level itself.
-void add_gradients(Builder& b, ImageOp& lookup) {
-    if (lookup.op != Op::tex_sample || b.shader.stage != Stage::Fragment || lookup.get(Lod) ||
-        lookup.get(Ddx))
-        return;
-    b.move_before(&lookup);
-    const Value coord = lookup.get(Coord),
-                place = b.channels(coord, 0, coord->components - lookup.image.shape.arrayed);
-    lookup.set(b.shader.arena, Ddx, b.intrinsic(Op::ddx, {place}, {}, place->components));
-    lookup.set(b.shader.arena, Ddy, b.intrinsic(Op::ddy, {place}, {}, place->components));
+// What needs nothing particular to this GPU. The texture unit takes neither gradients nor a least level, and
+// the place on a face jumps where the face changes.
+void lower_sampler_state(Variant& variant, ImageOp& lookup, const ImageKeys& keys) {
+    const ImageKey &image = keys[image_of(lookup)], &sampler = keys[sampler_of(lookup)];
+    Builder& b = build_before(variant.b, &lookup);
+    b.relaxed = false;
+    const auto state = [&](SamplerValue which) {
+        return variant.uniform({UniformKind::SamplerValue, static_cast<uint32_t>(which), sampler_of(lookup)});
+    };
+    if (lookup.op != Op::tex_sample)
+        return compiler::clamp_coordinates(b, lookup, sampler.clamped_axes);
+    const bool filters = image.is_unfiltered && sampler.filters.any() && !lookup.get(Comparator);
+    if (filters || lookup.get(Ddx) || lookup.get(MinLod) || b.shader.stage != Stage::Fragment ||
+        samples_cube_with_seams(lookup, keys))
+        compiler::fold_into_level(b, lookup, state(SamplerValue::Bias));
+    compiler::clamp_coordinates(b, lookup, sampler.clamped_axes);
+    if (filters)
+        compiler::filter_in_shader(b, lookup,
+                                   {sampler.filters.minifies_linearly, sampler.filters.magnifies_linearly,
+                                    sampler.filters.has_levels, sampler.filters.blends_levels,
+                                    state(SamplerValue::Bias), state(SamplerValue::MinLod),
+                                    state(SamplerValue::MaxLod)});
+}
+
+void read_as_words(Builder& b, ImageOp& access) {
+    constexpr uint32_t kWords = 3, kFarOutside = 1 << 30, kThird = 0xaaaaaaab;
+    ImageSources sources;
+    sources[ImageSource::Image] = access.get(ImageSource::Image);
+    // A multiple of three is divided by its inverse modulo 2^32.
+    if (access.op == Op::tex_size)
+        return replace(&access, b.imul(b.image_op(Op::tex_size, access.image, sources, 1), b.imm(kThird)));
+    const Value first = b.imul(b.umin(access.get(Coord), b.imm(kFarOutside)), b.imm(kWords));
+    std::vector<Value> channels;
+    for (uint32_t word = 0; word < kWords; ++word) {
+        sources[Coord] = b.iadd(first, b.imm(word));
+        channels.push_back(b.channel(b.image_op(Op::tex_fetch, access.image, sources, kMaxComponents), 0));
+    }
+    channels.push_back(access.image.shape.texel == Scalar::Float ? b.imm_float(1) : b.imm(1));
+    replace(&access, b.channels(b.vec(channels), 0, access.components));
 }
 
 class ImageLowering {
 public:
     ImageLowering(Variant& variant, ImageOp& instr, const ImageKeys& keys)
         : variant_(variant), b(build_before(variant.b, &instr)), instr_(instr), shape_(instr.image.shape),
-          binding_(instr.get(ImageSource::Image)->as<Intrinsic>()->imm.binding), key_(keys[binding_]),
-          has_seams_(samples_cube_with_seams(instr, keys)) {
+          binding_(image_of(instr)), key_(keys[binding_]), has_seams_(samples_cube_with_seams(instr, keys)) {
         b.relaxed = false;
     }
 
@@ -94,19 +127,6 @@ private:
     // From a coordinate to texels.
     Value scale(unsigned axis) { return shape_.dim == Dim::Rect ? b.imm_float(1) : b.u2f(extent(axis)); }
 
-    Value level_of_gradients() {
-        std::vector<Value> scales;
-        for (unsigned axis = 0; axis < shape_.dimensions(); ++axis)
-            scales.push_back(scale(axis));
-        const auto squared = [&](ImageSource which) {
-            const Value change = b.fmul(instr_.get(which), b.vec(scales));
-            set(which, nullptr);
-            return library::dot(b, change, change);
-        };
-        const Value along_x = squared(Ddx);
-        return b.fmul(b.flog2(b.fmax(along_x, squared(Ddy))), b.imm_float(0.5));
-    }
-
     bool has_small_offset() const {
         const Value offset = instr_.get(Offset);
         for (unsigned axis = 0; axis < offset->components; ++axis) {
@@ -137,37 +157,15 @@ private:
         return {b.fadd(s, half), b.fadd(t, half), face};
     }
 
-    void choose_level() {
-        if (instr_.get(Ddx))
-            set(Lod, level_of_gradients());
-        if (instr_.op == Op::tex_sample && b.shader.stage != Stage::Fragment && !instr_.get(Lod))
-            set(Lod, b.imm_float(0));
-        if (!instr_.get(Lod))
-            return;
-        if (const Value bias = instr_.get(Bias))
-            set(Lod, b.fadd(instr_.get(Lod), bias));
-        // The texture unit adds the sampler's bias afterwards.
-        if (const Value least = instr_.get(MinLod))
-            set(Lod, b.fmax(instr_.get(Lod),
-                            b.fsub(least, variant_.uniform({UniformKind::LodBias, 0, sampler_of(instr_)}))));
-        set(Bias, nullptr);
-        set(MinLod, nullptr);
-    }
-
     void lower_sample() {
         if (shape_.dim == Dim::Cube && shape_.arrayed)
             throw CompileError{"the v3d driver has no arrays of cubes"};
         std::vector<Value> parts = has_seams_ ? on_face(coordinates()) : coordinates();
-        choose_level();
         if (const Value offset = instr_.get(Offset); offset && !has_small_offset()) {
             for (unsigned axis = 0; axis < offset->components; ++axis)
                 parts[axis] = b.fadd(parts[axis], b.fdiv(b.i2f(b.channel(offset, axis)), scale(axis)));
             set(Offset, nullptr);
         }
-        for (unsigned axis :
-             SetBits(shape_.dim == Dim::Cube ? 0 : key_.clamped_axes & low_bits(shape_.dimensions())))
-            parts[axis] = library::clamp(b, parts[axis], b.imm_float(0),
-                                         shape_.dim == Dim::Rect ? b.u2f(extent(axis)) : b.imm_float(1));
         add_height(parts, b.imm_float(0.5));
         set(Coord, b.vec(parts));
     }
@@ -242,17 +240,15 @@ private:
 } // namespace
 
 void lower_images(Variant& variant, const ImageKeys& keys) {
-    bool has_images = false, has_cube_gradients = false;
+    bool has_images = false;
     for_each_instr(*variant.shader, [&](Instr* instr) {
         ImageOp* lookup = instr->as<ImageOp>();
         has_images |= lookup != nullptr;
-        // The place on a face jumps where the face changes, and the texture unit takes no least level.
-        if (lookup && (samples_cube_with_seams(*lookup, keys) || lookup->get(MinLod)))
-            add_gradients(variant.b, *lookup);
-        has_cube_gradients |= lookup && lookup->image.shape.dim == Dim::Cube && lookup->get(Ddx);
+        if (instr->op == Op::tex_sample || instr->op == Op::tex_gather)
+            lower_sampler_state(variant, *lookup, keys);
+        else if (lookup && keys[image_of(*lookup)].has_three_words)
+            read_as_words(build_before(variant.b, instr), *lookup);
     });
-    if (has_cube_gradients)
-        compiler::run_pass(*variant.shader, compiler::pass::lower_cube_lookups);
     for_each_instr(*variant.shader, [&](Instr* instr) {
         if (ImageOp* lookup = instr->as<ImageOp>())
             ImageLowering(variant, *lookup, keys).lower();

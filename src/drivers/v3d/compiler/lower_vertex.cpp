@@ -103,8 +103,6 @@ void lower_vertex(Variant& variant, const VertexKey& key, bool is_for_binner) {
     if (!is_for_binner) {
         for (const compiler::IoUsage& varying : variant.program.varyings)
             rows.push_back(varying_value(variant, varying));
-        if (variant.program.has_outlines)
-            std::ranges::copy(edge_weights(variant), rows.end() - kEdgeVaryings);
     } else if (key.captures) {
         for (const CapturedWord& word : variant.program.captured)
             rows.push_back(variant.output_or_zero(word.location, word.component));

@@ -12,8 +12,6 @@ namespace tepui::v3d {
 // in the order of reading as location. Its colours have their target, and those of one sample kTargets times
 // one more than its number added. Besides the sample mask and the depth, it may store here:
 constexpr uint32_t kCoverageAlphaLocation = ir::builtin_location(ir::Builtin::FragColor);
-constexpr uint32_t kEdgeLocation = ir::builtin_location(ir::Builtin::EdgeFlag);
-constexpr uint8_t kEdgeVaryings = 5;
 // The constants at and above this offset are Variant::uniforms.
 constexpr uint32_t kDriverUniforms = 1 << 24;
 
@@ -52,10 +50,6 @@ void place_rows(Variant& variant);
 void lower_fragment(Variant& variant, const FragmentKey& key);
 void write_color(Variant& variant, const FragmentKey& key, unsigned target,
                  const std::array<ir::Value, 4>& color);
-
-// For a program with outlines. The distance is negative on an edge that is hidden.
-std::array<ir::Value, kEdgeVaryings> edge_weights(Variant& variant);
-ir::Value distance_from_hidden_edge(Variant& variant, uint32_t first_input);
 
 // A channel's value as its field's bits, with a signed one's sign in all those above; and back.
 ir::Value to_field(ir::Builder& b, ir::Value value, const Channel& channel);

@@ -10,7 +10,7 @@ namespace {
 using ir::Mode;
 using ir::Op;
 
-constexpr uint32_t kWord = sizeof(uint32_t), kLine = 4 * kWord;
+constexpr uint32_t kLine = 4 * kWordBytes;
 // How many instructions on, loads of the same line are looked for.
 constexpr unsigned kLongestSearch = 48;
 
@@ -56,7 +56,7 @@ uint16_t binding_of(const ir::Intrinsic* instr) {
 // The loads of memory that cannot change, in one line with this one and soon after it. By word.
 std::array<const ir::Instr*, 4> neighbours_of(const ir::Intrinsic* load, const SplitOffset& place) {
     std::array<const ir::Instr*, 4> loads{};
-    loads[place.constant % kLine / kWord] = load;
+    loads[place.constant % kLine / kWordBytes] = load;
     const Mode mode = load->imm.mode;
     if ((mode != Mode::mem_ubo && mode != Mode::mem_push_const && mode != Mode::mem_constant) ||
         (place.variable && !is_whole_lines(place.variable)))
@@ -69,7 +69,7 @@ std::array<const ir::Instr*, 4> neighbours_of(const ir::Intrinsic* load, const S
         const SplitOffset its = split(other->source(1));
         if (its.variable == place.variable && its.constant / kLine == place.constant / kLine &&
             its.constant != place.constant)
-            loads[its.constant % kLine / kWord] = other;
+            loads[its.constant % kLine / kWordBytes] = other;
     }
     return loads;
 }
@@ -115,7 +115,7 @@ Translator::Address Translator::address_of(const ir::Intrinsic* instr, ir::Value
     if (!offset || !is_load)
         return {base, offset ? sum(offset, constant_part) : offset};
     const Uniform last{UniformKind::LastOffset, bytes, binding_of(instr),
-                       static_cast<uint16_t>(bytes > kWord ? kLine : kWord)};
+                       static_cast<uint16_t>(bytes > kWordBytes ? kLine : kWordBytes)};
     return {base, e.compute(Opcode::UMin, sum(offset, constant_part), e.code.uniform(last))};
 }
 
@@ -137,10 +137,10 @@ void Translator::load(const ir::Intrinsic* instr) {
     if (instr->bit_size != 32 || instr->components != 1)
         throw CompileError{"V3D's shaders load only words"};
     if (instr->imm.mode == Mode::mem_push_const && !place.variable)
-        return define(instr,
-                      e.code.uniform(place.constant < kDriverUniforms
-                                         ? Uniform{UniformKind::Constant, place.constant}
-                                         : variant_.uniforms[(place.constant - kDriverUniforms) / kWord]));
+        return define(
+            instr, e.code.uniform(place.constant < kDriverUniforms
+                                      ? Uniform{UniformKind::Constant, place.constant}
+                                      : variant_.uniforms[(place.constant - kDriverUniforms) / kWordBytes]));
     const std::array<const ir::Instr*, 4> loads = neighbours_of(instr, place);
     unsigned present = 0;
     for (unsigned word = 0; word < loads.size(); ++word)
@@ -150,8 +150,8 @@ void Translator::load(const ir::Intrinsic* instr) {
         place.variable && is_buffer(instr->imm.mode) && !std::has_single_bit(present);
     const unsigned first = is_clamped_vector ? 0 : std::countr_zero(present),
                    count = std::bit_width(present) - first;
-    const Address address =
-        address_of(instr, place.variable, place.constant / kLine * kLine + first * kWord, count * kWord);
+    const Address address = address_of(
+        instr, place.variable, place.constant / kLine * kLine + first * kWordBytes, count * kWordBytes);
     const MemoryAccess how{count == 1 ? AccessSize::Word : static_cast<AccessSize>(count),
                            MemoryOperation::Plain, shader_.stage != ir::Stage::Fragment};
     const std::vector<Operand> words = access({.results = count}, address, how);
@@ -175,11 +175,12 @@ void Translator::store(const ir::Intrinsic* instr) {
             how.size = AccessSize::Words2;
         }
         lookup.add(Special::Data, operand(data, component));
-        const Address address = address_of(instr, place.variable, place.constant + component * kWord, kWord);
+        const Address address =
+            address_of(instr, place.variable, place.constant + component * kWordBytes, kWordBytes);
         Condition lanes = Condition::IfNotA;
         if (is_buffer(instr->imm.mode) && address.offset) {
             e.test(Opcode::Sub, Test::Carry,
-                   e.code.uniform({UniformKind::LastOffset, kWord, binding_of(instr), kWord}),
+                   e.code.uniform({UniformKind::LastOffset, kWordBytes, binding_of(instr), kWordBytes}),
                    address.offset);
             lanes = only_active(lanes);
         } else {

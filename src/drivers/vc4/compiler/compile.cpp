@@ -1,11 +1,11 @@
 #include "drivers/vc4/compiler/compile.h"
 
 #include "compiler/ir/clone.h"
+#include "compiler/ir/empty_shader.h"
 #include "compiler/ir/text.h"
 #include "compiler/lower/clip_distances.h"
 #include "compiler/pass_table.h"
 #include "compiler/pipeline.h"
-#include "drivers/gles2_tier/without_varyings.h"
 #include "drivers/vc4/compiler/registers.h"
 #include "drivers/vc4/compiler/translator.h"
 #include "util/log.h"
@@ -19,10 +19,15 @@ namespace {
 constexpr compiler::BackendOptions kOptions = {.fuse_fma = false, .scratch = false, .wide_multiply = false};
 constexpr uint32_t kWindow = 32; // operations that the scheduler looks ahead
 
-std::unique_ptr<ir::Shader> empty_fragment_shader() {
-    auto shader = std::make_unique<ir::Shader>(ir::Stage::Fragment);
-    shader->entry = shader->add_function("main");
-    ir::Builder(*shader, *shader->entry).return_();
+// The part of a lowered vertex shader that writes built-in outputs.
+std::unique_ptr<ir::Shader> without_varyings(const ir::Shader& vertex) {
+    std::unique_ptr<ir::Shader> shader = ir::clone(vertex);
+    for (ir::Instr* instr : shader->entry->body) {
+        if (instr->op == ir::Op::store_output &&
+            instr->as<ir::Intrinsic>()->imm.location < ir::kGenericLocations)
+            instr->remove();
+    }
+    compiler::optimize(*shader);
     return shader;
 }
 
@@ -43,12 +48,12 @@ LinkedProgram::LinkedProgram(hal::ProgramDesc desc) {
     if (!vertex)
         throw CompileError{"the program has no vertex shader"};
     if (!fragment)
-        fragment = empty_fragment_shader();
+        fragment = ir::empty_shader(ir::Stage::Fragment);
     compiler::link_stages(*vertex, fragment.get());
     compiler::lower_for_backend(*vertex, kOptions);
     compiler::lower_for_backend(*fragment, kOptions);
     compiler::lower_clip_distances(*vertex, *fragment);
-    coordinate = gles2_tier::without_varyings(*vertex);
+    coordinate = without_varyings(*vertex);
     for (const ir::Shader* shader : {vertex.get(), fragment.get()})
         compiler::dump(*shader, "for the QPU");
 

@@ -1,5 +1,6 @@
 // Loads, stores and atomics in buffers, in global and scratch memory, and by the scalar unit.
 
+#include "util/bits.h"
 #include "util/function_ref.h"
 #include "virtual_gpu/amd/shader/accesses.h"
 #include "virtual_gpu/amd/shader/instruction.h"
@@ -8,7 +9,6 @@ namespace tepui::amd {
 
 namespace {
 
-constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kFirstAtomic = 48, kFormatted = 8, kHasHalves = 128;
 
 // Buffers and global memory number these alike.
@@ -46,13 +46,13 @@ constexpr Transfer kTransfers[] = {{8, "load_ubyte", 1},
 using Locate = FunctionRef<std::optional<uint64_t>(unsigned lane, uint32_t offset, uint32_t size)>;
 
 void transfer(Wave& wave, const Transfer& kind, unsigned data, Locate locate) {
-    const uint32_t size = std::min<uint32_t>(kind.bytes, kWord), shift = kind.half == 1 ? 16 : 0;
+    const uint32_t size = std::min<uint32_t>(kind.bytes, kWordBytes), shift = kind.half == 1 ? 16 : 0;
     if (!kind.stores)
         wave.count(Counter::Vector);
-    for (unsigned word = 0; word * kWord < kind.bytes; ++word) {
+    for (unsigned word = 0; word * kWordBytes < kind.bytes; ++word) {
         Lanes* target = kind.stores ? nullptr : &wave.target(data + word, Counter::Vector);
         for (unsigned lane : SetBits(wave.exec())) {
-            const std::optional<uint64_t> address = locate(lane, word * kWord, size);
+            const std::optional<uint64_t> address = locate(lane, word * kWordBytes, size);
             uint32_t value = kind.stores ? wave.vector(data + word)[lane] >> shift : 0;
             if (address && kind.stores)
                 std::memcpy(wave.memory.writable(*address, size, "a store").data(), &value, size);
@@ -83,10 +83,11 @@ struct PlainAccess {
         if (returns)
             wave.count(Counter::Vector);
         for (unsigned lane : SetBits(wave.exec())) {
-            const std::optional<uint64_t> address = locate(lane, 0, kWord);
+            const std::optional<uint64_t> address = locate(lane, 0, kWordBytes);
             uint32_t old = 0;
             if (address)
-                old = apply_atomic(atomic->atomic, wave.memory.writable(*address, kWord, "an atomic").data(),
+                old = apply_atomic(atomic->atomic,
+                                   wave.memory.writable(*address, kWordBytes, "an atomic").data(),
                                    values[lane], comparands[lane]);
             if (returns)
                 wave.target(to, Counter::Vector)[lane] = old;
@@ -122,8 +123,9 @@ public:
             return virtual_address(base + index * buffer.stride + offset);
         // The words of a group of records are interleaved.
         const uint64_t group = 1u << buffer.log_index_stride;
-        return virtual_address(base + (index / group * buffer.stride + offset / kWord * kWord) * group +
-                               index % group * kWord + offset % kWord);
+        return virtual_address(base +
+                               (index / group * buffer.stride + offset / kWordBytes * kWordBytes) * group +
+                               index % group * kWordBytes + offset % kWordBytes);
     }
 
     const BufferDescriptor buffer;
@@ -187,7 +189,7 @@ std::string formatted_name(uint32_t opcode) {
 
 void load_scalars(Wave& wave, const Smem& fields, bool is_buffer, unsigned count) {
     const uint64_t offset =
-        (int64_t{fields.offset} + wave.scalar(fields.scalar_offset)) & ~uint64_t{kWord - 1};
+        (int64_t{fields.offset} + wave.scalar(fields.scalar_offset)) & ~uint64_t{kWordBytes - 1};
     const uint64_t base = virtual_address(wave.scalar64(fields.base));
     uint64_t size = UINT64_MAX;
     if (is_buffer) {
@@ -196,7 +198,7 @@ void load_scalars(Wave& wave, const Smem& fields, bool is_buffer, unsigned count
     }
     wave.count(Counter::Scalar);
     for (unsigned word = 0; word < count; ++word) {
-        const uint64_t at = offset + word * kWord;
+        const uint64_t at = offset + word * kWordBytes;
         wave.set_scalar(fields.data + word,
                         at < size ? wave.memory.read<uint32_t>(base + at, "a scalar load") : 0,
                         Counter::Scalar);
@@ -249,9 +251,9 @@ Decoded decode(const Flat& fields, const Words&) {
                                           : wave.scalar(fields.base);
         access.run(wave, fields.data, fields.to, fields.glc, [&](unsigned lane, uint32_t part, uint32_t) {
             const uint64_t address = base + join(low[lane], high[lane]) + fields.offset + part;
-            const uint64_t word = low_word(address) / kWord * wave.lane_count + lane;
-            return std::optional(
-                virtual_address(is_global ? address : wave.scratch_base + word * kWord + address % kWord));
+            const uint64_t word = low_word(address) / kWordBytes * wave.lane_count + lane;
+            return std::optional(virtual_address(
+                is_global ? address : wave.scratch_base + word * kWordBytes + address % kWordBytes));
         });
     });
 }

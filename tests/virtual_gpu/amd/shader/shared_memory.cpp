@@ -1,13 +1,12 @@
 // A workgroup's memory, and the moves between lanes that use its crossbar.
 
+#include "util/bits.h"
 #include "virtual_gpu/amd/shader/accesses.h"
 #include "virtual_gpu/amd/shader/instruction.h"
 
 namespace tepui::amd {
 
 namespace {
-
-constexpr uint32_t kWord = sizeof(uint32_t);
 
 struct Transfer {
     uint32_t opcode;
@@ -54,15 +53,15 @@ uint8_t* locate(Wave& wave, uint32_t address, uint32_t size) {
 
 void transfer(Wave& wave, const Ds& fields, const Transfer& kind) {
     const Lanes addresses = wave.vector(fields.address);
-    const uint32_t size = std::min<uint32_t>(kind.bytes, kWord),
-                   words = divide_up(uint32_t{kind.bytes}, kWord);
+    const uint32_t size = std::min<uint32_t>(kind.bytes, kWordBytes),
+                   words = divide_up(uint32_t{kind.bytes}, kWordBytes);
     for (unsigned place = 0; place < (kind.pair_stride ? 2 : 1); ++place) {
         const uint32_t offset =
             kind.pair_stride ? (place ? fields.offset1 : fields.offset0) * kind.pair_stride * kind.bytes
                              : whole_offset(fields);
         for (unsigned word = 0; word < words; ++word) {
             for (unsigned lane : SetBits(wave.exec())) {
-                uint8_t* bytes = locate(wave, addresses[lane] + offset + word * kWord, size);
+                uint8_t* bytes = locate(wave, addresses[lane] + offset + word * kWordBytes, size);
                 if (kind.stores())
                     std::memcpy(bytes, &wave.vector((place ? fields.data1 : fields.data0) + word)[lane],
                                 size);
@@ -78,8 +77,9 @@ void modify(Wave& wave, const Ds& fields, Atomic atomic) {
     const Lanes addresses = wave.vector(fields.address), first = wave.vector(fields.data0);
     const Lanes values = atomic == Atomic::CompareSwap ? wave.vector(fields.data1) : first;
     for (unsigned lane : SetBits(wave.exec())) {
-        const uint32_t old = apply_atomic(atomic, locate(wave, addresses[lane] + whole_offset(fields), kWord),
-                                          values[lane], first[lane]);
+        const uint32_t old =
+            apply_atomic(atomic, locate(wave, addresses[lane] + whole_offset(fields), kWordBytes),
+                         values[lane], first[lane]);
         if (fields.op >= kReturns)
             wave.target(fields.to, Counter::Shared)[lane] = old;
     }
@@ -98,7 +98,7 @@ void shuffle(Wave& wave, const Ds& fields, bool is_swizzle) {
                 values = is_swizzle ? addresses : wave.vector(fields.data0);
     for (unsigned lane : SetBits(wave.exec())) {
         const unsigned chosen = is_swizzle ? swizzled_lane(whole_offset(fields), lane)
-                                           : (addresses[lane] + whole_offset(fields)) / kWord;
+                                           : (addresses[lane] + whole_offset(fields)) / kWordBytes;
         const unsigned from = (lane & 32) | chosen % 32;
         wave.target(fields.to, Counter::Shared)[lane] = wave.exec() >> from & 1 ? values[from] : 0;
     }

@@ -12,6 +12,8 @@ namespace tepui::virtual_gpu::adreno {
 
 namespace {
 
+constexpr float kLeastExponent = -126; // smaller powers are flushed to zero
+
 using enum Operation;
 
 struct Operands {
@@ -70,7 +72,7 @@ void compute_floats(Operation operation, const Operands& operands) {
     case InverseRoot16: ROW(InverseRoot, float, 1 / std::sqrt(a));
     case Log16: ROW(Log2, float, std::log2(a));
     case Exp16:
-        ROW(Exp2, float, std::exp2(a));
+        ROW(Exp2, float, a < kLeastExponent ? 0 : std::exp2(a));
         ROW(Sine, float, std::sin(a));
         ROW(Cosine, float, std::cos(a));
         ROW(Root, float, std::sqrt(a));
