@@ -72,7 +72,7 @@ struct IndexBuffer {
     bool operator==(const IndexBuffer&) const = default;
 };
 
-// The height may be negative, and the depths in either order. Without Feature::Outlines they may lie a
+// The height may be negative, and the depths in either order. Without Feature::Polygons they may lie a
 // polygon's offset outside 0 to 1.
 struct Viewport {
     float x = 0;

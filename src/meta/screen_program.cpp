@@ -29,21 +29,6 @@ std::unique_ptr<Shader> build_shader(Stage stage, FunctionRef<void(Builder&)> em
 
 } // namespace
 
-Value constant_word(Builder& b, uint32_t offset) {
-    return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
-                       {.align = sizeof(uint32_t), .mode = Mode::mem_push_const}, 1);
-}
-
-Value storage_slot(Builder& b, uint32_t slot) {
-    return b.intrinsic(
-        Op::resource, {b.imm(0)},
-        {.set = kSlotSet, .binding = slot, .count = 1, .resource = ResourceKind::StorageBuffer}, 1);
-}
-
-Value workgroup_index(Builder& b) {
-    return b.channel(b.intrinsic(Op::load_system_value, {}, {.builtin = Builtin::WorkgroupId}, 3), 0);
-}
-
 const Type* floats(unsigned components) {
     return vector_type(Scalar::Float, components);
 }

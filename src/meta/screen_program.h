@@ -15,12 +15,6 @@ Ref<hal::Program> create_screen_program(hal::Device& device, FunctionRef<void(ir
 // It writes the four floats at the start of the constants.
 Ref<hal::Program> create_clear_program(hal::Device& device);
 
-// For compute shaders: a word of the constants, a storage buffer for load_memory and store_memory, and the
-// workgroup's x.
-ir::Value constant_word(ir::Builder& b, uint32_t offset);
-ir::Value storage_slot(ir::Builder& b, uint32_t slot);
-ir::Value workgroup_index(ir::Builder& b);
-
 // For fragment shaders. The last two declare a variable.
 const ir::Type* floats(unsigned components);
 ir::Deref* builtin(ir::Builder& b, ir::Mode mode, ir::Builtin which, const ir::Type* type);

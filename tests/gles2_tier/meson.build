@@ -5,7 +5,7 @@ test(
     'shared_test.cpp',
     custom_target(input: 'sample.table', output: 'sample_table.h', command: layout_generator),
     include_directories: test_includes,
-    objects: libgpu_base.extract_objects('primitive_lists.cpp'),
+    objects: libgles2_tier.extract_objects('primitive_lists.cpp'),
     link_with: libutil,
     dependencies: gtest,
     override_options: test_options,

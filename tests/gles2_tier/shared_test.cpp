@@ -1,6 +1,6 @@
 // What the hardware drivers share, and can be tested without a GPU.
 
-#include "drivers/gpu_base/primitive_lists.h"
+#include "drivers/gles2_tier/primitive_lists.h"
 #include "drivers/gpu_base/variant_cache.h"
 #include "sample_table.h"
 
@@ -55,16 +55,13 @@ TEST(PrimitiveLists, KeepTheWindingAndPutTheProvokingVertexLast) {
         {Triangles, 5, {0, 1, 2}, {1, 2, 0}},
         {TriangleStrip, 4, {0, 1, 2, 2, 1, 3}, {1, 2, 0, 3, 2, 1}},
         {TriangleFan, 4, {0, 1, 2, 0, 2, 3}, {2, 0, 1, 3, 0, 2}},
-        {Quads, 7, {0, 1, 3, 1, 2, 3}, {1, 2, 0, 2, 3, 0}},
-        {QuadStrip, 4, {2, 0, 3, 0, 1, 3}, {1, 3, 0, 3, 2, 0}},
-        {Polygon, 4, {1, 2, 0, 2, 3, 0}, {1, 2, 0, 2, 3, 0}},
     };
     for (const auto& [topology, count, if_last, if_first] : cases) {
         std::vector<uint32_t> vertices(count);
         std::iota(vertices.begin(), vertices.end(), 0);
         for (const bool provokes_last : {true, false}) {
             std::vector<uint32_t> list;
-            gpu_base::append_as_list(topology, provokes_last, vertices, list);
+            gles2_tier::append_as_list(topology, provokes_last, vertices, list);
             EXPECT_EQ(list, provokes_last ? if_last : if_first) << static_cast<int>(topology);
         }
     }

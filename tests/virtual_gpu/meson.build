@@ -48,7 +48,8 @@ if 'intel' in get_option('drivers')
 endif
 
 # A test for each driver that is built, which needs no more than its model.
-gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', 'raster_test.cpp', include_directories: test_includes,
+gpu_draw_test = executable('gpu_draw_test', 'draw_test.cpp', 'raster_test.cpp', 'failure_test.cpp',
+                           include_directories: test_includes,
                            dependencies: [gtest, dependency('egl'), dependency('opengl')],
                            override_options: test_options)
 # Each GPU has limits of its own.
@@ -90,7 +91,7 @@ endif
 subdir('vulkan_scenes')
 # The Vulkan tests that need a feature which every GPU's driver lacks, and which each one does.
 all_lack = ['*FollowsAnAddress', '*Tessellated*', '*AdvancedBlends*', '*ABinarySemaphorePasses*', '*ATemporaryImport*']
-mobile_lack = ['Sharing.*', '*AConditionSkips*', '*PastTheirBufferAreZero', '*CountsTheDraws']
+mobile_lack = ['*AConditionSkips*', '*PastTheirBufferAreZero', '*CountsTheDraws']
 vulkan_drivers = {
   'intel': ['*AfterTheirSetIsBound', '*CountsTheDraws'],
   'amd': ['*AfterTheirSetIsBound'],

@@ -111,6 +111,24 @@ TEST_F(Raster, AnOutlineIsCountedAsItsTriangles) {
     EXPECT_NE(pixel(4, 1), kBlack);
 }
 
+TEST_F(Raster, PolygonsRestartAtAnyIndex) {
+    constexpr float kCorners[][2] = {{-1, -1}, {0, -1}, {0, 0}, {-1, 0}, {9, 9}, {1, 0}, {1, 1}, {0, 1}};
+    constexpr uint8_t kIndices[] = {0, 1, 2, 3, 4, 2, 5, 6, 7};
+    if (is_small_gpu())
+        GTEST_SKIP() << "it has no restart";
+    glEnable(GL_PRIMITIVE_RESTART);
+    glPrimitiveRestartIndex(4);
+    glVertexPointer(2, GL_FLOAT, 0, kCorners);
+    glEnableClientState(GL_VERTEX_ARRAY);
+    for (const GLenum mode : {GL_POLYGON, GL_QUADS, GL_TRIANGLE_FAN}) {
+        glClear(GL_COLOR_BUFFER_BIT);
+        glColor3f(0, 1, 0);
+        glDrawElements(mode, std::size(kIndices), GL_UNSIGNED_BYTE, kIndices);
+        for (const auto [x, y] : {std::array{1, 6}, {9, 14}, {14, 1}, {1, 14}})
+            EXPECT_EQ(pixel(x, y) == kGreen, x / 8 == y / 8) << mode << " at " << x << ", " << y;
+    }
+}
+
 TEST_F(Raster, StippleRunsOnAroundACorner) {
     constexpr uint16_t kPattern = 0b0000'0100'0110'1101;
     glEnable(GL_LINE_STIPPLE);

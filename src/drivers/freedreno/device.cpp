@@ -2,7 +2,6 @@
 
 #include "drivers/freedreno/descriptors.h"
 #include "drivers/freedreno/encoder.h"
-#include "drivers/freedreno/polygons.h"
 #include "drivers/gpu_base/compile_error.h"
 #include "tepui/plugin.h"
 #include "util/options.h"
@@ -20,17 +19,29 @@ hal::Capabilities describe_gpu() {
     using enum hal::Feature;
     return {
         .name = "Tepui freedreno (Adreno 630)",
-        .features = {Integers,         Derivatives,
-                     TextureLod,       FragDepth,
-                     OcclusionQueries, Compute,
-                     Capture,          LayerFromVertexShader,
-                     DescriptorSets,   DynamicResourceIndexing,
-                     StoresInGraphics, StencilExport,
-                     IndependentBlend, DualSourceBlend,
-                     LogicOp,          DepthClamp,
-                     DepthBiasClamp,   PolygonModes,
-                     SampleShading,    ClipAndCullDistances,
-                     CubeArrays,       Timestamps,
+        .features = {Integers,
+                     Derivatives,
+                     TextureLod,
+                     FragDepth,
+                     OcclusionQueries,
+                     Compute,
+                     Capture,
+                     LayerFromVertexShader,
+                     DescriptorSets,
+                     DynamicResourceIndexing,
+                     StoresInGraphics,
+                     StencilExport,
+                     IndependentBlend,
+                     DualSourceBlend,
+                     LogicOp,
+                     DepthClamp,
+                     DepthBiasClamp,
+                     PolygonModes,
+                     AnyRestartIndex,
+                     SampleShading,
+                     ClipAndCullDistances,
+                     CubeArrays,
+                     Timestamps,
                      SharedMemory},
         .memory_size = std::min(usable_memory() / 2, kAddressableBytes),
         .max_image_size = kLargestImage,
@@ -97,11 +108,6 @@ Ref<hal::Encoder> Device::create_encoder() {
 uint64_t Device::timestamp() {
     return static_cast<__uint128_t>(gpu_node.parameter(msm::Parameter::Clock).value_or(0)) * kSecond /
            kClockHertz;
-}
-
-hal::Program* Device::polygon_program() {
-    std::call_once(has_polygon_program_, [&] { polygon_program_ = create_polygon_program(*this); });
-    return polygon_program_.get();
 }
 
 vulkan_tier::QueryLayout Device::query_layout(hal::QueryType type) const {

@@ -21,16 +21,12 @@ public:
     Ref<hal::Encoder> create_encoder() override;
     uint64_t timestamp() override;
 
-    hal::Program* polygon_program();
-
     Node& gpu_node;
 
 private:
     vulkan_tier::QueryLayout query_layout(hal::QueryType type) const override;
 
     const Ref<PrivateMemories> private_memories_;
-    std::once_flag has_polygon_program_;
-    Ref<hal::Program> polygon_program_;
 };
 
 } // namespace tepui::freedreno

@@ -1,7 +1,6 @@
 #include "drivers/freedreno/encoder.h"
 
 #include "drivers/freedreno/descriptors.h"
-#include "drivers/freedreno/polygons.h"
 #include "drivers/gpu_base/hardware_codes.h"
 #include "util/bits.h"
 
@@ -19,20 +18,8 @@ constexpr uint64_t kUnknownVertices = 1024;
 
 DrawKind kind_of(hal::Topology topology, IndexSource source, uint32_t index_size = 1) {
     using enum Primitive;
-    constexpr Primitive kPrimitives[] = {Points,
-                                         Lines,
-                                         LineStrip,
-                                         LineLoop,
-                                         Triangles,
-                                         TriangleStrip,
-                                         TriangleFan,
-                                         Triangles,
-                                         TriangleStrip,
-                                         TriangleFan,
-                                         LinesAdjacency,
-                                         LineStripAdjacency,
-                                         TrianglesAdjacency,
-                                         TriangleStripAdjacency};
+    constexpr Primitive kPrimitives[] = {Points,    Lines,         LineStrip,  LineLoop,
+                                         Triangles, TriangleStrip, TriangleFan};
     return {gpu_base::to_hardware(kPrimitives, topology), source, false,
             static_cast<IndexSize>(std::countr_zero(index_size))};
 }
@@ -161,8 +148,6 @@ void Encoder::set_assembly(const hal::IndexBuffer* indices) {
 void Encoder::draw(const hal::Draw& draw) {
     if (!draw.count || !draw.instance_count)
         return;
-    if (draw.topology >= hal::Topology::Quads && draw.topology <= hal::Topology::Polygon)
-        return draw_polygons(draw);
     const uint32_t first_vertex = draw.indexed ? draw.base_vertex : draw.first;
     if (!prepare_draw({plan_.height_word(), draw.indexed ? ~0u : 0, 0, 0, draw.draw_index, first_vertex,
                        draw.first_instance}))
@@ -179,36 +164,6 @@ void Encoder::draw(const hal::Draw& draw) {
     else
         commands.run(Opcode::Draw, kind_of(draw.topology, IndexSource::Sequence), counts);
     plan_.vertices += uint64_t{draw.count} * draw.instance_count;
-}
-
-// The list is made among the submit's own commands, and so before the pass.
-void Encoder::draw_polygons(const hal::Draw& draw) {
-    const hal::IndexBuffer indices = state.index_buffer;
-    const uint32_t skipped = indices.range.offset % kPitchUnit;
-    const PolygonList list = {
-        skipped + draw.first * indices.index_size, draw.indexed ? indices.index_size : 0u,
-        draw.indexed && indices.restart_index,     indices.restart_index.value_or(0),
-        static_cast<uint32_t>(draw.topology),      state.raster.provoking_vertex_last};
-    const hal::BufferRange source = {indices.range.memory, indices.range.offset - skipped,
-                                     indices.range.size + skipped};
-    const hal::BufferRange triangles = allocate(draw.count * kListedIndices * sizeof(uint32_t), kPitchUnit);
-    const hal::Descriptor buffers[] = {{draw.indexed ? source : hal::BufferRange{}}, {triangles}};
-
-    vulkan_tier::Bindings saved = bindings(BindPoint::Compute);
-    bind_program(BindPoint::Compute, device_.polygon_program());
-    set_constants(BindPoint::Compute, 0, {reinterpret_cast<const uint8_t*>(&list), sizeof(list)});
-    set_slots(BindPoint::Compute, ir::ResourceKind::StorageBuffer, 0, buffers);
-    if (draw.indexed)
-        flush_all(main());
-    dispatch({divide_up(draw.count, kPolygonGroupSize)});
-    flush_all(main());
-    bindings(BindPoint::Compute) = std::move(saved);
-
-    state.index_buffer = {triangles, sizeof(uint32_t), UINT32_MAX};
-    this->draw({hal::Topology::Triangles, true, 0, draw.count * kListedIndices,
-                draw.indexed ? draw.base_vertex : static_cast<int32_t>(draw.first), draw.first_instance,
-                draw.instance_count, draw.draw_index});
-    state.index_buffer = indices;
 }
 
 void Encoder::draw_indirect(const hal::IndirectDraw& draw) {

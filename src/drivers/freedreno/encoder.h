@@ -103,7 +103,6 @@ private:
     void set_group(Group group, CallCommand commands);
     void set_changed_groups(const Parameters& parameters);
     void set_assembly(const hal::IndexBuffer* indices);
-    void draw_polygons(const hal::Draw& draw);
     void prepare_dispatch();
 
     // bindings.cpp

@@ -18,7 +18,7 @@ hardware_drivers += {
     'freedreno',
     files('bindings.cpp', 'blitter.cpp', 'commands.cpp', 'counters.cpp', 'descriptors.cpp', 'device.cpp', 'draws.cpp',
           'encoder.cpp', 'format_table.cpp', 'graphics_state.cpp', 'image.cpp', 'node.cpp', 'passes.cpp',
-          'polygons.cpp', 'program.cpp', 'stage_setup.cpp', 'tiles.cpp', 'transfers.cpp'),
+          'program.cpp', 'stage_setup.cpp', 'tiles.cpp', 'transfers.cpp'),
     freedreno_tables,
     include_directories: includes,
     dependencies: [libdrm.partial_dependency(compile_args: true), no_exit_handlers],

@@ -1,6 +1,6 @@
 #include "drivers/gles2_tier/geometry.h"
 
-#include "drivers/gpu_base/primitive_lists.h"
+#include "drivers/gles2_tier/primitive_lists.h"
 #include "format/convert.h"
 #include "util/bits.h"
 
@@ -52,8 +52,7 @@ public:
 
     void run() {
         const bool is_emulated = (copies_flat_outputs() && draw_.topology != Points) || draws_one_at_a_time();
-        const bool is_native = !is_emulated && draw_.topology <= TriangleFan &&
-                               (draw_.topology != LineLoop || draw_.count > 2) &&
+        const bool is_native = !is_emulated && (draw_.topology != LineLoop || draw_.count > 2) &&
                                (state_.raster.provoking_vertex_last || !state_.program->has_flat_inputs);
         if (is_native && !draw_.indexed && (is_list(draw_.topology) || draw_.count <= kMaxVertices))
             draw_arrays();
@@ -178,8 +177,8 @@ private:
     void draw_as_list() {
         std::vector<uint32_t> run, list;
         const auto end_run = [&] {
-            geometry_.topology = gpu_base::append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
-                                                          std::exchange(run, {}), list);
+            geometry_.topology = append_as_list(draw_.topology, state_.raster.provoking_vertex_last,
+                                                std::exchange(run, {}), list);
         };
         for (uint64_t position = draw_.first; position < uint64_t{draw_.first} + draw_.count; ++position) {
             const uint32_t index = draw_.indexed ? index_at(position) : position;
@@ -245,7 +244,7 @@ private:
 } // namespace
 
 void draw_geometry(Device& device, const State& state, const DrawRequest& request) {
-    if (request.draw.topology <= Polygon && request.draw.instance_count > 0)
+    if (request.draw.instance_count > 0)
         Drawer(device, state, request).run();
 }
 

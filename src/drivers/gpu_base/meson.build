@@ -1,2 +1,1 @@
-libgpu_base = static_library('gpu_base', files('jobs.cpp', 'kernel_device.cpp', 'primitive_lists.cpp'),
-                             include_directories: includes)
+libgpu_base = static_library('gpu_base', files('jobs.cpp', 'kernel_device.cpp'), include_directories: includes)

@@ -15,7 +15,7 @@ constexpr gles2_tier::GeometryLimits kGeometryLimits{
 // The GPU has no memory of its own.
 hal::Capabilities list_capabilities() {
     return {.name = "Tepui lima (Mali-400)",
-            .features = {hal::Feature::Derivatives, hal::Feature::FragDepth},
+            .features = {hal::Feature::Derivatives, hal::Feature::FragDepth, hal::Feature::AnyRestartIndex},
             .memory_size = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
             .max_image_size = kMaxImageSize,
             .max_image_size_3d = 256,

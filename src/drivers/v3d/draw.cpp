@@ -202,7 +202,7 @@ void Encoder::add_primitives(Part& part, const DrawCall& call) {
     mode.has_depth_bias = has_faces && raster.depth_bias.has(polygons);
     mode.draws_edges = polygons != hal::PolygonMode::Fill;
     mode.draws_corners = polygons == hal::PolygonMode::Point;
-    mode.first_vertex_provokes = !call.provokes_last;
+    mode.first_vertex_provokes = !raster.provoking_vertex_last;
     part.binning.set(mode);
     add_shader_record(part, call);
     add_call(part.binning, call);

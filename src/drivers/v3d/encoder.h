@@ -18,8 +18,6 @@ struct DrawCall {
     IndexBuffer indices;
     uint8_t index_size = 0;
     bool restarts = false;
-    bool provokes_last = false;
-    bool is_indexed_by_caller = false;
 
     unsigned corners() const {
         return primitive == Primitive::Points ? 1 : primitive <= Primitive::LineStrip ? 2 : 3;
@@ -169,8 +167,6 @@ private:
 
     // primitives.cpp
     DrawCall call_for(const hal::Draw& draw) const;
-    bool needs_rewriting(hal::Topology topology, bool is_indexed) const;
-    void draw_rewritten(const hal::Draw& draw, const hal::BufferRange& command);
 
     // draw.cpp
     void add_draw(const DrawCall& call);

@@ -37,7 +37,7 @@ hal::Capabilities describe_gpu() {
     using enum hal::Feature;
     return {
         .name = "Tepui vc4 (VideoCore IV 2.1)",
-        .features = {Derivatives, FragDepth, LogicOp},
+        .features = {Derivatives, FragDepth, LogicOp, AnyRestartIndex},
         .memory_size = 256 << 20,
         .max_image_size = kMaxTextureSize,
         .max_image_layers = 1,

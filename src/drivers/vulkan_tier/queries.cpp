@@ -1,6 +1,7 @@
 #include "compiler/ir/builder.h"
 #include "drivers/vulkan_tier/resources.h"
 #include "meta/screen_program.h"
+#include "util/bits.h"
 
 #include <atomic>
 #include <cstring>
@@ -22,7 +23,8 @@ public:
     explicit QueryCopier(ir::Builder& builder) : b(builder) {}
 
     void emit() {
-        const Value index = meta::workgroup_index(b);
+        const Value index =
+            b.channel(b.intrinsic(Op::load_system_value, {}, {.builtin = ir::Builtin::WorkgroupId}, 3), 0);
         const Value from =
             b.iadd(constant(offsetof(QueryCopy, from)), b.imul(index, constant(offsetof(QueryLayout, size))));
         const Value to =
@@ -46,8 +48,15 @@ private:
     static constexpr uint32_t kMostPairs = 16;
     static constexpr ir::Immediates kAccess{.align = 4, .mode = ir::Mode::mem_ssbo};
 
-    Value constant(uint32_t offset) { return meta::constant_word(b, offset); }
-    Value slot(uint32_t binding) { return meta::storage_slot(b, binding); }
+    Value constant(uint32_t offset) {
+        return b.intrinsic(Op::load_memory, {b.imm(0), b.imm(offset)},
+                           {.align = kWordBytes, .mode = ir::Mode::mem_push_const}, 1);
+    }
+    Value slot(uint32_t binding) {
+        const ir::Immediates named = {
+            .set = ir::kSlotSet, .binding = binding, .count = 1, .resource = ir::ResourceKind::StorageBuffer};
+        return b.intrinsic(Op::resource, {b.imm(0)}, named, 1);
+    }
     Value load(Value offset) { return b.intrinsic(Op::load_memory, {slot(0), offset}, kAccess, 1); }
 
     Wide count(Value start, uint32_t member, Value is_used) {

@@ -8,8 +8,6 @@
 namespace tepui::gl {
 namespace {
 
-constexpr Caps kRestarts{Cap::PrimitiveRestart, Cap::PrimitiveRestartFixedIndex};
-
 // Whether nothing has changed since the last draw, which proved the mode valid.
 [[gnu::always_inline]] inline bool is_plain(const Context& context, GLenum mode) {
     return context.dirty.empty() && context.draw.plain_mode == mode && !needs_single_vertices(context);

@@ -2,6 +2,7 @@
 
 #include "gl/draw/draw.h"
 
+#include "gl/context/scoped.h"
 #include "gl/fixed/compatibility.h"
 #include "util/bits.h"
 
@@ -145,6 +146,8 @@ void draw_now(Context& context, const DrawCall& call) {
         return;
     if (needs_pieces(context, call.mode)) [[unlikely]]
         return draw_in_pieces(context, call);
+    if (needs_list(context, call.mode, call.index_type)) [[unlikely]]
+        return draw_as_list(context, call);
     DrawCache& cache = context.draw;
     if (!cache.client_attributes && !cache.has_limited_capture && !context.render_condition &&
         !may_need_pieces(context))
@@ -192,14 +195,19 @@ void draw(Context& context, const DrawCall& call) {
         draw_now(context, call);
 }
 
-void draw_list(Context& context, const DrawCall& call, std::span<const uint32_t> indices) {
-    hal::Draw draw = translate(call);
-    draw.indexed = true;
-    draw.first = 0;
-    draw.count = indices.size();
-    if (is_ready_for_predicate(context, call.mode))
-        draw_client_indices(context, draw, sizeof(uint32_t),
-                            reinterpret_cast<const uint8_t*>(indices.data()));
+void draw_list(Context& context, DrawCall call, GLenum mode, std::vector<uint32_t> elements) {
+    if (elements.empty() || !is_ready_for_predicate(context, mode))
+        return;
+    for (uint32_t& element : elements)
+        element -= call.base_vertex;
+    call.mode = mode;
+    call.first = 0;
+    call.count = elements.size();
+    call.index_type = GL_UNSIGNED_INT;
+    const ScopedValue enabled(context.state.enabled,
+                              context.state.enabled & Caps::from_bits(~kRestarts.bits));
+    draw_client_indices(context, translate(call), sizeof(uint32_t),
+                        reinterpret_cast<const uint8_t*>(elements.data()));
 }
 
 void draw_arrays(Context& context, GLenum mode, uint32_t first, uint32_t count) {

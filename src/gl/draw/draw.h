@@ -5,6 +5,8 @@
 
 namespace tepui::gl {
 
+constexpr Caps kRestarts{Cap::PrimitiveRestart, Cap::PrimitiveRestartFixedIndex};
+
 // A draw whose arguments are valid.
 struct DrawCall {
     GLenum mode;
@@ -20,8 +22,8 @@ struct DrawCall {
 
 void draw(Context& context, const DrawCall& call);
 
-// Draws these vertices in place of the call's own.
-void draw_list(Context& context, const DrawCall& call, std::span<const uint32_t> indices);
+// Draws these elements of the arrays in place of the call's own primitives.
+void draw_list(Context& context, DrawCall call, GLenum mode, std::vector<uint32_t> elements);
 
 // Calls with the vertices between two restarts, as elements of the arrays.
 void for_each_run(Context& context, const DrawCall& call, FunctionRef<void(std::span<const uint32_t>)> visit);

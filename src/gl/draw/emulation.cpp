@@ -2,8 +2,9 @@
 
 #include "gl/draw/emulation.h"
 
-#include "gl/draw/primitives.h"
+#include "gl/draw/draw.h"
 #include "gl/fixed/compatibility.h"
+#include "util/bits.h"
 
 namespace tepui::gl {
 namespace {
@@ -61,7 +62,7 @@ std::array<GLenum, 2> device_polygon_modes(const Context& context) {
     if (context.compatibility->piece.is_active || !device_has(context, PolygonModes))
         return {GL_FILL, GL_FILL};
     const std::array<GLenum, 2> modes = visible_modes(context.state);
-    return device_has(context, Outlines) ? modes : std::array{modes[0], modes[0]};
+    return device_has(context, Polygons) ? modes : std::array{modes[0], modes[0]};
 }
 
 bool smooths_points(const Context& context) {
@@ -74,7 +75,7 @@ bool smooths_lines(const Context& context) {
 }
 
 bool may_need_pieces(const Context& context) {
-    return !device_has(context, Outlines) &&
+    return !device_has(context, Polygons) &&
            visible_modes(context.state) != std::array<GLenum, 2>{GL_FILL, GL_FILL};
 }
 
@@ -91,6 +92,15 @@ bool needs_pieces(const Context& context, GLenum mode) {
     return !device_has(context, PolygonModes) ||
            visible_modes(state) != std::array<GLenum, 2>{GL_LINE, GL_LINE} || stipples || mode >= GL_QUADS ||
            uses_edge_flags(context);
+}
+
+bool needs_list(const Context& context, GLenum mode, GLenum index_type) {
+    if (kPrimitiveModes[mode].primitive == GL_QUADS && !device_has(context, Polygons))
+        return true;
+    if (index_type == GL_NONE || device_has(context, AnyRestartIndex))
+        return false;
+    const uint8_t size = index_size_of(index_type);
+    return restart_index(context.state, size).value_or(UINT32_MAX) < low_bits(8 * size);
 }
 
 } // namespace tepui::gl

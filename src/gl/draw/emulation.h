@@ -5,7 +5,7 @@
 #include "linker/fixed_operations.h"
 
 // The rasterisation that a device lacks. Shaders smooth lines and points. For outlines and stipple, the host
-// takes a draw apart into pieces.
+// takes a draw apart into pieces. Quads and polygons become one list.
 namespace tepui::gl {
 
 class Context;
@@ -39,7 +39,10 @@ bool smooths_lines(const Context& context);
 // Whether that can depend on the edge flag, which no dirty flag tracks.
 bool may_need_pieces(const Context& context);
 bool needs_pieces(const Context& context, GLenum mode);
-// Once the draw is prepared.
+// `index_type` is GL_NONE for a draw without indices.
+bool needs_list(const Context& context, GLenum mode, GLenum index_type);
+// These two take a draw that is prepared.
 void draw_in_pieces(Context& context, const DrawCall& call);
+void draw_as_list(Context& context, const DrawCall& call);
 
 } // namespace tepui::gl

@@ -77,7 +77,12 @@ DrawCall read_command(const IndirectCall& call, const uint8_t* bytes) {
     return {call.mode, 0, count, *call.index_type, indices, base_vertex, instance_count, base_instance};
 }
 
-// For commands in client memory, for arrays that must be uploaded, and for draws in pieces.
+bool needs_host(const Context& context, GLenum mode, GLenum index_type) {
+    return context.draw.client_attributes || needs_pieces(context, mode) ||
+           needs_list(context, mode, index_type);
+}
+
+// For that, and for commands in client memory.
 void draw_on_host(Context& context, const IndirectCall& call) {
     uint32_t count = call.count;
     if (call.count_offset)
@@ -113,7 +118,7 @@ void draw_indirect(Context& context, const IndirectCall& call) {
                                 call.count_offset ? context.parameter_buffer->storage() : nullptr};
     if (!is_ready(context, call.mode, inputs) || call.count == 0)
         return;
-    if (context.draw.client_attributes || needs_pieces(context, call.mode))
+    if (needs_host(context, call.mode, call.index_type.value_or(GL_NONE)))
         return draw_on_host(context, call);
     if (call.index_type)
         set_index_buffer(context, context.vertex_array->element_buffer->range(),
@@ -178,7 +183,7 @@ void api::DrawTransformFeedbackStreamInstanced(Context& context, GLenum mode, GL
                                      .counter = recording.counter(buffer),
                                      .stride = recording.strides[buffer],
                                      .instance_count = static_cast<uint32_t>(instance_count)};
-    if (context.draw.client_attributes || needs_pieces(context, mode)) {
+    if (needs_host(context, mode, GL_NONE)) {
         context.stream.wait(recording.counters->usage.last_write);
         const uint32_t count =
             load<uint32_t>(recording.counters->data + captured.counter.offset) / captured.stride;

@@ -18,9 +18,29 @@ namespace {
 constexpr float kPatternBits = 16;
 constexpr float kLeastW = 0x1p-10f;
 constexpr unsigned kMostDepthBits = 24; // a float near 1 has as many
-constexpr Caps kRestarts{Cap::PrimitiveRestart, Cap::PrimitiveRestartFixedIndex};
 constexpr DirtyFlags kFollowsPiece{Dirty::FixedFunction, Dirty::BuiltinUniforms, Dirty::Viewport,
                                    Dirty::Raster};
+
+// A polygon becomes a fan around its provoking corner.
+void append(std::vector<uint32_t>& list, const State& state, const Primitive& primitive,
+            std::span<const uint32_t> elements) {
+    const std::span corners = primitive.corners;
+    if (corners.size() < 3) {
+        for (const uint32_t corner : corners)
+            list.push_back(elements[corner]);
+        return;
+    }
+    const size_t pivot = std::ranges::find(corners, primitive.provoking) - corners.begin();
+    const auto corner = [&](size_t distance) {
+        return elements[corners[(pivot + distance) % corners.size()]];
+    };
+    for (size_t last = 2; last < corners.size(); ++last) {
+        if (state.lighting.provoking_vertex == GL_FIRST_VERTEX_CONVENTION)
+            list.insert(list.end(), {corner(0), corner(last - 1), corner(last)});
+        else
+            list.insert(list.end(), {corner(last - 1), corner(last), corner(0)});
+    }
+}
 
 // A segment's end, moved towards the other until it is before the eye.
 Vec4 before_eye(const Vec4& end, const Vec4& other) {
@@ -59,14 +79,11 @@ public:
     }
 
     void draw() {
-        if (indices_.empty())
+        if (list_.empty())
             return;
         const ScopedDirty dirty(context_, kFollowsPiece);
         const ScopedValue piece(context_.compatibility->piece, piece_);
-        DrawCall list = call_;
-        list.mode = piece_.mode;
-        const ScopedValue enabled(context_.state.enabled, state_.enabled & Caps::from_bits(~kRestarts.bits));
-        draw_list(context_, list, std::exchange(indices_, {}));
+        draw_list(context_, call_, piece_.mode, std::exchange(list_, {}));
     }
 
 private:
@@ -76,14 +93,13 @@ private:
                state_.enabled.has_any({Cap::CullFace, Cap::PolygonOffsetLine, Cap::PolygonOffsetPoint});
     }
 
-    void add(Piece piece, GLenum mode, std::initializer_list<uint32_t> corners) {
+    void add(Piece piece, GLenum mode, const Primitive& primitive) {
         piece.is_active = true;
         piece.mode = mode;
         if (piece != piece_)
             draw();
         piece_ = piece;
-        for (const uint32_t corner : corners)
-            indices_.push_back(elements_[corner] - call_.base_vertex);
+        append(list_, state_, primitive, elements_);
     }
 
     // The pattern advances by one for each pixel along the major axis.
@@ -104,7 +120,7 @@ private:
             piece.stipple_counter[axis] = static_cast<float>(sign);
             pixels_ = std::isfinite(ended - skipped) ? pixels_ + ended - skipped : 0;
         }
-        add(piece, GL_LINES, {from, to});
+        add(piece, GL_LINES, {std::array{from, to}});
     }
 
     // Of w and two other clip coordinates, summed over a fan. With x and y it has the sign of the visible
@@ -141,19 +157,6 @@ private:
                                         : std::max(offset, polygon.offset_clamp);
     }
 
-    // A fan around the provoking corner.
-    void add_filled(const Primitive& polygon) {
-        const std::span corners = polygon.corners;
-        const size_t pivot = std::ranges::find(corners, polygon.provoking) - corners.begin();
-        const auto corner = [&](size_t distance) { return corners[(pivot + distance) % corners.size()]; };
-        for (size_t last = 2; last < corners.size(); ++last) {
-            if (state_.lighting.provoking_vertex == GL_FIRST_VERTEX_CONVENTION)
-                add({}, GL_TRIANGLES, {corner(0), corner(last - 1), corner(last)});
-            else
-                add({}, GL_TRIANGLES, {corner(last - 1), corner(last), corner(0)});
-        }
-    }
-
     void add_polygon(const Primitive& polygon) {
         const std::span corners = polygon.corners;
         const unsigned face = (determinant(corners, 0, 1) > 0) != (state_.polygon.front_face == GL_CCW);
@@ -161,7 +164,7 @@ private:
             return;
         const GLenum form = state_.polygon.modes[face];
         if (form == GL_FILL)
-            return add_filled(polygon);
+            return add({}, GL_TRIANGLES, polygon);
 
         Piece piece{.is_back_facing = reads_facing_ && face == 1, .has_colors = gives_colors_};
         if (const HostVertex& provoking = vertices_[polygon.provoking]; gives_colors_)
@@ -175,7 +178,7 @@ private:
             if (form == GL_LINE)
                 add_line(piece, corners[index], corners[(index + 1) % corners.size()]);
             else
-                add(piece, GL_POINTS, {corners[index]});
+                add(piece, GL_POINTS, {corners.subspan(index, 1)});
         }
     }
 
@@ -190,7 +193,7 @@ private:
     double pixels_ = 0; // that the pattern has passed
 
     Piece piece_;
-    std::vector<uint32_t> indices_;
+    std::vector<uint32_t> list_;
 };
 
 } // namespace
@@ -207,6 +210,16 @@ void draw_in_pieces(Context& context, const DrawCall& call) {
     const ScopedValue is_internal(context.draw.is_internal, true);
     for_each_run(context, call, [&](std::span<const uint32_t> elements) { splitter.add_run(elements); });
     splitter.draw();
+}
+
+void draw_as_list(Context& context, const DrawCall& call) {
+    std::vector<uint32_t> list;
+    for_each_run(context, call, [&](std::span<const uint32_t> elements) {
+        for_each_primitive(context.state, call.mode, elements.size(), [&](const Primitive& primitive) {
+            append(list, context.state, primitive, elements);
+        });
+    });
+    draw_list(context, call, kPrimitiveModes[call.mode].captured_as, std::move(list));
 }
 
 } // namespace tepui::gl

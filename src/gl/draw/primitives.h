@@ -38,7 +38,7 @@ constexpr PrimitiveMode kPrimitiveModes[] = {
 // A point, a line or a polygon, by the places of its vertices in a run.
 struct Primitive {
     std::span<const uint32_t> corners; // in the order of their winding
-    uint32_t provoking;
+    uint32_t provoking = 0;
     bool continues = false; // a strip of lines
 };
 void for_each_primitive(const State& state, GLenum mode, uint32_t count,

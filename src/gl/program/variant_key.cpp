@@ -164,7 +164,7 @@ linker::FixedOperations operations_key(const Context& context, bool has_own_vert
         return form == GL_FILL ? std::ranges::count(state.polygon.modes, mode) : form == mode ? 2 : 0;
     };
     const bool lit_on_two_sides = state.has(Cap::Lighting) && state.lighting.two_side;
-    const bool has_outlines = context.capabilities.features.has(hal::Feature::Outlines);
+    const bool has_outlines = context.capabilities.features.has(hal::Feature::Polygons);
     linker::FixedOperations operations = {
         .clip_planes = state.clip_planes(),
         // The low bits of a comparison's token are the relations that pass.

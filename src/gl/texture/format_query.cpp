@@ -111,11 +111,11 @@ private:
         case GL_SRGB_DECODE_ARB: return support(is_srgb && target_);
         case GL_FILTER: return support(filters);
         case GL_VERTEX_TEXTURE:
+        case GL_FRAGMENT_TEXTURE: return support(target_.has_value());
         case GL_TESS_CONTROL_TEXTURE:
-        case GL_TESS_EVALUATION_TEXTURE:
-        case GL_GEOMETRY_TEXTURE:
-        case GL_FRAGMENT_TEXTURE:
-        case GL_COMPUTE_TEXTURE: return support(target_.has_value());
+        case GL_TESS_EVALUATION_TEXTURE: return support(target_ && context_.profile.knows(GL_PATCH_VERTICES));
+        case GL_GEOMETRY_TEXTURE: return support(target_ && context_.profile.knows(GL_GEOMETRY_SHADER));
+        case GL_COMPUTE_TEXTURE: return support(target_ && context_.profile.knows(GL_COMPUTE_SHADER));
         case GL_TEXTURE_SHADOW: return support(filters && base.has_depth());
         case GL_TEXTURE_GATHER: return support(gathers);
         case GL_TEXTURE_GATHER_SHADOW: return support(gathers && base.has_depth());

@@ -172,7 +172,7 @@ void blit(Engine& engine) {
                 format.write(source.color(across(x), down(y)), texel, mask);
         });
     }
-    engine.hold_in(Cache::Color, address);
+    engine.hold_in(Cache::Color, address, whole);
 }
 
 } // namespace tepui::virtual_gpu::adreno

@@ -108,25 +108,25 @@ void Engine::require_flushed(Cache cache, const char* when) const {
         fault("the cache of %s has not been flushed %s", cache == Cache::Color ? "colours" : "depths", when);
 }
 
-void Engine::require_in_memory(uint64_t address) const {
-    if (unflushed_[0].contains(address) || unflushed_[1].contains(address))
-        fault("the image at 0x%lx is read while what was drawn to it is still in a cache", address);
+void Engine::hold_in(Cache cache, uint64_t address, const hal::Rect& pixels) {
+    hal::Rect& held = unflushed_[static_cast<size_t>(cache)].try_emplace(address, pixels).first->second;
+    held = gpu_base::from_edges(std::min(held.x, pixels.x), std::min(held.y, pixels.y),
+                                std::max(held.x + held.width, pixels.x + pixels.width),
+                                std::max(held.y + held.height, pixels.y + pixels.height));
+}
+
+void Engine::require_in_memory(uint64_t address, const hal::Rect& pixels) const {
+    for (const auto& images : unflushed_) {
+        if (const auto held = images.find(address);
+            held != images.end() && intersect(held->second, pixels).width)
+            fault("the image at 0x%lx is read while what was drawn to it is still in a cache", address);
+    }
 }
 
 void Engine::count(uint32_t counter, uint64_t more) {
     uint32_t* words = &registers_[reg::kPipelineCounters[2 * counter].address];
     const uint64_t sum = (uint64_t{words[1]} << 32 | words[0]) + (counts_primitives ? more : 0);
     std::memcpy(words, &sum, sizeof(sum));
-}
-
-hal::Rect intersect(const hal::Rect& one, const hal::Rect& other) {
-    const auto end = [](int32_t start, uint32_t size) { return start + static_cast<int32_t>(size); };
-    const int32_t x = std::max(one.x, other.x), y = std::max(one.y, other.y);
-    const int32_t right = std::min(end(one.x, one.width), end(other.x, other.width));
-    const int32_t bottom = std::min(end(one.y, one.height), end(other.y, other.height));
-    if (right <= x || bottom <= y)
-        return {};
-    return {x, y, static_cast<uint32_t>(right - x), static_cast<uint32_t>(bottom - y)};
 }
 
 } // namespace tepui::virtual_gpu::adreno

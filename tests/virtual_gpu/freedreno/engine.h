@@ -1,11 +1,13 @@
 #pragma once
 
 #include "drivers/freedreno/hardware/registers.h"
+#include "drivers/gpu_base/viewport.h"
 #include "tepui/resources.h"
 #include "virtual_gpu/freedreno/shader/program.h"
 #include "virtual_gpu/host/kernel.h"
 
 #include <bitset>
+#include <map>
 
 namespace tepui::virtual_gpu::adreno {
 
@@ -67,10 +69,14 @@ public:
     std::span<uint8_t> tile_memory(uint32_t offset);
 
     // What is drawn or blitted stays in a cache until an event flushes it. An image is known by its address.
-    void hold_in(Cache cache, uint64_t address) { unflushed_[static_cast<size_t>(cache)].insert(address); }
+    void hold_in(Cache cache, uint64_t address, const hal::Rect& pixels);
     void flush(Cache cache) { unflushed_[static_cast<size_t>(cache)].clear(); }
     void require_flushed(Cache cache, const char* when) const;
-    void require_in_memory(uint64_t address) const;
+    // Of all its pixels, or of some.
+    void require_in_memory(uint64_t address, const hal::Rect& pixels = {0, 0, INT32_MAX, INT32_MAX}) const;
+    bool holds_any_of(uint64_t address) const {
+        return unflushed_[0].contains(address) || unflushed_[1].contains(address);
+    }
 
     StageMemory& stage(ShaderStage which) { return stages_[static_cast<size_t>(which)]; }
     void count(uint32_t counter, uint64_t more);
@@ -88,11 +94,11 @@ private:
     std::bitset<kRegisterCount> is_written_;
     std::vector<uint32_t> gmem_;
     std::array<StageMemory, 3> stages_;
-    std::array<std::set<uint64_t>, 2> unflushed_;
+    std::array<std::map<uint64_t, hal::Rect>, 2> unflushed_; // the bounds of the pixels
     uint8_t capture_cursor_ = 0;
 };
 
-hal::Rect intersect(const hal::Rect& one, const hal::Rect& other);
+using gpu_base::intersect;
 
 struct DrawCall {
     DrawKind kind;

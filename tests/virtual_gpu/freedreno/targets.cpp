@@ -155,7 +155,7 @@ uint8_t* Targets::find(Plane& plane, const SamplePlace& place, bool writes) {
         plane.surface = {engine_.bytes_from(address, true, "an attachment"), *plane.format, samples,
                          engine_.get(registers.pitch).bytes, plane.tiling};
         if (writes)
-            engine_.hold_in(plane.cache, first);
+            engine_.hold_in(plane.cache, first, engine_.rectangle(reg::kScissors));
     }
     plane.layer = place.layer;
     return plane.surface.at(place.x, place.y, place.sample);

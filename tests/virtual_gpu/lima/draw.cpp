@@ -1,5 +1,6 @@
 #include "virtual_gpu/lima/draw.h"
 
+#include "drivers/gpu_base/viewport.h"
 #include "virtual_gpu/core/assembly.h"
 #include "virtual_gpu/host/fault.h"
 #include "virtual_gpu/lima/fragment_processor.h"
@@ -29,13 +30,7 @@ float from_byte(uint32_t byte) {
     return static_cast<float>(byte) / UINT8_MAX;
 }
 
-hal::Rect intersect(const hal::Rect& a, const hal::Rect& b) {
-    const int32_t x = std::max(a.x, b.x), y = std::max(a.y, b.y);
-    const int32_t end_x = std::min<int32_t>(a.x + a.width, b.x + b.width);
-    const int32_t end_y = std::min<int32_t>(a.y + a.height, b.y + b.height);
-    return {x, y, static_cast<uint32_t>(std::max(end_x - x, 0)),
-            static_cast<uint32_t>(std::max(end_y - y, 0))};
-}
+using gpu_base::intersect;
 
 hal::StencilFace decode_stencil(Usage& usage, uint32_t word, uint32_t write_mask) {
     const auto side = usage.decode<StencilSide>(&word);

@@ -43,7 +43,7 @@ Image::Image(Engine& engine, uint64_t descriptor_address, bool writes)
         return;
     if (descriptor.address % kPitchUnit)
         fault("an image's address 0x%lx is misaligned", descriptor.address);
-    engine.require_in_memory(descriptor.address);
+    is_partly_cached_ = engine.holds_any_of(descriptor.address);
     format = {engine.chip.usage, FormatUse::Read, descriptor.format, descriptor.order, descriptor.srgb};
     dim = descriptor.shape == Shape::Volume ? ir::Dim::D3
           : descriptor.shape == Shape::Cube ? ir::Dim::Cube
@@ -164,6 +164,9 @@ uint8_t* Image::find(uint32_t level, uint32_t x, uint32_t y, uint32_t z, uint32_
     if (level >= levels || x >= shrink(extent.width, level) || y >= shrink(extent.height, level) ||
         z >= slices(level) || sample >= sample_count(descriptor.samples))
         return nullptr;
+    if (is_partly_cached_ && level == 0)
+        engine_.require_in_memory(descriptor.address,
+                                  {static_cast<int32_t>(x), static_cast<int32_t>(y), 1, 1});
     return surface(level, z).at(x / format.info->block_width, y / format.info->block_height, sample);
 }
 

@@ -34,6 +34,7 @@ private:
 
     Engine& engine_;
     const bool writes_;
+    bool is_partly_cached_ = false;
     mutable std::vector<std::pair<uint32_t, Surface>> last_surfaces_; // by level, with the slice plus one
 };
 
