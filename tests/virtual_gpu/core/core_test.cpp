@@ -42,7 +42,10 @@ TEST(Texture, FiltersAcrossTheWrapAndBetweenLevels) {
     ramp.sampler = {hal::Filter::Linear, hal::Filter::Linear, hal::MipFilter::Linear};
     EXPECT_FLOAT_EQ(ramp.sample(TexCoord{0, 0}, 0)[0], 1.5f);
     EXPECT_FLOAT_EQ(ramp.sample(TexCoord{0, 0}, 1.25f)[1], 1.25f);
-    EXPECT_FLOAT_EQ(ramp.level_of_detail({TexCoord{0, 0}, {0.5, 0}, {0, 0.25}, {0.5, 0.25}}), 1);
+    EXPECT_FLOAT_EQ(ramp.level_of_detail({TexCoord{0, 0}, {0.5, 0}, {0, 0.25}, {0.5, 0.25}}, 0), 1);
+    ramp.dim = ir::Dim::Cube;
+    EXPECT_FLOAT_EQ(ramp.level_of_detail({TexCoord{-2, -2, 1}, {0, -2, 1}, {-2, 0, 1}, {0, 0, 1}}, 3), 2)
+        << "the neighbours lie beyond the face";
 }
 
 TEST(Primitives, ClipDistancesCutAndCullDistancesDrop) {

@@ -250,12 +250,12 @@ float Texture::level_of_detail(const TexCoord& dx, const TexCoord& dy) const {
     return std::log2(longest) / 2;
 }
 
-float Texture::level_of_detail(const std::array<TexCoord, 4>& quad) const {
-    const auto at = [&](unsigned pixel) {
-        return dim == ir::Dim::Cube ? project_on_face(quad[pixel], cube_face(quad[0])) : quad[pixel];
+float Texture::level_of_detail(const std::array<TexCoord, 4>& quad, unsigned pixel) const {
+    const auto at = [&](unsigned other) {
+        return dim == ir::Dim::Cube ? project_on_face(quad[other], cube_face(quad[pixel])) : quad[other];
     };
-    const auto change_to = [&](unsigned pixel) {
-        const TexCoord from = at(0), to = at(pixel);
+    const auto change_to = [&](unsigned other) {
+        const TexCoord from = at(0), to = at(other);
         return TexCoord{to[0] - from[0], to[1] - from[1], to[2] - from[2]};
     };
     return level_of_detail(change_to(1), change_to(2));

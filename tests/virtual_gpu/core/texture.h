@@ -33,8 +33,9 @@ public:
     // Inside the level. z is a 3D slice, or Lookup::slice, with faces in the order +x, -x, +y, -y, +z, -z.
     virtual Rgba fetch(uint32_t level, uint32_t x, uint32_t y, uint32_t z) const = 0;
 
-    // Of the pixels of a quad, row by row. No bias is applied.
-    float level_of_detail(const std::array<TexCoord, 4>& quad) const;
+    // At one of the pixels of a quad, which come row by row. No bias is applied. On a cube, the others are
+    // projected on the plane of that one's face.
+    float level_of_detail(const std::array<TexCoord, 4>& quad, unsigned pixel) const;
     // From the changes of Lookup::coord.
     float level_of_detail(const TexCoord& dx, const TexCoord& dy) const;
     // Adds the sampler's bias and applies its limits. Nearest filtering keeps a texel's bits.

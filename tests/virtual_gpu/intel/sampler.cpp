@@ -195,9 +195,10 @@ private:
 
     float implicit_lod(unsigned lane) {
         const unsigned first = lane & ~3u;
-        if (std::exchange(lod_quad_, first) != first)
+        if (std::exchange(lod_quad_, first) != first || texture().dim == ir::Dim::Cube)
             lod_ = texture().level_of_detail({in_[first].vector(U), in_[first + 1].vector(U),
-                                              in_[first + 2].vector(U), in_[first + 3].vector(U)});
+                                              in_[first + 2].vector(U), in_[first + 3].vector(U)},
+                                             lane - first);
         return lod_;
     }
 

@@ -240,9 +240,9 @@ void FragmentProcessor::sample(const SampleTexture& sample, const std::array<Tex
     }
     if ((sample.kind == SampleKind::Cube) != (texture->dim == ir::Dim::Cube))
         fault("the shader and the descriptor disagree on whether texture %u is a cube", sample.texture);
-    const float implied = sample.lod_is_explicit ? 0 : texture->level_of_detail(coords);
     for (unsigned pixel : SetBits(pixels)) {
         Thread& thread = threads_[pixel];
+        const float implied = sample.lod_is_explicit ? 0 : texture->level_of_detail(coords, pixel);
         const float lod = implied + (sample.has_lod ? read_scalar(thread, sample.lod) : 0);
         latch(thread, Latch::Texel) = finish(texture->sample(coords[pixel], lod));
     }

@@ -256,9 +256,10 @@ private:
         if (request_.start == Special::SampleLodS || options_.has_explicit_lod)
             return given;
         const unsigned first = lane & ~3u;
-        if (std::exchange(measured_quad_, first) != first)
+        if (std::exchange(measured_quad_, first) != first || texture_.dim == ir::Dim::Cube)
             quad_lod_ = texture_.level_of_detail(
-                {coordinates(first), coordinates(first + 1), coordinates(first + 2), coordinates(first + 3)});
+                {coordinates(first), coordinates(first + 1), coordinates(first + 2), coordinates(first + 3)},
+                lane - first);
         return quad_lod_ + given;
     }
 

@@ -123,8 +123,8 @@ Vector TextureUnit::sample(const Vector& s) const {
             quad[lane - first] =
                 setup.base.is_cube ? as_cube_coordinates(coord) : TexCoord{coord[0], coord[1]};
         }
-        const float level = setup.cube.bias_is_level ? 0 : texture.level_of_detail(quad);
         for (unsigned lane = first; lane < first + kQuadSize; ++lane) {
+            const float level = setup.cube.bias_is_level ? 0 : texture.level_of_detail(quad, lane - first);
             // Outside a cube, R is the border's colour.
             texture.sampler.border = Color::from_floats(to_floats(r[lane]));
             texels[lane] = to_bytes(texture.sample(quad[lane - first], level + as_float(bias[lane])));

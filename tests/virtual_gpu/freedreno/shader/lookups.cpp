@@ -89,9 +89,9 @@ float Wave::lod_of(const Instruction& instruction, const Image& image, unsigned 
     if (!varyings)
         return bias;
     std::array<TexCoord, 4> quad{};
-    for (unsigned corner = 0; corner < 3; ++corner)
+    for (unsigned corner = 0; corner < quad.size(); ++corner)
         quad[corner] = place_of(instruction, image, lane / 4 * 4 + corner).coord;
-    return image.level_of_detail(quad) + bias;
+    return image.level_of_detail(quad, lane % 4) + bias;
 }
 
 Rgba Wave::sample(const Instruction& instruction, Image& image, unsigned lane) const {
@@ -238,7 +238,8 @@ void Wave::prefetch(const Prefetch& lookup, const Handle& texture, const Handle&
     };
     for (unsigned lane = 0; lane < lanes_ && !image.is_null(); ++lane) {
         const unsigned first = lane / 4 * 4;
-        const float lod = image.level_of_detail({coord(first), coord(first + 1), coord(first + 2)});
+        const float lod = image.level_of_detail(
+            {coord(first), coord(first + 1), coord(first + 2), coord(first + 3)}, lane - first);
         const Rgba texel = image.swizzled(image.sample(Lookup{coord(lane)}, lod));
         for (size_t channel = 0; channel < texel.size(); ++channel)
             results[channel][lane] = std::bit_cast<uint32_t>(texel[channel]);
