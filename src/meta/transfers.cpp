@@ -25,13 +25,6 @@ Format block_format(Format format) {
                                                : kByLog2Size[std::countr_zero(describe(format).block_bytes)];
 }
 
-hal::Rect blocks_of(const hal::ImageRegion& region) {
-    const FormatInfo& info = describe(region.image->desc().format);
-    return {region.offset.x / info.block_width, region.offset.y / info.block_height,
-            divide_up(region.extent.width, info.block_width),
-            divide_up(region.extent.height, info.block_height)};
-}
-
 ir::Dim flat_dim(const hal::Image& image) {
     return image.desc().dim == ir::Dim::D1 ? ir::Dim::D1 : ir::Dim::D2;
 }
@@ -113,6 +106,13 @@ void cover(hal::Encoder& encoder, const hal::Clear& what, float depth) {
 }
 
 } // namespace
+
+hal::Rect blocks_of(const hal::ImageRegion& region) {
+    const FormatInfo& info = describe(region.image->desc().format);
+    return {region.offset.x / info.block_width, region.offset.y / info.block_height,
+            divide_up(region.extent.width, info.block_width),
+            divide_up(region.extent.height, info.block_height)};
+}
 
 struct Transfers::Programs {
     hal::Device& device;

@@ -4,6 +4,9 @@
 
 namespace tepui::meta {
 
+// One layer of the region, in the blocks of its format.
+hal::Rect blocks_of(const hal::ImageRegion& region);
+
 // The encoder's clears and transfers, for a GPU that has only draws and dispatches. It needs the features
 // Compute, LayerFromVertexShader and StencilExport, and views in which each block of any colour format is
 // one texel of unsigned integers. Any thread may call it.

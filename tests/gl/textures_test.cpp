@@ -203,4 +203,19 @@ TEST_F(Textures, StorageRefusesWhatItsTargetCannotHold) {
     }
 }
 
+TEST_F(Textures, AFetchDecodesSrgbWhateverTheSamplerSays) {
+    constexpr uint32_t kGray = 0xff808080;
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, &kGray);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SRGB_DECODE_EXT, GL_SKIP_DECODE_EXT);
+    for (const bool fetches : {false, true, false}) {
+        const std::string source =
+            std::string("#version 130\nuniform sampler2D images[2];\nvoid main() { gl_FragColor = ") +
+            (fetches ? "texelFetch(images[1], ivec2(0), 0); }" : "texture(images[1], vec2(0)); }");
+        const char* text = source.c_str();
+        glUseProgram(glCreateShaderProgramv(GL_FRAGMENT_SHADER, 1, &text));
+        glRectf(-1, -1, 1, 1);
+        EXPECT_NEAR(pixel(0) & 0xff, fetches ? 55 : 128, 1);
+    }
+}
+
 } // namespace

@@ -25,18 +25,17 @@ struct Piece {
 // A region of one plane, in blocks.
 struct Blocks {
     explicit Blocks(const hal::ImageRegion& whole)
-        : region(whole), format(describe(whole.image->desc().format)) {}
+        : region(whole), format(describe(whole.image->desc().format)), area(meta::blocks_of(whole)) {}
 
     // Whether it is all of each block of one plane, as a buffer or another image would have them.
     bool is_plain() const { return format.depth.bits != 24 && std::has_single_bit(region.aspects.bits); }
-    uint32_t width() const { return divide_up(region.extent.width, format.block_width); }
-    uint32_t height() const { return divide_up(region.extent.height, format.block_height); }
+    uint32_t width() const { return area.width; }
+    uint32_t height() const { return area.height; }
     BlitPlace layer(uint32_t index) const {
         const auto aspect = static_cast<hal::Aspect>(std::countr_zero(region.aspects.bits));
         return {
             static_cast<const Image*>(region.image)->surface(aspect, region.level, region.offset.z + index),
-            static_cast<uint32_t>(region.offset.x / format.block_width),
-            static_cast<uint32_t>(region.offset.y / format.block_height)};
+            static_cast<uint32_t>(area.x), static_cast<uint32_t>(area.y)};
     }
     // A piece for each layer, or for each row if the pitch does not suit the blitter. None if it cannot do
     // them.
@@ -63,6 +62,7 @@ struct Blocks {
 
     const hal::ImageRegion& region;
     const FormatInfo& format;
+    const hal::Rect area;
 };
 
 // Calls with each row's offset in bytes and its blocks.

@@ -9,12 +9,8 @@ namespace tepui::v3d {
 namespace {
 
 hal::Capabilities describe_gpu() {
-    using enum hal::Feature;
     return {
         .name = "Tepui v3d (V3D 4.2)",
-        .features = {Integers, Derivatives, TextureLod, FragDepth, OcclusionQueries, Compute, Capture,
-                     DescriptorSets, StoresInGraphics, IndependentBlend, LogicOp, DepthBiasClamp,
-                     PolygonModes, ClipAndCullDistances, SharedMemory},
         .memory_size = 1 << 30,
         .max_image_size = kLargestFrame,
         .max_image_size_3d = 2048,
@@ -24,20 +20,15 @@ hal::Capabilities describe_gpu() {
         .max_lod_bias = 15,
         .max_buffer_range = 1 << 30,
         .buffer_alignment = 16,
-        .max_constants_size = 64 << 10,
-        .max_slots = hal::kMaxSlots,
         .max_set_descriptors = 1 << 16,
         .max_vertex_attributes = kMostAttributes,
         .max_varying_locations = kMostVaryings / 4,
-        .max_color_attachments = hal::kMaxColorAttachments,
         .max_point_size = kLargestPoint,
         .max_line_width = 32,
         .subpixel_bits = 6,
         .subtexel_bits = 8,
         .max_shared_size = 32 << 10,
         .max_workgroup_invocations = 256,
-        .max_workgroup_count = 65535,
-        .subgroup_size = 1,
     };
 }
 

@@ -28,10 +28,9 @@ const Image& image_of(const hal::ImageRegion& region) {
     return *static_cast<const Image*>(region.image);
 }
 
-Size blocks_of(const hal::ImageRegion& region) {
-    const FormatInfo& info = describe(region.image->desc().format);
-    return {divide_up(region.extent.width, info.block_width),
-            divide_up(region.extent.height, info.block_height)};
+Size size_of(const hal::ImageRegion& region) {
+    const hal::Rect blocks = meta::blocks_of(region);
+    return {blocks.width, blocks.height};
 }
 
 bool is_plain_color(const hal::ImageRegion& region) {
@@ -39,10 +38,9 @@ bool is_plain_color(const hal::ImageRegion& region) {
 }
 
 Piece piece_of(const hal::ImageRegion& region, uint32_t layer) {
-    const FormatInfo& info = describe(region.image->desc().format);
+    const hal::Rect blocks = meta::blocks_of(region);
     return {image_of(region).slice(Aspect::Color, region.level, region.offset.z + layer),
-            static_cast<uint32_t>(region.offset.x / info.block_width),
-            static_cast<uint32_t>(region.offset.y / info.block_height)};
+            static_cast<uint32_t>(blocks.x), static_cast<uint32_t>(blocks.y)};
 }
 
 Piece piece_of(const hal::BufferTexels& texels, uint32_t layer, uint32_t texel_bytes, Size size) {
@@ -161,7 +159,7 @@ hal::ImageRegion Encoder::stencil_as_color(const hal::ImageRegion& region) {
 
 void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& from) {
     const auto copy_layer = [&](uint32_t layer) {
-        return copy_piece(piece_of(to, layer), piece_of(from, layer), blocks_of(from));
+        return copy_piece(piece_of(to, layer), piece_of(from, layer), size_of(from));
     };
     if (is_plain_color(from) && copies_all(from.extent.depth, copy_layer))
         return;
@@ -175,8 +173,8 @@ void Encoder::copy_image(const hal::ImageRegion& to, const hal::ImageRegion& fro
 void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::BufferTexels& from) {
     const auto copy_layer = [&](uint32_t layer) {
         const Piece result = piece_of(to, layer);
-        return copy_piece(result, piece_of(from, layer, result.slice.surface.texel_bytes, blocks_of(to)),
-                          blocks_of(to));
+        return copy_piece(result, piece_of(from, layer, result.slice.surface.texel_bytes, size_of(to)),
+                          size_of(to));
     };
     if (!is_plain_color(to) || !has_usable_pitch(from) || !copies_all(to.extent.depth, copy_layer))
         vulkan_tier::Encoder::copy_buffer_to_image(to.aspects == Aspect::Stencil ? stencil_as_color(to) : to,
@@ -186,8 +184,8 @@ void Encoder::copy_buffer_to_image(const hal::ImageRegion& to, const hal::Buffer
 void Encoder::copy_image_to_buffer(const hal::BufferTexels& to, const hal::ImageRegion& from) {
     const auto copy_layer = [&](uint32_t layer) {
         const Piece source = piece_of(from, layer);
-        return copy_piece(piece_of(to, layer, source.slice.surface.texel_bytes, blocks_of(from)), source,
-                          blocks_of(from));
+        return copy_piece(piece_of(to, layer, source.slice.surface.texel_bytes, size_of(from)), source,
+                          size_of(from));
     };
     if (!is_plain_color(from) || !has_usable_pitch(to) || !copies_all(from.extent.depth, copy_layer))
         vulkan_tier::Encoder::copy_image_to_buffer(to, from);

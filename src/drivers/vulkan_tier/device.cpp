@@ -6,6 +6,28 @@
 
 namespace tepui::vulkan_tier {
 
+namespace {
+
+hal::Capabilities with_those_of_the_tier(hal::Capabilities own) {
+    using enum hal::Feature;
+    own.features |= {Integers,         Derivatives,
+                     TextureLod,       FragDepth,
+                     OcclusionQueries, Compute,
+                     Capture,          DescriptorSets,
+                     StoresInGraphics, IndependentBlend,
+                     LogicOp,          DepthBiasClamp,
+                     PolygonModes,     ClipAndCullDistances,
+                     SharedMemory};
+    own.max_constants_size = 64 << 10;
+    own.max_slots = hal::kMaxSlots;
+    own.max_color_attachments = hal::kMaxColorAttachments;
+    own.max_workgroup_count = UINT16_MAX;
+    own.subgroup_size = 1;
+    return own;
+}
+
+} // namespace
+
 // All queues share the kernel's one order, so a submit need only wait until what it waits for has been
 // submitted.
 class Device::Queue final : public hal::Queue {
@@ -76,7 +98,7 @@ private:
 
 Device::Device(const Ref<Gpu>& open_gpu, hal::Capabilities abilities,
                hal::FormatFeatures (*features_of)(Format))
-    : KernelDevice(open_gpu), gpu(*open_gpu), capabilities_(std::move(abilities)) {
+    : KernelDevice(open_gpu), gpu(*open_gpu), capabilities_(with_those_of_the_tier(std::move(abilities))) {
     for (size_t format = 0; format < format_features_.size(); ++format)
         format_features_[format] = features_of(static_cast<Format>(format));
 }

@@ -23,6 +23,7 @@ public:
     meta::Transfers transfers{*this}; // so a Program holds the node, and not the device
 
 protected:
+    // `abilities` leaves out what every driver of this class has, which device.cpp lists.
     Device(const Ref<Gpu>& open_gpu, hal::Capabilities abilities, hal::FormatFeatures (*features_of)(Format));
 
     virtual QueryLayout query_layout(hal::QueryType type) const = 0;

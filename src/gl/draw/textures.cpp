@@ -68,8 +68,9 @@ hal::Descriptor use_texture(Context& context, const TextureSlot& slot) {
     if (slot.target == TextureTarget::Buffer)
         return {.view = use_texels(context, texture, GL_NONE, slot,
                                    [&] { return describe_texels(context, texture.texels); })};
-    Texture::Binding* binding = &texture.binding(context, context.samplers[unit].get(),
-                                                 context.state.texture.lod_bias[unit], slot.shadow);
+    Texture::Binding* binding =
+        &texture.binding(context, context.samplers[unit].get(), context.state.texture.lod_bias[unit],
+                         slot.shadow, slot.is_fetched);
     if (!binding->storage && slot.shadow)
         return {};
     if (!binding->storage)

@@ -1,5 +1,6 @@
 #include "gl/program/combination.h"
 
+#include "compiler/ir/rewrite.h"
 #include "gl/context/context.h"
 #include "gl/program/type_tokens.h"
 #include "tepui/program.h"
@@ -141,6 +142,23 @@ void describe_stage(Executable& executable, const ir::Shader& shader) {
         describe_variable(executable, shader.stage, *variable);
 }
 
+// Every slot has been added.
+void note_fetches(Executable& executable, const ir::Shader& shader) {
+    ir::for_each_instr(shader, [&](const ir::Instr* instr) {
+        const ir::Deref* image = instr->op == ir::Op::tex_fetch
+                                     ? instr->as<ir::ImageOp>()->get(ir::ImageSource::Image)->as<ir::Deref>()
+                                     : nullptr;
+        const ir::Variable* sampler = image ? image->root_variable() : nullptr;
+        if (!sampler)
+            return;
+        uint32_t count = 1;
+        for (const ir::Type* type = sampler->type; type->is_array(); type = type->element)
+            count *= type->length;
+        for (TextureSlot& slot : executable.samplers)
+            slot.is_fetched |= static_cast<uint32_t>(slot.index - sampler->binding) < count;
+    });
+}
+
 } // namespace
 
 void set_initial_values(UniformValues& values, const linker::Program& tables) {
@@ -192,6 +210,8 @@ std::vector<std::unique_ptr<ir::Shader>> combine(const Context& context, const S
     if (!pipeline->fixed_state.list(Interface::Uniform).empty() ||
         !pipeline->fixed_state.list(Interface::HiddenUniform).empty())
         add_program(executable, pipeline->fixed_state, *fixed_values, pipeline->placements.back());
+    for (const auto& shader : pipeline->shaders)
+        note_fetches(executable, *shader);
     executable.smooths = operations.emulation.smooths();
     executable.generated_vertex_stage = distinct[0]->is_fixed_function;
     return std::move(pipeline->shaders);

@@ -23,7 +23,8 @@ struct ResourceSlot {
 struct TextureSlot : ResourceSlot {
     TextureTarget target = TextureTarget::D2;
     bool shadow = false;
-    uint8_t scalar = 0; // an ir::Scalar
+    uint8_t scalar = 0;      // an ir::Scalar
+    bool is_fetched = false; // by texelFetch, which always decodes sRGB
 };
 
 // The input location that reads bytes 16 to 31 of an attribute with three or four 64-bit numbers.

@@ -73,7 +73,7 @@ GLenum depth_mode(const Profile& profile, const Texture& texture) {
     return texture.parameters.depth_mode;
 }
 
-hal::ViewDesc describe_view(const Profile& profile, const Texture& texture, const SamplerParameters& sampler,
+hal::ViewDesc describe_view(const Profile& profile, const Texture& texture, bool decodes,
                             unsigned level_count) {
     const TargetInfo& info = texture.info();
     const Image image = texture.base_image().with_layers_as_slices();
@@ -82,7 +82,7 @@ hal::ViewDesc describe_view(const Profile& profile, const Texture& texture, cons
     std::ranges::transform(texture.parameters.swizzle, swizzle.begin(), swizzle_channel);
     return {.dim = info.view_dim,
             .arrayed = info.is_array(),
-            .format = sampler.srgb_decode == GL_DECODE_EXT ? image.format : linear_format(image.format),
+            .format = decodes ? image.format : linear_format(image.format),
             .aspect = texture.sampled_aspect(),
             .swizzle = compose(base.sampled, swizzle),
             .first_level = image.level,
@@ -104,22 +104,25 @@ bool can_sample(const Profile& profile, const Texture& texture, const SamplerPar
 
 } // namespace
 
-Texture::Binding& Texture::binding(Context& context, const Sampler* sampler, float unit_lod_bias,
-                                   bool shadow) {
+Texture::Binding& Texture::binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow,
+                                   bool is_fetched) {
     const bool seamless = info().is_cube() && (context.state.has(Cap::SeamlessCubeMap) ||
                                                context.profile.is_at_least(kNever, 30));
-    const Use use{sampler ? sampler->version : 0, unit_lod_bias, shadow, seamless};
+    const SamplerParameters& state = sampler ? sampler->parameters : parameters;
+    const Use use{sampler ? sampler->version : 0, unit_lod_bias, shadow, seamless,
+                  is_fetched && state.srgb_decode != GL_DECODE_EXT};
     if (binding_ && binding_->use == use)
         return *binding_;
-    const SamplerParameters& state = sampler ? sampler->parameters : parameters;
     Binding binding{.use = use};
     if (can_sample(context.profile, *this, state, shadow)) {
         // Programs fetch from all the levels of an immutable texture, whatever its filter.
         const unsigned last = state.uses_mipmaps() || is_immutable() ? last_mipmap_level() : base_level();
         gather(context, last);
         binding.storage = base_image().storage.get();
-        binding.view = binding.storage->view(
-            *context.device, describe_view(context.profile, *this, state, last - base_level() + 1));
+        binding.view = binding.storage->view(*context.device,
+                                             describe_view(context.profile, *this,
+                                                           is_fetched || state.srgb_decode == GL_DECODE_EXT,
+                                                           last - base_level() + 1));
         binding.sampler = context.device->create_sampler(describe_sampler(context, *this, state, use));
     }
     return binding_.emplace(std::move(binding));

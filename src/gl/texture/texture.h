@@ -85,6 +85,7 @@ public:
         float unit_lod_bias = 0;
         bool shadow = false;
         bool seamless = false;
+        bool always_decodes = false;
 
         bool operator==(const Use&) const = default;
     };
@@ -96,7 +97,8 @@ public:
         Use use;
         Step last_use = 0; // of the sampler
     };
-    Binding& binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow);
+    Binding& binding(Context& context, const Sampler* sampler, float unit_lod_bias, bool shadow,
+                     bool is_fetched = false);
 
     // What an image unit last showed of it, or a sampler of its buffer. invalidate() drops it.
     struct UnitView {
