@@ -35,7 +35,10 @@ Operand Translator::driver_constant(uint32_t index) {
 }
 
 Operand Translator::weights(ir::Sampling sampling, bool is_linear) {
-    const auto place = static_cast<uint32_t>(key_.interpolates_at_samples ? ir::Sampling::Sample : sampling);
+    // Interpolation at an offset counts from FragCoord, which is then at the sample.
+    const bool is_at_sample =
+        key_.interpolates_at_samples || (program_.shades_samples && sampling == ir::Sampling::Center);
+    const auto place = static_cast<uint32_t>(is_at_sample ? ir::Sampling::Sample : sampling);
     Operand pair = input(kWeightsPort + place + (is_linear ? 3 : 0), 0, 2);
     pair.count = 2;
     return pair;
