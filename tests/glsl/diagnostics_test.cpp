@@ -16,6 +16,8 @@ struct Refusal {
 };
 
 constexpr Refusal kRefusals[] = {
+    {Fragment, "320 es", "struct S { highp float a; }; in S s; void main() { @interpolateAtCentroid(s.a); }",
+     "a member of a structure cannot be interpolated"},
     {Vertex, "110", "float a; @/* no end", "the comment has no end"},
     {Vertex, "110", "float @$;", "expected a name but found '$'"},
     {Vertex, "110", "#@error stop  here", "#error stop here"},

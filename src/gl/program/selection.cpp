@@ -63,6 +63,8 @@ Executable* select_executable(Context& context) {
     StagePrograms programs = graphics_programs(context);
     if (at(programs, Stage::TessControl) && !at(programs, Stage::TessEvaluation))
         invalid_operation("there is a tessellation control shader, but no evaluation shader");
+    if (at(programs, Stage::TessEvaluation) && !at(programs, Stage::TessControl) && context.profile.is_es())
+        invalid_operation("there is a tessellation evaluation shader, but no control shader");
     // A program of the application keeps the executable if there is one, so that the two go together.
     LinkedProgram* keeper = first_program(programs);
     const linker::FixedOperations operations =

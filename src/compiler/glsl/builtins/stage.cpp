@@ -39,6 +39,11 @@ Value interpolate(BuiltinCall& call) {
         call.c.fail("only an input can be interpolated");
     if (input.lanes.count)
         call.c.require({440}, "interpolating a part of a vector");
+    // A member of a block is a variable of its own.
+    for (const ir::Deref* part = input.place; part && call.c.language.es; part = part->parent()) {
+        if (part->op == Op::deref_member)
+            call.c.fail("a member of a structure cannot be interpolated in GLSL ES");
+    }
     const bool is_component = input.place->parent() && input.place->parent()->type->is_vector();
     ir::Deref* vector = is_component ? input.place->parent() : input.place;
     const Value sources[] = {vector, call[1]};
