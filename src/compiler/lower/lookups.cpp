@@ -13,23 +13,25 @@ namespace {
 // On the face, a direction lands at its other two components over the major one, from -1 to 1.
 Value change_on_face(Builder& b, Value direction, Value gradient) {
     const auto size = [&](unsigned axis) { return b.fabs(b.channel(direction, axis)); };
-    const Value is_z = b.fge(size(2), b.fmax(size(0), size(1))), is_y = b.fge(size(1), size(0));
+    const Value size_x = size(0), size_y = size(1), size_z = size(2);
+    const Value is_z = b.fge(size_z, b.fmax(size_x, size_y)), is_y = b.fge(size_y, size_x);
     const auto major = [&](Value vector) {
         const Value x = b.channel(vector, 0), y = b.channel(vector, 1), z = b.channel(vector, 2);
         return b.bcsel(is_z, z, b.bcsel(is_y, y, x));
     };
     const Value depth = major(direction);
-    return b.fdiv(b.fsub(gradient, b.fmul(direction, b.fdiv(major(gradient), depth))), b.fadd(depth, depth));
+    const Value across = b.fsub(gradient, b.fmul(direction, b.fdiv(major(gradient), depth)));
+    return b.fdiv(across, b.fadd(depth, depth));
 }
 
 Value level_of_gradients(Builder& b, const ImageOp& lookup) {
     const Value scale = texel_scale(b, lookup);
     const auto squared_length = [&](ImageSource which) {
-        const Value texels =
-            lookup.image.shape.dim == Dim::Cube
-                ? b.fmul(change_on_face(b, b.channels(lookup.get(Coord), 0, 3), lookup.get(which)),
-                         b.channel(scale, 0))
-                : b.fmul(lookup.get(which), scale);
+        const bool is_cube = lookup.image.shape.dim == Dim::Cube;
+        Value change = lookup.get(which);
+        if (is_cube)
+            change = change_on_face(b, b.channels(lookup.get(Coord), 0, 3), change);
+        const Value texels = b.fmul(change, is_cube ? b.channel(scale, 0) : scale);
         return library::dot(b, texels, texels);
     };
     const Value along_x = squared_length(Ddx), along_y = squared_length(Ddy);

@@ -22,11 +22,10 @@ void check(VkResult result) {
 
 Device::Device() {
     const VkInstanceCreateInfo plain = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
-    VkInstance instance{};
-    check(vkCreateInstance(&plain, nullptr, &instance));
+    check(vkCreateInstance(&plain, nullptr, &instance_));
     uint32_t count = 1;
     VkPhysicalDevice physical{};
-    check(vkEnumeratePhysicalDevices(instance, &count, &physical));
+    check(vkEnumeratePhysicalDevices(instance_, &count, &physical));
     check(count ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
     VkPhysicalDeviceProperties properties;
     vkGetPhysicalDeviceProperties(physical, &properties);
@@ -40,11 +39,18 @@ Device::Device() {
     check(vkCreateDevice(physical, &info, nullptr, &handle));
     const VkCommandBufferAllocateInfo one = {
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
-        make(vkCreateCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
+        make(vkCreateCommandPool, vkDestroyCommandPool, {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}),
         VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
     check(vkAllocateCommandBuffers(handle, &one, &commands));
     const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     check(vkBeginCommandBuffer(commands, &begin));
+}
+
+Device::~Device() {
+    for (; !destructions_.empty(); destructions_.pop_back())
+        destructions_.back()();
+    vkDestroyDevice(handle, nullptr);
+    vkDestroyInstance(instance_, nullptr);
 }
 
 VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements,
@@ -53,7 +59,8 @@ VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements,
     while (!(requirements.memoryTypeBits >> type & 1) ||
            (memory_.memoryTypes[type].propertyFlags & wanted) != wanted)
         ++type;
-    return make(vkAllocateMemory, {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size, type});
+    return make(vkAllocateMemory, vkFreeMemory,
+                {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, requirements.size, type});
 }
 
 Buffer Device::make_buffer(size_t size, const void* contents) const {
@@ -62,8 +69,8 @@ Buffer Device::make_buffer(size_t size, const void* contents) const {
         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
         VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
-    const VkBuffer buffer =
-        make(vkCreateBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size, kUsage});
+    const VkBuffer buffer = make(vkCreateBuffer, vkDestroyBuffer,
+                                 {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size, kUsage});
     VkMemoryRequirements requirements;
     vkGetBufferMemoryRequirements(handle, buffer, &requirements);
     const VkDeviceMemory memory =
@@ -78,14 +85,15 @@ Buffer Device::make_buffer(size_t size, const void* contents) const {
 
 Image Device::make_image(VkFormat format, VkExtent2D size, VkImageUsageFlags usage, uint32_t levels,
                          VkSampleCountFlagBits samples) const {
-    const VkImage image = make(vkCreateImage, {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                               .imageType = VK_IMAGE_TYPE_2D,
-                                               .format = format,
-                                               .extent = {size.width, size.height, 1},
-                                               .mipLevels = levels,
-                                               .arrayLayers = 1,
-                                               .samples = samples,
-                                               .usage = usage});
+    const VkImage image = make(vkCreateImage, vkDestroyImage,
+                               {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                .imageType = VK_IMAGE_TYPE_2D,
+                                .format = format,
+                                .extent = {size.width, size.height, 1},
+                                .mipLevels = levels,
+                                .arrayLayers = 1,
+                                .samples = samples,
+                                .usage = usage});
     VkMemoryRequirements requirements;
     vkGetImageMemoryRequirements(handle, image, &requirements);
     check(vkBindImageMemory(handle, image, allocate(requirements, 0), 0));
@@ -100,17 +108,19 @@ Image Device::make_image(VkFormat format, VkExtent2D size, VkImageUsageFlags usa
 }
 
 VkImageView Device::make_view(VkImage image, VkFormat format, uint32_t levels) const {
-    return make(vkCreateImageView, {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                    .image = image,
-                                    .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                    .format = format,
-                                    .subresourceRange = range_of(format, levels)});
+    return make(vkCreateImageView, vkDestroyImageView,
+                {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                 .image = image,
+                 .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                 .format = format,
+                 .subresourceRange = range_of(format, levels)});
 }
 
 VkPipelineShaderStageCreateInfo Device::make_stage(VkShaderStageFlagBits stage, const uint32_t* code,
                                                    size_t bytes) const {
     const VkShaderModule module =
-        make(vkCreateShaderModule, {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, bytes, code});
+        make(vkCreateShaderModule, vkDestroyShaderModule,
+             {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, bytes, code});
     return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <stddef.h>
+#include <vector>
 #include <vulkan/vulkan.h>
 
 namespace tepui::test {
@@ -21,18 +23,29 @@ struct Image {
     VkImageView view;
 };
 
-// The first device, by Vulkan 1.0 alone, with one command buffer that is being recorded. The end of the
-// process frees what it makes.
+// The first device, by Vulkan 1.0 alone, with one command buffer that is being recorded. It owns what
+// it makes.
 class Device {
 public:
     Device();
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
 
+    template <typename Handle>
+    using Destroy = void (*)(VkDevice, Handle, const VkAllocationCallbacks*);
+
+    template <typename Handle>
+    Handle own(Handle made, Destroy<Handle> destroy) const {
+        destructions_.push_back([this, made, destroy] { destroy(handle, made, nullptr); });
+        return made;
+    }
     template <typename Info, typename Handle>
     Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                const Info& info) const {
+                Destroy<Handle> destroy, const Info& info) const {
         Handle made{};
         check(create(handle, &info, nullptr, &made));
-        return made;
+        return own(made, destroy);
     }
     // The contents may be null.
     Buffer make_buffer(size_t size, const void* contents) const;
@@ -51,7 +64,9 @@ public:
 private:
     VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags wanted) const;
 
+    VkInstance instance_{};
     VkPhysicalDeviceMemoryProperties memory_{};
+    mutable std::vector<std::function<void()>> destructions_;
 };
 
 } // namespace tepui::test

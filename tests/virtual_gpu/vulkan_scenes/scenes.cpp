@@ -73,13 +73,14 @@ private:
             bindings[index] = {index, kKinds[index].type, 1,
                                index < 2 ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT};
         const VkDescriptorSetLayout set_layout =
-            device_.make(vkCreateDescriptorSetLayout,
+            device_.make(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
                          {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, kCount, bindings});
         const VkPushConstantRange constants = {VK_SHADER_STAGE_VERTEX_BIT, 0, 2 * sizeof(float)};
-        layout_ = device_.make(vkCreatePipelineLayout, {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                                        nullptr, 0, 1, &set_layout, 1, &constants});
+        layout_ = device_.make(
+            vkCreatePipelineLayout, vkDestroyPipelineLayout,
+            {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &constants});
         const VkDescriptorPool pool =
-            device_.make(vkCreateDescriptorPool,
+            device_.make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                          {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, kCount, kKinds});
         const VkDescriptorSetAllocateInfo one = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                                  pool, 1, &set_layout};
@@ -87,12 +88,12 @@ private:
         check(vkAllocateDescriptorSets(device_.handle, &one, &set));
 
         constexpr float kLight[] = {0.36f, -0.48f, -0.8f, 0.25f};
-        const VkSampler sampler =
-            device_.make(vkCreateSampler, {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                           .magFilter = VK_FILTER_LINEAR,
-                                           .minFilter = VK_FILTER_LINEAR,
-                                           .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
-                                           .maxLod = VK_LOD_CLAMP_NONE});
+        const VkSampler sampler = device_.make(vkCreateSampler, vkDestroySampler,
+                                               {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                                .magFilter = VK_FILTER_LINEAR,
+                                                .minFilter = VK_FILTER_LINEAR,
+                                                .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
+                                                .maxLod = VK_LOD_CLAMP_NONE});
         const VkDescriptorBufferInfo buffers[kCount] = {
             {device_.make_buffer(sizeof(kLight), kLight).handle, 0, VK_WHOLE_SIZE},
             {},
@@ -133,6 +134,7 @@ private:
             device_.make_stage(VK_SHADER_STAGE_COMPUTE_BIT, pattern_comp, sizeof(pattern_comp)), layout_};
         VkPipeline pipeline{};
         check(vkCreateComputePipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
+        device_.own(pipeline, vkDestroyPipeline);
         vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
         vkCmdDispatch(commands_, kPatternSize / kBlockSize, kPatternSize / kBlockSize, 1);
     }
@@ -176,12 +178,12 @@ private:
                                               .pResolveAttachments = resolves ? &kResolve : nullptr,
                                               .pDepthStencilAttachment = &kDepth};
         const uint32_t count = resolves ? 3 : 2;
-        const VkRenderPass pass =
-            device_.make(vkCreateRenderPass, {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, count,
-                                              attachments, 1, &subpass});
-        const VkFramebuffer framebuffer =
-            device_.make(vkCreateFramebuffer, {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0, pass,
-                                               count, views, kSize.width, kSize.height, 1});
+        const VkRenderPass pass = device_.make(
+            vkCreateRenderPass, vkDestroyRenderPass,
+            {VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, nullptr, 0, count, attachments, 1, &subpass});
+        const VkFramebuffer framebuffer = device_.make(vkCreateFramebuffer, vkDestroyFramebuffer,
+                                                       {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO, nullptr, 0,
+                                                        pass, count, views, kSize.width, kSize.height, 1});
         const VkClearValue clears[] = {{.depthStencil = {1}}, {.color = {{0.1f, 0.15f, 0.2f, 1}}}};
         const VkRenderPassBeginInfo begin = {
             VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO, nullptr, pass, framebuffer, {{}, kSize}, 2, clears};
@@ -247,6 +249,7 @@ private:
                                                    .renderPass = pass};
         VkPipeline pipeline{};
         check(vkCreateGraphicsPipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
+        device_.own(pipeline, vkDestroyPipeline);
         vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     }
 
@@ -331,7 +334,8 @@ int main(int count, char** arguments) {
     using namespace tepui::test;
     for (const Scene& scene : kScenes) {
         if (count > 1 && strcmp(arguments[1], scene.name) == 0) {
-            const uint8_t* pixels = Painter(scene).paint();
+            Painter painter(scene);
+            const uint8_t* pixels = painter.paint();
             return count > 2 ? compare_picture(pixels, arguments[2]) : write_picture(pixels);
         }
     }
