@@ -58,8 +58,9 @@ struct Capabilities {
     int32_t max_texel_offset = 7; // the least is one further from zero
 
     uint32_t max_buffer_range = 0;
-    uint32_t buffer_alignment = 0;   // of the offsets of uniform, storage and texel buffers
-    uint32_t max_constants_size = 0; // bytes, for all stages together
+    uint32_t buffer_alignment = 0; // of the offsets of uniform, storage and texel buffers
+    // Bytes: for all stages together, and what a vertex shader can read of them.
+    uint32_t max_constants_size = 128 << 10, max_vertex_constants_size = 64 << 10;
     uint32_t max_slots = 0;
     uint32_t max_vertex_textures = kMaxSlots;
     uint32_t max_set_descriptors = 0;

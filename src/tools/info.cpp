@@ -63,6 +63,7 @@ void print_limits(const Capabilities& capabilities) {
     PRINT(max_buffer_range);
     PRINT(buffer_alignment);
     PRINT(max_constants_size);
+    PRINT(max_vertex_constants_size);
     PRINT(max_slots);
     PRINT(max_set_descriptors);
     PRINT(max_vertex_attributes);

@@ -191,6 +191,21 @@ TEST_F(Gpu, KeepsMoreValuesThanItHasRegisters) {
     EXPECT_EQ(pixel(3), kGreen);
 }
 
+TEST_F(Gpu, HoldsAllTheUniformsThatBothStagesOffer) {
+    const std::string last_of_vertex = std::to_string(integer(GL_MAX_VERTEX_UNIFORM_COMPONENTS) / 4 - 1),
+                      last_of_fragment = std::to_string(integer(GL_MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4 - 1);
+    ASSERT_EQ(use_shaders("attribute vec4 position; uniform vec4 scales[" + last_of_vertex +
+                              " + 1]; void main() { gl_Position = position * scales[" + last_of_vertex +
+                              "]; }",
+                          "uniform vec4 colors[" + last_of_fragment +
+                              " + 1]; void main() { gl_FragColor = colors[" + last_of_fragment + "]; }"),
+              "");
+    glUniform4f(glGetUniformLocation(program(), ("scales[" + last_of_vertex + "]").c_str()), 1, 1, 1, 1);
+    glUniform4f(glGetUniformLocation(program(), ("colors[" + last_of_fragment + "]").c_str()), 0, 1, 0, 1);
+    draw();
+    EXPECT_EQ(pixel(0), kGreen);
+}
+
 TEST_F(Gpu, RunsLoopsThatDifferByPixel) {
     ASSERT_EQ(use_shaders(kPlainVertex, R"(
         uniform float step;

@@ -24,6 +24,7 @@ hal::Capabilities list_capabilities() {
             .max_buffer_range = 1 << 30,
             .buffer_alignment = kVectorBytes,
             .max_constants_size = kMaxConstantWords * sizeof(uint32_t),
+            .max_vertex_constants_size = kMaxVertexConstantWords * sizeof(uint32_t),
             .max_slots = kMaxTextures,
             .max_vertex_textures = 0,
             .max_vertex_attributes = kMaxAttributes,

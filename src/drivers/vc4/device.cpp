@@ -44,7 +44,6 @@ hal::Capabilities describe_gpu() {
         .max_lod_bias = 15,
         .max_buffer_range = 256 << 20,
         .buffer_alignment = 16,
-        .max_constants_size = 16 << 10,
         .max_slots = kMaxTextures,
         .max_vertex_attributes = kMaxAttributes,
         .max_varying_locations = kMaxVaryings / 4,

@@ -18,7 +18,6 @@ hal::Capabilities with_those_of_the_tier(hal::Capabilities own) {
                      LogicOp,          DepthBiasClamp,
                      PolygonModes,     ClipAndCullDistances,
                      SharedMemory};
-    own.max_constants_size = 64 << 10;
     own.max_slots = hal::kMaxSlots;
     own.max_color_attachments = hal::kMaxColorAttachments;
     own.max_workgroup_count = UINT16_MAX;

@@ -1,6 +1,7 @@
 #include "gl/context/shader_limits.h"
 
 #include "gl/context/context.h"
+#include "util/bits.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,6 +21,10 @@ glsl::Limits shader_limits(const Context& context) {
     const hal::Capabilities& device = context.capabilities;
     glsl::Limits limits;
     limits.vertex_attribs = static_cast<int>(std::min(kMaxGenericAttributes, device.max_vertex_attributes));
+    // A program may fill both stages.
+    limits.vertex_uniform_components = static_cast<int>(device.max_vertex_constants_size / kWordBytes);
+    limits.fragment_uniform_components =
+        static_cast<int>(device.max_constants_size / kWordBytes) - limits.vertex_uniform_components;
     limits.combined_texture_units = static_cast<int>(std::min(kMaxTextureUnits, device.max_slots));
     limits.fragment_texture_units = std::min<int>(kMaxStageTextureUnits, limits.combined_texture_units);
     limits.vertex_texture_units = std::min<int>(limits.fragment_texture_units, device.max_vertex_textures);

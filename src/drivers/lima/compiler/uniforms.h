@@ -10,7 +10,9 @@
 // instructions need together, and the driver gathers those from the constants when it draws.
 namespace tepui::lima {
 
-constexpr uint32_t kMaxConstantWords = 4096;
+// The vertex processor's other four vectors are left for the viewport and for literals.
+constexpr uint32_t kMaxVertexConstantWords = 4 * 300;
+constexpr uint32_t kMaxConstantWords = kMaxVertexConstantWords + 4096;
 
 // What the driver keeps after the program's constants.
 enum class DriverWord : uint32_t {
