@@ -209,6 +209,9 @@ def compare_counts(bench: Bench, arguments: argparse.Namespace) -> int:
     counts = []
     for case in listed(arguments.count):
         program = commands.get(case)
+        if not program and not Path(case).is_file():
+            print(f"left out: {case} is neither a file nor a case of this piglit", flush=True)
+            continue
         if not program:
             runner = "shader_runner_gles2" if "GL ES" in Path(case).read_text() else "shader_runner"
             program = [runner, str(Path(case).resolve()), "-auto", "-fbo"]

@@ -47,10 +47,15 @@ Device::Device() {
 }
 
 Device::~Device() {
-    for (; !destructions_.empty(); destructions_.pop_back())
-        destructions_.back()();
+    while (owned_count_--)
+        owned_[owned_count_].destroy(handle, owned_[owned_count_].object, nullptr);
     vkDestroyDevice(handle, nullptr);
     vkDestroyInstance(instance_, nullptr);
+}
+
+void Device::keep(void* object, Destroy<void*> destroy) const {
+    check(owned_count_ < kMostOwned ? VK_SUCCESS : VK_ERROR_TOO_MANY_OBJECTS);
+    owned_[owned_count_++] = {object, destroy};
 }
 
 VkDeviceMemory Device::allocate(const VkMemoryRequirements& requirements,

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
+// Calibration builds this for other CPUs, without the C++ library.
 #include <stddef.h>
-#include <vector>
 #include <vulkan/vulkan.h>
 
 namespace tepui::test {
@@ -37,7 +36,7 @@ public:
 
     template <typename Handle>
     Handle own(Handle made, Destroy<Handle> destroy) const {
-        destructions_.push_back([this, made, destroy] { destroy(handle, made, nullptr); });
+        keep(reinterpret_cast<void*>(made), reinterpret_cast<Destroy<void*>>(destroy));
         return made;
     }
     template <typename Info, typename Handle>
@@ -62,11 +61,19 @@ public:
     VkCommandBuffer commands{};
 
 private:
+    struct Owned {
+        void* object;
+        Destroy<void*> destroy;
+    };
+    static constexpr size_t kMostOwned = 64;
+
+    void keep(void* object, Destroy<void*> destroy) const;
     VkDeviceMemory allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags wanted) const;
 
     VkInstance instance_{};
     VkPhysicalDeviceMemoryProperties memory_{};
-    mutable std::vector<std::function<void()>> destructions_;
+    mutable Owned owned_[kMostOwned]{};
+    mutable size_t owned_count_ = 0;
 };
 
 } // namespace tepui::test
