@@ -80,6 +80,23 @@ TEST_F(Compute, SecondaryBuffersWithDynamicOffsetsAndConstants) {
     EXPECT_EQ(buffer.words[64], 60u);
 }
 
+TEST_F(Compute, TheCpuRunsDispatchesInOrderWithoutABarrier) {
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(physical, &properties);
+    if (properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        GTEST_SKIP() << "a GPU needs the barrier";
+    constexpr uint32_t kGroupSize = 64, kRounds = 20000;
+    const Buffer buffer = make_buffer(Words(kGroupSize, 1));
+    const Bindings bindings = make_bindings({whole(buffer)});
+    const VkPipeline pipeline = make_compute("reduce.comp", bindings.layout);
+    run([&](VkCommandBuffer commands) {
+        bind(commands, pipeline, bindings);
+        for (uint32_t round = 0; round < kRounds; ++round)
+            vkCmdDispatch(commands, 1, 1, 1);
+    });
+    EXPECT_EQ(buffer.read()[0], 1 + kRounds * (kGroupSize - 1));
+}
+
 TEST_F(Compute, StrayBufferAccessesStayInsideTheRange) {
     constexpr uint32_t kGuard = 0x100, kFirst = 64, kCount = 16;
     Words expected(256, kGuard);

@@ -138,6 +138,8 @@ bool Queue::issue(const Command*& command) {
     switch (command->kind) {
     case Command::Kind::Barrier: add_barrier(static_cast<const BarrierCommand*>(command)->barrier); break;
     case Command::Kind::Dispatch:
+        // Programs such as ffmpeg leave out the barrier between two dispatches.
+        add_barrier({PipelineStage::Compute, PipelineStage::Compute});
         add_step(make_dispatch_step(*static_cast<const DispatchCommand*>(command)), PipelineStage::Compute);
         break;
     case Command::Kind::Host: command = issue_host_commands(command); return true;
